@@ -1,0 +1,492 @@
+//! One body's move through a target, as a stepper: it pauses whenever it needs an item's response, since
+//! the script that knows cannot be called from here.
+
+use glam::DVec2;
+use smallvec::SmallVec;
+
+use super::{
+    Aabb, Key, Shape, TOLERANCE, Target,
+    escape::Escape,
+    hull::Hull,
+    narrow::{self, Hit, part_pairs},
+    surface::{self, Normals, Touch, Touches},
+};
+
+const MAX_DEFLECTIONS: u32 = 16;
+/// A point or segment moves as a box this much thicker on each side, so that it stays on its own side of a
+/// thin wall and cannot slip along a seam. It still comes to rest within the tolerance.
+const SKIN: f64 = 0.4 * TOLERANCE;
+/// Moves up to this long look up their surroundings once; longer ones look ahead in growing stretches.
+const SHORT_MOVE: f64 = 32.0;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Response {
+    Slide,
+    Stop,
+    Bounce,
+    Cross,
+    Platform,
+    Ignore,
+}
+
+/// The move is waiting for the response to this obstacle.
+#[derive(Debug)]
+pub struct Ask(pub usize);
+
+pub struct Obstacle {
+    pub key: Key,
+    shape: Shape,
+    response: Option<Response>,
+    reported: bool,
+}
+
+pub struct Impact {
+    pub obstacle: usize,
+    pub t: f64,
+    pub hit: Hit,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    pub offset: DVec2,
+    pub velocity: DVec2,
+    pub impacts: Vec<Impact>,
+    /// The obstacles that are ground, ceiling, left and right.
+    pub sides: [Option<usize>; 4],
+    pub crushed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Starting,
+    Moving,
+    Resting,
+}
+
+pub struct Mover {
+    pub obstacles: Vec<Obstacle>,
+    pub outcome: Outcome,
+    /// Places in `obstacles`, sorted by key.
+    known: Vec<usize>,
+    /// The region whose items are all in `obstacles`.
+    surveyed: Aabb,
+    start: Shape,
+    body: Shape,
+    tolerance: f64,
+    response: Option<Response>,
+    stage: Stage,
+    /// The whole move as the caller wants it, and as the surfaces now allow.
+    wanted: DVec2,
+    heading: DVec2,
+    elapsed: f64,
+    travelled: f64,
+    deflections: u32,
+    stretch: f64,
+    /// The obstacles in the way over the current stretch, nearest first; kept across a pause.
+    ahead: Vec<(f64, usize)>,
+    paused_ahead: bool,
+}
+
+impl Mover {
+    /// With no `response`, the move asks for one for each item that it reaches. `spent` lends its buffers.
+    pub fn new(shape: Shape, delta: DVec2, velocity: DVec2, response: Option<Response>, spent: Option<Mover>) -> Mover {
+        let (mut obstacles, mut impacts, mut known, ahead) =
+            spent.map(|spent| (spent.obstacles, spent.outcome.impacts, spent.known, spent.ahead)).unwrap_or_default();
+        obstacles.clear();
+        impacts.clear();
+        known.clear();
+        let (start, tolerance) = match shape.thin_ends() {
+            None => (shape, TOLERANCE),
+            Some((a, b)) => {
+                let (axis, length) = (b - a).normalize_and_length();
+                let half = DVec2::new((length / 2.0).max(SKIN), SKIN);
+                (Shape::Turned { center: a.midpoint(b), half, axis }, SKIN / 2.0)
+            }
+        };
+        Mover {
+            obstacles,
+            outcome: Outcome { velocity, impacts, ..Outcome::default() },
+            known,
+            surveyed: Aabb::EMPTY,
+            body: start.clone(),
+            start,
+            tolerance,
+            response,
+            stage: Stage::Starting,
+            wanted: delta,
+            heading: delta,
+            elapsed: 0.0,
+            travelled: 0.0,
+            deflections: 0,
+            stretch: SHORT_MOVE,
+            ahead,
+            paused_ahead: false,
+        }
+    }
+
+    pub fn answer(&mut self, Ask(obstacle): Ask, response: Response) {
+        self.obstacles[obstacle].response = Some(response);
+    }
+
+    /// Goes on until the move is over or needs an answer. Each stage changes nothing until it has all of its.
+    pub fn run(&mut self, target: &Target) -> Result<(), Ask> {
+        if self.stage == Stage::Starting {
+            let length = self.wanted.length();
+            self.survey(target, &self.body.bounds().grown(if length <= SHORT_MOVE { length } else { 0.0 }));
+            self.stage = Stage::Moving;
+            self.leave_solids(target).inspect_err(|_| self.stage = Stage::Starting)?;
+        }
+        while self.stage == Stage::Moving {
+            self.advance(target)?;
+        }
+        if !self.outcome.crushed {
+            self.survey(target, &self.body.bounds());
+            for touch in self.touches(TOLERANCE)?.iter().filter(|touch| !touch.is_corner()) {
+                self.note_side(touch.obstacle, touch.normal);
+            }
+        }
+        Ok(())
+    }
+
+    fn meet(&mut self, key: Key, shape: &Shape) -> usize {
+        match self.known.binary_search_by_key(&key, |&index| self.obstacles[index].key) {
+            Ok(place) => self.known[place],
+            Err(place) => {
+                self.known.insert(place, self.obstacles.len());
+                self.obstacles.push(Obstacle { key, shape: shape.clone(), response: self.response, reported: false });
+                self.obstacles.len() - 1
+            }
+        }
+    }
+
+    fn survey(&mut self, target: &Target, area: &Aabb) {
+        if !self.surveyed.contains(area) {
+            self.surveyed = area.grown(TOLERANCE);
+            target.within(&self.surveyed.clone(), |key, shape| _ = self.meet(key, shape));
+        }
+    }
+
+    /// The known obstacles whose bounds touch the area, in the target's order.
+    fn near(&self, area: Aabb) -> impl Iterator<Item = usize> + '_ {
+        let area = area.grown(TOLERANCE);
+        self.known.iter().copied().filter(move |&index| self.obstacles[index].shape.bounds().meets(&area))
+    }
+
+    /// The response, with a platform resolved by where the body started.
+    fn response_to(&self, index: usize) -> Result<Response, Ask> {
+        let Obstacle { key, shape, response, .. } = &self.obstacles[index];
+        let response = response.ok_or(Ask(index))?;
+        if matches!(response, Response::Cross | Response::Ignore) || response != Response::Platform && !key.item.one_way
+        {
+            return Ok(response);
+        }
+        let bounds = self.start.bounds();
+        // A slanted platform's top is its upper side, not its highest point.
+        let is_above = bounds.max.y <= shape.bounds().min.y + TOLERANCE
+            || !matches!(shape, Shape::Rect(_)) && !narrow::overlaps(&self.start, shape) && {
+                let toward_body = narrow::closest(&self.start, shape).normal;
+                toward_body.y < 0.0 && bounds.max.y <= shape.bounds().max.y + TOLERANCE
+            };
+        Ok(match response {
+            _ if !is_above => Response::Ignore,
+            Response::Platform => Response::Slide,
+            blocking => blocking,
+        })
+    }
+
+    fn is_solid(&self, index: usize) -> Result<bool, Ask> {
+        Ok(!matches!(self.response_to(index)?, Response::Cross | Response::Ignore))
+    }
+
+    /// The obstacles that the body overlaps when moved by `offset`.
+    fn overlapped(&self, offset: DVec2) -> SmallVec<[usize; 4]> {
+        let body = self.body.moved(offset);
+        let overlaps = |&index: &usize| narrow::deeper_than(&body, &self.obstacles[index].shape, self.tolerance);
+        self.near(body.bounds()).filter(overlaps).collect()
+    }
+
+    fn solids_among(&self, obstacles: &[usize]) -> Result<SmallVec<[usize; 4]>, Ask> {
+        let solid = |&index: &usize| self.is_solid(index).map(|is_solid| is_solid.then_some(index)).transpose();
+        obstacles.iter().filter_map(solid).collect()
+    }
+
+    fn leave_solids(&mut self, target: &Target) -> Result<(), Ask> {
+        let overlapped = self.overlapped(DVec2::ZERO);
+        if overlapped.is_empty() {
+            return Ok(());
+        }
+        let solids = self.solids_among(&overlapped)?;
+        let push = if solids.is_empty() { Some(DVec2::ZERO) } else { self.way_out(target, &solids)? };
+        let (normal, depth) = push.unwrap_or_default().normalize_and_length();
+        for index in overlapped {
+            let response = self.response_to(index)?;
+            let Some(own) = narrow::contact(&self.body, &self.obstacles[index].shape) else { continue };
+            if response == Response::Cross || response != Response::Ignore && push.is_none() {
+                self.report(index, own, false);
+            } else if response != Response::Ignore {
+                self.report(index, Hit { normal, depth, ..own }, false);
+                self.note_side(index, normal);
+            }
+        }
+        let Some(push) = push else {
+            (self.outcome.crushed, self.stage) = (true, Stage::Resting);
+            return Ok(());
+        };
+        self.shift(push);
+        if depth > TOLERANCE {
+            match self.strongest_response(&solids)? {
+                Response::Stop => self.stop(),
+                Response::Bounce => self.bounce(&[normal]),
+                _ => self.outcome.velocity = surface::without_inward_part(self.outcome.velocity, &[normal]),
+            }
+        }
+        Ok(())
+    }
+
+    /// The shortest push that clears every solid near the body, without taking it through one.
+    fn way_out(&mut self, target: &Target, solids: &[usize]) -> Result<Option<DVec2>, Ask> {
+        let contacts = solids.iter().filter_map(|&index| narrow::contact(&self.body, &self.obstacles[index].shape));
+        let deepest = contacts.max_by(|a, b| a.depth.total_cmp(&b.depth)).unwrap_or_default();
+        // Most often the way out of the deepest overlap is clear, and then nothing is shorter.
+        let direct = deepest.normal * deepest.depth;
+        self.survey(target, &self.body.bounds().swept(direct));
+        if self.solids_among(&self.overlapped(direct))?.is_empty() {
+            return Ok(Some(direct));
+        }
+
+        let (center, bounds) = (self.body.center(), self.body.bounds());
+        let is_buried =
+            solids.iter().any(|&index| narrow::touches(&Shape::point(center), &self.obstacles[index].shape));
+        let widest = solids.iter().map(|&index| self.obstacles[index].shape.bounds().size().min_element());
+        let limit = 2.0 * deepest.depth
+            + bounds.size().max_element()
+            + if is_buried { widest.fold(0.0, f64::max) } else { 0.0 };
+        let mut escape = Escape::new(limit + TOLERANCE, self.tolerance);
+        solids.iter().for_each(|&index| escape.avoid(&self.body, DVec2::ZERO, index, &self.obstacles[index].shape));
+        while let Some(push) = escape.next_move() {
+            self.survey(target, &bounds.swept(push));
+            let blockers = self.solids_among(&self.overlapped(push))?;
+            blockers.iter().for_each(|&index| escape.avoid(&self.body, push, index, &self.obstacles[index].shape));
+            let path = Shape::Capsule { a: center, b: center + push, radius: 0.0 };
+            let crossed =
+                self.near(path.bounds()).filter(|&index| narrow::touches(&path, &self.obstacles[index].shape));
+            if blockers.is_empty() && (is_buried || self.solids_among(&crossed.collect::<Vec<_>>())?.is_empty()) {
+                return Ok(Some(push));
+            }
+        }
+        Ok(None)
+    }
+
+    fn shift(&mut self, step: DVec2) {
+        self.outcome.offset += step;
+        self.body = self.start.moved(self.outcome.offset);
+    }
+
+    /// How far `body` can go before it hits the obstacle, if that is within `reach`.
+    fn cast(&self, body: &Shape, direction: DVec2, reach: f64, index: usize) -> Option<f64> {
+        let shape = &self.obstacles[index].shape;
+        let cast = |(i, j)| Some(Hull::of_parts(body, i, shape, j).cast(direction, self.tolerance)?.distance);
+        let distance = if body.part_count() == 1 && shape.part_count() == 1 {
+            cast((0, 0))
+        } else {
+            part_pairs(body, direction * reach, shape).filter_map(cast).reduce(f64::min)
+        };
+        distance.filter(|&distance| distance <= reach + TOLERANCE / 1000.0)
+    }
+
+    fn look_ahead(&mut self, target: &Target, direction: DVec2, reach: f64) {
+        let bounds = self.body.bounds();
+        let path = bounds.swept(direction * reach);
+        if reach <= SHORT_MOVE {
+            self.survey(target, &path);
+        } else {
+            target.along(&bounds, direction, reach, |key, shape| {
+                self.meet(key, shape);
+                reach
+            });
+        }
+        let mut ahead = std::mem::take(&mut self.ahead);
+        ahead.clear();
+        ahead
+            .extend(self.near(path).filter_map(|index| Some((self.cast(&self.body, direction, reach, index)?, index))));
+        ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.ahead = ahead;
+    }
+
+    /// Goes one stretch, or to the first solid in it and turns aside there.
+    fn advance(&mut self, target: &Target) -> Result<(), Ask> {
+        let (direction, speed) = self.heading.normalize_and_length();
+        let remaining = speed * (1.0 - self.elapsed);
+        if remaining <= 0.0 {
+            self.stage = Stage::Resting;
+            return Ok(());
+        }
+        let reach = remaining.min(self.stretch);
+        if !std::mem::replace(&mut self.paused_ahead, true) {
+            self.look_ahead(target, direction, reach);
+        }
+        let (mut free, mut struck) = (reach, SmallVec::<[usize; 4]>::new());
+        for &(distance, index) in &self.ahead {
+            if distance > free + self.tolerance {
+                break;
+            }
+            if self.is_solid(index)? {
+                free = free.min(distance);
+                struck.push(index);
+            }
+        }
+        if !struck.is_empty() && self.tolerance < TOLERANCE && self.shave_past(direction, reach, &struck)? {
+            self.paused_ahead = false;
+            return Ok(());
+        }
+
+        let is_whole = free == remaining;
+        let step = if is_whole { self.heading * (1.0 - self.elapsed) } else { direction * free };
+        let before = (self.body.clone(), self.outcome.offset, self.elapsed, self.travelled);
+        self.shift(step);
+        let touches = if struck.is_empty() { Ok(Touches::new()) } else { self.touches(self.tolerance) };
+        let touches = touches.inspect_err(|_| (self.body, self.outcome.offset) = (before.0.clone(), before.1))?;
+        self.paused_ahead = false;
+
+        for place in 0..self.ahead.len() {
+            let (distance, index) = self.ahead[place];
+            let enters = struck.is_empty() || distance < free - self.tolerance;
+            if enters && self.obstacles[index].response == Some(Response::Cross) {
+                let there = before.0.moved(direction * distance);
+                (self.elapsed, self.travelled) = ((before.2 + distance / speed).min(1.0), before.3 + distance);
+                self.report(index, narrow::closest(&there, &self.obstacles[index].shape), false);
+            }
+        }
+        (self.elapsed, self.travelled) = (if is_whole { 1.0 } else { before.2 + free / speed }, before.3 + free);
+        if struck.is_empty() {
+            self.stretch *= 4.0;
+            return Ok(());
+        }
+        self.stretch = SHORT_MOVE;
+        self.deflect(&struck, &touches)
+    }
+
+    /// A thin body that would hit only with its skin steps aside by that much instead.
+    fn shave_past(&mut self, direction: DVec2, reach: f64, struck: &[usize]) -> Result<bool, Ask> {
+        for side in [direction.perp(), -direction.perp()] {
+            let aside = self.body.moved(side * SKIN);
+            let is_clear = self.deflections < MAX_DEFLECTIONS
+                && struck
+                    .iter()
+                    .all(|&index| self.cast(&aside, direction, f64::MAX.sqrt().max(reach), index).is_none());
+            let in_the_way =
+                self.near(aside.bounds()).filter(|&index| self.cast(&self.body, side, SKIN, index).is_some());
+            if is_clear && self.solids_among(&in_the_way.collect::<Vec<_>>())?.is_empty() {
+                self.shift(side * SKIN);
+                self.deflections += 1;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The solids within `reach` of the body.
+    fn touches(&self, reach: f64) -> Result<Touches, Ask> {
+        let mut touches = Touches::new();
+        for index in self.near(self.body.bounds()) {
+            let before = touches.len();
+            surface::find_touches(&self.body, index, &self.obstacles[index].shape, reach, &mut touches);
+            if touches.len() > before && !self.is_solid(index)? {
+                touches.truncate(before);
+            }
+        }
+        surface::settle_normals(&mut touches, self.wanted);
+        Ok(touches)
+    }
+
+    fn blocks(&self, touch: &Touch, direction: DVec2) -> bool {
+        let hull = Hull::of_parts(&self.body, touch.parts.0, &self.obstacles[touch.obstacle].shape, touch.parts.1);
+        hull.cast(direction, self.tolerance).is_some_and(|crossing| crossing.distance <= self.tolerance)
+    }
+
+    fn deflect(&mut self, struck: &[usize], touches: &Touches) -> Result<(), Ask> {
+        let response = self.strongest_response(struck)?;
+        let mut normals = Normals::new();
+        let heading = self.heading;
+        for touch in touches.iter().filter(|touch| struck.contains(&touch.obstacle) && touch.normal.dot(heading) < 0.0)
+        {
+            let shape = &self.obstacles[touch.obstacle].shape;
+            let point = narrow::point_facing(&self.body, touch.parts.0, shape, touch.parts.1, touch.normal);
+            self.report(
+                touch.obstacle,
+                Hit { point, normal: touch.normal, ..Hit::default() },
+                response == Response::Bounce,
+            );
+            self.note_side(touch.obstacle, touch.normal);
+            normals.push(touch.normal);
+        }
+        match response {
+            Response::Stop => self.stop(),
+            Response::Bounce => self.bounce(&normals),
+            _ => {
+                // Always from the wanted move: sliding a slide again would climb the far side of a valley.
+                self.heading = surface::slide(self.wanted, touches, |touch, direction| self.blocks(touch, direction));
+                if normals.iter().any(|normal| normal.dot(self.outcome.velocity) < 0.0) {
+                    let touched: Normals = touches.iter().map(|touch| touch.normal).collect();
+                    self.outcome.velocity = surface::without_inward_part(self.outcome.velocity, &touched);
+                }
+            }
+        }
+        self.deflections += 1;
+        if self.deflections >= MAX_DEFLECTIONS {
+            self.stage = Stage::Resting;
+        }
+        Ok(())
+    }
+
+    /// Among simultaneous hits, stopping outweighs bouncing, and bouncing outweighs sliding.
+    fn strongest_response(&self, solids: &[usize]) -> Result<Response, Ask> {
+        solids.iter().try_fold(Response::Slide, |strongest, &index| {
+            let response = self.response_to(index)?;
+            Ok(if strongest == Response::Stop || response == Response::Slide { strongest } else { response })
+        })
+    }
+
+    fn stop(&mut self) {
+        (self.outcome.velocity, self.stage) = (DVec2::ZERO, Stage::Resting);
+    }
+
+    fn bounce(&mut self, normals: &[DVec2]) {
+        self.heading = surface::bounce(self.heading, normals);
+        self.wanted = self.heading;
+        self.outcome.velocity = surface::bounce(self.outcome.velocity, normals);
+    }
+
+    /// An item is reported once, unless the body bounces off it again later.
+    fn report(&mut self, obstacle: usize, hit: Hit, may_repeat: bool) {
+        let just_reported =
+            || self.outcome.impacts.iter().any(|last| last.obstacle == obstacle && last.t == self.elapsed);
+        if !self.obstacles[obstacle].reported || may_repeat && !just_reported() {
+            self.obstacles[obstacle].reported = true;
+            self.outcome.impacts.push(Impact {
+                obstacle,
+                t: self.elapsed,
+                hit: Hit { distance: self.travelled, ..hit },
+            });
+        }
+    }
+
+    fn note_side(&mut self, obstacle: usize, normal: DVec2) {
+        let is_level = normal.y.abs() >= normal.x.abs() - TOLERANCE;
+        let side = if is_level { usize::from(normal.y > 0.0) } else { 2 + usize::from(normal.x < 0.0) };
+        self.outcome.sides[side].get_or_insert(obstacle);
+    }
+}
+
+/// A whole slide, with no questions to ask.
+pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Outcome {
+    let mut mover = Mover::new(shape.clone(), delta, DVec2::ZERO, Some(Response::Slide), None);
+    mover.run(target).expect("every response is known");
+    mover.outcome
+}
+
+/// Rounds away the last bits of error, so that a body lands on a floor at 10 and not at 9.999999999999998.
+pub fn tidy(place: DVec2) -> DVec2 {
+    let tidied = (place * 1024.0).round() / 1024.0 + 0.0;
+    DVec2::select((tidied - place).abs().cmplt(DVec2::splat(1e-11)), tidied, place)
+}

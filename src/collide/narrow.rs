@@ -1,0 +1,294 @@
+//! Questions about one shape and one other. Normals point away from the second.
+
+use glam::DVec2;
+
+use super::{
+    Aabb, Shape, TOLERANCE,
+    escape::Escape,
+    hull::{Crossing, Hull, Separation, around_point},
+};
+
+/// What a query found. Each query fills the fields that apply to it and leaves the others zero.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Hit {
+    pub point: DVec2,
+    pub normal: DVec2,
+    pub distance: f64,
+    pub depth: f64,
+}
+
+/// The pairs of parts that may meet while `a` moves along `delta`.
+#[inline]
+pub fn part_pairs<'s>(a: &'s Shape, delta: DVec2, b: &'s Shape) -> impl Iterator<Item = (usize, usize)> + 's {
+    let a_parts = if a.bounds().swept(delta).grown(TOLERANCE).meets(&b.bounds()) { a.part_count() } else { 0 };
+    (0..a_parts).flat_map(move |i| {
+        let reach = a.part_bounds(i).swept(delta).grown(TOLERANCE);
+        let b_parts = if reach.meets(&b.bounds()) { b.part_count() } else { 0 };
+        (0..b_parts).filter(move |&j| b_parts == 1 || reach.meets(&b.part_bounds(j))).map(move |j| (i, j))
+    })
+}
+
+#[inline]
+fn both_convex(a: &Shape, b: &Shape) -> bool {
+    a.part_count() == 1 && b.part_count() == 1
+}
+
+#[inline]
+pub fn part_separation(a: &Shape, i: usize, b: &Shape, j: usize) -> Separation {
+    match (a, b) {
+        (Shape::Rect(a), Shape::Rect(b)) => between_boxes(a, b, 0.0),
+        (&Shape::Circle { center, radius }, Shape::Rect(b)) => between_boxes(&Aabb::point(center), b, radius),
+        (Shape::Rect(a), &Shape::Circle { center, radius }) => between_boxes(a, &Aabb::point(center), radius),
+        (Shape::Circle { center: a, radius: a_radius }, Shape::Circle { center: b, radius: b_radius }) => {
+            around_point(*a - *b, a_radius + b_radius)
+        }
+        _ => Hull::new(&a.part(i), &b.part(j)).separation(DVec2::ZERO),
+    }
+}
+
+#[inline]
+fn between_boxes(a: &Aabb, b: &Aabb, radius: f64) -> Separation {
+    let (gaps, apart) = (a.gaps(b), a.center() - b.center());
+    let away = DVec2::new(if apart.x < 0.0 { -1.0 } else { 1.0 }, if apart.y > 0.0 { 1.0 } else { -1.0 });
+    if gaps.x > 0.0 && gaps.y > 0.0 {
+        return around_point(gaps * away, radius);
+    }
+    let normal = if gaps.x > gaps.y { DVec2::new(away.x, 0.0) } else { DVec2::new(0.0, away.y) };
+    Separation { distance: gaps.max_element() - radius, normal, on_face: true }
+}
+
+#[inline]
+pub fn overlaps(a: &Shape, b: &Shape) -> bool {
+    deeper_than(a, b, TOLERANCE)
+}
+
+#[inline]
+pub fn deeper_than(a: &Shape, b: &Shape, depth: f64) -> bool {
+    match (a, b) {
+        (Shape::Rect(a), Shape::Rect(b)) => a.gaps(b).max_element() < -depth,
+        (Shape::Circle { center: a, radius: a_radius }, Shape::Circle { center: b, radius: b_radius }) => {
+            let reach = a_radius + b_radius - depth;
+            reach > 0.0 && a.distance_squared(*b) < reach * reach
+        }
+        _ => a.bounds().gaps(&b.bounds()).max_element() < -depth && parts_deeper_than(a, b, depth),
+    }
+}
+
+fn parts_deeper_than(a: &Shape, b: &Shape, depth: f64) -> bool {
+    if both_convex(a, b) {
+        return part_separation(a, 0, b, 0).distance < -depth;
+    }
+    let mut touching = false;
+    for (i, j) in part_pairs(a, DVec2::ZERO, b) {
+        let distance = part_separation(a, i, b, j).distance;
+        if distance < -depth {
+            return true;
+        }
+        touching |= distance <= TOLERANCE;
+    }
+    touching && (lies_on_seam(a, b) || lies_on_seam(b, a))
+}
+
+/// A point or segment on the cut between two parts is deep in neither, yet inside the polygon.
+fn lies_on_seam(thin: &Shape, polygon: &Shape) -> bool {
+    let Some((start, end)) = thin.thin_ends() else { return false };
+    let (direction, length) = (end - start).normalize_and_length();
+    if length <= TOLERANCE {
+        return polygon.buries(start);
+    }
+    // Between two corners that lie on it, the segment is wholly inside or wholly not.
+    let corners = part_pairs(thin, DVec2::ZERO, polygon).flat_map(|(_, part)| polygon.part(part).points);
+    let on_line = corners.filter(|&corner| direction.perp_dot(corner - start).abs() <= 2.0 * TOLERANCE);
+    let mut stops: Vec<f64> = on_line.map(|corner| direction.dot(corner - start).clamp(0.0, length)).collect();
+    stops.extend([0.0, length]);
+    stops.sort_by(f64::total_cmp);
+    stops.windows(2).any(|pair| polygon.buries(start + direction * pair[0].midpoint(pair[1])))
+}
+
+#[inline]
+pub fn touches(a: &Shape, b: &Shape) -> bool {
+    if a.bounds().gaps(&b.bounds()).max_element() > TOLERANCE {
+        return false;
+    }
+    if both_convex(a, b) {
+        return part_separation(a, 0, b, 0).distance <= TOLERANCE;
+    }
+    part_pairs(a, DVec2::ZERO, b).any(|(i, j)| part_separation(a, i, b, j).distance <= TOLERANCE)
+}
+
+fn nearest_parts(a: &Shape, b: &Shape) -> (Separation, usize, usize) {
+    let mut best = (part_separation(a, 0, b, 0), 0, 0);
+    for i in 0..a.part_count() {
+        for j in usize::from(i == 0)..b.part_count() {
+            if a.part_bounds(i).gaps(&b.part_bounds(j)).max_element() < best.0.distance {
+                let separation = part_separation(a, i, b, j);
+                if separation.distance < best.0.distance {
+                    best = (separation, i, j);
+                }
+            }
+        }
+    }
+    best
+}
+
+/// Zero when touching.
+pub fn distance(a: &Shape, b: &Shape) -> f64 {
+    let distance = nearest_parts(a, b).0.distance;
+    if distance <= TOLERANCE { 0.0 } else { distance }
+}
+
+/// The point of `b` nearest to `a`; if they overlap, nearest to the centre of `a`.
+pub fn closest(a: &Shape, b: &Shape) -> Hit {
+    let (Separation { distance, normal, .. }, i, j) = nearest_parts(a, b);
+    if distance >= -TOLERANCE {
+        let distance = if distance <= TOLERANCE { 0.0 } else { distance };
+        return Hit { point: point_facing(a, i, b, j, normal), normal, distance, depth: 0.0 };
+    }
+    let center = a.center();
+    let from_center = nearest_parts(&Shape::point(center), b).0;
+    Hit { point: center - from_center.normal * from_center.distance.max(0.0), normal, ..Hit::default() }
+}
+
+/// The point on part `j` of `b` that faces part `i` of `a`.
+#[inline]
+pub fn point_facing(a: &Shape, i: usize, b: &Shape, j: usize, normal: DVec2) -> DVec2 {
+    match (a, b) {
+        (_, &Shape::Circle { center, radius }) => center + normal * radius,
+        (Shape::Rect(a), Shape::Rect(b)) if normal.x * normal.y == 0.0 => {
+            let middle = a.shared(b).center().max(b.min).min(b.max);
+            DVec2::select(normal.cmpeq(DVec2::ZERO), middle, DVec2::select(normal.cmpgt(DVec2::ZERO), b.max, b.min))
+        }
+        _ => b.part(j).point_facing(&a.part(i), normal),
+    }
+}
+
+/// The shortest move of `a` that ends the overlap, and the point of `b` where they then touch.
+pub fn contact(a: &Shape, b: &Shape) -> Option<Hit> {
+    if a.bounds().gaps(&b.bounds()).max_element() >= -TOLERANCE {
+        return None;
+    }
+    if both_convex(a, b) {
+        let Separation { distance, normal, .. } = part_separation(a, 0, b, 0);
+        return (distance < -TOLERANCE).then(|| Hit {
+            point: point_facing(a, 0, b, 0, normal),
+            normal,
+            distance: 0.0,
+            depth: -distance,
+        });
+    }
+    overlaps(a, b).then(|| {
+        let push = concave_push(a, b);
+        let (normal, depth) = push.normalize_and_length();
+        Hit { point: closest(&a.moved(push), b).point, normal, distance: 0.0, depth }
+    })
+}
+
+fn concave_push(a: &Shape, b: &Shape) -> DVec2 {
+    // Parting the bounds always works, so nothing longer is worth a look.
+    let boxes = between_boxes(&a.bounds(), &b.bounds(), 0.0);
+    let mut escape = Escape::new(-boxes.distance, TOLERANCE / 2.0);
+    escape.avoid(a, DVec2::ZERO, 0, b);
+    while let Some(push) = escape.next_move() {
+        if !overlaps(&a.moved(push), b) {
+            return push;
+        }
+        escape.avoid(a, push, 0, b);
+    }
+    boxes.normal * -boxes.distance
+}
+
+/// Where a ray along the unit `direction` first meets the shape: at once from inside, and also on a graze.
+pub fn raycast(origin: DVec2, direction: DVec2, range: f64, shape: &Shape) -> Option<Hit> {
+    let (start, eye) = (Aabb::point(origin).grown(TOLERANCE), Shape::point(origin));
+    let (to_bounds, _) = start.passage(direction, range, &shape.bounds())?;
+    let mut best: Option<Crossing> = None;
+    for part in 0..shape.part_count() {
+        if shape.part_count() > 1 && start.passage(direction, range, &shape.part_bounds(part)).is_none() {
+            continue;
+        }
+        let hull = Hull::of_parts(&eye, 0, shape, part);
+        let entry = hull.entry(direction, TOLERANCE);
+        if to_bounds == 0.0 && entry.is_none_or(|entry| entry.distance <= TOLERANCE) {
+            let inside = hull.separation(DVec2::ZERO);
+            if inside.distance <= TOLERANCE {
+                let normal =
+                    if inside.distance < -TOLERANCE || shape.buries(origin) { -direction } else { inside.normal };
+                return Some(Hit { point: origin, normal, ..Hit::default() });
+            }
+        }
+        best = earlier(best, entry.filter(|entry| entry.distance > 0.0), direction);
+    }
+    let Crossing { distance, normal } = best.filter(|best| best.distance <= range + TOLERANCE)?;
+    let distance = distance.min(range);
+    Some(Hit { point: origin + direction * distance, normal, distance, depth: 0.0 })
+}
+
+/// Of two crossings at the same place, the one met more squarely counts.
+fn earlier(best: Option<Crossing>, next: Option<Crossing>, direction: DVec2) -> Option<Crossing> {
+    let (Some(a), Some(b)) = (best, next) else { return best.or(next) };
+    let tie = (a.distance - b.distance).abs() <= TOLERANCE;
+    let next_wins = if tie { b.normal.dot(direction) < a.normal.dot(direction) } else { b.distance < a.distance };
+    if next_wins { next } else { best }
+}
+
+/// The first touch as `a` moves by `delta`. Shapes that start in overlap hit at once, with their contact.
+pub fn sweep(a: &Shape, delta: DVec2, b: &Shape) -> Option<Hit> {
+    let (to_bounds, _) = a.bounds().grown(TOLERANCE).passage(delta, 1.0, &b.bounds())?;
+    if to_bounds == 0.0 && overlaps(a, b) {
+        return contact(a, b);
+    }
+    let (direction, length) = delta.normalize_and_length();
+    if length == 0.0 {
+        return None;
+    }
+    let (Crossing { distance, normal }, i, j) = if both_convex(a, b) {
+        (Hull::of_parts(a, 0, b, 0).cast(direction, TOLERANCE)?, 0, 0)
+    } else {
+        cast_parts(a, direction, length, b)?
+    };
+    (distance <= length + TOLERANCE / 1000.0).then(|| {
+        let distance = distance.min(length);
+        Hit { point: point_facing(&a.moved(direction * distance), i, b, j, normal), normal, distance, depth: 0.0 }
+    })
+}
+
+fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option<(Crossing, usize, usize)> {
+    let thin = a.thin_ends().or(b.thin_ends()).is_some();
+    let mut best: Option<(Crossing, usize, usize, bool)> = None;
+    for (i, j) in part_pairs(a, direction * length, b) {
+        let hull = Hull::of_parts(a, i, b, j);
+        // A thin shape can enter along the cut between two parts, grazing both.
+        let along_seam = || {
+            let (entry, exit) = (hull.entry(direction, TOLERANCE)?, hull.entry(-direction, TOLERANCE)?);
+            let (from, to) = (entry.distance.max(0.0), -exit.distance);
+            let inside = to > from && overlaps(&a.moved(direction * from.midpoint(to)), b);
+            inside.then_some(Crossing { distance: from, ..entry })
+        };
+        let grazes = || thin && hull.straddle(direction).abs() <= TOLERANCE;
+        let Some(crossing) = hull.cast(direction, TOLERANCE).or_else(|| grazes().then(along_seam)?) else { continue };
+        // Where two parts meet in a flat surface, the one that is hit on its face has the true normal.
+        let place = direction * crossing.distance;
+        let on_face = hull.points.iter().all(|corner| corner.distance(place) > hull.radius + TOLERANCE);
+        let wins = |best: &(Crossing, usize, usize, bool)| match crossing.distance - best.0.distance {
+            lead if lead.abs() <= TOLERANCE => on_face && !best.3,
+            lead => lead < 0.0,
+        };
+        if best.as_ref().is_none_or(wins) {
+            best = Some((crossing, i, j, on_face));
+        }
+    }
+    best.map(|(crossing, i, j, _)| (crossing, i, j))
+}
+
+/// Where the segment from `start` to `end` first meets `other`, and how far along that is.
+pub fn intersection(start: DVec2, end: DVec2, other: &Shape) -> Option<(DVec2, f64)> {
+    let (direction, length) = (end - start).normalize_and_length();
+    let hit = raycast(start, direction, length, other)?;
+    Some((hit.point, if length > 0.0 { hit.distance / length } else { 0.0 }))
+}
+
+/// The move that puts `bounds` back in `area`. On an axis where it does not fit, it is centred.
+pub fn push_inside(bounds: &Aabb, area: &Aabb) -> DVec2 {
+    let push = (area.min - bounds.min).max(DVec2::ZERO) + (area.max - bounds.max).min(DVec2::ZERO);
+    DVec2::select(bounds.size().cmpgt(area.size()), area.center() - bounds.center(), push)
+}

@@ -1,0 +1,236 @@
+//! A polygon's vertices, and the convex parts that fill it by the non-zero rule.
+
+use std::{cell::OnceCell, collections::HashMap, rc::Rc};
+
+use glam::DVec2;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{
+    Aabb, TOLERANCE,
+    convex::{Points, edges, nearest_on_segment},
+};
+
+/// Detail finer than this is rounding noise, such as a level edge turned by pi.
+const NOISE: f64 = TOLERANCE / 1000.0;
+
+#[derive(Debug)]
+pub struct Part {
+    pub points: Points,
+    pub bounds: Aabb,
+}
+
+#[derive(Debug)]
+pub struct Outline {
+    pub vertices: Vec<DVec2>,
+    pub bounds: Aabb,
+    parts: OnceCell<Vec<Part>>,
+}
+
+impl Outline {
+    /// `vertices` must not be empty.
+    pub fn new(vertices: Vec<DVec2>) -> Outline {
+        Outline { bounds: Aabb::around(vertices.iter().copied()), vertices, parts: OnceCell::new() }
+    }
+
+    /// Made on first use, since most polygons are only ever ruled out by their bounds.
+    pub fn parts(&self) -> &[Part] {
+        self.parts.get_or_init(|| {
+            let mut parts = as_convex(&self.vertices).map_or_else(|| trapezoids(&self.vertices), |points| vec![points]);
+            if parts.is_empty() {
+                parts = edges(&self.vertices).map(|(a, b)| without_repeats(&[a, b])).collect();
+            }
+            parts.into_iter().map(|points| Part { bounds: Aabb::around(points.iter().copied()), points }).collect()
+        })
+    }
+
+    /// The centre of the area, or of the bounds if there is no area.
+    pub fn center(&self) -> DVec2 {
+        let origin = self.bounds.center();
+        let (mut area, mut moment) = (0.0, DVec2::ZERO);
+        for (a, b) in self.parts().iter().flat_map(|part| edges(&part.points)) {
+            let (a, b) = (a - origin, b - origin);
+            area += a.perp_dot(b);
+            moment += (a + b) * a.perp_dot(b);
+        }
+        if area > NOISE { origin + moment / (3.0 * area) } else { origin }
+    }
+
+    fn covers(&self, point: DVec2) -> bool {
+        let crossing = |(a, b): (DVec2, DVec2)| {
+            let side = (b - a).perp_dot(point - a);
+            i32::from(a.y <= point.y && point.y < b.y && side > 0.0)
+                - i32::from(b.y <= point.y && point.y < a.y && side < 0.0)
+        };
+        edges(&self.vertices).map(crossing).sum::<i32>() != 0
+    }
+
+    /// Whether the point is inside, and farther than the tolerance from the outside.
+    pub fn buries(&self, point: DVec2) -> bool {
+        let is_surface_near = |(a, b): (DVec2, DVec2)| {
+            let nearest = nearest_on_segment(point, a, b);
+            if a == b || nearest.distance(point) > TOLERANCE {
+                return false;
+            }
+            // An edge of a polygon that crosses itself may have the inside on both sides.
+            let (on_edge, across) = (nearest.lerp(a.midpoint(b), 1e-3), (b - a).perp().normalize() * TOLERANCE / 10.0);
+            !(self.covers(on_edge + across) && self.covers(on_edge - across))
+        };
+        self.covers(point) && !edges(&self.vertices).any(is_surface_near)
+    }
+}
+
+fn without_repeats(vertices: &[DVec2]) -> Points {
+    let mut points = Points::from_slice(vertices);
+    points.dedup_by(|a, b| a.abs_diff_eq(*b, NOISE));
+    if points.len() > 1 && points[0].abs_diff_eq(points[points.len() - 1], NOISE) {
+        points.pop();
+    }
+    points
+}
+
+/// The corners in clockwise order, if the polygon is convex. Points all in a row give a segment.
+fn as_convex(vertices: &[DVec2]) -> Option<Points> {
+    let points = without_repeats(vertices);
+    let count = points.len();
+    let farthest = |from: DVec2| points.iter().copied().max_by(|a, b| a.distance(from).total_cmp(&b.distance(from)));
+    let start = farthest(points[0])?;
+    let end = farthest(start)?;
+    if points.iter().all(|&point| nearest_on_segment(point, start, end).distance(point) <= NOISE) {
+        return Some(without_repeats(&[start, end]));
+    }
+    let (mut corners, mut turned, mut sense) = (Points::new(), 0.0, 0.0);
+    for (index, &point) in points.iter().enumerate() {
+        let (before, after) = (point - points[(index + count - 1) % count], points[(index + 1) % count] - point);
+        let (cross, dot) = (before.perp_dot(after), before.dot(after));
+        if cross.abs() <= 1e-13 * dot.abs() {
+            if dot < 0.0 {
+                return None;
+            }
+        } else if cross * sense < 0.0 {
+            return None;
+        } else {
+            sense = cross.signum();
+            turned += libm::atan2(cross.abs(), dot);
+            corners.push(point);
+        }
+    }
+    if sense < 0.0 {
+        corners.reverse();
+    }
+    // A star turns the same way at every corner too, but goes round more than once.
+    (turned < 7.0 && corners.len() >= 3).then_some(corners)
+}
+
+struct Side {
+    top: DVec2,
+    bottom: DVec2,
+    winding: i32,
+}
+
+impl Side {
+    fn at(&self, y: f64) -> DVec2 {
+        let t = (y - self.top.y) / (self.bottom.y - self.top.y);
+        DVec2::new(if t >= 1.0 { self.bottom.x } else { self.top.x + (self.bottom.x - self.top.x) * t.max(0.0) }, y)
+    }
+}
+
+/// Cuts the polygon into level slabs in which no two sides cross. Each filled run between two sides is a
+/// trapezoid, which goes on through later slabs for as long as the same two sides bound it.
+fn trapezoids(vertices: &[DVec2]) -> Vec<Points> {
+    let mut sides: Vec<Side> =
+        edges(vertices)
+            .filter(|(a, b)| a.y != b.y)
+            .map(|(a, b)| {
+                if a.y < b.y { Side { top: a, bottom: b, winding: 1 } } else { Side { top: b, bottom: a, winding: -1 } }
+            })
+            .collect();
+    sides.sort_by(|a, b| a.top.y.total_cmp(&b.top.y));
+    let mut levels: Vec<f64> = vertices.iter().map(|vertex| vertex.y).collect();
+    levels.sort_by(f64::total_cmp);
+    levels.dedup_by(|later, earlier| *later - *earlier <= NOISE);
+
+    // Left side, right side, top and bottom; and for each left side, its latest trapezoid.
+    let mut found: Vec<(usize, usize, f64, f64)> = Vec::new();
+    let mut latest = vec![usize::MAX; sides.len()];
+    let (mut active, mut entered) = (Vec::new(), 0);
+    let mut work_left = MAX_WORK;
+    for level in levels.windows(2) {
+        let middle = level[0].midpoint(level[1]);
+        let entering = sides[entered..].iter().take_while(|side| side.top.y < middle).count();
+        active.extend(entered..entered + entering);
+        entered += entering;
+        active.retain(|&side| sides[side].bottom.y > middle);
+
+        let mut slabs = vec![(level[0], level[1])];
+        while let Some((top, bottom)) = slabs.pop() {
+            let x = |side: usize, y: f64| sides[side].at(y).x;
+            active.sort_by(|&a, &b| x(a, top.midpoint(bottom)).total_cmp(&x(b, top.midpoint(bottom))));
+            work_left = work_left.saturating_sub(active.len());
+            let crossing = active.windows(2).find_map(|pair| {
+                let (above, below) = (x(pair[1], top) - x(pair[0], top), x(pair[1], bottom) - x(pair[0], bottom));
+                let y = top + (bottom - top) * above / (above - below);
+                (above * below < 0.0 && y > top + NOISE && y < bottom - NOISE).then_some(y)
+            });
+            if let Some(y) = crossing.filter(|_| work_left > 0) {
+                slabs.extend([(y, bottom), (top, y)]);
+                continue;
+            }
+            let (mut winding, mut left) = (0, 0);
+            for &side in &active {
+                if winding == 0 {
+                    left = side;
+                }
+                winding += sides[side].winding;
+                if winding != 0 {
+                    continue;
+                }
+                match found.get_mut(latest[left]) {
+                    Some(open) if open.1 == side && open.3 == top => open.3 = bottom,
+                    _ => {
+                        latest[left] = found.len();
+                        found.push((left, side, top, bottom));
+                    }
+                }
+            }
+        }
+    }
+    let corners = |(left, right, top, bottom): (usize, usize, f64, f64)| {
+        let across = |y| (sides[left].at(y), sides[right].at(y).max(sides[left].at(y)));
+        let ((top_left, top_right), (bottom_left, bottom_right)) = (across(top), across(bottom));
+        without_repeats(&[top_left, top_right, bottom_right, bottom_left])
+    };
+    found.into_iter().map(corners).collect()
+}
+
+/// A scribble can cross itself millions of times. Past this many steps, crossings no longer cut slabs.
+const MAX_WORK: usize = 20_000_000;
+
+/// Scripts pass a polygon's vertices anew on every call; this keeps the parts from being cut anew too.
+#[derive(Default)]
+pub struct OutlineCache {
+    outlines: HashMap<u64, Rc<Outline>>,
+    vertices_held: usize,
+    key: Vec<u8>,
+}
+
+impl OutlineCache {
+    const MAX_VERTICES: usize = 200_000;
+
+    /// `coordinates` holds x and y for at least one vertex.
+    pub fn get(&mut self, coordinates: &[f64]) -> Rc<Outline> {
+        let vertices = || coordinates.chunks_exact(2).map(DVec2::from_slice);
+        self.key.clear();
+        self.key.extend(coordinates.iter().flat_map(|number| number.to_ne_bytes()));
+        let hash = xxh3_64(&self.key);
+        if let Some(known) = self.outlines.get(&hash).filter(|known| known.vertices.iter().copied().eq(vertices())) {
+            return known.clone();
+        }
+        if self.vertices_held > Self::MAX_VERTICES {
+            *self = OutlineCache::default();
+        }
+        self.vertices_held += coordinates.len() / 2 + 8;
+        let outline = Rc::new(Outline::new(vertices().collect()));
+        self.outlines.insert(hash, outline.clone());
+        outline
+    }
+}

@@ -1,0 +1,152 @@
+//! What a query is asked about: loose shapes and indexed collections, in one order.
+
+use std::{cell::RefCell, rc::Rc};
+
+use glam::DVec2;
+
+use super::{Aabb, Shape, TOLERANCE, tree::Tree};
+
+/// Names one item of a target. Keys sort in the target's order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub struct Key {
+    /// The place in the target of the loose shape, or of the collection.
+    pub entry: u32,
+    pub item: Item,
+}
+
+/// Names one item of a collection.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub struct Item {
+    pub order: u64,
+    /// The collection's own number for the item.
+    pub id: u64,
+    /// Blocks only from above.
+    pub one_way: bool,
+    /// Is never pushed.
+    pub fixed: bool,
+}
+
+/// A collection that finds the items in a region without looking at them all. It may offer more than asked.
+pub trait Index {
+    fn bounds(&self) -> Aabb;
+
+    fn within(&self, area: &Aabb, visit: &mut dyn FnMut(Item, &Shape));
+
+    /// Each visit returns how far along `direction` is still of interest.
+    fn along(&self, start: &Aabb, direction: DVec2, reach: f64, visit: &mut dyn FnMut(Item, &Shape) -> f64);
+}
+
+struct Collection {
+    entry: u32,
+    index: Rc<RefCell<dyn Index>>,
+    skipped: [Option<u64>; 2],
+}
+
+impl Collection {
+    fn key(&self, item: Item) -> Option<Key> {
+        (!self.skipped.contains(&Some(item.id))).then_some(Key { entry: self.entry, item })
+    }
+}
+
+#[derive(Default)]
+pub struct Target {
+    shapes: Vec<(u32, Shape)>,
+    collections: Vec<Collection>,
+    tree: Option<Tree>,
+}
+
+impl FromIterator<Shape> for Target {
+    fn from_iter<Shapes: IntoIterator<Item = Shape>>(shapes: Shapes) -> Target {
+        Target { shapes: (0..).zip(shapes).collect(), ..Target::default() }
+    }
+}
+
+impl Target {
+    pub fn clear(&mut self) {
+        self.shapes.clear();
+        self.collections.clear();
+        self.tree = None;
+    }
+
+    fn next_entry(&self) -> u32 {
+        (self.shapes.len() + self.collections.len()) as u32
+    }
+
+    #[inline]
+    pub fn push_shape(&mut self, shape: Shape) {
+        self.shapes.push((self.next_entry(), shape));
+    }
+
+    /// `skipped` names items that queries pass over, such as the shape that is asking.
+    pub fn push_index(&mut self, index: Rc<RefCell<dyn Index>>, skipped: [Option<u64>; 2]) {
+        self.collections.push(Collection { entry: self.next_entry(), index, skipped });
+    }
+
+    /// Indexes the loose shapes if that pays off over this many queries.
+    pub fn prepare_for(&mut self, queries: usize) {
+        if queries.min(self.shapes.len()) > 16 {
+            self.tree = Some(Tree::build((0..).zip(self.shapes.iter().map(|(_, shape)| shape.bounds()))));
+        }
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        let loose = self.shapes.iter().map(|(_, shape)| shape.bounds());
+        let indexed = self.collections.iter().map(|collection| collection.index.borrow().bounds());
+        loose.chain(indexed).fold(Aabb::EMPTY, |total, bounds| total.union(&bounds))
+    }
+
+    /// Every item, in order. The target is left without its loose shapes.
+    pub fn take_items(&mut self) -> Vec<(Key, Shape)> {
+        let loose = self.shapes.drain(..).map(|(entry, shape)| (Key { entry, ..Key::default() }, shape));
+        let mut items: Vec<_> = loose.collect();
+        self.tree = None;
+        if !self.collections.is_empty() {
+            self.within(&Aabb::EVERYTHING, |key, shape| items.push((key, shape.clone())));
+            items.sort_unstable_by_key(|(key, _)| *key);
+        }
+        items
+    }
+
+    /// Visits the items whose bounds touch the area, in no set order.
+    #[inline]
+    pub fn within(&self, area: &Aabb, mut visit: impl FnMut(Key, &Shape)) {
+        let area = area.grown(TOLERANCE);
+        let mut offer = |key, shape: &Shape| {
+            if shape.bounds().meets(&area) {
+                visit(key, shape);
+            }
+        };
+        let mut offer_loose = |(entry, shape): &(u32, Shape)| offer(Key { entry: *entry, ..Key::default() }, shape);
+        match &self.tree {
+            Some(tree) => tree.within(&area, |place| offer_loose(&self.shapes[place as usize])),
+            None => self.shapes.iter().for_each(offer_loose),
+        }
+        for collection in &self.collections {
+            collection.index.borrow().within(&area, &mut |item, shape| {
+                collection.key(item).into_iter().for_each(|key| offer(key, shape));
+            });
+        }
+    }
+
+    /// Visits the items that `start` may touch within `reach` along the unit `direction`, in no set order.
+    /// Each visit returns how far is still of interest.
+    pub fn along(&self, start: &Aabb, direction: DVec2, mut reach: f64, mut visit: impl FnMut(Key, &Shape) -> f64) {
+        let (start, full_reach) = (start.grown(2.0 * TOLERANCE), reach);
+        let mut offer = |key: Option<Key>, shape: &Shape| {
+            if let Some(key) = key.filter(|_| start.passage(direction, reach, &shape.bounds()).is_some()) {
+                reach = reach.min(visit(key, shape));
+            }
+            reach
+        };
+        let mut offer_loose =
+            |(entry, shape): &(u32, Shape)| offer(Some(Key { entry: *entry, ..Key::default() }), shape);
+        match &self.tree {
+            Some(tree) => tree.along(&start, direction, full_reach, |place| offer_loose(&self.shapes[place as usize])),
+            None => self.shapes.iter().for_each(|loose| _ = offer_loose(loose)),
+        }
+        for collection in &self.collections {
+            let index = collection.index.borrow();
+            index.along(&start, direction, full_reach, &mut |item, shape| offer(collection.key(item), shape));
+        }
+    }
+}

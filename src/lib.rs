@@ -1,0 +1,5 @@
+#![allow(dead_code)]
+mod collide;
+mod math;
+mod raster;
+mod suggest;

@@ -1,0 +1,115 @@
+//! Anti-aliasing by exact area: each edge adds the signed area to its right, and a running sum along each row
+//! gives the coverage.
+
+use glam::DVec2;
+
+use super::{Painter, Region, painter::Scratch, path::Edge, simd::MASK_PADDING};
+use crate::collide::Aabb;
+
+/// Sizes the mask for a region and returns the part without the padding.
+pub fn mask_for(mask: &mut Vec<u8>, region: Region) -> &mut [u8] {
+    let length = region.width() * region.height();
+    if mask.len() < length + MASK_PADDING {
+        mask.resize(length + MASK_PADDING, 0);
+    }
+    &mut mask[..length]
+}
+
+/// A share from 0 to 1 as a byte, by a sum that leaves it in the low bits and so suits vector code.
+#[inline(always)]
+pub fn to_byte(share: f32) -> u8 {
+    (share * 255.0 + 8_388_608.0).to_bits() as u8
+}
+
+#[inline(always)]
+pub fn saturate(share: f32) -> f32 {
+    let share = if share > 0.0 { share } else { 0.0 };
+    if share < 1.0 { share } else { 1.0 }
+}
+
+impl Painter<'_> {
+    pub(super) fn fill_smooth_path(&mut self, pixel: u32) {
+        let Scratch { path, mask, areas, .. } = &mut *self.scratch;
+        let region = self.pen.clip.touched_by(&path.bounds());
+        if region.is_empty() {
+            return;
+        }
+        let (mask, stride) = (mask_for(mask, region), region.width() + 2);
+        for layer in 0..=path.layer {
+            areas.clear();
+            areas.resize(stride * region.height(), 0.0);
+            let edges = path.edges.iter().filter(|edge| edge.layer == layer);
+            edges.for_each(|edge| accumulate(areas, region, edge));
+            for (row, shares) in areas.chunks_exact(stride).zip(mask.chunks_exact_mut(region.width())) {
+                let mut sum = 0.0;
+                for (area, share) in row.iter().zip(shares) {
+                    sum += area;
+                    let covered = to_byte(saturate(sum.abs()));
+                    *share = if layer == 0 { covered } else { covered.min(*share) };
+                }
+            }
+        }
+        self.fill_mask(region, pixel);
+    }
+
+    /// An upright rect less a hole, which may be empty.
+    pub(super) fn fill_smooth_rect(&mut self, outer: &Aabb, hole: &Aabb, pixel: u32) {
+        let region = self.pen.clip.touched_by(outer);
+        if region.is_empty() {
+            return;
+        }
+        let shares = |axis: usize, at: usize| {
+            let at = f64::from(at as i32);
+            [outer, hole].map(|area| saturate((area.max[axis].min(at + 1.0) - area.min[axis].max(at)) as f32))
+        };
+        let Scratch { mask, areas, .. } = &mut *self.scratch;
+        areas.clear();
+        areas.extend((region.left..region.right).flat_map(|x| shares(0, x)));
+        for (y, row) in (region.top..).zip(mask_for(mask, region).chunks_exact_mut(region.width())) {
+            let [of_outer, of_hole] = shares(1, y);
+            for (share, across) in row.iter_mut().zip(areas.chunks_exact(2)) {
+                *share = to_byte(saturate(across[0] * of_outer - across[1] * of_hole));
+            }
+        }
+        self.fill_mask(region, pixel);
+    }
+}
+
+fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
+    let (corner, stride) = (DVec2::new(region.left as f64, region.top as f64), region.width() + 2);
+    let (top, bottom) = ((edge.top.y - corner.y).max(0.0), (edge.bottom.y - corner.y).min(region.height() as f64));
+    let ((origin, slope), width) = (edge.line(), region.width() as f64);
+    let x_at = |y: f64| origin.x - corner.x + (y + corner.y - origin.y) * slope;
+    let (mut y, mut x) = (top, x_at(top));
+    while y < bottom {
+        let row = y as i32;
+        let next_y = f64::from(row + 1).min(bottom);
+        let next_x = x_at(next_y);
+        let cells = &mut areas[row as usize * stride..][..stride];
+        add_piece(cells, x.min(next_x), x.max(next_x), width, (next_y - y) * f64::from(edge.winding));
+        (y, x) = (next_y, next_x);
+    }
+}
+
+/// Adds the part of an edge within one row, where it runs from `left` to `right` and drops by `height`.
+#[inline(always)]
+fn add_piece(cells: &mut [f32], left: f64, right: f64, width: f64, height: f64) {
+    let mut add = |from: f64, to: f64, height: f64| {
+        let cell = from as i32;
+        let beyond = (from + to) * 0.5 - f64::from(cell);
+        cells[cell as usize] += (height * (1.0 - beyond)) as f32;
+        cells[cell as usize + 1] += (height * beyond) as f32;
+    };
+    let (start, end) = (left.max(0.0).min(width), right.max(0.0).min(width));
+    if right <= 0.0 || left >= width || right - left < 1e-9 || left >= 0.0 && right <= f64::from(start as i32 + 1) {
+        return add(start, end, height);
+    }
+    let per_unit = height / (right - left);
+    add(0.0, 0.0, (start - left) * per_unit);
+    let mut from = start;
+    while from < end {
+        let to = f64::from(from as i32 + 1).min(end);
+        add(from, to, (to - from) * per_unit);
+        from = to;
+    }
+}

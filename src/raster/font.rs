@@ -1,0 +1,128 @@
+//! Glyphs as white images: from the built-in pixel font, or from a TTF or OTF file.
+
+use std::{cell::RefCell, collections::HashMap, rc::Rc};
+
+use ab_glyph::{Font as _, FontVec, PxScale, ScaleFont};
+use embedded_graphics::{
+    image::GetPixel,
+    mono_font::{MonoFont, iso_8859_1, iso_8859_2, iso_8859_5, iso_8859_7, iso_8859_9, iso_8859_13, iso_8859_15},
+    pixelcolor::BinaryColor,
+    prelude::{OriginDimensions, Point},
+};
+use glam::DVec2;
+
+use super::{Color, Image, Texture};
+
+/// One typeface in several alphabets, Latin-1 first.
+const PIXEL_FONTS: [&MonoFont; 7] = [
+    &iso_8859_1::FONT_6X9,
+    &iso_8859_15::FONT_6X9,
+    &iso_8859_2::FONT_6X9,
+    &iso_8859_9::FONT_6X9,
+    &iso_8859_13::FONT_6X9,
+    &iso_8859_5::FONT_6X9,
+    &iso_8859_7::FONT_6X9,
+];
+const CELL: [usize; 2] = [6, 9];
+/// The cache is emptied when its glyphs hold this many pixels.
+const CACHED_PIXELS: usize = 1 << 22;
+
+pub struct Glyph {
+    pub image: Option<Image>,
+    /// From the pen, at the top of the line.
+    pub offset: DVec2,
+    pub advance: f64,
+}
+
+/// The default is the built-in font.
+#[derive(Default)]
+pub struct Font {
+    outlines: Option<(FontVec, PxScale)>,
+    cache: RefCell<(HashMap<char, Rc<Glyph>>, usize)>,
+}
+
+fn white_image(width: usize, height: usize, coverage: impl Fn(usize, usize) -> f32) -> Option<Image> {
+    let colors = (0..width * height).map(|at| Color::WHITE.with_alpha(coverage(at % width, at / width).into()));
+    Some(Texture::from_colors(width, height, colors).into())
+}
+
+/// What stands for a character that the font lacks.
+fn missing_glyph(advance: usize, height: usize) -> Glyph {
+    let (width, height) = (advance.max(4) - 1, height.max(3));
+    let image = white_image(width, height, |x, y| f32::from(x % (width - 1) == 0 || y % (height - 1) == 0));
+    Glyph { image, offset: DVec2::new(0.0, (height / 6) as f64), advance: width as f64 + 1.0 }
+}
+
+fn pixel_glyph(character: char) -> Glyph {
+    let holds =
+        |font: &&&MonoFont| character == '?' || font.glyph_mapping.index(character) != font.glyph_mapping.index('?');
+    let Some(font) = PIXEL_FONTS.iter().find(holds).filter(|_| !character.is_control()) else {
+        return missing_glyph(CELL[0], 6);
+    };
+    let (index, per_row) = (font.glyph_mapping.index(character), font.image.size().width as usize / CELL[0]);
+    let image = white_image(CELL[0], CELL[1], |x, y| {
+        let point = Point::new((index % per_row * CELL[0] + x) as i32, (index / per_row * CELL[1] + y) as i32);
+        f32::from(font.image.pixel(point) == Some(BinaryColor::On))
+    });
+    Glyph { image: image.filter(|_| !character.is_whitespace()), offset: DVec2::ZERO, advance: CELL[0] as f64 }
+}
+
+fn outline_glyph(font: &FontVec, scale: PxScale, character: char) -> Glyph {
+    let (font, id) = (font.as_scaled(scale), font.glyph_id(character));
+    if id.0 == 0 || character == char::REPLACEMENT_CHARACTER {
+        return missing_glyph((scale.x * 0.5) as usize, (scale.y * 0.7) as usize);
+    }
+    let mut glyph = Glyph { image: None, offset: DVec2::ZERO, advance: font.h_advance(id).into() };
+    let outlined = font.outline_glyph(id.with_scale_and_position(scale, (0.0, font.ascent().round())));
+    // A damaged font can claim a glyph of any size.
+    let is_sane = |bounds: ab_glyph::Rect| bounds.width().max(bounds.height()) <= 8.0 * scale.y + 8.0;
+    if let Some(outlined) = outlined.filter(|outlined| is_sane(outlined.px_bounds())) {
+        let bounds = outlined.px_bounds();
+        let (width, height) = (bounds.width() as usize, bounds.height() as usize);
+        let mut coverage = vec![0.0; width * height];
+        outlined.draw(|x, y, share| coverage[y as usize * width + x as usize] = share);
+        glyph.image = white_image(width, height, |x, y| coverage[y * width + x]);
+        glyph.offset = DVec2::new(bounds.min.x.into(), bounds.min.y.into());
+    }
+    glyph
+}
+
+impl Font {
+    /// `size` is the em square in pixels, as in CSS.
+    pub fn decode(bytes: Vec<u8>, size: f64) -> Result<Font, String> {
+        let font = FontVec::try_from_vec(bytes).map_err(|_| "it is not a TTF or OTF font")?;
+        let ems = font.units_per_em().map_or(1.0, |em| font.height_unscaled() / em);
+        if !(0.1..=10.0).contains(&ems) {
+            return Err("the font is damaged".into());
+        }
+        Ok(Font { outlines: Some((font, PxScale::from(size as f32 * ems))), ..Font::default() })
+    }
+
+    pub fn line_height(&self) -> f64 {
+        let of_outlines =
+            |(font, scale): &(FontVec, PxScale)| f64::from(scale.y + font.as_scaled(*scale).line_gap().max(0.0)).ceil();
+        self.outlines.as_ref().map_or(CELL[1] as f64, of_outlines)
+    }
+
+    pub fn kerning(&self, first: char, second: char) -> f64 {
+        self.outlines.as_ref().map_or(0.0, |(font, scale)| {
+            font.as_scaled(*scale).kern(font.glyph_id(first), font.glyph_id(second)).into()
+        })
+    }
+
+    pub fn glyph(&self, character: char) -> Rc<Glyph> {
+        let (glyphs, pixels) = &mut *self.cache.borrow_mut();
+        if *pixels > CACHED_PIXELS {
+            (*glyphs, *pixels) = Default::default();
+        }
+        let make = || {
+            let glyph = match &self.outlines {
+                Some((font, scale)) => outline_glyph(font, *scale, character),
+                None => pixel_glyph(character),
+            };
+            *pixels += 64 + glyph.image.as_ref().map_or(0, |image| image.region.width() * image.region.height());
+            Rc::new(glyph)
+        };
+        glyphs.entry(character).or_insert_with(make).clone()
+    }
+}

@@ -1,0 +1,113 @@
+//! The drawing state of one game: the screen, the target, the transform stack and the camera.
+
+use std::{cell::Ref, rc::Rc};
+
+use glam::{DAffine2, DVec2};
+
+use super::{
+    Bitmap, Blend, Color, Image, Level, Painter, Texture,
+    painter::{Pen, Scratch},
+};
+use crate::collide::{Aabb, narrow::push_inside};
+
+pub struct Camera {
+    pub position: DVec2,
+    /// Above zero.
+    pub zoom: f64,
+    pub angle: f64,
+    pub bounds: Option<Aabb>,
+    /// In screen pixels.
+    pub shake: DVec2,
+}
+
+pub struct Graphics {
+    screen: Image,
+    target: Image,
+    pub pen: Pen,
+    pub stack: Vec<DAffine2>,
+    /// World to screen, by the last camera that was given a position.
+    pub camera: DAffine2,
+    clip: Option<Aabb>,
+    scratch: Scratch,
+}
+
+impl Graphics {
+    pub fn new(width: usize, height: usize, level: Level) -> Graphics {
+        let screen = Image::from(Texture::canvas(width, height));
+        let pen =
+            Pen { transform: DAffine2::IDENTITY, clip: screen.region, blend: Blend::Normal, smooth: false, level };
+        let (target, camera, scratch) = (screen.clone(), DAffine2::IDENTITY, Scratch::default());
+        let mut graphics = Graphics { screen, target, pen, stack: Vec::new(), camera, clip: None, scratch };
+        graphics.begin_frame();
+        graphics
+    }
+
+    pub fn screen(&self) -> Ref<'_, Bitmap> {
+        self.screen.texture.bitmap.borrow()
+    }
+
+    pub fn show(&mut self, picture: &Bitmap) {
+        if picture.whole() == self.screen.region {
+            self.screen.texture.bitmap.borrow_mut().clone_from(picture);
+        }
+    }
+
+    pub fn target(&self) -> &Image {
+        &self.target
+    }
+
+    /// Black, with every setting but `smooth` back at its default.
+    pub fn begin_frame(&mut self) {
+        self.stack.clear();
+        (self.pen.transform, self.pen.blend, self.clip) = (DAffine2::IDENTITY, Blend::Normal, None);
+        self.set_target(None);
+        self.paint(|painter| painter.clear(Color::BLACK));
+    }
+
+    /// A whole canvas, or the screen.
+    pub fn set_target(&mut self, canvas: Option<Image>) {
+        self.target = canvas.unwrap_or_else(|| self.screen.clone());
+        self.set_clip(self.clip);
+    }
+
+    /// In the target's pixels.
+    pub fn set_clip(&mut self, area: Option<Aabb>) {
+        self.clip = area;
+        self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));
+    }
+
+    #[inline(always)]
+    pub fn paint<R>(&mut self, draw: impl FnOnce(&mut Painter) -> R) -> R {
+        let target = &mut *self.target.texture.bitmap.borrow_mut();
+        draw(&mut Painter { target, pen: &self.pen, scratch: &mut self.scratch })
+    }
+
+    /// A copy of the image if it shares the target's pixels, so that it is read as it was before the drawing.
+    #[inline]
+    pub fn copy_if_target(&self, image: &Image) -> Option<Image> {
+        Rc::ptr_eq(&image.texture, &self.target.texture).then(|| image.detached())
+    }
+
+    /// Returns false, changing nothing, if the result would not be finite.
+    pub fn set_transform(&mut self, transform: DAffine2) -> bool {
+        let is_sound = transform.to_cols_array().iter().all(|number| number.abs() < 1e150);
+        if is_sound {
+            self.pen.transform = transform;
+        }
+        is_sound
+    }
+
+    pub fn look_through(&mut self, camera: &Camera) -> bool {
+        let half = self.target.size() / 2.0;
+        let turn = DAffine2::from_scale_angle_translation(DVec2::splat(camera.zoom), -camera.angle, DVec2::ZERO);
+        let reach =
+            Aabb::around(Aabb { min: -half, max: half }.corners().map(|at| turn.inverse().transform_point2(at)));
+        let push = camera.bounds.map_or(DVec2::ZERO, |bounds| push_inside(&reach.moved(camera.position), &bounds));
+        let view = DAffine2::from_translation(half) * turn * DAffine2::from_translation(-camera.position - push);
+        let is_sound = self.set_transform(DAffine2::from_translation(camera.shake) * view);
+        if is_sound {
+            self.camera = view;
+        }
+        is_sound
+    }
+}

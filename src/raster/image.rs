@@ -1,0 +1,104 @@
+//! Pictures in memory, and views of a part of one.
+
+use std::{
+    cell::{Cell, RefCell},
+    io::Cursor,
+    rc::Rc,
+};
+
+use glam::DVec2;
+use image::{ImageDecoder, ImageFormat, ImageReader};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{Bitmap, Color, Region};
+
+pub struct Texture {
+    pub bitmap: RefCell<Bitmap>,
+    pub is_canvas: bool,
+}
+
+#[derive(Clone)]
+pub struct Image {
+    pub texture: Rc<Texture>,
+    pub region: Region,
+    /// Worked out on the first draw, so that an opaque tile is copied instead of blended.
+    opaque: Cell<Option<bool>>,
+}
+
+impl Texture {
+    pub fn canvas(width: usize, height: usize) -> Texture {
+        Texture { bitmap: Bitmap::new(width, height, 0).into(), is_canvas: true }
+    }
+
+    pub fn from_colors(width: usize, height: usize, colors: impl Iterator<Item = Color>) -> Texture {
+        let pixels = colors.map(Color::to_pixel).chain(std::iter::repeat(0)).take(width * height).collect();
+        Texture { bitmap: Bitmap { width, height, pixels }.into(), is_canvas: false }
+    }
+
+    /// `admit` may refuse a width and height before any pixel is allocated.
+    pub fn decode(bytes: &[u8], admit: impl FnOnce(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
+        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+        let mut reader =
+            ImageReader::with_format(Cursor::new(bytes), format.ok_or("it is not a PNG, JPEG, GIF or BMP")?);
+        reader.no_limits();
+        let broken = |error: image::ImageError| format!("the image is damaged ({error})");
+        let mut decoder = reader.into_decoder().map_err(broken)?;
+        admit(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)?;
+        let orientation = decoder.orientation().map_err(broken)?;
+        let mut decoded = image::DynamicImage::from_decoder(decoder).map_err(broken)?;
+        decoded.apply_orientation(orientation);
+        let rgba = decoded.into_rgba8();
+        let colors = rgba.pixels().map(|pixel| Color(u32::from_be_bytes(pixel.0).rotate_right(8)));
+        Ok(Texture::from_colors(rgba.width() as usize, rgba.height() as usize, colors))
+    }
+}
+
+impl From<Texture> for Image {
+    fn from(texture: Texture) -> Image {
+        let region = texture.bitmap.borrow().whole();
+        Image { texture: Rc::new(texture), region, opaque: Cell::new(None) }
+    }
+}
+
+impl Image {
+    #[inline]
+    pub fn size(&self) -> DVec2 {
+        DVec2::new(f64::from(self.region.width() as i32), f64::from(self.region.height() as i32))
+    }
+
+    /// A part that shares its pixels with this image; `None` if it reaches outside.
+    pub fn sub(&self, x: usize, y: usize, width: usize, height: usize) -> Option<Image> {
+        let fits = x.checked_add(width)? <= self.region.width() && y.checked_add(height)? <= self.region.height();
+        fits.then(|| {
+            let (left, top) = (self.region.left + x, self.region.top + y);
+            let region = Region { left, top, right: left + width, bottom: top + height };
+            Image { texture: self.texture.clone(), region, opaque: Cell::new(None) }
+        })
+    }
+
+    pub fn get(&self, x: f64, y: f64) -> Option<Color> {
+        self.texture.bitmap.borrow().get(self.region, x, y)
+    }
+
+    #[inline]
+    pub fn is_opaque(&self) -> bool {
+        self.opaque.get().unwrap_or_else(|| {
+            let all_solid = || self.texture.bitmap.borrow().rows(self.region).flatten().all(|pixel| pixel >> 24 == 255);
+            self.opaque.set(Some(!self.texture.is_canvas && all_solid()));
+            self.opaque.get() == Some(true)
+        })
+    }
+
+    /// A copy with pixels of its own.
+    pub fn detached(&self) -> Image {
+        let pixels = self.texture.bitmap.borrow().rows(self.region).flatten().copied().collect();
+        let bitmap = Bitmap { width: self.region.width(), height: self.region.height(), pixels };
+        Texture { bitmap: bitmap.into(), is_canvas: true }.into()
+    }
+
+    pub fn checksum(&self) -> u64 {
+        let mut hasher = Xxh3::with_seed(self.region.width() as u64);
+        self.texture.bitmap.borrow().rows(self.region).for_each(|row| hasher.update(bytemuck::cast_slice(row)));
+        hasher.digest()
+    }
+}

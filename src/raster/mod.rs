@@ -1,0 +1,29 @@
+//! The software rasterizer. Everything ends in a few span routines over premultiplied pixels.
+//! Depends on `math` and on `collide`'s shapes.
+
+mod bitmap;
+mod color;
+mod coverage;
+mod ellipse;
+mod font;
+mod graphics;
+mod image;
+mod painter;
+pub mod particles;
+mod path;
+mod shapes;
+mod simd;
+mod sprite;
+pub mod text;
+
+#[cfg(test)]
+mod tests;
+
+pub use bitmap::{Bitmap, Region};
+pub use color::Color;
+pub use font::Font;
+pub use graphics::{Camera, Graphics};
+pub use image::{Image, Texture};
+pub use painter::Painter;
+pub use simd::{Blend, Level};
+pub use sprite::Placement;

@@ -1,0 +1,307 @@
+//! The span routines. Each is written once over `Lanes`, so every SIMD level gives the same bytes.
+
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use super::{Bitmap, Region};
+
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub enum Blend {
+    #[default]
+    Normal,
+    Add,
+    Multiply,
+    Replace,
+}
+
+/// An instruction set that this processor has; only `available` makes one.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Level(Set);
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+enum Set {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// Some pixels in a register.
+///
+/// # Safety
+/// The processor must have the instruction set, and pointers must be valid for `count` values.
+trait Lanes: Copy {
+    const COUNT: usize;
+    unsafe fn splat(pixel: u32) -> Self;
+    unsafe fn load(from: *const u32, count: usize) -> Self;
+    /// Each coverage byte in all four channels. May read `MASK_PADDING` bytes.
+    unsafe fn load_coverage(from: *const u8) -> Self;
+    unsafe fn store(self, to: *mut u32, count: usize);
+    /// Per channel, `self * other / 255`, rounded.
+    unsafe fn scale(self, other: Self) -> Self;
+    /// Per channel, saturating.
+    unsafe fn plus(self, other: Self) -> Self;
+    /// 255 less the alpha, in every channel.
+    unsafe fn transparency(self) -> Self;
+
+    /// `self` times a factor that is the same in all channels of a pixel.
+    #[inline(always)]
+    unsafe fn fade(self, factor: Self) -> Self {
+        // SAFETY: the caller's promise is passed on.
+        unsafe { self.scale(factor) }
+    }
+}
+
+/// Bytes that a coverage mask must have past its end.
+pub const MASK_PADDING: usize = 16;
+
+/// A run of pixels: its offset in the bitmap, and its length.
+pub type Span = [u32; 2];
+
+/// Where a routine writes, and where its colours come from.
+trait Job {
+    /// # Safety
+    /// The processor must have `L`'s instruction set.
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap);
+}
+
+const NORMAL: u8 = Blend::Normal as u8;
+const ADD: u8 = Blend::Add as u8;
+const MULTIPLY: u8 = Blend::Multiply as u8;
+const REPLACE: u8 = Blend::Replace as u8;
+
+/// Blends `length` pixels. `source` gives the colours and the coverage from an offset on, for a count of pixels.
+///
+/// # Safety
+/// As for `Lanes`.
+#[inline(always)]
+unsafe fn blend_run<L: Lanes, const BLEND: u8>(
+    start: *mut u32,
+    length: usize,
+    source: impl Fn(usize, usize) -> (L, Option<L>),
+) {
+    let mut offset = 0;
+    while offset < length {
+        let count = (length - offset).min(L::COUNT);
+        // SAFETY: `offset + count` is at most `length`.
+        unsafe {
+            let (place, (color, coverage)) = (start.add(offset), source(offset, count));
+            let blended = match (BLEND, coverage) {
+                (NORMAL, _) => color.plus(L::load(place, count).fade(color.transparency())),
+                (ADD, _) => color.plus(L::load(place, count)),
+                (MULTIPLY, _) => L::load(place, count).scale(color.plus(color.transparency())),
+                (_, Some(coverage)) => color.plus(L::load(place, count).fade(coverage.transparency())),
+                (_, None) => color,
+            };
+            blended.store(place, count);
+        }
+        offset += L::COUNT;
+    }
+}
+
+/// The start of each row of a region, checked to lie in the bitmap.
+#[inline(always)]
+fn row_starts(target: &mut Bitmap, region: Region) -> impl Iterator<Item = *mut u32> {
+    assert!(region.right <= target.width && region.bottom * target.width <= target.pixels.len());
+    let (base, stride) = (target.pixels.as_mut_ptr(), target.width);
+    (region.top..region.bottom).map(move |y| base.wrapping_add(y * stride + region.left))
+}
+
+struct Fill(Region, u32);
+
+impl Job for Fill {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        // SAFETY: `row_starts` checked the region.
+        unsafe {
+            let color = L::splat(self.1);
+            for start in row_starts(target, self.0) {
+                blend_run::<L, BLEND>(start, self.0.width(), |_, _| (color, None));
+            }
+        }
+    }
+}
+
+struct FillSpans<'a>(&'a [Span], u32);
+
+impl Job for FillSpans<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        // SAFETY: each span is checked by slicing.
+        unsafe {
+            let (color, pixels) = (L::splat(self.1), &mut target.pixels[..]);
+            for &[offset, length] in self.0 {
+                let run = &mut pixels[offset as usize..offset as usize + length as usize];
+                blend_run::<L, BLEND>(run.as_mut_ptr(), run.len(), |_, _| (color, None));
+            }
+        }
+    }
+}
+
+struct FillMask<'a>(Region, &'a [u8], u32);
+
+impl Job for FillMask<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        let FillMask(region, mask, pixel) = self;
+        assert!(mask.len() >= region.width() * region.height() + MASK_PADDING);
+        // SAFETY: the mask's length and the region were checked.
+        unsafe {
+            let color = L::splat(pixel);
+            for (y, start) in row_starts(target, region).enumerate() {
+                let row = mask.as_ptr().add(y * region.width());
+                blend_run::<L, BLEND>(
+                    start,
+                    region.width(),
+                    #[inline(always)]
+                    |offset, _| {
+                        let coverage = L::load_coverage(row.add(offset));
+                        (color.fade(coverage), Some(coverage))
+                    },
+                );
+            }
+        }
+    }
+}
+
+/// Rows of pixels, `stride` apart, to be multiplied by `tint`.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub pixels: &'a [u32],
+    pub stride: usize,
+    pub tint: u32,
+}
+
+struct Blit<'a>(Region, Source<'a>);
+
+impl Job for Blit<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        let Blit(region, Source { pixels, stride, tint }) = self;
+        assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
+        // SAFETY: the source's length and the region were checked.
+        unsafe {
+            let factor = L::splat(tint);
+            for (y, start) in row_starts(target, region).enumerate() {
+                let row = pixels.as_ptr().add(y * stride);
+                blend_run::<L, BLEND>(
+                    start,
+                    region.width(),
+                    #[inline(always)]
+                    |offset, count| {
+                        let color = L::load(row.add(offset), count);
+                        (if tint == u32::MAX { color } else { color.scale(factor) }, None)
+                    },
+                );
+            }
+        }
+    }
+}
+
+/// # Safety
+/// The processor must have `L`'s instruction set.
+#[inline(always)]
+unsafe fn run_blended<L: Lanes>(job: impl Job, blend: Blend, target: &mut Bitmap) {
+    // SAFETY: the caller's promise is passed on.
+    unsafe {
+        match blend {
+            Blend::Normal => job.run::<L, NORMAL>(target),
+            Blend::Add => job.run::<L, ADD>(target),
+            Blend::Multiply => job.run::<L, MULTIPLY>(target),
+            Blend::Replace => job.run::<L, REPLACE>(target),
+        }
+    }
+}
+
+impl Level {
+    /// By name, the fastest last.
+    pub fn available() -> Vec<(&'static str, Level)> {
+        let levels = std::iter::once(("portable", Level(Set::Portable)));
+        #[cfg(target_arch = "x86_64")]
+        let levels = levels
+            .chain(x86::has_avx2().then_some(("avx2", Level(Set::Avx2))))
+            .chain(x86::has_avx512().then_some(("avx512", Level(Set::Avx512))));
+        levels.collect()
+    }
+
+    /// The level of that name if the processor has it, and otherwise the fastest.
+    pub fn choose(name: Option<&str>) -> Level {
+        let levels = Level::available();
+        levels.iter().find(|level| Some(level.0) == name).unwrap_or(&levels[levels.len() - 1]).1
+    }
+
+    #[inline(always)]
+    fn run(self, job: impl Job, blend: Blend, target: &mut Bitmap) {
+        // SAFETY: a level exists only if the processor has its instruction set.
+        unsafe {
+            match self.0 {
+                Set::Portable => portable::run(job, blend, target),
+                #[cfg(target_arch = "x86_64")]
+                Set::Avx2 => x86::run_avx2(job, blend, target),
+                #[cfg(target_arch = "x86_64")]
+                Set::Avx512 => x86::run_avx512(job, blend, target),
+            }
+        }
+    }
+
+    /// Runs plain code compiled for this level, so that its loops use the wider registers.
+    #[inline(always)]
+    pub fn widen<R>(self, work: impl FnOnce() -> R) -> R {
+        match self.0 {
+            Set::Portable => work(),
+            // SAFETY: as in `run`; the AVX-512 level includes AVX2.
+            #[cfg(target_arch = "x86_64")]
+            Set::Avx2 | Set::Avx512 => unsafe { x86::with_avx2(work) },
+        }
+    }
+
+    #[inline]
+    pub fn fill(self, target: &mut Bitmap, region: Region, pixel: u32, blend: Blend) {
+        if !region.is_empty() {
+            self.run(Fill(region, pixel), blend.for_solid(pixel), target);
+        }
+    }
+
+    #[inline]
+    pub fn fill_spans(self, target: &mut Bitmap, spans: &[Span], pixel: u32, blend: Blend) {
+        self.run(FillSpans(spans, pixel), blend.for_solid(pixel), target);
+    }
+
+    /// `mask` holds a coverage for each pixel of the region, and then `MASK_PADDING` more.
+    pub fn fill_mask(self, target: &mut Bitmap, region: Region, mask: &[u8], pixel: u32, blend: Blend) {
+        if !region.is_empty() {
+            self.run(FillMask(region, mask, pixel), blend, target);
+        }
+    }
+
+    #[inline]
+    pub fn blit(self, target: &mut Bitmap, region: Region, source: Source, blend: Blend) {
+        if !region.is_empty() {
+            self.run(Blit(region, source), blend, target);
+        }
+    }
+}
+
+impl Blend {
+    #[inline]
+    pub(super) fn for_solid(self, pixel: u32) -> Blend {
+        if self == Blend::Normal && pixel >> 24 == 255 { Blend::Replace } else { self }
+    }
+
+    /// Blends a single pixel, where a span routine would cost more than it saves.
+    #[inline(always)]
+    pub(super) fn onto(self, place: &mut u32, pixel: u32) {
+        let source = |_, _| (portable::Pixel(pixel), None);
+        // SAFETY: a reference is valid for one pixel, and the portable level needs no instruction set.
+        unsafe {
+            match self.for_solid(pixel) {
+                Blend::Normal => blend_run::<_, NORMAL>(place, 1, source),
+                Blend::Add => blend_run::<_, ADD>(place, 1, source),
+                Blend::Multiply => blend_run::<_, MULTIPLY>(place, 1, source),
+                Blend::Replace => *place = pixel,
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Images on the target: copied, scaled or turned. Edges follow the same rule as a rect's, so tiles leave no seams.
+
+use glam::{DAffine2, DMat2, DVec2};
+
+use super::{
+    Blend, Color, Image, Painter, Region,
+    color::scale_pixel,
+    coverage::{saturate, to_byte},
+    painter::{FAR, Scratch},
+    simd::Source,
+};
+use crate::{collide::Aabb, math::vector::from_angle};
+
+pub struct Placement {
+    pub position: DVec2,
+    pub angle: f64,
+    /// A negative scale flips.
+    pub scale: DVec2,
+    /// The point of the image, from 0 to 1, that is at the position. Without one, the image is placed like a rect.
+    pub origin: Option<DVec2>,
+    pub tint: Color,
+}
+
+/// An image's pixels, with its corner first.
+#[derive(Clone, Copy)]
+struct Texels<'a> {
+    pixels: &'a [u32],
+    stride: usize,
+    last: [i32; 2],
+}
+
+/// Texture coordinates are fixed-point, with this as one texel.
+const ONE: f64 = 65_536.0;
+
+impl Texels<'_> {
+    #[inline(always)]
+    fn at(&self, x: i32, y: i32) -> u32 {
+        let index = y.max(0).min(self.last[1]) as usize * self.stride + x.max(0).min(self.last[0]) as usize;
+        self.pixels.get(index).copied().unwrap_or(0)
+    }
+
+    #[inline(always)]
+    fn filtered(&self, u: i64, v: i64) -> u32 {
+        let (u, v) = (u - 0x8000, v - 0x8000);
+        let (x, y) = ((u >> 16) as i32, (v >> 16) as i32);
+        // Four channels side by side in one word, with room for their products.
+        let spread = |x, y| (u64::from(self.at(x, y)) << 24 | u64::from(self.at(x, y))) & 0x00ff_00ff_00ff_00ff;
+        let mix = |a: u64, b: u64, t: i64| {
+            let t = (t >> 8 & 255) as u64;
+            (a * (256 - t) + b * t + 0x0080_0080_0080_0080) >> 8 & 0x00ff_00ff_00ff_00ff
+        };
+        let mixed = mix(mix(spread(x, y), spread(x + 1, y), u), mix(spread(x, y + 1), spread(x + 1, y + 1), u), v);
+        (mixed | mixed >> 24) as u32
+    }
+}
+
+impl Painter<'_> {
+    #[inline]
+    pub fn sprite(&mut self, image: &Image, placement: &Placement) {
+        let &Placement { position, angle, scale, origin, tint } = placement;
+        let size = (image.size() * scale.abs()).min(DVec2::splat(FAR));
+        if angle == 0.0 && scale == DVec2::ONE {
+            return self.plain_sprite(image, position - size * origin.unwrap_or_default(), tint);
+        }
+        let pivot = origin.unwrap_or(DVec2::splat(0.5));
+        let anchor = if origin.is_some() { position } else { position + size * 0.5 };
+        let corners = if angle == 0.0 {
+            let min = position - size * origin.unwrap_or_default();
+            Aabb { min, max: min + size }.corners()
+        } else {
+            let axis = from_angle(angle);
+            Aabb { min: -size * pivot, max: size * (1.0 - pivot) }.corners().map(|at| anchor + axis.rotate(at))
+        };
+        let flips = usize::from(scale.x < 0.0) ^ (3 * usize::from(scale.y < 0.0));
+        self.quad(image, std::array::from_fn(|corner| corners[corner ^ flips]), tint, true);
+    }
+
+    /// At its own size, with its top-left corner at `position`.
+    #[inline]
+    pub fn plain_sprite(&mut self, image: &Image, position: DVec2, tint: Color) {
+        if !self.pen.is_unscaled() {
+            return self.quad(image, Aabb { min: position, max: position + image.size() }.corners(), tint, false);
+        }
+        self.copy(image, position + self.pen.transform.translation, tint);
+    }
+
+    #[inline]
+    fn blend_for(&self, image: &Image, tint: Color) -> Blend {
+        if image.is_opaque() { self.pen.blend.for_solid(tint.0) } else { self.pen.blend }
+    }
+
+    #[inline]
+    fn copy(&mut self, image: &Image, corner: DVec2, tint: Color) {
+        let whole_pixel = |edge: f64| {
+            let place = (edge - 0.5).clamp(-1e9, 1e9);
+            i64::from(place as i32) + i64::from(f64::from(place as i32) < place)
+        };
+        let (x, y, clip) = (whole_pixel(corner.x), whole_pixel(corner.y), self.pen.clip);
+        let within = |at: i64, low: usize, high: usize| at.max(low as i64).min(high as i64) as usize;
+        let region = Region {
+            left: within(x, clip.left, clip.right),
+            top: within(y, clip.top, clip.bottom),
+            right: within(x + image.region.width() as i64, clip.left, clip.right),
+            bottom: within(y + image.region.height() as i64, clip.top, clip.bottom),
+        };
+        if region.is_empty() {
+            return;
+        }
+        let (blend, bitmap) = (self.blend_for(image, tint), image.texture.bitmap.borrow());
+        let row = image.region.top + (region.top as i64 - y) as usize;
+        let start = row * bitmap.width + image.region.left + (region.left as i64 - x) as usize;
+        let source = Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint: tint.to_pixel() };
+        self.pen.level.blit(self.target, region, source, blend);
+    }
+
+    /// Stretches the image over a parallelogram, given where its corners go, clockwise from its top left.
+    /// `soft` anti-aliases slanted edges under `smooth`, which tiles must not ask for.
+    pub fn quad(&mut self, image: &Image, corners: [DVec2; 4], tint: Color, soft: bool) {
+        let placed = corners.map(|corner| self.pen.place(corner));
+        let (across, down) = (placed[1] - placed[0], placed[3] - placed[0]);
+        let to_target = DMat2::from_cols(across / image.size().x, down / image.size().y);
+        if to_target == DMat2::IDENTITY {
+            return self.copy(image, placed[0], tint);
+        }
+        let to_image = DAffine2::from_mat2_translation(to_target, placed[0]).inverse();
+        if !to_image.is_finite() || self.pen.clip.touched_by(&Aabb::around(placed)).is_empty() {
+            return;
+        }
+        let (blend, bitmap) = (self.blend_for(image, tint), image.texture.bitmap.borrow());
+        let texels = Texels {
+            pixels: &bitmap.pixels[image.region.top * bitmap.width + image.region.left..],
+            stride: bitmap.width,
+            last: [image.region.width() as i32 - 1, image.region.height() as i32 - 1],
+        };
+        let is_upright = across.y == 0.0 && down.x == 0.0;
+        if is_upright && !self.pen.smooth {
+            return self.stretch(texels, &Aabb::around(placed), &to_image, tint.to_pixel(), blend);
+        }
+        // Soft edges reach half a pixel farther; `per_texel` is how many pixels lie across one.
+        let per_texel = DVec2::new(1.0 / to_image.matrix2.row(0).length(), 1.0 / to_image.matrix2.row(1).length());
+        let fringe = (soft && self.pen.smooth && !is_upright).then_some(per_texel);
+        let outline = fringe.map_or(corners, |per_texel| {
+            let margin = 0.5 / (per_texel * image.size());
+            let (u, v) = ((corners[1] - corners[0]) * margin.x, (corners[3] - corners[0]) * margin.y);
+            [corners[0] - u - v, corners[1] + u - v, corners[2] + u + v, corners[3] - u + v]
+        });
+        let blend = if fringe.is_some() { self.pen.blend } else { blend };
+        self.resample(texels, outline, &to_image, fringe, (tint.to_pixel(), blend));
+    }
+
+    /// Upright and unfiltered: each row of the image is spread once, however many rows it covers.
+    fn stretch(&mut self, texels: Texels, area: &Aabb, to_image: &DAffine2, tint: u32, blend: Blend) {
+        let region = self.pen.clip.covered_by(area);
+        let texel = |axis: usize, at: usize| {
+            let place = (f64::from(at as i32) + 0.5) * to_image.matrix2.col(axis)[axis] + to_image.translation[axis];
+            ((place + 1e-9) as i32).max(0).min(texels.last[axis]) as u32
+        };
+        let Scratch { columns, texels: row, .. } = &mut *self.scratch;
+        columns.clear();
+        columns.extend((region.left..region.right).map(|x| texel(0, x)));
+        let mut top = region.top;
+        while top < region.bottom {
+            let source_row = texel(1, top);
+            let bottom = (top + 1..region.bottom).find(|&y| texel(1, y) != source_row).unwrap_or(region.bottom);
+            let source = &texels.pixels[source_row as usize * texels.stride..];
+            row.clear();
+            row.extend(columns.iter().map(|&x| source[x as usize]));
+            let source = Source { pixels: row, stride: 0, tint };
+            self.pen.level.blit(self.target, Region { top, bottom, ..region }, source, blend);
+            top = bottom;
+        }
+    }
+
+    fn resample(
+        &mut self,
+        texels: Texels,
+        outline: [DVec2; 4],
+        to_image: &DAffine2,
+        fringe: Option<DVec2>,
+        paint: (u32, Blend),
+    ) {
+        let (Scratch { path, texels: row, .. }, pen, (tint, blend)) = (&mut *self.scratch, self.pen, paint);
+        path.clear();
+        path.polygon(pen, outline, 1);
+        let fixed = |value: f64| (value * ONE).clamp(-1e13, 1e13) as i64;
+        let (du, dv) = (fixed(to_image.matrix2.x_axis.x), fixed(to_image.matrix2.x_axis.y));
+        let size = texels.last.map(|last| (last + 1) as f32);
+        path.scan(pen.clip, |y, left, right| {
+            let start = to_image.transform_point2(DVec2::new(f64::from(left as i32) + 0.5, f64::from(y as i32) + 0.5));
+            let (u, v) = (fixed(start.x), fixed(start.y));
+            let places = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
+            row.clear();
+            match fringe {
+                _ if !pen.smooth => row.extend(places.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32))),
+                None => row.extend(places.map(|(u, v)| texels.filtered(u, v))),
+                Some(per_texel) => row.extend(places.map(|(u, v)| {
+                    let inside = |at: i64, axis: usize| {
+                        let at = at as f32 / ONE as f32;
+                        saturate(if at + at < size[axis] { at } else { size[axis] - at } * per_texel[axis] as f32 + 0.5)
+                    };
+                    scale_pixel(texels.filtered(u, v), to_byte(inside(u, 0) * inside(v, 1)).into())
+                })),
+            }
+            let region = Region { left, top: y, right, bottom: y + 1 };
+            pen.level.blit(self.target, region, Source { pixels: row, stride: 0, tint }, blend);
+        });
+    }
+}
