@@ -1,5 +1,12 @@
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
+mod audio;
 mod collide;
+mod input;
+mod limits;
 mod math;
+mod physics;
 mod raster;
+mod storage;
 mod suggest;
+mod tilemap;
+mod xml;

@@ -79,6 +79,11 @@ impl Color {
         Color::rgba(red, green, blue, alpha)
     }
 
+    pub fn times(self, other: Color) -> Color {
+        let (a, b) = (self.0.to_be_bytes(), other.0.to_be_bytes());
+        Color(u32::from_be_bytes(std::array::from_fn(|index| scale_byte(a[index].into(), b[index].into()) as u8)))
+    }
+
     pub fn with_alpha(self, alpha: f64) -> Color {
         Color(self.0 & 0xff_ffff | u32::from((alpha * 255.0 + 0.5) as u8) << 24)
     }

@@ -37,6 +37,12 @@ impl Painter<'_> {
         self.any_rect(area, color, width);
     }
 
+    /// Never anti-aliased, so that neighbours leave no seam.
+    pub fn crisp_rect(&mut self, area: &Aabb, color: Color) {
+        let pen = Pen { smooth: false, ..*self.pen };
+        Painter { target: self.target, pen: &pen, scratch: self.scratch }.rect(area, color, None);
+    }
+
     fn any_rect(&mut self, area: &Aabb, color: Color, width: Option<f64>) {
         let area = area.shared(&Aabb::default().grown(FAR));
         let hole = width.map(|width| area.grown(-width)).filter(|hole| hole.size().min_element() > 0.0);

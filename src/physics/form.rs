@@ -1,0 +1,144 @@
+//! A shape taken apart into where it is and what it is.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+use rapier2d::prelude::{self as rapier, ActiveHooks, ColliderBuilder, RigidBody, Rotation, SharedShape};
+
+use super::{State, narrow, widen};
+use crate::{
+    collide::{Aabb, Outline, Shape},
+    math::vector::{angle, from_angle},
+};
+
+/// Differences below this are rounding, and not the script's doing.
+const ROUNDING: f64 = 1e-6;
+/// Anything thinner has no mass that f32 can divide by.
+const LEAST_SIZE: f64 = 1e-3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pose {
+    pub center: DVec2,
+    pub axis: DVec2,
+}
+
+pub enum Form {
+    Box(DVec2),
+    /// Half the length and the radius. A circle has no length.
+    Capsule(DVec2),
+    Polygon(Rc<Outline>),
+}
+
+impl Pose {
+    pub const ORIGIN: Pose = Pose { center: DVec2::ZERO, axis: DVec2::X };
+
+    pub fn of(body: &RigidBody) -> Pose {
+        let axis = DVec2::new(body.rotation().re.into(), body.rotation().im.into()).normalize_or(DVec2::X);
+        Pose { center: widen(body.translation()), axis }
+    }
+
+    pub fn narrow(&self) -> rapier::Pose {
+        rapier::Pose::from_parts(
+            narrow(self.center),
+            Rotation::from_cos_sin_unchecked(self.axis.x as f32, self.axis.y as f32),
+        )
+    }
+
+    pub fn is_near(&self, other: &Pose) -> bool {
+        self.center.abs_diff_eq(other.center, ROUNDING) && self.axis.abs_diff_eq(other.axis, ROUNDING)
+    }
+
+    pub fn turn_to(&self, other: &Pose) -> f64 {
+        if self.axis == other.axis {
+            0.0
+        } else {
+            angle(DVec2::new(self.axis.dot(other.axis), self.axis.perp_dot(other.axis)))
+        }
+    }
+}
+
+pub fn split(state: &State) -> (Pose, Form) {
+    let (center, axis, form) = match state.shape {
+        Shape::Rect(bounds) => (bounds.center(), DVec2::X, Form::Box(bounds.size() / 2.0)),
+        Shape::Turned { center, half, axis } => (center, axis, Form::Box(half)),
+        Shape::Circle { center, radius } => (center, from_angle(state.angle), Form::Capsule(DVec2::new(0.0, radius))),
+        Shape::Capsule { a, b, radius } => {
+            let axis = (b - a).normalize_or(from_angle(state.angle));
+            (a.midpoint(b), axis, Form::Capsule(DVec2::new(a.distance(b) / 2.0, radius)))
+        }
+        Shape::Polygon { ref outline, position, axis, .. } => (position, axis, Form::Polygon(outline.clone())),
+    };
+    (Pose { center, axis }, form)
+}
+
+fn is_thick(points: &[DVec2]) -> bool {
+    let twice_area: f64 = points.windows(2).map(|pair| (pair[0] - points[0]).perp_dot(pair[1] - points[0])).sum();
+    twice_area.abs() > LEAST_SIZE * Aabb::around(points.iter().copied()).size().max_element().max(LEAST_SIZE)
+}
+
+pub fn has_area(shape: &Shape) -> bool {
+    match shape {
+        Shape::Rect(bounds) => bounds.size().min_element() >= LEAST_SIZE,
+        Shape::Turned { half, .. } => half.min_element() * 2.0 >= LEAST_SIZE,
+        Shape::Circle { radius, .. } | Shape::Capsule { radius, .. } => *radius >= LEAST_SIZE,
+        Shape::Polygon { outline, .. } => outline.parts().iter().any(|part| is_thick(&part.points)),
+    }
+}
+
+impl Form {
+    pub fn is_near(&self, other: &Form) -> bool {
+        match (self, other) {
+            (Form::Box(a), Form::Box(b)) | (Form::Capsule(a), Form::Capsule(b)) => a.abs_diff_eq(*b, ROUNDING),
+            (Form::Polygon(a), Form::Polygon(b)) => Rc::ptr_eq(a, b) || a.vertices == b.vertices,
+            _ => false,
+        }
+    }
+
+    pub fn colliders(&self) -> Vec<ColliderBuilder> {
+        let shapes = match self {
+            Form::Box(half) => vec![SharedShape::cuboid(half.x as f32, half.y as f32)],
+            Form::Capsule(size) if size.x < LEAST_SIZE => vec![SharedShape::ball(size.y.max(LEAST_SIZE) as f32)],
+            Form::Capsule(size) if size.y == 0.0 => vec![SharedShape::segment(narrow(-*size), narrow(*size))],
+            Form::Capsule(size) => vec![SharedShape::capsule_x(size.x as f32, size.y as f32)],
+            Form::Polygon(outline) => {
+                let convex = |points: &[DVec2]| {
+                    let corners: Vec<_> = points.iter().copied().map(narrow).collect();
+                    let (first, far) = (corners[0], corners[corners.len() / 2]);
+                    let solid = is_thick(points).then(|| SharedShape::convex_hull(&corners)).flatten();
+                    solid.or_else(|| (first != far).then(|| SharedShape::segment(first, far)))
+                };
+                outline.parts().iter().filter_map(|part| convex(&part.points)).collect()
+            }
+        };
+        shapes.into_iter().map(ColliderBuilder::new).collect()
+    }
+}
+
+/// Flush rects are joined, along rows and then down columns, so that nothing catches on the seams of a floor.
+pub fn ground(shapes: Vec<(Shape, bool)>) -> Vec<ColliderBuilder> {
+    let (mut rects, mut others) = (Vec::new(), Vec::new());
+    for (shape, one_way) in shapes {
+        if let Shape::Rect(bounds) = shape { rects.push((bounds, one_way)) } else { others.push((shape, one_way)) }
+    }
+    for (along, across) in [(0, 1), (1, 0)] {
+        let key = |(bounds, one_way): &(Aabb, bool)| {
+            [f64::from(*one_way), bounds.min[across], bounds.max[across], bounds.min[along]]
+        };
+        rects.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+        rects.dedup_by(|next, kept| {
+            let joins =
+                key(next)[..3] == key(kept)[..3] && next.0.min[along] <= kept.0.max[along] && !(kept.1 && along == 1);
+            if joins {
+                kept.0 = kept.0.union(&next.0);
+            }
+            joins
+        });
+    }
+    let all = rects.into_iter().map(|(bounds, one_way)| (Shape::Rect(bounds), one_way)).chain(others);
+    let placed = |(shape, one_way): (Shape, bool)| {
+        let (pose, form) = split(&State { shape, angle: 0.0, velocity: DVec2::ZERO, spin: 0.0 });
+        let hooks = if one_way { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() };
+        form.colliders().into_iter().map(move |collider| collider.position(pose.narrow()).active_hooks(hooks))
+    };
+    all.flat_map(placed).collect()
+}

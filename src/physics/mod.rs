@@ -1,0 +1,309 @@
+//! Rigid bodies on rapier2d, in pixels, described by `collide`'s shapes.
+
+mod contacts;
+mod form;
+mod joints;
+
+pub use contacts::Contact;
+use contacts::{Collector, OneWay};
+use form::{Form, Pose};
+use glam::DVec2;
+pub use joints::{Joint, JointKind};
+use rapier2d::prelude::*;
+
+use crate::collide::Shape;
+
+/// What the solver takes as a metre, which sets how much overlap it allows and when bodies sleep.
+const LENGTH_UNIT: f32 = 20.0;
+/// The solver works in f32, where anything larger has no precision left or overflows when squared.
+pub const MAX_MAGNITUDE: f64 = 1e9;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum BodyType {
+    Dynamic,
+    Static,
+    Kinematic,
+}
+
+#[derive(Clone, Copy)]
+pub struct Material {
+    pub body_type: BodyType,
+    pub density: f64,
+    pub friction: f64,
+    pub bounce: f64,
+    pub sensor: bool,
+    pub fixed_rotation: bool,
+    pub bullet: bool,
+}
+
+/// A body as its table has it.
+pub struct State {
+    pub shape: Shape,
+    /// Only a circle needs it; other shapes carry their own.
+    pub angle: f64,
+    pub velocity: DVec2,
+    pub spin: f64,
+}
+
+/// How a step changed a body.
+pub struct Motion {
+    pub offset: DVec2,
+    pub turn: f64,
+    pub velocity: DVec2,
+    pub spin: f64,
+}
+
+struct Body {
+    handle: RigidBodyHandle,
+    material: Material,
+    /// `None` for a map's tiles.
+    form: Option<Form>,
+    /// As the script last saw them, to tell what it changed.
+    pose: Pose,
+    velocity: (DVec2, f64),
+    /// Set when the script moved a kinematic body by hand, which gives it a speed for one step.
+    is_steered: bool,
+}
+
+pub struct World {
+    inner: Box<PhysicsWorld>,
+    bodies: slab::Slab<Body>,
+    joints: slab::Slab<ImpulseJointHandle>,
+    pushed: Vec<RigidBodyHandle>,
+    pub contacts: Vec<Contact>,
+}
+
+fn narrow(v: DVec2) -> Vector {
+    Vector::new(v.x as f32, v.y as f32)
+}
+
+fn widen(v: Vector) -> DVec2 {
+    DVec2::new(v.x.into(), v.y.into())
+}
+
+impl Material {
+    fn apply(&self, collider: ColliderBuilder, id: usize) -> ColliderBuilder {
+        let reports_static = if self.sensor {
+            ActiveCollisionTypes::all() - ActiveCollisionTypes::FIXED_FIXED
+        } else {
+            ActiveCollisionTypes::default()
+        };
+        collider
+            .density(self.density as f32)
+            .friction(self.friction as f32)
+            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+            .restitution(self.bounce as f32)
+            .restitution_combine_rule(CoefficientCombineRule::Max)
+            .sensor(self.sensor)
+            .active_collision_types(reports_static)
+            .active_events(ActiveEvents::COLLISION_EVENTS)
+            .user_data(id as u128)
+    }
+}
+
+impl World {
+    pub const BYTES_PER_COLLIDER: usize = 2048;
+
+    pub fn new(gravity: DVec2) -> World {
+        let mut inner = Box::new(PhysicsWorld::new());
+        inner.gravity = narrow(gravity);
+        inner.integration_parameters.length_unit = LENGTH_UNIT;
+        inner.integration_parameters.normalized_max_linear_velocity = 1e6 / LENGTH_UNIT;
+        World {
+            inner,
+            bodies: Default::default(),
+            joints: Default::default(),
+            pushed: Vec::new(),
+            contacts: Vec::new(),
+        }
+    }
+
+    pub fn set_gravity(&mut self, gravity: DVec2) {
+        self.inner.gravity = narrow(gravity);
+        self.inner.wake_up_all(true);
+    }
+
+    pub fn bytes(&self) -> usize {
+        (self.inner.colliders.len() + 8) * World::BYTES_PER_COLLIDER
+    }
+
+    fn body(&self, id: usize) -> Result<&Body, String> {
+        self.bodies.get(id).ok_or_else(|| "the body is not in this world".into())
+    }
+
+    /// Refuses a state that the solver cannot take. `id` names the body that it is for, if there is one yet.
+    pub fn check(&self, id: Option<usize>, state: &State) -> Result<(), String> {
+        let bounds = state.shape.bounds();
+        if bounds.min.abs().max(bounds.max.abs()).max(state.velocity.abs()).max_element().max(state.spin.abs())
+            > MAX_MAGNITUDE
+        {
+            return Err(format!("has a place, size or speed past {MAX_MAGNITUDE:e}"));
+        }
+        id.map_or(Ok(()), |id| World::check_area(&self.body(id)?.material, state))
+    }
+
+    fn check_area(material: &Material, state: &State) -> Result<(), String> {
+        if material.body_type == BodyType::Dynamic && !form::has_area(&state.shape) {
+            return Err("has no area, so it cannot be dynamic; give it a size, or make it static".into());
+        }
+        Ok(())
+    }
+
+    pub fn add(&mut self, state: &State, material: Material) -> Result<usize, String> {
+        self.check(None, state)?;
+        World::check_area(&material, state)?;
+        let (pose, form) = form::split(state);
+        let id = self.insert(material, pose, (state.velocity, state.spin));
+        self.bodies[id].form = Some(form);
+        self.rebuild(id);
+        Ok(id)
+    }
+
+    /// A static body whose shapes `set_ground` gives.
+    pub fn add_ground(&mut self, material: Material) -> usize {
+        self.insert(Material { body_type: BodyType::Static, ..material }, Pose::ORIGIN, (DVec2::ZERO, 0.0))
+    }
+
+    fn insert(&mut self, material: Material, pose: Pose, velocity: (DVec2, f64)) -> usize {
+        let builder = RigidBodyBuilder::new(match material.body_type {
+            BodyType::Dynamic => RigidBodyType::Dynamic,
+            BodyType::Static => RigidBodyType::Fixed,
+            BodyType::Kinematic => RigidBodyType::KinematicVelocityBased,
+        });
+        let spin = if material.fixed_rotation { 0.0 } else { velocity.1 as f32 };
+        let builder = builder.pose(pose.narrow()).linvel(narrow(velocity.0)).angvel(spin).ccd_enabled(material.bullet);
+        let handle = self.inner.insert_body(if material.fixed_rotation { builder.lock_rotations() } else { builder });
+        self.bodies.insert(Body { handle, material, form: None, pose, velocity, is_steered: false })
+    }
+
+    fn set_colliders(&mut self, id: usize, colliders: Vec<ColliderBuilder>) {
+        let Body { handle, material, .. } = self.bodies[id];
+        for old in self.inner.bodies[handle].colliders().to_vec() {
+            self.inner.remove_collider(old);
+        }
+        for collider in colliders {
+            self.inner.insert_collider(material.apply(collider, id), Some(handle));
+        }
+        let PhysicsWorld { bodies, colliders, .. } = &mut *self.inner;
+        bodies[handle].recompute_mass_properties_from_colliders(colliders);
+    }
+
+    fn rebuild(&mut self, id: usize) {
+        self.set_colliders(id, self.bodies[id].form.iter().flat_map(Form::colliders).collect());
+    }
+
+    /// Each shape comes with whether it blocks only from above.
+    pub fn set_ground(&mut self, id: usize, shapes: Vec<(Shape, bool)>) -> Result<(), String> {
+        self.body(id)?;
+        self.set_colliders(id, form::ground(shapes));
+        self.inner.wake_up_all(true);
+        Ok(())
+    }
+
+    pub fn remove(&mut self, id: usize) {
+        if let Some(body) = self.bodies.try_remove(id) {
+            self.inner.remove_body(body.handle);
+        }
+    }
+
+    /// Takes up what the script changed since the last step. The state must have passed `check`.
+    /// With a `dt`, a kinematic body gets to its new place over that time, and so carries what rests on it.
+    pub fn take_up(&mut self, id: usize, state: &State, dt: Option<f64>) {
+        let ((pose, form), body) = (form::split(state), &mut self.bodies[id]);
+        let spin = if body.material.fixed_rotation { 0.0 } else { state.spin };
+        let (has_moved, is_reshaped) =
+            (!body.pose.is_near(&pose), body.form.as_ref().is_some_and(|held| !held.is_near(&form)));
+        let is_kinematic = body.material.body_type == BodyType::Kinematic;
+        if !has_moved && !is_reshaped && !body.is_steered && body.velocity == (state.velocity, state.spin) {
+            return;
+        }
+        let inner = &mut self.inner.bodies[body.handle];
+        let is_a_step = body.pose.center.distance(pose.center) <= state.shape.bounds().size().max_element();
+        let steering = dt.filter(|_| {
+            has_moved && is_kinematic && is_a_step && !is_reshaped && state.velocity == DVec2::ZERO && spin == 0.0
+        });
+        (body.is_steered, body.velocity) = (steering.is_some(), (state.velocity, state.spin));
+        let (velocity, spin) = steering.map_or((state.velocity, spin), |dt| {
+            let now = Pose::of(inner);
+            ((pose.center - now.center) / dt, now.turn_to(&pose) / dt)
+        });
+        inner.set_linvel(narrow(velocity), true);
+        inner.set_angvel(spin as f32, true);
+        if has_moved && steering.is_none() {
+            inner.set_position(pose.narrow(), true);
+        }
+        let disturbs_others = body.material.body_type == BodyType::Static && (has_moved || is_reshaped);
+        (body.pose, body.form) = (pose, Some(form));
+        if is_reshaped {
+            self.rebuild(id);
+        }
+        if disturbs_others {
+            self.inner.wake_up_all(true);
+        }
+    }
+
+    /// An impulse acts at once; a force acts through the next step. Without a point, at the centre of mass.
+    pub fn push(&mut self, id: usize, vector: DVec2, point: Option<DVec2>, is_force: bool) -> Result<(), String> {
+        let handle = self.body(id)?.handle;
+        let inner = &mut self.inner.bodies[handle];
+        let point = point.map_or(inner.center_of_mass(), narrow);
+        if is_force {
+            inner.add_force_at_point(narrow(vector), point, true);
+            self.pushed.push(handle);
+        } else {
+            inner.apply_impulse_at_point(narrow(vector), point, true);
+        }
+        Ok(())
+    }
+
+    pub fn mass(&self, id: usize) -> Result<f64, String> {
+        Ok(self.inner.bodies[self.body(id)?.handle].mass().into())
+    }
+
+    pub fn is_sleeping(&self, id: usize) -> Result<bool, String> {
+        Ok(self.inner.bodies[self.body(id)?.handle].is_sleeping())
+    }
+
+    pub fn step(&mut self, dt: f64) {
+        let collector = Collector::default();
+        self.inner.integration_parameters.dt = dt as f32;
+        self.inner.step_with_events(&OneWay, &collector);
+        self.contacts = collector.finish(&self.inner);
+        for handle in self.pushed.drain(..) {
+            if let Some(body) = self.inner.bodies.get_mut(handle) {
+                body.reset_forces(false);
+                body.reset_torques(false);
+            }
+        }
+    }
+
+    /// What the script has yet to see of a body, if anything.
+    pub fn motion(&mut self, id: usize) -> Option<Motion> {
+        let body =
+            self.bodies.get_mut(id).filter(|body| body.material.body_type != BodyType::Static && !body.is_steered)?;
+        let inner = &self.inner.bodies[body.handle];
+        let (pose, velocity) = (Pose::of(inner), (widen(inner.linvel()), f64::from(inner.angvel())));
+        // Measured in f32, so that a body that has not moved keeps the exact place that the script gave it.
+        let before = body.pose.narrow();
+        let center =
+            DVec2::select(narrow_equal(before.translation, inner.translation()), body.pose.center, pose.center);
+        let keeps_angle = body.material.fixed_rotation || before.rotation == *inner.rotation();
+        let pose = Pose { center, axis: if keeps_angle { body.pose.axis } else { pose.axis } };
+        let motion = Motion {
+            offset: pose.center - body.pose.center,
+            turn: body.pose.turn_to(&pose),
+            velocity: velocity.0,
+            spin: velocity.1,
+        };
+        let is_sound =
+            motion.offset.is_finite() && motion.velocity.is_finite() && (motion.turn + motion.spin).is_finite();
+        (is_sound && (pose != body.pose || velocity != body.velocity)).then(|| {
+            (body.pose, body.velocity) = (pose, velocity);
+            motion
+        })
+    }
+}
+
+fn narrow_equal(a: Vector, b: Vector) -> glam::BVec2 {
+    glam::BVec2::new(a.x == b.x, a.y == b.y)
+}

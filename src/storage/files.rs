@@ -1,0 +1,166 @@
+//! A game's files. Each is read once and then held, so that the game sees it change only through a reload.
+
+use std::{
+    cell::RefCell,
+    collections::BTreeMap,
+    io::{self, Read},
+    path::{Component, Path, PathBuf},
+    rc::Rc,
+    sync::Arc,
+};
+
+use super::reason;
+use crate::{limits::Limits, suggest::did_you_mean};
+
+pub type Contents = Arc<[u8]>;
+
+/// Files by their names from the game's folder; `None` for one that was asked for and not there.
+pub type Versions = BTreeMap<String, Option<Contents>>;
+
+#[derive(Clone)]
+pub enum Origin {
+    Folder(PathBuf),
+    Pack(Arc<Versions>),
+}
+
+#[derive(Clone)]
+pub struct Files {
+    pub origin: Origin,
+    limits: Limits,
+    /// What each file held when first read. Re-simulation shares it, to start from the same files.
+    first: Rc<RefCell<Versions>>,
+    /// What reloads have changed since.
+    pub changed: Versions,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {name:?}: {why}")]
+pub struct Missing {
+    pub name: String,
+    pub why: String,
+}
+
+/// With forward slashes, and without `.` or needless `..`.
+pub fn normalized(path: &str) -> String {
+    let mut parts: Vec<&str> = Vec::new();
+    for (index, part) in path.split(['/', '\\']).enumerate() {
+        match part {
+            "." => {}
+            "" if index > 0 => {}
+            ".." if parts.last().is_some_and(|last| !["", ".."].contains(last)) => _ = parts.pop(),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
+/// Refuses what could hang or fill the memory: devices, pipes and files past the limit.
+pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
+    }
+    if metadata.len() > limits.file_bytes() as u64 {
+        return Err(io::Error::other(format!(
+            "it is past the limit of {} MiB (--max-file-size)",
+            limits.max_file_size
+        )));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    std::fs::File::open(path)?.take(limits.file_bytes() as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl Files {
+    pub fn new(origin: Origin, limits: Limits) -> Files {
+        Files { origin, limits, first: Rc::default(), changed: Versions::new() }
+    }
+
+    /// The same files as they were before any reload.
+    pub fn at_start(&self) -> Files {
+        Files { changed: Versions::new(), ..self.clone() }
+    }
+
+    /// Makes `name` read as this from the start.
+    pub fn preset(&self, name: &str, contents: Option<Contents>) {
+        self.first.borrow_mut().insert(name.to_owned(), contents);
+    }
+
+    pub fn forget(&mut self, path: &str) {
+        self.first.borrow_mut().remove(&normalized(path));
+        self.changed.remove(&normalized(path));
+    }
+
+    /// Where a file is, as the user would write it from where the command was started.
+    pub fn path_of(&self, name: &str) -> PathBuf {
+        match &self.origin {
+            Origin::Folder(folder) if folder != Path::new(".") => folder.join(name),
+            _ => name.into(),
+        }
+    }
+
+    /// The file as it is now, whatever is held.
+    pub fn fetch(&self, name: &str) -> io::Result<Contents> {
+        match &self.origin {
+            Origin::Folder(_) => read_limited(&self.path_of(name), &self.limits).map(Contents::from),
+            Origin::Pack(files) => files.get(name).cloned().flatten().ok_or(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    pub fn try_read(&self, name: &str) -> Option<Contents> {
+        if let Some(changed) = self.changed.get(name) {
+            return changed.clone();
+        }
+        self.first.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.fetch(name).ok()).clone()
+    }
+
+    pub fn read(&self, path: &str) -> Result<Contents, Missing> {
+        let name = normalized(path);
+        self.try_read(&name).ok_or_else(|| Missing { why: self.why_missing(&name), name: path.to_owned() })
+    }
+
+    pub fn why_missing(&self, name: &str) -> String {
+        match self.fetch(name) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => reason(&error),
+            _ => format!("no such file{}", did_you_mean(name, self.names_near(name))),
+        }
+    }
+
+    /// The files in the folder that `name` points into, found whatever the letter case.
+    fn names_near(&self, name: &str) -> Vec<String> {
+        if let Origin::Pack(files) = &self.origin {
+            return files.keys().cloned().collect();
+        }
+        let listing = |folder: &Path| {
+            let entries = self.path_of(&folder.join(".").to_string_lossy()).read_dir().into_iter().flatten().flatten();
+            entries.take(10_000).map(|entry| entry.file_name()).collect::<Vec<_>>()
+        };
+        let mut folder = PathBuf::new();
+        for part in Path::new(name).parent().into_iter().flat_map(Path::components) {
+            let names = if matches!(part, Component::Normal(_)) { listing(&folder) } else { Vec::new() };
+            let alike = names.into_iter().find(|name| name.eq_ignore_ascii_case(part));
+            folder.push(alike.as_deref().unwrap_or(part.as_os_str()));
+        }
+        listing(&folder).into_iter().map(|name| normalized(&folder.join(name).to_string_lossy())).collect()
+    }
+
+    /// Every file that the game has asked for, as the game has it.
+    pub fn held(&self) -> Versions {
+        let mut held = self.first.borrow().clone();
+        held.extend(self.changed.clone());
+        held
+    }
+
+    pub fn count(&self) -> usize {
+        self.first.borrow().len()
+    }
+
+    /// The held files that now differ. One that has gone is no change: it is most likely on its way back.
+    pub fn changes(&self) -> Versions {
+        let differing = |(name, held): (String, Option<Contents>)| {
+            let now = self.fetch(&name).ok().filter(|now| Some(now) != held.as_ref())?;
+            Some((name, Some(now)))
+        };
+        self.held().into_iter().filter_map(differing).collect()
+    }
+}

@@ -1,0 +1,64 @@
+//! Bytes that outlive a run: a game's files, its saves, and packed games. Knows nothing of Lua.
+
+pub mod bytes;
+mod files;
+pub mod pack;
+mod saves;
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+pub use files::{Contents, Files, Missing, Origin, Versions, normalized, read_limited};
+pub use saves::{Loaded, Slot, Store, Vault};
+
+/// Leaves the old contents or the new, whenever the process is killed.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    std::fs::create_dir_all(folder_of(path))?;
+    let mut file = builder.tempfile_in(folder_of(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Any text as a file name that is valid everywhere, and different for different texts even where case is ignored.
+pub fn safe_name(text: &[u8]) -> String {
+    const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "com", "lpt"];
+    let is_plain = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-".contains(byte);
+    let readable =
+        |byte: &u8| if is_plain(&byte.to_ascii_lowercase()) { char::from(byte.to_ascii_lowercase()) } else { '_' };
+    let name: String = text.iter().take(64).map(readable).collect();
+    if name.as_bytes() == text && !name.is_empty() && !DEVICES.contains(&name.trim_end_matches(char::is_numeric)) {
+        return name;
+    }
+    format!("{name}~{:08x}", xxhash_rust::xxh3::xxh3_64(text) as u32)
+}
+
+/// An error's text without its "(os error 2)".
+pub fn reason(error: &io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}
+
+/// The UTF-8 of a text file, without its byte order mark. UTF-16 with a mark is converted.
+pub fn plain_text(bytes: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    let from_utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
+        String::from_utf16_lossy(&units).into_bytes().into()
+    };
+    match bytes {
+        [0xef, 0xbb, 0xbf, rest @ ..] => rest.into(),
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
+        _ => bytes.into(),
+    }
+}

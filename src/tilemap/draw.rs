@@ -1,0 +1,67 @@
+//! Draws the part of a map that shows.
+
+use glam::DVec2;
+
+use super::{FLIP_DIAGONAL, FLIP_X, FLIP_Y, Kind, Layer, Map};
+use crate::{
+    collide::Aabb,
+    raster::{Image, Painter},
+};
+
+/// A repeating picture that would take more copies than this along an axis is too small to see.
+const MAX_REPEATS: f64 = 2048.0;
+
+impl Kind {
+    fn picture_at(&self, time: f64) -> Option<&Image> {
+        let mut rest = if self.frames.len() > 1 {
+            (time + 1e-9) % self.frames.iter().map(|frame| frame.1).sum::<f64>()
+        } else {
+            0.0
+        };
+        let showing = self.frames.iter().find(|(_, seconds)| {
+            rest -= seconds;
+            rest < 0.0
+        });
+        showing.or(self.frames.first()).map(|(image, _)| image)
+    }
+}
+
+impl Map {
+    pub fn draw(&self, painter: &mut Painter, layer: &Layer, time: f64) {
+        let visible = painter.visible_area();
+        if !visible.size().is_finite() {
+            return;
+        }
+        let drift = (visible.center() - self.parallax_origin) * (1.0 - layer.parallax);
+        if let Some((image, repeats)) = &layer.picture {
+            let local = visible.moved(-layer.offset - drift);
+            let copies = |axis: usize| {
+                let (first, last) =
+                    ((local.min[axis] / image.size()[axis]).floor(), local.max[axis] / image.size()[axis]);
+                if repeats[axis] { first as i64..=last.min(first + MAX_REPEATS) as i64 } else { 0..=0 }
+            };
+            for (x, y) in copies(1).flat_map(|y| copies(0).map(move |x| (x, y))) {
+                painter.plain_sprite(
+                    image,
+                    layer.offset + drift + DVec2::new(x as f64, y as f64) * image.size(),
+                    layer.tint,
+                );
+            }
+        }
+        self.cells_within(layer, &visible.moved(-drift).grown(self.overhang[0]), |_, value, corner| {
+            let (kind, area) = (self.kind(value), self.tile_area(value, corner).moved(drift));
+            match kind.picture_at(time) {
+                Some(image) => painter.quad(image, flipped_corners(&area, value), layer.tint, false),
+                None => kind.color.into_iter().for_each(|color| painter.crisp_rect(&area, color)),
+            }
+        });
+    }
+}
+
+/// Where the picture's corners go, clockwise from its top left.
+fn flipped_corners(area: &Aabb, value: u32) -> [DVec2; 4] {
+    let corners = area.corners();
+    let mirror = usize::from(value & FLIP_X != 0) ^ (3 * usize::from(value & FLIP_Y != 0));
+    let order = if value & FLIP_DIAGONAL == 0 { [0, 1, 2, 3] } else { [0, 3, 2, 1] };
+    order.map(|corner| corners[corner ^ mirror])
+}
