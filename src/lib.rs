@@ -6,6 +6,7 @@ mod limits;
 mod math;
 mod physics;
 mod raster;
+mod script;
 mod storage;
 mod suggest;
 mod tilemap;

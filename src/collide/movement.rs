@@ -486,7 +486,9 @@ pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Outcome {
 }
 
 /// Rounds away the last bits of error, so that a body lands on a floor at 10 and not at 9.999999999999998.
-pub fn tidy(place: DVec2) -> DVec2 {
-    let tidied = (place * 1024.0).round() / 1024.0 + 0.0;
-    DVec2::select((tidied - place).abs().cmplt(DVec2::splat(1e-11)), tidied, place)
+pub fn tidy(place: f64) -> f64 {
+    // Adding this leaves ten bits of fraction, which rounds to 1024ths without a call to `round`.
+    const SHIFT: f64 = 1.5 * (1_u64 << 42) as f64;
+    let tidied = place + SHIFT - SHIFT;
+    if (tidied - place).abs() < 1e-11 { tidied } else { place }
 }

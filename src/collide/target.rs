@@ -82,6 +82,12 @@ impl Target {
         self.collections.push(Collection { entry: self.next_entry(), index, skipped });
     }
 
+    /// Tells apart the targets that are only collections, which many queries share.
+    pub fn identity(&self) -> Option<u64> {
+        let addresses = self.collections.iter().map(|collection| Rc::as_ptr(&collection.index).addr() as u64);
+        self.shapes.is_empty().then(|| addresses.fold(0, |hash: u64, address| hash.rotate_left(17) ^ address))
+    }
+
     /// Indexes the loose shapes if that pays off over this many queries.
     pub fn prepare_for(&mut self, queries: usize) {
         if queries.min(self.shapes.len()) > 16 {
@@ -97,11 +103,16 @@ impl Target {
 
     /// Every item, in order. The target is left without its loose shapes.
     pub fn take_items(&mut self) -> Vec<(Key, Shape)> {
+        self.take_items_near(&Aabb::EVERYTHING)
+    }
+
+    /// As `take_items`, but a collection's items outside the area may be left out.
+    pub fn take_items_near(&mut self, area: &Aabb) -> Vec<(Key, Shape)> {
         let loose = self.shapes.drain(..).map(|(entry, shape)| (Key { entry, ..Key::default() }, shape));
         let mut items: Vec<_> = loose.collect();
         self.tree = None;
         if !self.collections.is_empty() {
-            self.within(&Aabb::EVERYTHING, |key, shape| items.push((key, shape.clone())));
+            self.within(area, |key, shape| items.push((key, shape.clone())));
             items.sort_unstable_by_key(|(key, _)| *key);
         }
         items

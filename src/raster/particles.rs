@@ -123,8 +123,10 @@ impl Emitter {
         images.any(|image| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
     }
 
-    pub fn map_images(&mut self, change: impl Fn(&Image) -> Image) {
-        self.batches.iter_mut().filter_map(|batch| batch.image.as_mut()).for_each(|image| *image = change(image));
+    /// A copy whose images have pixels of their own.
+    pub fn detached(&self) -> Emitter {
+        let detach = |batch: &Batch| Batch { image: batch.image.as_ref().map(Image::detached), ..batch.clone() };
+        Emitter { batches: self.batches.iter().map(detach).collect() }
     }
 
     /// A size is a square's side in pixels, or an image's scale.

@@ -1,7 +1,7 @@
 //! A game's files. Each is read once and then held, so that the game sees it change only through a reload.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     collections::BTreeMap,
     io::{self, Read},
     path::{Component, Path, PathBuf},
@@ -29,6 +29,7 @@ pub struct Files {
     limits: Limits,
     /// What each file held when first read. Re-simulation shares it, to start from the same files.
     first: Rc<RefCell<Versions>>,
+    first_bytes: Rc<Cell<usize>>,
     /// What reloads have changed since.
     pub changed: Versions,
 }
@@ -71,9 +72,14 @@ pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Roughly what an entry takes, with its name.
+pub(super) fn weight(contents: &Option<Contents>) -> usize {
+    256 + contents.as_ref().map_or(0, |contents| contents.len())
+}
+
 impl Files {
     pub fn new(origin: Origin, limits: Limits) -> Files {
-        Files { origin, limits, first: Rc::default(), changed: Versions::new() }
+        Files { origin, limits, first: Rc::default(), first_bytes: Rc::default(), changed: Versions::new() }
     }
 
     /// The same files as they were before any reload.
@@ -83,11 +89,19 @@ impl Files {
 
     /// Makes `name` read as this from the start.
     pub fn preset(&self, name: &str, contents: Option<Contents>) {
-        self.first.borrow_mut().insert(name.to_owned(), contents);
+        let added = weight(&contents);
+        let replaced = self.first.borrow_mut().insert(name.to_owned(), contents);
+        self.first_bytes.set(self.bytes() + added - replaced.as_ref().map_or(0, weight));
+    }
+
+    /// What is held, for the memory limit.
+    pub fn bytes(&self) -> usize {
+        self.first_bytes.get()
     }
 
     pub fn forget(&mut self, path: &str) {
-        self.first.borrow_mut().remove(&normalized(path));
+        let forgotten = self.first.borrow_mut().remove(&normalized(path));
+        self.first_bytes.set(self.bytes() - forgotten.as_ref().map_or(0, weight));
         self.changed.remove(&normalized(path));
     }
 
@@ -111,7 +125,10 @@ impl Files {
         if let Some(changed) = self.changed.get(name) {
             return changed.clone();
         }
-        self.first.borrow_mut().entry(name.to_owned()).or_insert_with(|| self.fetch(name).ok()).clone()
+        if !self.first.borrow().contains_key(name) {
+            self.preset(name, self.fetch(name).ok());
+        }
+        self.first.borrow()[name].clone()
     }
 
     pub fn read(&self, path: &str) -> Result<Contents, Missing> {

@@ -10,7 +10,7 @@ use std::{
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Contents, bytes::Reader, normalized, read_limited, reason, safe_name, write_atomically};
+use super::{Contents, bytes::Reader, files::weight, normalized, read_limited, reason, safe_name, write_atomically};
 use crate::limits::Limits;
 
 const MAGIC: [u8; 8] = *b"CAROMSAV";
@@ -44,6 +44,8 @@ pub struct Store {
     pub loaded: Rc<RefCell<Loaded>>,
     /// What this run has saved.
     pub written: BTreeMap<Slot, Option<Contents>>,
+    /// What `written` takes, for the memory limit.
+    pub bytes: usize,
 }
 
 impl Vault {
@@ -81,7 +83,7 @@ fn unsealed(file: &[u8]) -> Option<(u8, &[u8])> {
 
 impl Store {
     pub fn new(vault: Vault, limits: Limits) -> Store {
-        Store { vault, limits, loaded: Rc::default(), written: BTreeMap::new() }
+        Store { vault, limits, loaded: Rc::default(), written: BTreeMap::new(), bytes: 0 }
     }
 
     /// The slot for a path that `io` was given, if it lies in the save folder.
@@ -142,7 +144,9 @@ impl Store {
             };
             outcome.map_err(|error| format!("cannot write {}: {}", path.display(), reason(&error)))?;
         }
-        self.written.insert(slot, value.map(Contents::from));
+        let value = value.map(Contents::from);
+        let added = weight(&value);
+        self.bytes = (self.bytes + added).saturating_sub(self.written.insert(slot, value).as_ref().map_or(0, weight));
         Ok(())
     }
 }

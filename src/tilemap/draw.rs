@@ -27,6 +27,14 @@ impl Kind {
 }
 
 impl Map {
+    /// Whether drawing would read from this image's pixels.
+    pub fn uses(&self, canvas: &Image) -> bool {
+        self.kinds
+            .iter()
+            .flat_map(|kind| &kind.frames)
+            .any(|(image, _)| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
+    }
+
     pub fn draw(&self, painter: &mut Painter, layer: &Layer, time: f64) {
         let visible = painter.visible_area();
         if !visible.size().is_finite() {

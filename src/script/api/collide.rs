@@ -1,0 +1,253 @@
+//! Queries, pairs and worlds. A query's stream holds the shapes that ask, and then the target.
+
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use super::{
+    movement::Movers,
+    shapes::{Decoder, key_numbers, simple_shape},
+};
+use crate::{
+    collide::{
+        Aabb, OutlineCache, Shape, Target, World, narrow, pairs,
+        query::Found,
+        view::{self, Cone},
+    },
+    math::vector,
+    script::{
+        Host,
+        native::{Natives, Numbers, Out, Outcome},
+        objects::Shared,
+    },
+};
+
+/// What a pair takes on its way to the script.
+const BYTES_PER_PAIR: usize = 128;
+
+/// Space that queries use again and again.
+#[derive(Default)]
+pub struct Queries {
+    pub(super) outlines: OutlineCache,
+    pub(super) target: Target,
+    pub(super) movers: Movers,
+    found: Found,
+}
+
+/// Returns the first shapes of a stream, and leaves the rest in the host's target.
+#[inline]
+pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> Outcome<[Shape; N]> {
+    let mut decoder = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects);
+    let mut shapes = std::array::from_fn(|_| Shape::point(DVec2::ZERO));
+    for shape in &mut shapes {
+        *shape = decoder.shape()?;
+    }
+    decoder.target(&mut host.queries.target)?;
+    if host.probe.is_on {
+        mark(host, &shapes);
+    }
+    Ok(shapes)
+}
+
+#[cold]
+fn mark(host: &mut Host, shapes: &[Shape]) {
+    shapes.iter().for_each(|shape| host.probe.shape(shape));
+    let (screen, to_world) = (host.live.graphics.screen().whole().to_aabb(), host.live.graphics.camera.inverse());
+    let visible = Aabb::around(screen.corners().map(|corner| to_world.transform_point2(corner)));
+    if host.probe.is_new_target(&host.queries.target) {
+        host.queries.target.within(&visible, |_, shape| host.probe.shape(shape));
+    }
+}
+
+/// Runs a query and leaves eight numbers for each hit in the results. Returns how many numbers that is.
+#[inline]
+fn query<const N: usize>(
+    host: &mut Host,
+    stream: Numbers,
+    keep_all: bool,
+    run: impl FnOnce(&mut Found, [Shape; N], &Target) -> Option<[DVec2; 2]>,
+) -> Outcome<usize> {
+    let shapes = decode(host, &stream)?;
+    let found = host.queries.found.begin(keep_all);
+    if let Some([from, to]) = run(found, shapes, &host.queries.target) {
+        host.probe.ray(from, found.hits.first().filter(|_| !keep_all).map_or(to, |(_, _, hit)| hit.point));
+    }
+    host.results.clear();
+    for &(_, key, hit) in &found.hits {
+        let [entry, id] = key_numbers(key);
+        host.results.extend([
+            entry,
+            id,
+            hit.point.x,
+            hit.point.y,
+            hit.normal.x + 0.0,
+            hit.normal.y + 0.0,
+            hit.distance,
+            hit.depth,
+        ]);
+        host.probe.contact(hit.point, hit.normal);
+    }
+    Ok(host.results.len())
+}
+
+#[inline(always)]
+fn test_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
+    let (a, b) = (simple_shape(a), simple_shape(b));
+    if host.probe.is_on {
+        host.probe.shape(&a);
+        host.probe.shape(&b);
+    }
+    test(&a, &b)
+}
+
+pub fn register(natives: &mut Natives) {
+    type N = f64;
+    natives.hosted(
+        "pair_overlaps",
+        |host: &mut Host, a: N, b: N, c: N, d: N, e: N, f: N, g: N, h: N, i: N, j: N, k: N, l: N| {
+            test_pair(host, [a, b, c, d, e, f], [g, h, i, j, k, l], narrow::overlaps)
+        },
+    );
+    natives.hosted(
+        "pair_touches",
+        |host: &mut Host, a: N, b: N, c: N, d: N, e: N, f: N, g: N, h: N, i: N, j: N, k: N, l: N| {
+            test_pair(host, [a, b, c, d, e, f], [g, h, i, j, k, l], narrow::touches)
+        },
+    );
+    natives.hosted("matching", |host: &mut Host, stream: Numbers, keep_all: bool, edges_count: bool| {
+        query(host, stream, keep_all, |found, [shape], target| {
+            found.matching(
+                &shape,
+                target,
+                |a, b| if edges_count { narrow::touches(a, b) } else { narrow::overlaps(a, b) },
+            );
+            None
+        })
+    });
+    natives.hosted("contacts", |host: &mut Host, stream: Numbers, keep_all: bool| {
+        query(host, stream, keep_all, |found, [shape], target| {
+            found.contacts(&shape, target);
+            None
+        })
+    });
+    natives.hosted("nearest", |host: &mut Host, out: Out, stream: Numbers, wanted: f64| {
+        query(host, stream, wanted > 1.0, |found, [shape], target| {
+            out.put([found.nearest(&shape, target, wanted as usize).into()]);
+            None
+        })
+    });
+    natives.hosted("raycast", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64, range: f64| {
+        query(host, stream, keep_all, |found, [origin], target| {
+            let (origin, direction) = (origin.center(), vector::normalize(DVec2::new(dx, dy).extend(0.0)).truncate());
+            (direction != DVec2::ZERO).then(|| {
+                found.ray(origin, direction, range, target);
+                [origin, origin + direction * range.min(1e5)]
+            })
+        })
+    });
+    natives.hosted("between", |host: &mut Host, stream: Numbers, keep_all: bool| {
+        query(host, stream, keep_all, |found, [from, to], target| {
+            found.between(from.center(), to.center(), target);
+            Some([from.center(), to.center()])
+        })
+    });
+    natives.hosted("sweep", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64| {
+        query(host, stream, keep_all, |found, [shape], target| {
+            found.sweep(&shape, DVec2::new(dx, dy), target);
+            None
+        })
+    });
+    natives.hosted(
+        "view",
+        |host: &mut Host, stream: Numbers, facing: f64, half_angle: f64, range: f64| -> Outcome<usize> {
+            let [eye] = decode(host, &stream)?;
+            let blockers = host.queries.target.take_items().into_iter().map(|(_, shape)| shape).collect();
+            let outline = view::visible(&Cone { eye: eye.center(), facing, half_angle, range }, blockers);
+            host.results = outline.iter().flat_map(DVec2::to_array).collect();
+            Ok(host.results.len())
+        },
+    );
+    natives.hosted("measure", |host: &mut Host, out: Out, stream: Numbers| -> Outcome {
+        let shape = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects).shape()?;
+        let (Aabb { min, max }, center) = (shape.bounds(), shape.center());
+        out.put([min.x, min.y, max.x, max.y, center.x, center.y]);
+        Ok(())
+    });
+    natives.hosted("intersection", |host: &mut Host, out: Out, stream: Numbers| -> Outcome<bool> {
+        let [Shape::Capsule { a, b, .. }, other] = decode(host, &stream)? else { return Ok(false) };
+        Ok(narrow::intersection(a, b, &other).inspect(|(point, t)| out.put([point.x, point.y, *t])).is_some())
+    });
+
+    natives.hosted("pairs_among", pairs_among);
+    natives.hosted("pairs_between", pairs_between);
+    natives.hosted("separate_all", separate_all);
+
+    natives.hosted("world", |host: &mut Host| host.objects.add(Shared::<World>::default(), 0));
+    natives.hosted("world_add", world_add);
+    natives.hosted("world_remove", |host: &mut Host, id: u32, slot: u32| {
+        host.objects.get::<Shared<World>>(id).map(|world| world.borrow_mut().remove(slot as usize))
+    });
+    natives.hosted("world_set", |host: &mut Host, id: u32, stream: Numbers| -> Outcome {
+        let mut world = host.objects.get::<Shared<World>>(id)?.borrow_mut();
+        let mut decoder = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects);
+        while !decoder.is_done() {
+            let (shape, [slot]) = (decoder.shape()?, decoder.numbers()?);
+            world.set(slot as usize, shape);
+        }
+        Ok(())
+    });
+    natives.hosted("world_slots", |host: &mut Host, id: u32| -> Outcome<usize> {
+        host.results =
+            host.objects.get::<Shared<World>>(id)?.borrow().slots().into_iter().map(|slot| slot as f64).collect();
+        Ok(host.results.len())
+    });
+}
+
+fn pair_limit(host: &Host) -> usize {
+    host.setup.limits.memory_bytes() / BYTES_PER_PAIR
+}
+
+fn too_many(host: &Host) -> String {
+    format!("more than {} pairs overlap, which is too many to hold (--max-memory)", pair_limit(host))
+}
+
+fn pairs_among(host: &mut Host, stream: Numbers) -> Outcome<usize> {
+    let [] = decode(host, &stream)?;
+    let items = host.queries.target.take_items();
+    let pairs = pairs::among(&items, pair_limit(host)).map_err(|_| too_many(host))?;
+    host.results.clear();
+    host.results.extend(pairs.as_flattened().iter().flat_map(|&index| key_numbers(items[index as usize].0)));
+    Ok(host.results.len())
+}
+
+fn pairs_between(host: &mut Host, first: Numbers, second: Numbers) -> Outcome<usize> {
+    let [] = decode(host, &second)?;
+    let mut other = std::mem::take(&mut host.queries.target);
+    let [] = decode(host, &first)?;
+    // Only the part of a large map that the other side reaches is listed.
+    let items = host.queries.target.take_items_near(&other.bounds());
+    let pairs = pairs::between(&items, &mut other, pair_limit(host)).map_err(|_| too_many(host))?;
+    host.results.clear();
+    host.results.extend(pairs.as_flattened().iter().flat_map(|&key| key_numbers(key)));
+    Ok(host.results.len())
+}
+
+fn separate_all(host: &mut Host, stream: Numbers) -> Outcome<usize> {
+    let [] = decode(host, &stream)?;
+    let mut items = host.queries.target.take_items();
+    let moves = pairs::separate(&mut items, pair_limit(host)).map_err(|_| too_many(host))?;
+    let moved = items.iter().zip(moves).filter(|(_, offset)| *offset != DVec2::ZERO);
+    host.results.clear();
+    host.results.extend(moved.flat_map(|((key, _), offset)| [key_numbers(*key), offset.to_array()]).flatten());
+    Ok(host.results.len())
+}
+
+/// Returns the item's slot.
+fn world_add(host: &mut Host, id: u32, stream: Numbers) -> Outcome<usize> {
+    let world = Rc::clone(host.objects.get::<Shared<World>>(id)?);
+    host.admit(0)?;
+    let shape = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects).shape()?;
+    let slot = world.borrow_mut().add(shape);
+    host.objects.charge(id, world.borrow().bytes());
+    Ok(slot)
+}

@@ -1,0 +1,71 @@
+//! What the prelude itself needs: errors, results, the watchdog, sources and reloading.
+
+use mlua::BString;
+
+use crate::{
+    script::{
+        Host,
+        native::{Natives, Numbers},
+        source,
+        watchdog::Stop,
+    },
+    storage::normalized,
+    suggest::did_you_mean,
+};
+
+pub fn register(natives: &mut Natives) {
+    let setup = natives.host.borrow().setup.clone();
+    natives.set("main", setup.main);
+    natives.set("trusted", setup.trust);
+    natives.set("start_time", setup.start_time);
+    natives.set("max_depth", setup.limits.max_depth);
+    natives.set("max_points", setup.limits.max_points);
+    natives.set("out_of_memory", setup.limits.out_of_memory());
+
+    natives.rare("last_error", |host, _, ()| Ok(std::mem::take(&mut host.error)));
+    natives.rare("did_you_mean", |_, _, (text, names): (BString, Vec<BString>)| {
+        Ok(did_you_mean(&text.to_string(), names.iter().map(ToString::to_string)))
+    });
+    natives
+        .hosted("take_results", |host: &mut Host, mut buffer: Numbers| buffer.get_mut().copy_from_slice(&host.results));
+    natives.hosted("free", |host: &mut Host, id: u32| host.objects.remove(id));
+    natives.hosted("object_bytes", |host: &mut Host| host.objects.bytes);
+
+    natives.hosted("arm", |host: &mut Host| {
+        host.limit_lua(true);
+        host.watch.arm();
+    });
+    natives.hosted("disarm", |host: &mut Host| {
+        host.limit_lua(false);
+        host.watch.disarm();
+    });
+    natives.hosted("is_stopped", |host: &mut Host| host.watch.stopped().is_some());
+    natives.hosted("is_stack_deep", |host: &mut Host| host.watch.is_stack_deep());
+    natives.rare("exit", |host, _, ()| {
+        host.watch.exit();
+        Ok(true)
+    });
+    natives.rare("why_stopped", |host, _, ()| {
+        let limit = host.setup.limits.max_seconds;
+        Ok(host.watch.stopped().and_then(|(stop, place)| match stop {
+            Stop::TimedOut => {
+                Some(format!("{place}stopped after {limit} seconds; is this an endless loop? (--max-seconds)"))
+            }
+            Stop::Interrupted => Some(format!("{place}interrupted while still running; is this an endless loop?")),
+            Stop::Exited => None,
+        }))
+    });
+
+    natives.rare("normalized", |_, _, path: BString| Ok(normalized(&path.to_string())));
+    natives.rare("path_of", |host, _, name: BString| {
+        Ok(host.setup.files.path_of(&normalized(&name.to_string())).display().to_string())
+    });
+    natives.rare("cleaned_source", |_, _, text: BString| Ok(BString::from(source::cleaned(&text)?)));
+    natives.rare("exposing_locals", |_, _, text: BString| Ok(BString::from(source::exposing_locals(&text))));
+    natives.rare("note_unordered", |host, _, place: BString| Ok(host.unordered_pairs.replace(place.to_string())));
+
+    natives.hosted("begin_draw", |host: &mut Host| host.live.is_drawing = true);
+    natives.hosted("end_first_run", Host::end_first_run);
+    natives.hosted("begin_rerun", Host::begin_rerun);
+    natives.hosted("end_rerun", Host::end_rerun);
+}

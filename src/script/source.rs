@@ -1,0 +1,120 @@
+//! A script's text, made ready to compile: cleaned of what editors add, and given a way to hand over its
+//! file-level locals.
+
+use crate::storage::plain_text;
+
+/// Lines keep their numbers.
+pub fn cleaned(bytes: &[u8]) -> Result<Vec<u8>, &'static str> {
+    let mut text = plain_text(bytes).into_owned();
+    if text.starts_with(b"\x1b") {
+        return Err("precompiled bytecode needs --trust");
+    }
+    if text.iter().take(2).any(|&byte| byte == 0) {
+        return Err("the file looks like UTF-16 or UTF-32 without a byte order mark; save it as UTF-8");
+    }
+    if text.starts_with(b"#") {
+        text.splice(..0, *b"--");
+    }
+    Ok(text)
+}
+
+/// The length of the long bracket that `text` starts with, such as `[==[ ... ]==]`.
+fn long_bracket(text: &[u8]) -> Option<usize> {
+    let level = text.strip_prefix(b"[")?.iter().take_while(|&&byte| byte == b'=').count();
+    (text.get(level + 1) == Some(&b'[')).then(|| {
+        let close = [b"]", &b"=".repeat(level)[..], b"]"].concat();
+        text.windows(close.len()).position(|window| window == close).map_or(text.len(), |at| at + close.len())
+    })
+}
+
+fn is_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_' || *byte >= 0x80
+}
+
+/// Words, strings and single symbols with their offsets, without spaces and comments.
+fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut at = 0;
+    let next = move || {
+        let rest = &text[at..];
+        let length = match *rest.first()? {
+            b'-' if rest.starts_with(b"--") => {
+                let line = || rest.iter().take_while(|byte| !b"\r\n".contains(byte)).count();
+                long_bracket(&rest[2..]).map_or_else(line, |length| length + 2)
+            }
+            b'[' => long_bracket(rest).unwrap_or(1),
+            quote @ (b'"' | b'\'') => {
+                let mut end = 1;
+                while rest.get(end).is_some_and(|&byte| byte != quote) {
+                    end += 1 + usize::from(rest[end] == b'\\');
+                }
+                (end + 1).min(rest.len())
+            }
+            _ => rest.iter().take_while(|byte| is_word(byte)).count().max(1),
+        };
+        at += length;
+        Some((at - length, &rest[..length]))
+    };
+    std::iter::from_fn(next).filter(|(_, token)| !token[0].is_ascii_whitespace() && !token.starts_with(b"--"))
+}
+
+/// A chunk that takes a function and returns the file as a function. Just before the file ends, that calls the
+/// first with a closure for each file-level local. Each closure assigns to its local, since LuaJIT would
+/// otherwise take the local for a constant and miss a reload's change to it.
+pub fn exposing_locals(text: &[u8]) -> Vec<u8> {
+    let (mut depth, mut end, mut closures, mut expects_name, mut in_names) = (0, text.len(), Vec::new(), false, false);
+    for (offset, token) in tokens(text) {
+        match token {
+            b"function" | b"if" | b"do" | b"repeat" => depth += 1,
+            b"end" | b"until" => depth -= 1,
+            b"return" if depth == 0 => {
+                end = offset;
+                break;
+            }
+            _ => {}
+        }
+        (expects_name, in_names) = match token {
+            b"local" => (depth == 0, false),
+            b"function" => (expects_name, false),
+            b"," => (in_names, false),
+            name if expects_name => {
+                closures.extend([name, b"=function()", name, b"=", name, b" end,"].concat());
+                (false, true)
+            }
+            _ => (false, false),
+        };
+    }
+    // On the same line before a `return`, and on a new one after a last line that may be a comment.
+    let gap: &[u8] = if end == text.len() { b"\n" } else { b" " };
+    [
+        b"local __locals=...;return function(...) ",
+        &text[..end],
+        gap,
+        b"__locals{",
+        &closures,
+        b"} ",
+        &text[end..],
+        b"\nend",
+    ]
+    .concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(text: &str) -> Vec<String> {
+        let exposed = String::from_utf8(exposing_locals(text.as_bytes())).unwrap();
+        let list = exposed.split("__locals{").nth(1).unwrap().split('}').next().unwrap();
+        list.split_terminator(',').map(|closure| closure.split('=').next().unwrap().to_owned()).collect()
+    }
+
+    #[test]
+    fn only_file_level_locals_are_exposed() {
+        let text = r#"
+            local a, b = f(c, d), "local e" --[[ local f ]] local function g(h, i) local j end
+            for k, l in m do local n end repeat local o until p
+            local q = [==[ ]] local r ]==] -- local s
+            if t then return end local u; v, w = '\' local x' return y"#;
+        assert_eq!(names(text), ["a", "b", "g", "q", "u"]);
+    }
+}

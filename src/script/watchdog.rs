@@ -1,0 +1,214 @@
+//! Stops a script that runs too long. One thread watches every VM, and costs them nothing until it sets a hook.
+
+use std::{
+    cell::RefCell,
+    ffi::CStr,
+    sync::{
+        Arc, Mutex, MutexGuard, Once, PoisonError, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use mlua::ffi;
+
+/// The native stack that a thread running scripts needs. Lua code that calls itself through C functions fills
+/// about a third of it before Lua's own stack overflows.
+pub const STACK_BYTES: usize = 512 << 20;
+/// A coroutine, which has a Lua stack of its own, is not resumed once this much is in use.
+const STACK_IN_USE: usize = 64 << 20;
+
+const TICK: Duration = Duration::from_millis(25);
+/// An interrupt spares a script that has run for less, so that a save never cuts an ordinary slow frame short.
+const GRACE_SECONDS: f64 = 1.0;
+/// A script that has not met its hook this long after its limit is inside a C function.
+const STUCK_SECONDS: f64 = 3.0;
+/// Time that a test spends in its games counts this much, since they have limits of their own.
+const DELEGATED_SHARE: f64 = 0.05;
+
+/// Asks, from any thread, that a long-running script be stopped.
+#[derive(Clone, Default)]
+pub struct Interrupt(Arc<AtomicBool>);
+
+impl Interrupt {
+    pub fn set(&self, is_wanted: bool) {
+        self.0.store(is_wanted, Ordering::Relaxed);
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stop {
+    TimedOut,
+    Interrupted,
+    Exited,
+}
+
+#[derive(Default)]
+struct State {
+    /// The VM's main thread, as an address. Set only while the VM runs script code, and so is alive.
+    running: Option<usize>,
+    seconds: f64,
+    is_delegating: bool,
+    stop: Option<Stop>,
+    /// Where the hook first caught the script.
+    place: Option<String>,
+}
+
+struct Watched {
+    state: Mutex<State>,
+    name: String,
+    limit: f64,
+    interrupt: Interrupt,
+}
+
+#[derive(Clone)]
+pub struct Watch {
+    watched: Arc<Watched>,
+    main_thread: usize,
+    stack_top: usize,
+}
+
+static ALL: Mutex<Vec<Weak<Watched>>> = Mutex::new(Vec::new());
+
+thread_local! {
+    /// The watches that are armed on this thread. A test's game comes after the test.
+    static ARMED: RefCell<Vec<Arc<Watched>>> = const { RefCell::new(Vec::new()) };
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn stack_address() -> usize {
+    std::hint::black_box(&std::hint::black_box(0_u8)) as *const u8 as usize
+}
+
+impl State {
+    fn hook(&mut self, stop: Stop) {
+        self.stop.get_or_insert(stop);
+        if let Some(main_thread) = self.running {
+            // SAFETY: the VM is alive while `running` is set, and Lua allows this one call from another thread.
+            unsafe { ffi::lua_sethook(main_thread as *mut _, Some(raise), ffi::LUA_MASKCOUNT, 1) };
+        }
+    }
+}
+
+impl Watched {
+    fn tick(&self, seconds: f64) {
+        let mut state = lock(&self.state);
+        if state.running.is_none() {
+            return;
+        }
+        state.seconds += if state.is_delegating { seconds * DELEGATED_SHARE } else { seconds };
+        if state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating {
+            eprintln!(
+                "{}: the script ran for more than {} seconds inside a C function, such as a string pattern, which cannot be \
+                 interrupted; Carom has to exit",
+                self.name, self.limit
+            );
+            std::process::exit(1);
+        } else if state.seconds > self.limit {
+            state.hook(Stop::TimedOut);
+        } else if state.seconds > GRACE_SECONDS && self.interrupt.0.load(Ordering::Relaxed) {
+            state.hook(Stop::Interrupted);
+        }
+    }
+}
+
+fn patrol() {
+    loop {
+        let start = Instant::now();
+        std::thread::sleep(TICK);
+        // A long gap means that the whole process was suspended, which is not the script's doing.
+        let seconds = start.elapsed().min(10 * TICK).as_secs_f64();
+        lock(&ALL).retain(|watched| watched.upgrade().map(|watched| watched.tick(seconds)).is_some());
+    }
+}
+
+/// Raises an error at every instruction, so that no `pcall` gets to go on, until control is back in the main thread.
+unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    let is_script = ARMED.with_borrow(|armed| {
+        let Some(mut state) = armed.last().map(|watched| lock(&watched.state)) else { return false };
+        if state.running == Some(thread as usize) || state.stop.is_none() {
+            return false;
+        }
+        // SAFETY: Lua called this hook with a live thread.
+        state.place.get_or_insert_with(|| unsafe { script_place(thread) });
+        true
+    });
+    if is_script {
+        // SAFETY: nothing in this frame has a destructor left to run, and a hook has room for one value.
+        unsafe {
+            ffi::lua_pushstring(thread, c"the script was stopped".as_ptr());
+            ffi::lua_error(thread);
+        }
+    }
+}
+
+/// `file:line` of the innermost function that is not Carom's own.
+unsafe fn script_place(thread: *mut ffi::lua_State) -> String {
+    for level in 0..100 {
+        // SAFETY: the record is plain data that Lua fills in, and `short_src` ends in a zero.
+        unsafe {
+            let mut frame: ffi::lua_Debug = std::mem::zeroed();
+            if ffi::lua_getstack(thread, level, &mut frame) == 0
+                || ffi::lua_getinfo(thread, c"Sl".as_ptr(), &mut frame) == 0
+            {
+                break;
+            }
+            let file = CStr::from_ptr(frame.short_src.as_ptr()).to_string_lossy();
+            if frame.currentline > 0 && !file.starts_with("[carom") {
+                return format!("{file}:{}: ", frame.currentline);
+            }
+        }
+    }
+    String::new()
+}
+
+impl Watch {
+    pub fn new(main_thread: *mut ffi::lua_State, name: String, limit: f64, interrupt: Interrupt) -> Watch {
+        static STARTED: Once = Once::new();
+        STARTED.call_once(|| _ = std::thread::spawn(patrol));
+        let watched = Arc::new(Watched { state: Mutex::default(), name, limit, interrupt });
+        lock(&ALL).push(Arc::downgrade(&watched));
+        Watch { watched, main_thread: main_thread as usize, stack_top: stack_address() }
+    }
+
+    pub fn arm(&self) {
+        self.disarm();
+        *lock(&self.watched.state) = State { running: Some(self.main_thread), ..State::default() };
+        ARMED.with_borrow_mut(|armed| armed.push(self.watched.clone()));
+    }
+
+    pub fn disarm(&self) {
+        let mut state = lock(&self.watched.state);
+        let Some(main_thread) = state.running.take() else { return };
+        ARMED.with_borrow_mut(|armed| armed.retain(|other| !Arc::ptr_eq(other, &self.watched)));
+        if state.stop.is_some() {
+            // SAFETY: `running` was set, so the VM is alive.
+            unsafe { ffi::lua_sethook(main_thread as *mut _, None, 0, 0) };
+        }
+    }
+
+    /// Why and where the script was stopped since it was last armed.
+    pub fn stopped(&self) -> Option<(Stop, String)> {
+        let state = lock(&self.watched.state);
+        state.stop.zip(state.place.clone())
+    }
+
+    /// Ends the running script at its next instruction.
+    pub fn exit(&self) {
+        lock(&self.watched.state).hook(Stop::Exited);
+    }
+
+    pub fn delegating<R>(&self, work: impl FnOnce() -> R) -> R {
+        lock(&self.watched.state).is_delegating = true;
+        let result = work();
+        lock(&self.watched.state).is_delegating = false;
+        result
+    }
+
+    pub fn is_stack_deep(&self) -> bool {
+        self.stack_top.saturating_sub(stack_address()) > STACK_IN_USE
+    }
+}
