@@ -1,0 +1,48 @@
+-- Runs a test's code inside its game.
+
+local core = require "script.prelude.core"
+local data = require "script.prelude.data"
+local ordered = require "script.prelude.ordered"
+local session = require "script.prelude.session"
+
+-- The main file's local comes first, then a global, then a module's local.
+---@param name any
+---@return function? closure
+local function local_named(name)
+  local run = session.run
+  local own = run.locals[core.main] and run.locals[core.main][name]
+  if own or rawget(run.env, name) ~= nil then return own end
+  for _, file in ipairs((ordered.keys(run.locals))) do
+    if run.locals[file][name] then return run.locals[file][name] end
+  end
+end
+
+local scope = setmetatable({}, {
+  __index = function(_, name)
+    local closure = local_named(name)
+    if closure then return (select(2, debug.getupvalue(closure, 1))) end
+    return session.run.env[name]
+  end,
+  __newindex = function(_, name, value)
+    local closure = local_named(name)
+    if closure then
+      debug.setupvalue(closure, 1, value)
+    else
+      session.run.env[name] = value
+    end
+  end,
+  __metatable = "scope",
+})
+session.shared[scope] = true
+
+---@param code string An expression, or statements.
+---@param arguments string
+---@return string results
+return function(code, arguments)
+  local chunk, message = load("return " .. code, "=[eval]", "t", scope)
+  if not chunk then chunk, message = load(code, "=[eval]", "t", scope) end
+  if not chunk then error(message, 0) end
+  local is_whole, argument = data.decode(arguments)
+  if not is_whole then argument = nil end
+  return data.encode("sim", "the result", table.pack(chunk(argument)), true)
+end

@@ -1,0 +1,68 @@
+-- The life of a game: its start, and each frame.
+
+local core = require "script.prelude.core"
+local files = require "script.prelude.files"
+local guard = require "script.prelude.guard"
+local modules = require "script.prelude.modules"
+local objects = require "script.prelude.objects"
+local sandbox = require "script.prelude.sandbox"
+local session = require "script.prelude.session"
+local snapshot = require "script.reload.snapshot"
+local timers = require "script.api.timers"
+
+local host, clock = core.host, core.clock
+
+local game = {}
+
+local function initialize()
+  guard.call "init"
+  files.store_all()
+end
+
+---@return Fault?
+function game.start()
+  local run = sandbox.new_run()
+  session.enter(run)
+  local fault = guard.run(modules.run_main)
+  if fault or core.is_stopped(host) == 1 then return fault end
+  run.is_starting = false
+  core.end_first_run(host)
+  if core.is_reloadable then run.base = snapshot.take(run) end
+  return (guard.run(initialize))
+end
+
+---@return boolean
+function game.has_frames()
+  return rawget(session.run.env, "update") ~= nil or rawget(session.run.env, "draw") ~= nil
+end
+
+---@return number update_seconds
+---@return number draw_seconds
+local function play_frame()
+  local start, dt = clock(), core.dt(host)
+  timers.step(dt)
+  guard.call("update", dt)
+  local updated = clock()
+  core.begin_draw(host)
+  guard.call "draw"
+  files.store_all()
+  return updated - start, clock() - updated
+end
+
+---@param is_timed boolean
+---@return Fault?, number? update_seconds, number? draw_seconds, number? collect_seconds
+function game.frame(is_timed)
+  local is_held = is_timed and collectgarbage "isrunning"
+  local before = is_held and collectgarbage "stop" and collectgarbage "count"
+  local fault, update, draw = guard.run(play_frame)
+  local start = clock()
+  if before then
+    local grown = collectgarbage "count" - before
+    if grown > 0 then collectgarbage("step", math.ceil(grown)) end
+    collectgarbage "restart"
+  end
+  objects.free_dead()
+  return fault, update or 0, draw or 0, clock() - start
+end
+
+return game

@@ -1,0 +1,134 @@
+-- Runs script code under the time and memory limits, and turns its errors into faults.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local objects = require "script.prelude.objects"
+local session = require "script.prelude.session"
+
+local format, host = string.format, core.host
+
+---@class Fault
+---@field message string
+---@field stack string[]
+---@field out_of_memory boolean
+
+local guard = {
+  -- The coroutine that the script takes for its main thread.
+  ---@type thread?
+  thread = nil,
+}
+
+local MAX_FRAMES = 12
+
+---@param frame debuginfo
+---@return string
+local function frame_name(frame)
+  if frame.name then return format("in function '%s'", frame.name) end
+  for name, value in next, session.run.env do
+    if rawequal(value, frame.func) and type(name) == "string" then return format("in function '%s'", name) end
+  end
+  if frame.linedefined <= 1 and frame.isvararg then return "at the top level" end
+  return format("in the function at line %d", frame.linedefined)
+end
+
+---@param thread thread
+---@return string[]
+local function stack_of(thread)
+  local stack = {}
+  for level = 0, 4 * core.max_depth + 100 do
+    local frame = debug.getinfo(thread, level, "Slnfu")
+    if not frame then break end
+    local line = check.is_script_frame(frame) and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
+    if line and line ~= stack[#stack] then
+      stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."
+      if #stack > MAX_FRAMES then break end
+    end
+  end
+  return stack
+end
+
+-- For "attempt to call field 'clmap'" and the like.
+---@param message string
+---@return string
+local function suggestion(message)
+  local what, name = string.match(message, "attempt to %a+ (%a+) '([%w_]+)' %(a nil value%)$")
+  local run, known = session.run, {}
+  local sources = what == "global" and { run.env, run.locals[core.main] } or what == "field" and run.library or {}
+  if what == "method" then
+    sources = { run.library.vec2, run.library.string }
+    for _, kind in next, objects.kinds do
+      sources[#sources + 1] = kind.methods
+    end
+  end
+  for _, source in next, sources do
+    for key in next, source do
+      known[key] = true
+    end
+  end
+  return not name and "" or known[name] and "" or check.suggestion(name, known)
+end
+
+---@param thread thread
+---@param problem any
+---@param entry function
+---@return Fault
+local function fault_of(thread, problem, entry)
+  local stack = stack_of(thread)
+  local is_out_of_memory = problem == "not enough memory"
+  if type(problem) ~= "string" then
+    local fault, text = guard.run(tostring, problem)
+    problem = not fault and type(text) == "string" and text or "the error is " .. check.shown(problem)
+  end
+  local message = is_out_of_memory and core.out_of_memory or string.gsub(problem, "^%[carom [^:]*:%d+: ", "")
+  if not string.find(message, "^[^\n]-:%d+: ") then
+    -- A tail call leaves no frame, and then the function that was entered is the best place there is.
+    local entered = debug.getinfo(entry, "S")
+    local start = session.is_script(entry) and format("%s:%d: ", entered.short_src, entered.linedefined)
+    message = (string.match(stack[1] or "", "^.-:%d+: ") or start or core.main .. ": ") .. message
+  end
+  is_out_of_memory = string.find(message, core.out_of_memory, 1, true) ~= nil
+  return { message = message .. suggestion(message), stack = stack, out_of_memory = is_out_of_memory }
+end
+
+-- The script function that was last called through `guard.call`.
+---@type function
+local entry
+
+---@param thread thread
+---@param is_fine boolean
+---@param ... any
+---@return Fault?, any ...
+local function finish(thread, is_fine, ...)
+  core.disarm(host)
+  if core.is_stopped(host) == 1 then
+    local why = core.why_stopped()
+    return why and fault_of(thread, why, entry)
+  end
+  if not is_fine then return fault_of(thread, (...), entry) end
+  if coroutine.status(thread) ~= "dead" then return fault_of(thread, "attempt to yield from outside a coroutine", entry) end
+  return nil, ...
+end
+
+-- Returns a fault, or nil and the function's results. The function gets a coroutine of its own, which keeps its
+-- stack for us after an error, and which the watchdog can stop without stopping us.
+---@param fn function
+---@param ... any
+---@return Fault?, any ...
+function guard.run(fn, ...)
+  local thread = coroutine.create(fn)
+  guard.thread, entry = thread, fn
+  core.arm(host)
+  return finish(thread, coroutine.resume(thread, ...))
+end
+
+-- Calls one of the script's global functions, if it has that one.
+---@param name string
+---@param ... any
+function guard.call(name, ...)
+  local fn = rawget(session.run.env, name)
+  if fn == nil then return end
+  if type(fn) == "function" then entry = fn end
+  check.callable(name, "the global " .. name, fn)(...)
+end
+
+return guard

@@ -1,0 +1,41 @@
+-- Which run of the top level the API is serving: the live one, or a fresh one during a reload.
+
+---@class Run
+---@field env table The script's globals.
+---@field library table<string, table> The tables that `env` started with.
+---@field loaded table<string, any>
+---@field locals table<string, table<string, function>> For each file, a closure over each file-level local.
+---@field timers userdata[]
+---@field declared_timers table<string, userdata> Those made by a top level, by kind, seconds and order.
+---@field bindings table<string, string>
+---@field buttons table<string, number> The native number of each input name used so far.
+---@field is_starting boolean Whether a top level is running.
+---@field late_modules { name: string, generator: number[] }[] Those first required after the top level.
+---@field base Snapshot?
+
+local session = {
+  ---@type Run
+  run = nil,
+  -- Tables of ours that scripts can reach, which a reload leaves alone.
+  ---@type table<table, boolean>
+  shared = {},
+  -- Each coroutine with its function, and each function from `coroutine.wrap`.
+  ---@type table<thread|function, function|boolean>
+  coroutines = setmetatable({}, { __mode = "kv" }),
+}
+
+local string_metatable = getmetatable ""
+
+---@param run Run
+function session.enter(run)
+  session.run, run.buttons = run, {}
+  string_metatable.__index = run.library.string
+end
+
+---@param fn function
+---@return boolean
+function session.is_script(fn)
+  return debug.getfenv(fn) ~= _G
+end
+
+return session

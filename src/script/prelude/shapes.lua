@@ -1,0 +1,275 @@
+-- Tells which shape a table is, and turns it into the six numbers of `api/shapes.rs`.
+
+local buffers = require "script.prelude.buffers"
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local objects = require "script.prelude.objects"
+
+local type, abs, format, extend, tidy = type, math.abs, string.format, buffers.extend, core.tidy
+
+local RECT, CIRCLE, CAPSULE, POLYGON = 1, 2, 3, 4
+local FARTHEST = 1e100
+
+local shapes = { RECT = RECT, CIRCLE = CIRCLE, CAPSULE = CAPSULE, POLYGON = POLYGON, FARTHEST = FARTHEST }
+
+-- With constant keys, the JIT compiles a trace for every table layout at every call site, and runs out of room.
+---@type table<string, string>
+local K = {}
+for field in next, check.names "x y w h width height r radius x1 y1 x2 y2 vertices hitbox angle" do
+  K[field] = field
+end
+shapes.FIELDS = K
+
+---@param name string
+---@param place Place
+---@param index integer?
+---@param problem string
+local function refuse(name, place, index, problem)
+  local label = type(place) == "number" and "argument " .. place or place
+  check.fail(name, index and format("item %d of %s %s", index, label, problem) or format("%s %s", label, problem))
+end
+shapes.refuse = refuse
+
+---@param value any
+---@param other any
+---@return number?
+local function numeric(value, other)
+  if type(value) == "number" then return value end
+  if type(other) == "number" then return other end
+end
+
+local SIZES = check.names "w h width height r radius"
+
+---@param name string
+---@param place Place
+---@param index integer?
+---@param fields string
+---@param t table
+local function refuse_numbers(name, place, index, fields, t)
+  for field in string.gmatch(fields, "%S+") do
+    local value = numeric(t[field]) or 0
+    local problem = format("has %s = %s", field, value)
+    if value - value ~= 0 then refuse(name, place, index, problem) end
+    if abs(value) > FARTHEST then refuse(name, place, index, format("%s, which is past %s", problem, FARTHEST)) end
+    if SIZES[field] and value < 0 then refuse(name, place, index, problem .. ", but a size cannot be negative") end
+  end
+  refuse(name, place, index, format("reaches past %s", FARTHEST))
+end
+
+-- Why a table with some of the fields is no shape.
+---@param t table
+---@param is_hitbox boolean
+---@return string
+local function misfit(t, is_hitbox)
+  local has = {}
+  for field in next, K do
+    has[field] = type(t[field]) == (field == "vertices" and "table" or "number")
+  end
+  local w, h, is_segment = has.w or has.width, has.h or has.height, has.x1 or has.y1 or has.x2 or has.y2
+  local fits = {}
+  fits[#fits + 1] = has.vertices and "a polygon (vertices)" or nil
+  fits[#fits + 1] = is_segment and "a segment (x1, y1, x2, y2)" or nil
+  fits[#fits + 1] = (w or h) and "a rect (w, h)" or nil
+  fits[#fits + 1] = (has.r or has.radius) and not is_segment and "a circle (r)" or nil
+  if #fits > 1 then return format("fits two shapes, %s and %s; give it a hitbox", fits[1], fits[2]) end
+  has.w, has.h = w, h
+  local needed = is_segment and "x1 y1 x2 y2" or (w or h) and (is_hitbox and "w h" or "w h x y") or "x y"
+  for field in string.gmatch(needed, "%S+") do
+    if not has[field] then
+      local value = t[field]
+      local lack = value == nil and "it has no " .. field or format("its %s is %s", field, check.shown(value))
+      return format("is half of %s: %s", fits[1] or "a shape", lack)
+    end
+  end
+  return "is not a shape"
+end
+
+-- A hitbox is read with its owner's place in `left, top`, and needs no `x, y` of its own.
+---@param name string
+---@param place Place
+---@param index integer?
+---@param t table
+---@param left number
+---@param top number
+---@param depth integer
+---@return integer?, any, any, any, any, any
+local function read(name, place, index, t, left, top, depth)
+  local x, y, hitbox = numeric(t[K.x]), numeric(t[K.y]), t[K.hitbox]
+  if type(hitbox) == "table" then
+    if not (x and y) and depth == 0 then refuse(name, place, index, "has a hitbox, but no x and y") end
+    x, y = x or 0, y or 0
+    if abs(x) + abs(y) <= FARTHEST and depth < 16 then
+      return read(name, place, index, hitbox, left + x, top + y, depth + 1)
+    end
+    if depth == 16 then refuse(name, place, index, "has hitboxes nested more than 16 deep") end
+    refuse_numbers(name, place, index, "x y", t)
+  end
+
+  local w, h = numeric(t[K.w], t[K.width]), numeric(t[K.h], t[K.height])
+  local r, vertices = numeric(t[K.r], t[K.radius]), t[K.vertices]
+  local x1, y1, x2, y2 = numeric(t[K.x1]), numeric(t[K.y1]), numeric(t[K.x2]), numeric(t[K.y2])
+  local is_polygon = type(vertices) == "table"
+  if x1 or y1 or x2 or y2 then
+    if x1 and y1 and x2 and y2 and not (w or h or is_polygon) then
+      r = r or 0
+      if abs(x1) + abs(y1) + abs(x2) + abs(y2) + r <= FARTHEST and r >= 0 then
+        return CAPSULE, left + x1, top + y1, left + x2, top + y2, r
+      end
+      refuse_numbers(name, place, index, "x1 y1 x2 y2 r radius", t)
+    end
+  elseif not (x or y or w or h or r or is_polygon) then
+    if depth > 0 then refuse(name, place, index, "has a hitbox that is not a shape") end
+    return nil
+  elseif x and y or depth > 0 or is_polygon and not (x or y) then
+    x, y = x or 0, y or 0
+    if w and h and not (r or is_polygon) then
+      local angle = numeric(t[K.angle]) or 0
+      if abs(x) + abs(y) + w + h + abs(angle) <= FARTHEST and w >= 0 and h >= 0 then
+        return RECT, left + x, top + y, w, h, angle
+      end
+      refuse_numbers(name, place, index, "x y w h width height angle", t)
+    elseif not (w or h or is_polygon) then
+      r = r or 0
+      if abs(x) + abs(y) + r <= FARTHEST and r >= 0 then return CIRCLE, left + x, top + y, r, 0, 0 end
+      refuse_numbers(name, place, index, "x y r radius", t)
+    elseif not (w or h or r) then
+      local angle = numeric(t[K.angle]) or 0
+      if abs(x) + abs(y) + abs(angle) <= FARTHEST then return POLYGON, left + x, top + y, angle, vertices, 0 end
+      refuse_numbers(name, place, index, "x y angle", t)
+    end
+  end
+  refuse(name, place, index, (depth > 0 and "has a hitbox that " or "") .. misfit(t, depth > 0))
+end
+
+-- The kind and five numbers, or nothing for a table with none of a shape's fields.
+-- A polygon has its list of vertices in place of the fourth number.
+---@param name string
+---@param place Place
+---@param index integer?
+---@param t table
+---@return integer?, any, any, any, any, any
+function shapes.read(name, place, index, t)
+  return read(name, place, index, t, 0, 0, 0)
+end
+
+-- Appends the coordinates, and returns how many points there are.
+---@param buffer Buffer
+---@param name string
+---@param place Place
+---@param index integer?
+---@param vertices table
+---@param farthest number
+---@return integer
+function shapes.put_vertices(buffer, name, place, index, vertices, farthest)
+  local length = check.list(name, place, vertices)
+  local is_flat = type(vertices[1]) == "number"
+  local count = is_flat and length / 2 or length
+  if count % 1 ~= 0 or count < 0 then refuse(name, place, index, "has an odd count of coordinates") end
+  if count > core.max_points then
+    refuse(name, place, index, format("is past the limit of %d points (--max-points)", core.max_points))
+  end
+  local numbers, last = extend(buffer, 2 * count)
+  for i = 1, count do
+    local x, y
+    if is_flat then
+      x, y = vertices[2 * i - 1], vertices[2 * i]
+    else
+      local vertex = vertices[i]
+      if type(vertex) ~= "table" then refuse(name, place, index, format("has vertex %d = %s", i, check.shown(vertex))) end
+      x, y = vertex[K.x] or vertex[1], vertex[K.y] or vertex[2]
+    end
+    if not (type(x) == "number" and type(y) == "number" and abs(x) <= farthest and abs(y) <= farthest) then
+      refuse(name, place, index, format("has x = %s, y = %s in its vertices, at point %d", check.shown(x), check.shown(y), i))
+    end
+    numbers[last + 2 * i - 1], numbers[last + 2 * i] = x, y
+  end
+  return count
+end
+
+-- Appends the table's shape, and returns its kind; or nothing, as `read`.
+---@param buffer Buffer
+---@param name string
+---@param place Place
+---@param index integer?
+---@param t table
+---@return integer?
+function shapes.try_put(buffer, name, place, index, t)
+  local kind, a, b, c, d, e = read(name, place, index, t, 0, 0, 0)
+  if not kind then return nil end
+  local numbers, last = extend(buffer, 6)
+  if kind == POLYGON then
+    d = shapes.put_vertices(buffer, name, place, index, d, FARTHEST)
+    if d == 0 then refuse(name, place, index, "has no vertices") end
+    numbers = buffer.numbers
+  end
+  numbers[last + 1], numbers[last + 2], numbers[last + 3] = kind, a, b
+  numbers[last + 4], numbers[last + 5], numbers[last + 6] = c, d, e
+  return kind
+end
+
+---@param buffer Buffer
+---@param name string
+---@param place Place
+---@param index integer?
+---@param t any
+---@return integer kind
+function shapes.put(buffer, name, place, index, t)
+  local kind = type(t) == "table" and shapes.try_put(buffer, name, place, index, t)
+  if not kind then
+    local given = type(t) == "table" and "a table with none of a shape's fields" or check.shown(t)
+    refuse(name, place, index, "must be a shape, not " .. given)
+  end
+  return kind --[[@as integer]]
+end
+
+-- The bounds and the centre of a shape or a map.
+---@param name string
+---@param place Place
+---@param shape any
+---@return number left, number top, number right, number bottom, number center_x, number center_y
+function shapes.measure(name, place, shape)
+  local state, buffer, out = objects.states[shape], buffers.borrow(), core.out
+  shapes.put(buffer, name, place, nil, state and state.area or shape)
+  check.done(name, core.measure(core.host, out, buffers.seal(buffer)))
+  buffers.release(buffer)
+  return out[0], out[1], out[2], out[3], out[4], out[5]
+end
+
+-- Whether moving the shape writes its ends instead of `x, y`.
+---@param t table
+---@return boolean
+local function has_ends(t)
+  return type(t[K.x1]) == "number" and type(t[K.hitbox]) ~= "table"
+end
+shapes.has_ends = has_ends
+
+---@param t table
+---@param dx number
+---@param dy number
+function shapes.shift(t, dx, dy)
+  if dx == 0 and dy == 0 then return end
+  if has_ends(t) then
+    t.x1, t.y1, t.x2, t.y2 = tidy(t.x1 + dx), tidy(t.y1 + dy), tidy(t.x2 + dx), tidy(t.y2 + dy)
+  else
+    t[K.x], t[K.y] = tidy((numeric(t[K.x]) or 0) + dx), tidy((numeric(t[K.y]) or 0) + dy)
+  end
+end
+
+-- The table for a shape that the core wrote, starting after `last`.
+---@param numbers table<integer, number>
+---@param last integer
+---@return table
+function shapes.from_numbers(numbers, last)
+  local kind, a, b, c = numbers[last + 1], numbers[last + 2], numbers[last + 3], numbers[last + 4]
+  local d, e = numbers[last + 5], numbers[last + 6]
+  if kind == RECT then return { x = a, y = b, w = c, h = d, angle = e ~= 0 and e or nil } end
+  if kind == CIRCLE then return { x = a, y = b, r = c > 0 and c or nil } end
+  if kind == CAPSULE then return { x1 = a, y1 = b, x2 = c, y2 = d, r = e > 0 and e or nil } end
+  local vertices = {}
+  for i = 1, d do
+    vertices[i] = { x = numbers[last + 5 + 2 * i], y = numbers[last + 6 + 2 * i] }
+  end
+  return { x = a, y = b, angle = c ~= 0 and c or nil, vertices = vertices }
+end
+
+return shapes

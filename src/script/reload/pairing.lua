@@ -1,0 +1,268 @@
+-- Finds which node of the last save each node of this one stands for. Each place that both have proposes a pair.
+-- Where proposals share a node, the one that more places agree on, and whose nodes are more alike, wins.
+
+local likeness = require "script.reload.likeness"
+local snapshot = require "script.reload.snapshot"
+
+local next, length = next, snapshot.length
+
+---@class Proposal
+---@field old any
+---@field new any
+---@field stand_in table? The table that the game put in the old one's only place.
+---@field votes integer
+---@field order string Breaks ties the same way in every process.
+---@field children Proposal[]?
+---@field score number?
+---@field is_queued boolean?
+
+---@class Pairing
+---@field old Snapshot
+---@field new Snapshot
+---@field old_of table<any, any>
+---@field new_of table<any, any>
+---@field accepted Proposal[]
+---@field package proposals table<any, Proposal[]> By either node.
+---@field package digest fun(shot: Snapshot, node: any): integer
+---@field package unsettled Proposal[] Those with lists or keys that places cannot match.
+local Pairing = {}
+Pairing.__index = Pairing
+
+-- Proposals for a node beyond this many are looked into only once accepted, which keeps the search linear.
+local MAX_EXPLORED = 4
+
+---@package
+---@param a any
+---@param b any
+---@param key any
+---@return Proposal?
+function Pairing:propose(a, b, key)
+  local kind = self.old.kinds[a]
+  if not kind or kind ~= self.new.kinds[b] or rawequal(a, b) or self.new_of[a] or self.old_of[b] then return end
+  if kind == "timer" and self.old.copies[a].identity ~= self.new.copies[b].identity then return end
+  local of_old, of_new = self.proposals[a] or {}, self.proposals[b] or {}
+  for _, known in ipairs(#of_old < #of_new and of_old or of_new) do
+    if rawequal(known.old, a) and rawequal(known.new, b) then
+      known.votes = known.votes + 1
+      return known
+    end
+  end
+  local proposal = { old = a, new = b, votes = 1, order = key }
+  of_old[#of_old + 1], of_new[#of_new + 1] = proposal, proposal
+  self.proposals[a], self.proposals[b] = of_old, of_new
+  return proposal
+end
+
+-- Proposes the unpaired nodes of two lists whose contents are equal, first with first.
+---@package
+---@param olds any[]
+---@param news any[]
+---@param found Proposal[]
+function Pairing:match_contents(olds, news, found)
+  local waiting = {}
+  for i = #olds, 1, -1 do
+    if self.old.kinds[olds[i]] and not self.new_of[olds[i]] then
+      local digest = self.digest(self.old, olds[i])
+      waiting[digest] = waiting[digest] or {}
+      table.insert(waiting[digest], olds[i])
+    end
+  end
+  for i, node in ipairs(next(waiting) and news or {}) do
+    local alike = self.new.kinds[node] and not self.old_of[node] and waiting[self.digest(self.new, node)]
+    if alike and alike[1] then found[#found + 1] = self:propose(table.remove(alike), node, i) end
+  end
+end
+
+-- For a list whose length the edit changed. Items that the game took out are left for new ones to replace.
+---@package
+---@param pair Proposal
+---@param found Proposal[]
+function Pairing:match_items(pair, found)
+  local before, after = self.old.copies[pair.old], self.new.copies[pair.new]
+  local is_held, olds = snapshot.items_of(pair.stand_in or pair.old), {}
+  for i = 1, length(before) do
+    if is_held[before[i]] then olds[#olds + 1] = before[i] end
+  end
+  self:match_contents(olds, table.move(after, 1, length(after), 1, {}), found)
+end
+
+---@param shot Snapshot
+---@param node any
+---@return any[]
+local function node_keys(shot, node)
+  local keys = {}
+  for key in next, shot.copies[node] do
+    if shot.kinds[key] then keys[#keys + 1] = key end
+  end
+  return keys
+end
+
+---@package
+---@param pair Proposal
+---@return Proposal[]
+function Pairing:children_of(pair)
+  if pair.children then return pair.children end
+  local old, kind, children = self.old, self.old.kinds[pair.old], {}
+  local before, after = old.copies[pair.old], self.new.copies[pair.new]
+  local old_length, new_length = length(before), length(after)
+  local refilled = old_length ~= new_length and math.max(old_length, new_length) or 0
+  local is_unsettled = refilled > 0
+  pair.children = children
+  for key, a in next, before do
+    is_unsettled = is_unsettled or old.kinds[key] ~= nil
+    local child = old.kinds[a] and not (type(key) == "number" and key >= 1 and key <= refilled and key % 1 == 0)
+      and self:propose(a, after[key], key)
+    if child then
+      children[#children + 1] = child
+      if old.kinds[a] == "table" and old.references[a] == 1 and type(key) ~= "number" then
+        local current = snapshot.current(kind, pair.stand_in or pair.old, key)
+        if type(current) == "table" and not old.kinds[current] then child.stand_in = current end
+      end
+    end
+  end
+  if refilled > 0 then self:match_items(pair, children) end
+  if is_unsettled then self.unsettled[#self.unsettled + 1] = pair end
+  return children
+end
+
+-- Looks below proposals before any is accepted, since a rival may lie deeper.
+---@package
+---@param start Proposal[]
+function Pairing:explore(start)
+  local queue = table.move(start, 1, #start, 1, {})
+  for _, pair in ipairs(queue) do
+    if not pair.children and #self.proposals[pair.old] + #self.proposals[pair.new] <= 2 * MAX_EXPLORED then
+      local children = self:children_of(pair)
+      table.move(children, 1, #children, #queue + 1, queue)
+    end
+  end
+end
+
+---@package
+---@param pair Proposal
+---@return boolean
+function Pairing:is_open(pair)
+  return not self.new_of[pair.old] and not self.old_of[pair.new]
+end
+
+---@package
+---@param pair Proposal
+---@return number
+function Pairing:score_of(pair)
+  local agreement = pair.votes / self.old.references[pair.old] + pair.votes / self.new.references[pair.new]
+  pair.score = pair.score or math.min(agreement, 2) + likeness.of(self.old, pair.old, self.new, pair.new)
+  return pair.score
+end
+
+---@package
+---@param pair Proposal
+---@return boolean
+function Pairing:is_best(pair)
+  for _, rivals in ipairs { self.proposals[pair.old], self.proposals[pair.new] } do
+    for _, rival in ipairs(rivals) do
+      if self:is_open(rival) and self:score_of(rival) > self:score_of(pair) then return false end
+    end
+  end
+  return true
+end
+
+---@param key any
+---@return string
+local function order_text(key)
+  return type(key) == "number" and string.format("%020.3f", key) or type(key) == "string" and key or ""
+end
+
+-- Accepts what it can of the proposals and of all below them: the uncontested first.
+---@package
+---@param queue Proposal[]
+function Pairing:settle(queue)
+  local contested = {}
+  local function accept(pair)
+    self.new_of[pair.old], self.old_of[pair.new], self.accepted[#self.accepted + 1] = pair.new, pair.old, pair
+    local children = self:children_of(pair)
+    table.move(children, 1, #children, #queue + 1, queue)
+  end
+  local function outranks(a, b)
+    if a.score ~= b.score then return a.score > b.score end
+    return order_text(a.order) < order_text(b.order)
+  end
+
+  self:explore(queue)
+  while queue[1] or contested[1] do
+    while queue[1] do
+      local pair = table.remove(queue)
+      if self:is_open(pair) and #self.proposals[pair.old] + #self.proposals[pair.new] == 2 then
+        accept(pair)
+      elseif self:is_open(pair) and not pair.is_queued then
+        pair.is_queued, contested[#contested + 1] = self:score_of(pair) ~= nil, pair
+      end
+    end
+    table.sort(contested, outranks)
+    local waiting, count = {}, #self.accepted
+    for _, pair in ipairs(contested) do
+      if self:is_open(pair) and self:is_best(pair) then accept(pair) else waiting[#waiting + 1] = pair end
+    end
+    contested = waiting
+    -- What is left has only rivals that nothing accepted leads to.
+    if count == #self.accepted then
+      for _, pair in ipairs(contested) do
+        if self:is_open(pair) then accept(pair) end
+      end
+      contested = {}
+    end
+  end
+end
+
+-- With shared nodes now paired, more items and keys can be told to be the same.
+---@package
+---@return Proposal[]
+function Pairing:match_leftovers()
+  local found = {}
+  self.digest = likeness.digester(function(node) return self.old_of[node] or self.new_of[node] and node end)
+  for _, pair in ipairs(self.unsettled) do
+    if rawequal(self.new_of[pair.old], pair.new) then
+      local before, after = self.old.copies[pair.old], self.new.copies[pair.new]
+      local keys = node_keys(self.old, pair.old)
+      if length(before) ~= length(after) then self:match_items(pair, found) end
+      self:match_contents(keys, node_keys(self.new, pair.new), found)
+      for _, key in ipairs(keys) do
+        found[#found + 1] = self.new_of[key] and self:propose(before[key], after[self.new_of[key]], "")
+      end
+    end
+  end
+  return found
+end
+
+-- Whether two saves set a place to the same thing.
+---@param a any
+---@param b any
+---@return boolean
+function Pairing:is_same(a, b)
+  return rawequal(a, self.old_of[b] or b) or type(a) == "number" and type(b) == "number" and a ~= a and b ~= b
+end
+
+-- What the game holds, once the reload is over, for a value of the new run.
+---@param value any
+---@return any
+function Pairing:live(value)
+  return self.new.kinds[value] ~= "function" and self.old_of[value] or value
+end
+
+---@param old Snapshot
+---@param new Snapshot
+---@return Pairing
+return function(old, new)
+  local self = setmetatable({ old = old, new = new, old_of = {}, new_of = {}, accepted = {} }, Pairing)
+  self.proposals, self.unsettled, self.digest = {}, {}, likeness.digester(function() end)
+  local found = { self:propose(old.root, new.root, "") }
+  -- The roots are the same whatever a script has pointed at them.
+  for name, root in next, old.root do
+    self:propose(root, new.root[name], name).score = math.huge
+  end
+  repeat
+    local count = #self.accepted
+    self:settle(found)
+    found = self:match_leftovers()
+  until not found[1] or count == #self.accepted
+  return self
+end
