@@ -56,6 +56,8 @@ pub struct Setup {
     pub start_time: i64,
     pub limits: Limits,
     pub trust: bool,
+    /// Whether to keep what a save is compared with.
+    pub is_reloadable: bool,
     pub output: Output,
     /// While simulating again, nothing is printed or written.
     pub quiet: bool,

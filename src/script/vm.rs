@@ -35,6 +35,7 @@ pub(super) const MODULES: &[(&str, &str)] = lua_modules![
     "api/rng",
     "api/audio",
     "api/tilemap",
+    "api/tiles",
     "api/physics",
     "api/joints",
     "prelude/boot",
@@ -52,7 +53,12 @@ pub(super) const MODULES: &[(&str, &str)] = lua_modules![
     "prelude/session",
     "prelude/shapes",
     "prelude/targets",
-    "prelude/tiles",
+    "prelude/core",
+    "prelude/grid",
+    "prelude/hits",
+    "prelude/standard",
+    "prelude/vectors",
+    "reload/likeness",
     "reload/merge",
     "reload/pairing",
     "reload/rerun",
@@ -171,6 +177,11 @@ impl Vm {
     /// Runs code that sees the game's file-level locals. Its arguments and results are in the format of saves.
     pub fn eval(&self, code: &[u8], arguments: &[u8]) -> Result<Vec<u8>, Fault> {
         self.enter::<BString>(&self.entries, "eval", (BString::from(code), BString::from(arguments))).map(Into::into)
+    }
+
+    /// The first key that an action is bound to.
+    pub fn first_bound(&self, action: &str) -> Option<String> {
+        self.enter(&self.entries, "first_bound", action).ok().flatten()
     }
 
     /// Adds private modules to the prelude, and calls the function `main` of the first.

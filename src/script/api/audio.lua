@@ -1,0 +1,150 @@
+-- Sounds, voices and music.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local objects = require "script.prelude.objects"
+
+local host, optional, within = core.host, check.optional, check.within
+
+local audio = {}
+
+---A sound from a file, or a tone.
+---@class Sound
+---@field length number In seconds.
+local Sound = {}
+local sound_kind = objects.kind("sound", Sound, true)
+
+---One playing of a sound.
+---@class Voice
+local Voice = {}
+local voice_kind = objects.kind("voice", Voice, false)
+
+---@class PlayOptions
+---@field volume number? A ratio.
+---@field pitch number? A ratio.
+---@field pan number? From -1, left, to 1.
+---@field loop boolean?
+
+local PLAY_OPTIONS = check.names "volume pitch pan loop"
+local TONE_OPTIONS = check.names "wave freq slide length attack decay volume"
+local WAVES = check.names(table.concat(core.wave_names(), " ") .. " noise")
+local ONCE, LOOPED = { volume = 1, pitch = 1, pan = 0, loop = false }, { volume = 1, pitch = 1, pan = 0, loop = true }
+local LOUDEST = 100
+
+---@param name string
+---@param place integer
+---@param options any
+---@param base State
+---@return State
+local function read_settings(name, place, options, base)
+  options = check.options(name, place, options, PLAY_OPTIONS)
+  return {
+    volume = optional(within, name, 'option "volume"', options.volume, base.volume, 0, LOUDEST),
+    pitch = optional(within, name, 'option "pitch"', options.pitch, base.pitch, 0.001, 100),
+    pan = math.max(-1, math.min(1, optional(check.number, name, 'option "pan"', options.pan, base.pan))),
+    loop = optional(check.type, name, 'option "loop"', options.loop, base.loop, "boolean"),
+  }
+end
+
+---@param id number
+---@param path string?
+---@return Sound
+local function new_sound(id, path)
+  return objects.new(sound_kind, { id = id, path = path, fields = { length = core.sound_seconds(host, id) } })
+end
+
+---Loads a WAV, OGG, MP3 or FLAC file.
+---@param path string
+---@return Sound
+function audio.sound(path)
+  check.type("audio.sound", 1, path, "string")
+  return new_sound(objects.allocate("audio.sound", core.load_sound, path), (core.normalized(path)))
+end
+
+---@class ToneOptions
+---@field wave "sine"|"triangle"|"saw"|"square"|"noise"|nil A square by default.
+---@field freq number? In hertz; 440 by default.
+---@field slide number? The frequency at the end.
+---@field length number? In seconds; 0.2 by default.
+---@field attack number? How long it takes to fade in.
+---@field decay number? How long it takes to fade out; by default all of its length.
+---@field volume number? 0.5 by default.
+
+---Makes a sound with no file.
+---@param options ToneOptions?
+---@return Sound
+function audio.tone(options)
+  local name = "audio.tone"
+  local given = check.options(name, 1, options, TONE_OPTIONS)
+  local wave = optional(check.choice, name, 'option "wave"', given.wave, WAVES.square, WAVES)
+  local freq = optional(within, name, 'option "freq"', given.freq, 440, 0, 1e6)
+  local slide = optional(within, name, 'option "slide"', given.slide, freq, 0, 1e6)
+  local length = optional(within, name, 'option "length"', given.length, 0.2, 0, 600)
+  local attack = optional(check.size, name, 'option "attack"', given.attack, 0)
+  local decay = optional(check.size, name, 'option "decay"', given.decay, length)
+  local volume = optional(within, name, 'option "volume"', given.volume, 0.5, 0, LOUDEST)
+  return new_sound(objects.allocate(name, core.tone, host, wave, freq, slide, length, attack, decay, volume))
+end
+
+---Streams one looping track, in place of any other. With no path, stops it.
+---@param path string?
+---@param options PlayOptions?
+---@return Voice?
+function audio.music(path, options)
+  if path == nil then
+    core.stop_music(host)
+    return nil
+  end
+  check.type("audio.music", 1, path, "string")
+  local state = read_settings("audio.music", 2, options, LOOPED)
+  state.voice = check.given("audio.music", core.music(path, state.volume, state.pitch, state.pan, state.loop))
+  return objects.new(voice_kind, state)
+end
+
+---Sets the master volume, if one is given, and returns it.
+---@param volume number?
+---@return number
+function audio.volume(volume)
+  if volume ~= nil then core.set_volume(host, within("audio.volume", 1, volume, 0, LOUDEST)) end
+  return core.volume(host)
+end
+
+---Starts the sound.
+---@param options PlayOptions?
+---@return Voice
+function Sound:play(options)
+  local sound = objects.self("sound:play", self, sound_kind)
+  local state = read_settings("sound:play", 1, options, ONCE)
+  state.voice = check.done("sound:play", core.play(host, sound.id, state.volume, state.pitch, state.pan, state.loop))
+  return objects.new(voice_kind, state)
+end
+
+---Stops it.
+function Voice:stop()
+  core.stop_voice(host, objects.self("voice:stop", self, voice_kind).voice)
+end
+
+---Changes it while it plays.
+---@param options PlayOptions
+function Voice:set(options)
+  local state = objects.self("voice:set", self, voice_kind)
+  local new = read_settings("voice:set", 1, check.type("voice:set", 1, options, "table"), state)
+  state.volume, state.pitch, state.pan, state.loop = new.volume, new.pitch, new.pan, new.loop
+  core.set_voice(host, state.voice, new.volume, new.pitch, new.pan, new.loop)
+end
+
+---Whether it is still playing, by game time.
+---@return boolean
+function Voice:playing()
+  return core.is_playing(host, objects.self("voice:playing", self, voice_kind).voice) == 1
+end
+
+function sound_kind.fingerprint(state)
+  return state.path or core.sound_checksum(host, state.id)
+end
+
+function sound_kind.refreshed(state, changed)
+  return changed[state.path] and audio.sound(state.path) or nil
+end
+
+return audio

@@ -1,0 +1,90 @@
+-- Configuration, time, files and saves.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local data = require "script.prelude.data"
+
+local host = core.host
+
+local carom = {}
+
+local SETTINGS = check.names "title width height rate scale"
+local LARGEST = { width = 1e9, height = 1e9, scale = 64 }
+
+---Sets up the game. By default: the file's name, 640 by 360, 60 frames a second, and the largest scale that fits.
+---@param options { title: string?, width: integer?, height: integer?, rate: number?, scale: integer? }
+function carom.config(options)
+  local name = "carom.config"
+  check.options(name, 1, check.type(name, 1, options, "table"), SETTINGS)
+  local settings = {
+    title = check.optional(check.type, name, 'option "title"', options.title, nil, "string"),
+    rate = check.optional(check.within, name, 'option "rate"', options.rate, nil, 1, 10000),
+  }
+  for _, key in ipairs { "width", "height", "scale" } do
+    settings[key] = check.optional(check.whole, name, 'option "' .. key .. '"', options[key], nil, 1, LARGEST[key])
+  end
+  check.given(name, core.configure(settings))
+end
+
+---How many frames have finished.
+---@return integer
+function carom.frame()
+  return core.frame(host)
+end
+
+---Seconds of game time.
+---@return number
+function carom.time()
+  return core.time(host)
+end
+
+---Real seconds, for benchmarks. The one value that a replay does not reproduce.
+---@return number
+function carom.clock()
+  return core.clock()
+end
+
+---Ends the game when this frame ends, with an exit status of 0 unless one is given.
+---@param code integer?
+function carom.quit(code)
+  core.quit(host, check.optional(check.whole, "carom.quit", 1, code, 0, 0, 255))
+end
+
+---Starts the game afresh when this frame ends.
+function carom.restart()
+  core.restart(host)
+end
+
+---A file's text, without a byte order mark; or `nil` and a message. Paths start from the main file's folder.
+---@param path string
+---@return string? text
+---@return string? message
+function carom.read_file(path)
+  local text, message = core.read_file(check.type("carom.read_file", 1, path, "string"), false)
+  if not text then return nil, message end
+  return (core.plain_text(text))
+end
+
+---Keeps plain data between runs: numbers, strings, booleans, vectors and tables of them. `nil` removes it.
+---@param name string
+---@param value any
+function carom.save(name, value)
+  check.type("carom.save", 1, name, "string")
+  local bytes = value ~= nil and data.encode("carom.save", "value", value, false) or nil
+  check.given("carom.save", core.save(name, false, bytes))
+end
+
+---What was saved under the name, or `default`.
+---@param name string
+---@param default any
+---@return any
+function carom.load(name, default)
+  local bytes = check.given("carom.load", core.load(check.type("carom.load", 1, name, "string"), false))
+  if not bytes then return default end
+  local is_whole, value = data.decode(bytes)
+  if is_whole then return value end
+  check.given("carom.load", core.discard_save(name))
+  return default
+end
+
+return carom

@@ -1,0 +1,95 @@
+-- Colours. One is a number: `0xRRGGBB`, plus its transparency from 0 to 255 times 2^32.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+
+local type, floor, number, optional, out = type, math.floor, check.number, check.optional, core.out
+
+local gfx = {}
+local color = { gfx = gfx }
+
+local WHITE, MAX_REMEMBERED = 0xffffff, 4096
+local parsed, parsed_count = {}, 0
+
+---@param name string
+---@param place Place
+---@param value any
+---@return number
+local function parse(name, place, value)
+  if type(value) == "number" and value > WHITE and value < 2 ^ 32 and value == floor(value) then
+    local problem = 'the colour 0x%08x is ambiguous; write it as a string, "#rrggbbaa"'
+    check.fail(name, string.format(problem, value))
+  elseif type(value) ~= "string" then
+    check.wrong(name, place, "a colour", value)
+  end
+  local colour = check.given(name, core.parse_color(value))
+  if parsed_count == MAX_REMEMBERED then parsed, parsed_count = {}, 0 end
+  parsed[value], parsed_count = colour, parsed_count + 1
+  return colour
+end
+
+---@param name string
+---@param place Place
+---@param value any
+---@return number
+local function read(name, place, value)
+  if type(value) == "number" then
+    if value >= 0 and value < 2 ^ 40 and value % 2 ^ 32 <= WHITE and value == floor(value) then return value end
+  elseif value == nil then
+    return WHITE
+  end
+  return parsed[value] or parse(name, place, value)
+end
+color.read = read
+
+---A colour from red, green and blue, 0 to 255, and alpha, 0 to 1.
+---@param r number
+---@param g number
+---@param b number
+---@param alpha number?
+---@return Color
+function gfx.rgb(r, g, b, alpha)
+  local name = "gfx.rgb"
+  return core.rgba(number(name, 1, r), number(name, 2, g), number(name, 3, b), optional(number, name, 4, alpha, 1))
+end
+
+---A colour from hue, saturation, value and alpha, all 0 to 1. The hue wraps.
+---@param h number
+---@param s number
+---@param v number
+---@param alpha number?
+---@return Color
+function gfx.hsv(h, s, v, alpha)
+  local name = "gfx.hsv"
+  return core.hsva(number(name, 1, h), number(name, 2, s), number(name, 3, v), optional(number, name, 4, alpha, 1))
+end
+
+---The colour with another alpha.
+---@param colour Color
+---@param alpha number
+---@return Color
+function gfx.alpha(colour, alpha)
+  return core.with_alpha(read("gfx.alpha", 1, colour), number("gfx.alpha", 2, alpha))
+end
+
+---The colour that lies `t` of the way from `a` to `b`.
+---@param a Color
+---@param b Color
+---@param t number
+---@return Color
+function gfx.mix(a, b, t)
+  return core.mix(read("gfx.mix", 1, a), read("gfx.mix", 2, b), number("gfx.mix", 3, t))
+end
+
+---A colour's parts, as `gfx.rgb` takes them.
+---@param colour Color
+---@return integer r
+---@return integer g
+---@return integer b
+---@return number alpha
+function gfx.split(colour)
+  core.split(out, read("gfx.split", 1, colour))
+  return out[0], out[1], out[2], out[3]
+end
+
+return color

@@ -1,0 +1,219 @@
+-- Images, canvases and sprites.
+
+local buffers = require "script.prelude.buffers"
+local check = require "script.prelude.check"
+local color = require "script.api.color"
+local core = require "script.prelude.core"
+local gfx = require "script.api.gfx"
+local grid = require "script.prelude.grid"
+local objects = require "script.prelude.objects"
+local ordered = require "script.prelude.ordered"
+local vectors = require "script.prelude.vectors"
+
+local host, out, states = core.host, core.out, objects.states
+local number, whole, optional = check.number, check.whole, check.optional
+
+local LARGEST, TRANSPARENT = 1e9, 255 * 2 ^ 32
+
+---An image, a canvas, or a part of one.
+---@class Image
+---@field w integer
+---@field h integer
+local Image = {}
+local kind = objects.kind("image", Image, true)
+
+-- `pixels` stands for the texture, and tells a part when a save has given its whole another.
+---@param state State
+---@return Image
+local function new_image(state)
+  core.image_size(host, out, state.id)
+  state.fields, state.pixels = { w = out[0], h = out[1] }, state.pixels or {}
+  return objects.new(kind, state)
+end
+
+---@param name string
+---@param options table
+---@return Image
+local function typed_image(name, options)
+  check.options(name, 1, options, { text = true, palette = true, true, true })
+  local palette, inks = check.type(name, 'option "palette"', options.palette or options[2], "table"), {}
+  for _, key in ipairs((ordered.keys(palette))) do
+    inks[grid.character(name, "the palette", key)] = color.read(name, "the colour of " .. check.shown(key), palette[key])
+  end
+  local rows, width = grid.read(name, options.text or options[1], inks)
+  check.done(name, core.admit_image(host, width, #rows))
+  local buffer = buffers.borrow()
+  local numbers = buffers.extend(buffer, width * #rows)
+  for i = 1, width * #rows do
+    numbers[i] = TRANSPARENT
+  end
+  grid.each(rows, function(character, x, y) numbers[(y - 1) * width + x] = inks[character] or TRANSPARENT end)
+  local id = objects.allocate(name, core.typed_image, host, width, #rows, buffers.seal(buffer))
+  buffers.release(buffer)
+  return new_image { id = id }
+end
+
+---Loads a PNG, JPEG, GIF or BMP; or makes pixel art from text, with a colour for each character that is not clear.
+---@param source string|{ text: string, palette: table<string, Color> }
+---@return Image
+function gfx.image(source)
+  if type(source) == "table" then return typed_image("gfx.image", source) end
+  if type(source) ~= "string" then check.wrong("gfx.image", 1, "a path, or a table with text and a palette", source) end
+  return new_image { id = objects.allocate("gfx.image", core.load_image, source), path = core.normalized(source) }
+end
+
+---Makes a clear image that can be drawn on.
+---@param w integer
+---@param h integer
+---@return Image
+function gfx.canvas(w, h)
+  local name = "gfx.canvas"
+  local id = objects.allocate(name, core.canvas, host, whole(name, 1, w, 1, LARGEST), whole(name, 2, h, 1, LARGEST))
+  return new_image { id = id, is_canvas = true }
+end
+
+---Sends drawing to a canvas. With no argument, back to the screen.
+---@param canvas Image?
+function gfx.target(canvas)
+  local state = optional(objects.check, "gfx.target", 1, canvas, nil, kind)
+  if state and not state.is_canvas then check.wrong("gfx.target", 1, "a whole canvas, from gfx.canvas", canvas) end
+  check.done("gfx.target", core.target(host, state and state.id or -1))
+end
+
+---@param name string
+---@param image Image
+---@param x integer
+---@param y integer
+---@param w integer
+---@param h integer
+---@return Image
+local function cut(name, image, x, y, w, h)
+  local state = states[image]
+  local id = objects.allocate(name, core.sub_image, host, state.id, x, y, w, h)
+  x, y = x + (state.x or 0), y + (state.y or 0)
+  return new_image { id = id, whole = state.whole or image, pixels = state.pixels, x = x, y = y }
+end
+
+---A part of the image, which shares its pixels.
+---@param x integer
+---@param y integer
+---@param w integer
+---@param h integer
+---@return Image
+function Image:sub(x, y, w, h)
+  local name = "image:sub"
+  objects.self(name, self, kind)
+  x, y = whole(name, 1, x, 0, LARGEST), whole(name, 2, y, 0, LARGEST)
+  return cut(name, self, x, y, whole(name, 3, w, 1, LARGEST), whole(name, 4, h, 1, LARGEST))
+end
+
+---The cells of a sprite sheet, row by row.
+---@param w integer
+---@param h integer
+---@return Image[]
+function Image:grid(w, h)
+  local name, cells = "image:grid", {}
+  local size = objects.self(name, self, kind).fields
+  w, h = whole(name, 1, w, 1, size.w), whole(name, 2, h, 1, size.h)
+  for y = 0, size.h - h, h do
+    for x = 0, size.w - w, w do
+      cells[#cells + 1] = cut(name, self, x, y, w, h)
+    end
+  end
+  return cells
+end
+
+---The colour of a pixel, or `nil` outside the image.
+---@param x number
+---@param y number
+---@return number?
+function Image:get_pixel(x, y)
+  local name = "image:get_pixel"
+  local colour = core.image_pixel(host, objects.self(name, self, kind).id, number(name, 1, x), number(name, 2, y))
+  return colour >= 0 and colour or nil
+end
+
+---@class SpriteOptions
+---@field angle number?
+---@field scale number?
+---@field scale_x number? Multiplies `scale`.
+---@field scale_y number?
+---@field flip_x boolean?
+---@field flip_y boolean?
+---@field origin "center"|Point|nil From 0 to 1 across the image. That point is at `x, y`, and is the pivot.
+---@field tint Color? Multiplies the image's colours.
+---@field alpha number?
+
+local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha"
+local ORIGINS = { center = 0.5 }
+
+---@param name string
+---@param origin any
+---@return number, number
+local function read_origin(name, origin)
+  local place = 'option "origin"'
+  if origin == nil then return 0 / 0, 0 end
+  if type(origin) ~= "table" then return check.choice(name, place, origin, ORIGINS), 0.5 end
+  if origin[1] ~= nil then return number(name, place, origin[1]), number(name, place, origin[2]) end
+  return vectors.read2(name, place, origin)
+end
+
+---Draws an image. It is placed like a rect: its top-left corner at `x, y`, turning about its centre.
+---@param image Image
+---@param x number
+---@param y number
+---@param options SpriteOptions?
+function gfx.sprite(image, x, y, options)
+  local name = "gfx.sprite"
+  local state = objects.check(name, 1, image, kind)
+  x, y = number(name, 2, x), number(name, 3, y)
+  if options == nil then
+    check.done(name, core.plain_sprite(host, state.id, x, y))
+    return
+  end
+  check.options(name, 4, options, SPRITE_OPTIONS)
+  local angle = optional(number, name, 'option "angle"', options.angle, 0)
+  local scale = optional(number, name, 'option "scale"', options.scale, 1)
+  local sx = scale * optional(number, name, 'option "scale_x"', options.scale_x, 1)
+  local sy = scale * optional(number, name, 'option "scale_y"', options.scale_y, 1)
+  if optional(check.type, name, 'option "flip_x"', options.flip_x, false, "boolean") then sx = -sx end
+  if optional(check.type, name, 'option "flip_y"', options.flip_y, false, "boolean") then sy = -sy end
+  local ox, oy = read_origin(name, options.origin)
+  local tint = color.read(name, 'option "tint"', options.tint)
+  local alpha = optional(number, name, 'option "alpha"', options.alpha, 1)
+  sx, sy = number(name, "the scale", sx), number(name, "the scale", sy)
+  check.done(name, core.sprite(host, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha))
+end
+
+function kind.fingerprint(state)
+  if state.whole then
+    local source = states[state.whole]
+    local origin = source.is_canvas and "canvas" or kind.fingerprint(source)
+    return table.concat({ state.x, state.y, state.fields.w, state.fields.h, origin }, " ")
+  end
+  return state.path or string.format("%d %s", core.image_checksum(host, state.id), state.is_canvas)
+end
+
+function kind.parts(state)
+  return { whole = state.whole }
+end
+
+function kind.swap(state, swap)
+  state.whole = swap(state.whole)
+end
+
+function kind.refreshed(state, changed)
+  return changed[state.path] and gfx.image(state.path) or nil
+end
+
+-- A part that no longer fits its whole keeps the pixels that it had.
+function kind.settle(state)
+  local source = states[state.whole]
+  if not source or source.pixels == state.pixels then return end
+  local id = core.sub_image(host, source.id, state.x, state.y, state.fields.w, state.fields.h)
+  if id ~= id then return end
+  core.free(host, state.id)
+  state.id, state.pixels = id, source.pixels
+end
+
+return kind

@@ -1,0 +1,137 @@
+-- Keys, the mouse and pads.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local ordered = require "script.prelude.ordered"
+local session = require "script.prelude.session"
+local vectors = require "script.prelude.vectors"
+
+local host, out = core.host, core.out
+
+local input = {}
+
+local PADS = 4
+local SIDES = { left = false, right = true }
+local axes = {}
+
+-- The native number of the buttons that a name stands for, and their names.
+---@param name string
+---@param place Place
+---@param key any
+---@param is_binding boolean? In a binding, a key's own name comes before an action's.
+---@return number, string
+local function look_up(name, place, key, is_binding)
+  local lower, bindings = string.lower(check.type(name, place, key, "string")), session.run.bindings
+  local own = string.find(lower, "^[^\n]+$") and core.button_set(lower)
+  if bindings[lower] and not (own and is_binding) then return core.button_set(bindings[lower]), bindings[lower] end
+  if not own then
+    local known = check.names(core.button_names())
+    for action in next, bindings do
+      known[action] = 0
+    end
+    check.fail(name, "no key or action is named " .. check.shown(key) .. check.suggestion(key, known))
+  end
+  return own, lower
+end
+
+---@param name string
+---@param place Place
+---@param key any
+---@return number
+local function buttons(name, place, key)
+  local known = session.run.buttons
+  if not known[key] then known[key] = look_up(name, place, key) end
+  return known[key]
+end
+
+---Whether a key, a button or an action is held. A tap shorter than a frame counts.
+---@param name string
+---@return boolean
+function input.down(name)
+  return core.is_down(host, buttons("input.down", 1, name)) == 1
+end
+
+---Whether it went down in this frame.
+---@param name string
+---@return boolean
+function input.pressed(name)
+  return core.is_pressed(host, buttons("input.pressed", 1, name)) == 1
+end
+
+---Whether it came up in this frame.
+---@param name string
+---@return boolean
+function input.released(name)
+  return core.is_released(host, buttons("input.released", 1, name)) == 1
+end
+
+---Names actions: after `input.bind { jump = { "space", "pad_a" } }`, `"jump"` is a name.
+---@param actions table<string, string|string[]>
+function input.bind(actions)
+  local name, bound, run = "input.bind", {}, session.run
+  for _, action in ipairs((ordered.keys(check.type(name, 1, actions, "table")))) do
+    local place, keys, names = "the keys of " .. check.shown(action), actions[action], {}
+    keys = type(keys) == "string" and { keys } or keys
+    for i = 1, check.list(name, place, keys) do
+      names[i] = select(2, look_up(name, "each of " .. place, keys[i], true))
+    end
+    bound[string.lower(check.type(name, "an action's name", action, "string"))] = table.concat(names, "\n")
+  end
+  for action, names in next, bound do
+    run.bindings[action] = names
+  end
+  run.buttons = {}
+end
+
+---Arrows, WASD, d-pad and left stick, as a vector no longer than 1. Player 1 is WASD and pad 1; player 2 the arrows and pad 2.
+---@param player integer?
+---@return Vec2
+function input.direction(player)
+  core.direction(host, out, check.optional(check.whole, "input.direction", 1, player, 0, 1, PADS))
+  return vectors.new2(out[0], out[1])
+end
+
+---Where the mouse is, in the game's pixels.
+---@return Vec2
+function input.mouse()
+  core.mouse(host, out)
+  return vectors.new2(out[0], out[1])
+end
+
+---The notches that the wheel turned in this frame. Up is positive.
+---@return number
+function input.wheel()
+  return core.wheel(host)
+end
+
+---The characters typed in this frame.
+---@return string
+function input.text()
+  return (core.typed())
+end
+
+---From -1 to 1: from two names of keys, or from one of an axis, such as `"pad_left_x"` or `"pad2_right_trigger"`.
+---@param minus string
+---@param plus string?
+---@return number
+function input.axis(minus, plus)
+  local name = "input.axis"
+  if plus ~= nil then
+    local less, more = buttons(name, 1, minus), buttons(name, 2, plus)
+    return core.is_down(host, more) - core.is_down(host, less)
+  end
+  if not axes[minus] then axes[minus] = check.given(name, core.axis_number(check.type(name, 1, minus, "string"))) end
+  return core.axis(host, axes[minus])
+end
+
+---A stick's tilt, past a round dead zone.
+---@param side "left"|"right"
+---@param pad integer?
+---@return Vec2
+function input.stick(side, pad)
+  local is_right = check.choice("input.stick", 1, side, SIDES)
+  core.stick(host, out, is_right, check.optional(check.whole, "input.stick", 2, pad, 0, 1, PADS))
+  return vectors.new2(out[0], out[1])
+end
+
+return input

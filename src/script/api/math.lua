@@ -1,0 +1,190 @@
+-- What Carom adds to `math` and `table`.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+
+local number, bound, size, optional = check.number, check.bound, check.size, check.optional
+local min, max = math.min, math.max
+
+local math, table = { tau = 2 * math.pi }, {}
+
+local EASES, WAVES = check.names(core.ease_names()), check.names(core.wave_names())
+
+---@param name string
+---@param lo number
+---@param hi number
+local function check_order(name, lo, hi)
+  if lo > hi then check.fail(name, string.format("lo (%s) is above hi (%s)", lo, hi)) end
+end
+
+---Keeps `x` from `lo` to `hi`.
+---@param x number
+---@param lo number
+---@param hi number
+---@return number
+function math.clamp(x, lo, hi)
+  local name = "math.clamp"
+  x, lo, hi = bound(name, 1, x), bound(name, 2, lo), bound(name, 3, hi)
+  check_order(name, lo, hi)
+  return min(max(x, lo), hi)
+end
+
+---The number that lies `t` of the way from `a` to `b`.
+---@param a number
+---@param b number
+---@param t number
+---@return number
+function math.lerp(a, b, t)
+  return core.lerp(number("math.lerp", 1, a), number("math.lerp", 2, b), number("math.lerp", 3, t))
+end
+
+---Takes `x` from the range `a` to `b` into the range `c` to `d`, without clamping.
+---@param x number
+---@param a number
+---@param b number
+---@param c number
+---@param d number
+---@return number
+function math.remap(x, a, b, c, d)
+  local name = "math.remap"
+  return core.remap(number(name, 1, x), number(name, 2, a), number(name, 3, b), number(name, 4, c), number(name, 5, d))
+end
+
+---The sign: -1, 0 or 1.
+---@param x number
+---@return integer
+function math.sign(x)
+  return core.sign(bound("math.sign", 1, x))
+end
+
+---The nearest whole number, or multiple of `step`. Halves round up.
+---@param x number
+---@param step number?
+---@return number
+function math.round(x, step)
+  return core.round(number("math.round", 1, x), optional(check.positive, "math.round", 2, step, 1))
+end
+
+---Wraps `x` round, to at least `lo` and below `hi`.
+---@param x number
+---@param lo number
+---@param hi number
+---@return number
+function math.wrap(x, lo, hi)
+  local name = "math.wrap"
+  x, lo, hi = number(name, 1, x), number(name, 2, lo), number(name, 3, hi)
+  check_order(name, lo, hi)
+  return core.wrap(x, lo, hi)
+end
+
+---Moves `x` toward the goal by `step`, and never past it.
+---@param x number
+---@param goal number
+---@param step number
+---@return number
+function math.approach(x, goal, step)
+  local name = "math.approach"
+  return core.approach(number(name, 1, x), bound(name, 2, goal), check.extent(name, 3, step))
+end
+
+---Eases `x` toward the goal, the same at any frame rate. The gap shrinks by a factor of e every `1 / rate` seconds.
+---@param x number
+---@param goal number
+---@param rate number
+---@param dt number
+---@return number
+function math.damp(x, goal, rate, dt)
+  local name = "math.damp"
+  return core.damp(number(name, 1, x), number(name, 2, goal), size(name, 3, rate), size(name, 4, dt))
+end
+
+---The shortest turn between two angles: above -pi, and up to pi.
+---@param from number
+---@param to number
+---@return number
+function math.angle_diff(from, to)
+  return core.angle_diff(number("math.angle_diff", 1, from), number("math.angle_diff", 2, to))
+end
+
+---Turns an angle toward another by `step`, the short way round.
+---@param from number
+---@param to number
+---@param step number
+---@return number
+function math.approach_angle(from, to, step)
+  local name = "math.approach_angle"
+  return core.approach_angle(number(name, 1, from), number(name, 2, to), check.extent(name, 3, step))
+end
+
+---A wave's height at time `t`: by default from 0 to 1, once a second. All start low but the square.
+---@param kind "sine"|"triangle"|"saw"|"square"
+---@param t number
+---@param period number?
+---@param lo number?
+---@param hi number?
+---@return number
+function math.wave(kind, t, period, lo, hi)
+  local name = "math.wave"
+  local wave = check.choice(name, 1, kind, WAVES)
+  local height = core.wave(wave, number(name, 2, t) / optional(check.positive, name, 3, period, 1))
+  return core.lerp(optional(number, name, 4, lo, 0), optional(number, name, 5, hi, 1), height)
+end
+
+---An easing curve at `t`, from 0 to 1: `"linear"`, or `"in_"`, `"out_"` or `"in_out_"` and then `quad`, `cubic`,
+---`sine`, `expo`, `back`, `elastic` or `bounce`.
+---@param name string
+---@param t number
+---@return number
+function math.ease(name, t)
+  return core.ease(check.choice("math.ease", 1, name, EASES), number("math.ease", 2, t))
+end
+
+---Perlin noise from -1 to 1, the same in every run.
+---@param x number
+---@param y number?
+---@param z number?
+---@return number
+function math.noise(x, y, z)
+  local name = "math.noise"
+  if z ~= nil then return core.noise3(number(name, 1, x), number(name, 2, y), number(name, 3, z)) end
+  if y ~= nil then return core.noise2(number(name, 1, x), number(name, 2, y)) end
+  return core.noise1(number(name, 1, x))
+end
+
+---Layers of noise, from -1 to 1: four by default, each twice as fine as the last and `gain` (0.5) times as strong.
+---@param x number
+---@param y number
+---@param octaves integer?
+---@param gain number?
+---@return number
+function math.fractal(x, y, octaves, gain)
+  local name = "math.fractal"
+  x, y, octaves = number(name, 1, x), number(name, 2, y), optional(check.whole, name, 3, octaves, 4, 1, 32)
+  return core.fractal(x, y, octaves, optional(check.within, name, 4, gain, 0.5, 0, 100))
+end
+
+---Removes the items for which the function returns true, in place and keeping the order. Returns the list.
+---@generic T
+---@param list T[]
+---@param fn fun(item: T): any
+---@return T[]
+function table.remove_if(list, fn)
+  local length, kept, count = check.list("table.remove_if", 1, list), {}, 0
+  check.callable("table.remove_if", 2, fn)
+  -- The list changes only once every answer is in, so the function may read it, add to it, or fail.
+  for i = 1, length do
+    local item = list[i]
+    if not fn(item) then kept[count + 1], count = item, count + 1 end
+  end
+  if count == length then return list end
+  local now = #list
+  for i = length + 1, now do
+    kept[count + 1], count = list[i], count + 1
+  end
+  for i = 1, now do
+    list[i] = kept[i]
+  end
+  return list
+end
+
+return { math = math, table = table, EASES = EASES, WAVES = WAVES }

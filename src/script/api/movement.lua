@@ -1,0 +1,240 @@
+-- Calls that move shapes.
+
+local buffers = require "script.prelude.buffers"
+local check = require "script.prelude.check"
+local collide = require "script.api.collide"
+local core = require "script.prelude.core"
+local hits = require "script.prelude.hits"
+local objects = require "script.prelude.objects"
+local shapes = require "script.prelude.shapes"
+local targets = require "script.prelude.targets"
+
+local host, out, type, done, seal, release = core.host, core.out, type, check.done, buffers.seal, buffers.release
+
+local RESPONSES = check.names "slide stop bounce cross platform"
+local IGNORE, ASK, STRIDE = 5, 6, 9
+-- Not constants, for the reason that `shapes.FIELDS` gives.
+local K = { vx = "vx", vy = "vy" }
+
+---@param name string
+---@param field string
+---@param speed any
+---@return number
+local function read_speed(name, field, speed)
+  if type(speed) ~= "number" then return 0 end
+  if speed - speed ~= 0 then shapes.refuse(name, 1, nil, string.format("has %s = %s", field, speed)) end
+  return speed
+end
+
+-- Resumes a paused move with each item's response, until it is over.
+---@param name string
+---@param buffer Buffer
+---@param respond function
+---@param found table<number, table<number, any>> Gets the items by entry and id, since a response may remove one.
+---@return number count
+local function answer(name, buffer, respond, found)
+  local answers, count = {}, -1
+  while count < 0 do
+    local ticket, entry, id = out[0], out[1], out[2]
+    local item = targets.item(buffer, entry, id)
+    found[entry] = found[entry] or {}
+    found[entry][id] = item
+    if item ~= nil and not answers[item] then
+      local response = respond(item)
+      answers[item] = response and check.choice(name, "the response", response, RESPONSES) or IGNORE
+    end
+    count = done(name, core.resume_move(host, out, ticket, answers[item] or IGNORE))
+  end
+  return count
+end
+
+---@param buffer Buffer
+---@param found table<number, table<number, any>>?
+---@param entry number
+---@param id number
+---@return any
+local function item_at(buffer, found, entry, id)
+  if entry == 0 then return nil end
+  return found and found[entry] and found[entry][id] or targets.item(buffer, entry, id)
+end
+
+---@param buffer Buffer
+---@param found table<number, table<number, any>>?
+---@param numbers Numbers
+---@param at integer
+---@return Hit
+local function impact(buffer, found, numbers, at)
+  local hit = hits.along(item_at(buffer, found, numbers[at + 1], numbers[at + 2]), numbers, at, 0)
+  hit.t = numbers[at + 9]
+  if numbers[at + 8] > 0 then hit.depth = numbers[at + 8] end
+  return hit
+end
+
+---Moves the shape through the target, and writes its new place and any `vx, vy` into its table.
+---The response is `"slide"` by default. A function gives one for each item reached, or `nil` to ignore the item.
+---@param shape Shape
+---@param dx number
+---@param dy number
+---@param target Target
+---@param response "slide"|"stop"|"bounce"|"cross"|"platform"|(fun(item: any): string?)|nil
+---@return Hits
+function collide.move(shape, dx, dy, target, response)
+  local name, mode, found = "collide.move", RESPONSES.slide, nil
+  local buffer = targets.query(name, shape, 4, target)
+  dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
+  if type(response) == "function" or type(response) == "table" then
+    mode, found = ASK, {}
+    check.callable(name, 5, response)
+  elseif response ~= nil then
+    mode = check.choice(name, 5, response, RESPONSES)
+  end
+  local vx, vy = read_speed(name, "vx", shape[K.vx]), read_speed(name, "vy", shape[K.vy])
+  local count = done(name, core.move(host, out, seal(buffer), dx, dy, vx, vy, mode))
+  if count < 0 then count = answer(name, buffer, response --[[@as function]], found --[[@as table]]) end
+
+  local x, y, new_vx, new_vy, list = out[0], out[1], out[2], out[3], {}
+  if out[4] + out[5] + out[7] + out[9] + out[11] + count > 0 then
+    local is_crushed, a, b, c, d, e, f, g, h = out[4] == 1, out[5], out[6], out[7], out[8], out[9], out[10], out[11], out[12]
+    local numbers = buffers.take_results(buffer, count)
+    list = {
+      ground = item_at(buffer, found, a, b),
+      ceiling = item_at(buffer, found, c, d),
+      left = item_at(buffer, found, e, f),
+      right = item_at(buffer, found, g, h),
+    }
+    if is_crushed then list.crushed = true end
+    -- One hit is by far the most common, and a loop would end the caller's trace.
+    if count > 0 then list[1] = impact(buffer, found, numbers, 0) end
+    for i = 2, count / STRIDE do
+      list[i] = impact(buffer, found, numbers, (i - 1) * STRIDE)
+    end
+    -- A speed that the response function set, as for a stomp, is left as it is.
+    if new_vx ~= vx and shape[K.vx] == vx then shape[K.vx] = new_vx end
+    if new_vy ~= vy and shape[K.vy] == vy then shape[K.vy] = new_vy end
+  end
+  targets.shift(buffer, name, shape, x, y)
+  release(buffer)
+  return list
+end
+
+---Moves a platform. It carries the bodies that stand on it and pushes those in its way, and `target` stops them.
+---Returns the bodies that were crushed.
+---@param solid Shape
+---@param dx number
+---@param dy number
+---@param bodies Target
+---@param target Target?
+---@return any[]
+function collide.carry(solid, dx, dy, bodies, target)
+  local name, near, crushed = "collide.carry", buffers.borrow(), {}
+  local left, top, right, bottom = shapes.measure(name, 1, solid)
+  dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
+  if target == nil then target = {} end
+  local w, h = right - left + math.abs(dx), bottom - top + math.abs(dy)
+  shapes.put(near, name, 1, nil, { x = left + math.min(dx, 0) - 1, y = top + math.min(dy, 0) - 1, w = w + 2, h = h + 2 })
+  targets.put(near, name, 4, bodies, solid)
+  local walls = targets.query(name, solid, 5, target)
+  local riders = hits.every(near, done(name, core.matching(host, seal(near), true, true)))
+
+  -- Every body is judged before any moves, so that riders side by side do not block each other.
+  local is_rider, moves = {}, {}
+  for _, body in ipairs(riders) do
+    if not (is_rider[body] or targets.tiles[body]) then
+      local buffer = buffers.borrow()
+      shapes.put(buffer, name, 1, nil, solid)
+      shapes.put(buffer, name, 4, nil, body)
+      targets.put(buffer, name, 5, target, solid, body)
+      if done(name, core.carry(host, out, seal(buffer), dx, dy)) == 1 then crushed[#crushed + 1] = body end
+      is_rider[body], moves[#moves + 1] = true, { body, out[0], out[1] }
+      release(buffer)
+    end
+  end
+  moves[#moves + 1] = { solid, dx, dy }
+  for _, move in ipairs(moves) do
+    targets.shift(near, name, move[1], move[2], move[3])
+    targets.shift(walls, name, move[1], 0, 0)
+  end
+  release(walls)
+  release(near)
+  return crushed
+end
+
+---Pushes the shape and what it overlaps apart. The shape takes `share` of the push: all by default, half with 0.5.
+---Returns the deepest hit, or `nil`.
+---@param shape Shape
+---@param target Target
+---@param share number?
+---@return Hit?
+function collide.separate(shape, target, share)
+  local name = "collide.separate"
+  local deepest = hits.deepest(name, shape, target)
+  share = check.optional(check.within, name, 3, share, 1, 0, 1)
+  if not deepest then return nil end
+  local buffer = targets.query(name, shape, 2, target)
+  if share == 1 then
+    local dx, dy = deepest.normal.x * deepest.depth, deepest.normal.y * deepest.depth
+    -- Among several items, the way out has to clear them all.
+    if not rawequal(deepest.item, target) and done(name, core.push_out(host, out, seal(buffer))) == 1 then
+      if out[0] ~= 0 or out[1] ~= 0 then dx, dy = out[0], out[1] end
+    end
+    targets.shift(buffer, name, shape, dx, dy)
+  else
+    for _, item in ipairs(hits.every(buffer, done(name, core.contacts(host, seal(buffer), true)))) do
+      local hit, own = hits.deepest(name, shape, item), targets.tiles[item] and 1 or share
+      if hit then
+        local dx, dy = hit.normal.x * hit.depth, hit.normal.y * hit.depth
+        targets.shift(buffer, name, shape, dx * own, dy * own)
+        targets.shift(buffer, name, item, dx * (own - 1), dy * (own - 1))
+      end
+    end
+  end
+  release(buffer)
+  return deepest
+end
+
+---One pass that pushes every overlapping pair apart, half each. A map's tiles stay where they are.
+---@param target Target
+function collide.separate_all(target)
+  local name, buffer = "collide.separate_all", buffers.borrow()
+  targets.put(buffer, name, 1, target)
+  local count = done(name, core.separate_all(host, seal(buffer)))
+  local numbers = buffers.take_results(buffer, count)
+  for at = 0, count - 4, 4 do
+    local item = targets.item(buffer, numbers[at + 1], numbers[at + 2])
+    if item then targets.shift(buffer, name, item, numbers[at + 3], numbers[at + 4]) end
+  end
+  release(buffer)
+end
+
+local REBOUNDS = { stop = 0, bounce = -1 }
+
+---@param shape table
+---@param field string
+---@param push number
+---@param rebound number
+local function turn_inward(shape, field, push, rebound)
+  local speed = shape[field]
+  if type(speed) == "number" and speed * push < 0 then shape[field] = speed * rebound + 0 end
+end
+
+---Puts the shape back inside a rect. The outward part of its `vx, vy` is zeroed, or with `"bounce"` turned inward.
+---Returns the side that it had crossed.
+---@param shape Shape
+---@param area Rect|Map
+---@param response "bounce"|nil
+---@return "left"|"right"|"top"|"bottom"|nil
+function collide.keep_inside(shape, area, response)
+  local name, buffer, map = "collide.keep_inside", buffers.borrow(), objects.states[area]
+  shapes.put(buffer, name, 1, nil, shape)
+  local kind = shapes.put(buffer, name, 2, nil, map and map.area or area)
+  if kind ~= shapes.RECT or buffer.numbers[buffer.count] ~= 0 then shapes.refuse(name, 2, nil, "must be an upright rect") end
+  local rebound = check.optional(check.choice, name, 3, response, 0, REBOUNDS)
+  done(name, core.push_inside(host, out, seal(buffer)))
+  release(buffer)
+  local dx, dy = out[0], out[1]
+  if dx == 0 and dy == 0 then return nil end
+  shapes.shift(shape, dx, dy)
+  turn_inward(shape, K.vx, dx, rebound)
+  turn_inward(shape, K.vy, dy, rebound)
+  return dx > 0 and "left" or dx < 0 and "right" or dy > 0 and "top" or "bottom"
+end

@@ -1,15 +1,17 @@
 //! What the prelude itself needs: errors, results, the watchdog, sources and reloading.
 
 use mlua::BString;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
+    collide::TOLERANCE,
     script::{
         Host,
         native::{Natives, Numbers},
         source,
         watchdog::Stop,
     },
-    storage::normalized,
+    storage::{normalized, plain_text},
     suggest::did_you_mean,
 };
 
@@ -17,6 +19,8 @@ pub fn register(natives: &mut Natives) {
     let setup = natives.host.borrow().setup.clone();
     natives.set("main", setup.main);
     natives.set("trusted", setup.trust);
+    natives.set("is_reloadable", setup.is_reloadable);
+    natives.set("tolerance", TOLERANCE);
     natives.set("start_time", setup.start_time);
     natives.set("max_depth", setup.limits.max_depth);
     natives.set("max_points", setup.limits.max_points);
@@ -28,6 +32,7 @@ pub fn register(natives: &mut Natives) {
     });
     natives
         .hosted("take_results", |host: &mut Host, mut buffer: Numbers| buffer.get_mut().copy_from_slice(&host.results));
+    natives.pure("digest", |numbers: Numbers| (xxh3_64(bytemuck::cast_slice(numbers.get())) >> 11) as f64);
     natives.hosted("free", |host: &mut Host, id: u32| host.objects.remove(id));
     natives.hosted("object_bytes", |host: &mut Host| host.objects.bytes);
 
@@ -60,6 +65,7 @@ pub fn register(natives: &mut Natives) {
     natives.rare("path_of", |host, _, name: BString| {
         Ok(host.setup.files.path_of(&normalized(&name.to_string())).display().to_string())
     });
+    natives.rare("plain_text", |_, _, text: BString| Ok(BString::from(&*plain_text(&text))));
     natives.rare("cleaned_source", |_, _, text: BString| Ok(BString::from(source::cleaned(&text)?)));
     natives.rare("exposing_locals", |_, _, text: BString| Ok(BString::from(source::exposing_locals(&text))));
     natives.rare("note_unordered", |host, _, place: BString| Ok(host.unordered_pairs.replace(place.to_string())));

@@ -1,0 +1,267 @@
+-- Making maps, from text and from Tiled, and what a script can ask of one.
+
+local buffers = require "script.prelude.buffers"
+local carom = require "script.api.carom"
+local check = require "script.prelude.check"
+local color = require "script.api.color"
+local core = require "script.prelude.core"
+local data = require "script.prelude.data"
+local grid = require "script.prelude.grid"
+local image_kind = require "script.api.image"
+local objects = require "script.prelude.objects"
+local ordered = require "script.prelude.ordered"
+local shapes = require "script.prelude.shapes"
+local tiles = require "script.api.tiles"
+
+local host, out, states = core.host, core.out, objects.states
+
+---A grid of tiles. As a target, its items are its solid tiles, with `column`, `row`, `tile` and their properties.
+---@class Map
+---@field w number In pixels.
+---@field h number
+---@field columns integer
+---@field rows integer
+---@field properties table The map's own, from Tiled.
+local Map = {}
+local kind = objects.kind("map", Map, true)
+
+---@param state State
+---@param layout table The part of a `Layout` that the core does not know.
+---@param properties table
+---@return Map
+local function new_map(state, layout, properties)
+  core.map_layout(host, out, state.id)
+  layout.id, layout.cell_w, layout.cell_h, layout.left, layout.top = state.id, out[0], out[1], out[2], out[3]
+  layout.columns, layout.rows, layout.kind_count = out[4], out[5], out[6]
+  layout.items, layout.selections, layout.version = {}, {}, 0
+  local w, h = out[4] * out[0], out[5] * out[1]
+  state.layout, state.area = layout, { x = out[2] * out[0], y = out[3] * out[1], w = w, h = h }
+  state.fields = { w = w, h = h, columns = layout.columns, rows = layout.rows, properties = properties }
+  return objects.new(kind, state)
+end
+
+---@param name string
+---@param path string
+---@return Map
+local function load_tiled(name, path)
+  local loaded, properties, things = objects.allocate(name, core.load_map, path), {}, {}
+  for _, tile in ipairs(loaded.tiles) do
+    properties[tile.number] = tile.properties
+  end
+  for i, object in ipairs(loaded.objects) do
+    things[i] = { shape = shapes.from_numbers(object.shape, 0), fields = object.fields }
+  end
+  local state = { id = loaded.id, path = path, files = loaded.files, recipe = loaded.digest, things = things, pictures = {} }
+  return new_map(state, { properties = properties, layers = loaded.layers }, loaded.properties)
+end
+
+-- Numbers the legend's tiles, and sets its objects apart.
+---@param name string
+---@param legend table
+---@return table layout, table<string, table> markers, number[] looks, Image[] pictures
+local function read_legend(name, legend)
+  local layout, markers, looks, pictures = { properties = {}, characters = {}, numbers = {} }, {}, {}, {}
+  for _, key in ipairs((ordered.keys(legend))) do
+    local character, place = grid.character(name, "the legend", key), "the legend's " .. check.shown(key)
+    local entry = tiles.copy_into({}, check.type(name, place, legend[key], "table"))
+    if entry.object ~= nil then
+      markers[character] = entry
+      entry.name, entry.tile = entry.name or check.type(name, "the object of " .. place, entry.object, "string"), character
+    else
+      local number = #layout.characters + 1
+      layout.characters[number], layout.numbers[character], layout.properties[number] = character, number, entry
+      looks[2 * number - 1] = entry.color ~= nil and color.read(name, "the color of " .. place, entry.color) or -1
+      looks[2 * number], pictures[number] = entry.platform and 1 or 0, entry.image
+      if entry.image ~= nil then objects.check(name, "the image of " .. place, entry.image, image_kind) end
+    end
+  end
+  return layout, markers, looks, pictures
+end
+
+local TEXT_OPTIONS = check.names "text legend size"
+
+---@param name string
+---@param options table
+---@return Map
+local function from_text(name, options)
+  check.options(name, 1, options, TEXT_OPTIONS)
+  local size = check.optional(check.within, name, 'option "size"', options.size, 16, 0.001, 1e6)
+  local legend = check.type(name, 'option "legend"', options.legend, "table")
+  local layout, markers, looks, pictures = read_legend(name, legend)
+  local rows, columns = grid.read(name, options.text, legend)
+  check.done(name, core.admit_cells(host, columns * #rows))
+  local buffer, things = buffers.borrow(), {}
+  local cells = buffers.extend(buffer, columns * #rows)
+  for i = 1, columns * #rows do
+    cells[i] = 0
+  end
+  grid.each(rows, function(character, column, row)
+    cells[(row - 1) * columns + column] = layout.numbers[character] or 0
+    if not markers[character] then return end
+    local shape = { x = (column - 1) * size, y = (row - 1) * size, w = size, h = size }
+    things[#things + 1] = { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
+  end)
+  local id = objects.allocate(name, core.typed_map, host, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
+  layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true } }
+  local recipe = data.encode(name, "the legend", { size, rows, legend }, true)
+  local map = new_map({ id = id, recipe = recipe, things = things, pictures = pictures }, layout, {})
+  kind.settle(states[map])
+  return map
+end
+
+---Loads a Tiled map (`.tmx` or `.tmj`), or builds one from text. A legend entry may give a `color`, an `image` or an
+---`object` name. Its keys are the tile's properties, of which `solid` and `platform` matter to `collide`.
+---@param source string|{ text: string, legend: table<string, table>, size: number? }
+---@return Map
+function carom.tilemap(source)
+  if type(source) == "table" then return from_text("carom.tilemap", source) end
+  if type(source) ~= "string" then check.wrong("carom.tilemap", 1, "a path, or a table with text and a legend", source) end
+  return load_tiled("carom.tilemap", source)
+end
+
+-- The places, from 1, of the layers that a number, a name or a group's name stands for; or of all.
+---@param name string
+---@param place integer
+---@param layout Layout
+---@param which any
+---@return integer[]
+local function layers_named(name, place, layout, which)
+  if type(which) == "number" then return { check.whole(name, place, which, 1, #layout.layers) } end
+  if which ~= nil and type(which) ~= "string" then check.wrong(name, place, "a layer's name or number", which) end
+  local found, known = {}, {}
+  for index, layer in ipairs(layout.layers) do
+    local is_wanted = which == nil or layer.name == which
+    for _, group in ipairs(layer.groups) do
+      known[group], is_wanted = true, is_wanted or group == which
+    end
+    known[layer.name], found[#found + 1] = true, is_wanted and index or nil
+  end
+  if which and not found[1] then check.fail(name, "no layer is named " .. check.shown(which) .. check.suggestion(which, known)) end
+  return found
+end
+
+-- The cell's place if it is on the map, and the topmost of the layers that has a tile there, with the tile's number.
+---@param name string
+---@param layout Layout
+---@param column any
+---@param row any
+---@param layers integer[]
+---@return integer? cell, integer? layer, integer? number
+local function look_at(name, layout, column, row, layers)
+  local x = check.whole(name, 1, column, -1e15, 1e15) - 1 - layout.left
+  local y = check.whole(name, 2, row, -1e15, 1e15) - 1 - layout.top
+  if x < 0 or y < 0 or x >= layout.columns or y >= layout.rows then return nil end
+  local cell = y * layout.columns + x
+  for i = #layers, 1, -1 do
+    local number = core.get_tile(host, layout.id, layers[i] - 1, cell)
+    if number > 0 then return cell, layers[i], number end
+  end
+  return cell
+end
+
+---Draws the visible layers, or the one layer or group that is named. Only the tiles in view cost time.
+---@param layer string|integer|nil
+function Map:draw(layer)
+  local layout = objects.self("map:draw", self, kind).layout
+  local layers = layers_named("map:draw", 1, layout, layer)
+  for _, index in ipairs(layers) do
+    check.done("map:draw", core.draw_layer(host, layout.id, index - 1, layer ~= nil and #layers == 1))
+  end
+end
+
+---The tile in a cell, on the topmost layer that has one: its character, or its number in Tiled. `nil` if there is none.
+---@param column integer
+---@param row integer
+---@param layer string|integer|nil
+---@return string|integer|nil
+function Map:get(column, row, layer)
+  local layout = objects.self("map:get", self, kind).layout
+  local _, _, number = look_at("map:get", layout, column, row, layers_named("map:get", 3, layout, layer))
+  return number and tiles.name_of(layout, number)
+end
+
+---Changes a cell; `nil` empties it. With no layer, the one that `get` would read, or else the first.
+---@param column integer
+---@param row integer
+---@param tile string|integer|nil
+---@param layer string|integer|nil
+function Map:set(column, row, tile, layer)
+  local name = "map:set"
+  local layout = objects.self(name, self, kind).layout
+  local layers = layers_named(name, 4, layout, layer)
+  local cell, index = look_at(name, layout, column, row, layers)
+  if not cell then check.fail(name, string.format("column %d, row %d is outside the map", column, row)) end
+  local number = 0
+  if tile and layout.numbers then
+    number = layout.numbers[grid.character(name, "a tile", check.type(name, 3, tile, "string"))] or 0
+  elseif tile then
+    number = check.whole(name, 3, tile, 0, layout.kind_count)
+  end
+  for _, candidate in ipairs(layers) do
+    index = index or layout.layers[candidate].has_tiles and candidate or nil
+  end
+  if not index then check.fail(name, "there is no tile layer to change") end
+  check.done(name, core.set_tile(host, layout.id, index - 1, cell, number))
+  layout.items[(index - 1) * layout.columns * layout.rows + cell], layout.version = nil, layout.version + 1
+end
+
+---The column and row, from 1, of the cell that a point is in.
+---@param x number
+---@param y number
+---@return integer column
+---@return integer row
+function Map:cell(x, y)
+  local layout = objects.self("map:cell", self, kind).layout
+  x, y = check.number("map:cell", 1, x), check.number("map:cell", 2, y)
+  return math.floor(x / layout.cell_w) + 1, math.floor(y / layout.cell_h) + 1
+end
+
+---Fresh shapes for the map's objects, with their properties: all, or those with this name, class or layer.
+---@param name string?
+---@return table[]
+function Map:objects(name)
+  local state, found = objects.self("map:objects", self, kind), {}
+  if name ~= nil then check.type("map:objects", 1, name, "string") end
+  for _, thing in ipairs(state.things) do
+    local fields = thing.fields
+    if name == nil or fields.name == name or fields.object == name or fields.type == name or fields.layer == name then
+      found[#found + 1] = tiles.with_shape(tiles.copy_into({}, fields), tiles.copy_into({}, thing.shape))
+    end
+  end
+  return found
+end
+
+---A target of the tiles that have a property, such as `"spike"`.
+---@param property string
+---@return Target
+function Map:tiles(property)
+  objects.self("map:tiles", self, kind)
+  return tiles.view(self, check.type("map:tiles", 1, property, "string"))
+end
+
+function kind.index(state)
+  return tiles.selection(state.layout, "solid")
+end
+
+function kind.fingerprint(state)
+  return string.format("%d ", core.map_checksum(host, state.id)) .. state.recipe
+end
+
+function kind.refreshed(state, changed)
+  for file in next, state.files or {} do
+    if changed[file] then return carom.tilemap(state.path) end
+  end
+end
+
+function kind.swap(state, swap)
+  swap(state.pictures)
+  swap(state.layout.properties)
+  swap(state.things)
+end
+
+function kind.settle(state)
+  for number, image in next, state.pictures do
+    image_kind.settle(states[image])
+    core.set_tile_picture(host, state.id, number, states[image].id)
+  end
+end

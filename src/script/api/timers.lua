@@ -1,0 +1,188 @@
+-- Timers and tweens, on game time.
+
+local carom = require "script.api.carom"
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local extras = require "script.api.math"
+local objects = require "script.prelude.objects"
+local ordered = require "script.prelude.ordered"
+local session = require "script.prelude.session"
+
+local host, states = core.host, objects.states
+
+-- Sixty steps of 1/60 do not quite add up to a second.
+local SLACK = 1e-7
+local MAX_CALLS_A_FRAME = 1000
+
+local timers = {}
+
+---A timer or a tween.
+---@class Timer
+local Timer = {}
+local kind = objects.kind("timer", Timer, false)
+
+function kind.parts(state)
+  return { identity = state.identity, callback = state.callback, is_over = state.is_over }
+end
+
+function kind.swap(state, swap)
+  state.callback, state.subject, state.ease = swap(state.callback), swap(state.subject), swap(state.ease)
+end
+
+---Stops it for good.
+function Timer:cancel()
+  objects.self("timer:cancel", self, kind).is_over = true
+end
+
+---@param state State
+---@return Timer
+local function start(state)
+  local run, timer = session.run, objects.new(kind, state)
+  run.timers[#run.timers + 1] = timer
+  if run.is_starting and not state.subject then
+    local family = string.format("%s %.17g", state.period and "every" or "after", state.remaining)
+    run.timer_counts[family] = (run.timer_counts[family] or 0) + 1
+    state.identity = family .. " #" .. run.timer_counts[family]
+    run.declared_timers[state.identity] = timer
+  end
+  return timer
+end
+
+---Calls the function once, after that much game time. Timers run before `update`.
+---@param seconds number
+---@param fn function
+---@return Timer
+function carom.after(seconds, fn)
+  return start { remaining = check.size("carom.after", 1, seconds), callback = check.callable("carom.after", 2, fn) }
+end
+
+---Calls the function again and again. If it returns a number, that is the wait until its next call.
+---@param seconds number
+---@param fn function
+---@return Timer
+function carom.every(seconds, fn)
+  check.size("carom.every", 1, seconds)
+  return start { remaining = seconds, period = seconds, callback = check.callable("carom.every", 2, fn) }
+end
+
+---Moves the table's fields to the goals over that time, and then calls `done`.
+---@param subject table
+---@param goals table<any, number>
+---@param seconds number
+---@param ease string|(fun(t: number): number)|nil One of `math.ease`'s names. The default is `"linear"`.
+---@param done function?
+---@return Timer
+function carom.tween(subject, goals, seconds, ease, done)
+  local name, moves = "carom.tween", {}
+  check.type(name, 1, subject, "table")
+  for i, key in ipairs((ordered.keys(check.type(name, 2, goals, "table")))) do
+    local from = check.number(name, "the field " .. check.shown(key) .. " of argument 1", subject[key])
+    moves[i] = { key = key, from = from, to = check.number(name, "the goal " .. check.shown(key), goals[key]) }
+  end
+  return start {
+    subject = subject,
+    moves = moves,
+    seconds = check.size(name, 3, seconds),
+    remaining = seconds,
+    ease = type(ease) == "function" and ease or check.choice(name, 4, ease == nil and "linear" or ease, extras.EASES),
+    callback = check.optional(check.callable, name, 5, done),
+  }
+end
+
+---While on, timers, tweens and particles stand still, as for a pause menu.
+---@param on boolean
+function carom.freeze(on)
+  core.freeze(host, check.type("carom.freeze", 1, on, "boolean"))
+end
+
+---Ends every timer and tween.
+function carom.cancel_all()
+  for _, timer in ipairs(session.run.timers) do
+    states[timer].is_over = true
+  end
+end
+
+---@param state State
+local function move_fields(state)
+  local share, ease = 1, state.ease
+  if state.remaining > SLACK then
+    share = 1 - state.remaining / state.seconds
+    share = type(ease) == "number" and core.ease(ease, share)
+      or check.number("carom.tween", "the result of its ease", ease(share))
+  end
+  for _, move in ipairs(state.moves) do
+    state.subject[move.key] = core.lerp(move.from, move.to, share)
+  end
+end
+
+-- The countdown is set before each call, so that an error in one leaves the timer in order.
+---@param state State
+local function repeat_due(state)
+  for _ = 1, MAX_CALLS_A_FRAME do
+    local late = state.remaining
+    state.remaining = late + state.period
+    local wait = state.callback()
+    wait = type(wait) == "number" and check.size("carom.every", "the period that was returned", wait) or state.period
+    state.remaining = late + wait
+    if state.is_over or state.remaining > SLACK then return end
+    if wait == 0 then break end
+  end
+  state.remaining = 0
+end
+
+---@param list userdata[]
+---@return integer count
+local function drop_finished(list)
+  local kept = 0
+  for i = 1, #list do
+    local timer = list[i]
+    list[i] = nil
+    if not states[timer].is_over then list[kept + 1], kept = timer, kept + 1 end
+  end
+  return kept
+end
+
+---@param dt number
+function timers.step(dt)
+  local list = session.run.timers
+  for i = 1, drop_finished(list) do
+    local state = states[list[i]]
+    if core.is_frozen(host) == 1 then return end
+    if not state.is_over then
+      state.remaining = state.remaining - dt
+      if state.subject then move_fields(state) end
+      if state.remaining <= SLACK and state.period then
+        repeat_due(state)
+      elseif state.remaining <= SLACK then
+        state.is_over = true
+        if state.callback then state.callback() end
+      end
+    end
+  end
+end
+
+-- On a save: matched timers keep their countdown, other old ones stop, and other new ones start.
+---@param live Run
+---@param fresh Run
+---@param pairing Pairing
+function timers.take_over(live, fresh, pairing)
+  for _, timer in next, live.declared_timers do
+    if not pairing.new_of[timer] then states[timer].is_over = true end
+  end
+  drop_finished(live.timers)
+  for _, timer in ipairs(fresh.timers) do
+    local state, old = states[timer], pairing.old_of[timer]
+    if state.subject then
+      state.is_over = true
+    elseif not old then
+      live.timers[#live.timers + 1] = timer
+    else
+      local kept, was_cancelled = states[old], pairing.old.copies[old].is_over
+      kept.callback, kept.is_over = state.callback, state.is_over or kept.is_over and not was_cancelled
+      if was_cancelled and not kept.is_over then live.timers[#live.timers + 1] = old end
+    end
+  end
+  live.timer_counts = fresh.timer_counts
+end
+
+return timers

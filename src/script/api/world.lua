@@ -1,0 +1,232 @@
+-- The broad phase: pairs, and worlds.
+
+local buffers = require "script.prelude.buffers"
+local check = require "script.prelude.check"
+local collide = require "script.api.collide"
+local core = require "script.prelude.core"
+local hits = require "script.prelude.hits"
+local objects = require "script.prelude.objects"
+local shapes = require "script.prelude.shapes"
+local snapshot = require "script.reload.snapshot"
+local targets = require "script.prelude.targets"
+
+local new_table = require "table.new"
+
+local host, done, seal, release, rawequal = core.host, check.done, buffers.seal, buffers.release, rawequal
+
+---@param walk { items: any[], at: integer }
+---@return any, any
+local function next_pair(walk)
+  local at = walk.at + 2
+  walk.at = at
+  return walk.items[at - 1], walk.items[at]
+end
+
+-- Both items of each pair, one after the other.
+---@param first Buffer
+---@param second Buffer
+---@param count number
+---@return any[]
+local function take_pairs(first, second, count)
+  local numbers, items, length = buffers.take_results(first, count), new_table(count / 2, 0), 0
+  for at = 0, count - 4, 4 do
+    local a = targets.item(first, numbers[at + 1], numbers[at + 2])
+    local b = targets.item(second, numbers[at + 3], numbers[at + 4])
+    if not rawequal(a, b) then items[length + 1], items[length + 2], length = a, b, length + 2 end
+  end
+  return items
+end
+
+-- Two items that are in both targets are found both ways round, and count once.
+---@param items any[]
+---@param filter function?
+---@return any[]
+local function counting(items, filter)
+  local is_second, partners, kept = {}, {}, {}
+  for i = 2, #items, 2 do
+    is_second[items[i]] = true
+  end
+  for i = 2, #items, 2 do
+    local a, b = items[i - 1], items[i]
+    if not (partners[b] and partners[b][a]) and (not filter or filter(a, b)) then
+      kept[#kept + 1], kept[#kept + 2] = a, b
+      if is_second[a] then
+        partners[a] = partners[a] or {}
+        partners[a][b] = true
+      end
+    end
+  end
+  return kept
+end
+
+---For `for a, b in`: each overlapping pair once, within one target or between two, in the order of a double loop.
+---The pairs are found before the loop starts, so it may remove items.
+---@param target Target
+---@param other Target?
+---@param filter (fun(a: any, b: any): any)?
+---@return fun(walk: any): any, any
+---@return any
+function collide.pairs(target, other, filter)
+  local name, first, second = "collide.pairs", buffers.borrow(), buffers.borrow()
+  local is_among, items = other == nil or rawequal(target, other), nil
+  targets.put(first, name, 1, target)
+  if not is_among then targets.put(second, name, 2, other) end
+  filter = hits.filter(name, 3, filter)
+  if is_among then
+    items = take_pairs(first, first, done(name, core.pairs_among(host, seal(first))))
+  else
+    items = take_pairs(first, second, done(name, core.pairs_between(host, seal(first), seal(second))))
+  end
+  release(second)
+  release(first)
+  return next_pair, { items = (filter or not is_among) and counting(items, filter) or items, at = 0 }
+end
+
+---A target with a native index, for thousands of items.
+---@class World
+local World = {}
+local kind = objects.kind("world", World, true)
+
+---@param name string
+---@param state State
+---@param item any
+---@param index integer?
+local function add(name, state, item, index)
+  if state.slots[item] then return targets.update(name, state, item) end
+  local buffer = buffers.borrow()
+  shapes.put(buffer, name, 1, index, item)
+  local slot = objects.allocate(name, core.world_add, host, state.id, seal(buffer))
+  state.slots[item], state.items[slot], state.count = slot, item, state.count + 1
+  release(buffer)
+end
+
+---@param state State
+---@param item any
+---@return boolean
+local function remove(state, item)
+  local slot = state.slots[item]
+  if not slot then return false end
+  core.world_remove(host, state.id, slot)
+  state.slots[item], state.items[slot], state.count = nil, nil, state.count - 1
+  return true
+end
+
+---@param state State
+---@return any[]
+local function items_of(state)
+  local buffer, items = buffers.borrow(), new_table(state.count, 0)
+  local numbers = buffers.take_results(buffer, core.world_slots(host, state.id))
+  for i = 1, state.count do
+    items[i] = state.items[numbers[i]]
+  end
+  release(buffer)
+  return items
+end
+
+---@param name string
+---@param state State
+local function update_all(name, state)
+  local buffer = buffers.borrow()
+  for i, item in ipairs(items_of(state)) do
+    shapes.put(buffer, name, "the world", i, item)
+    buffers.push(buffer, state.slots[item] or 2 ^ 32)
+  end
+  done(name, core.world_set(host, state.id, seal(buffer)))
+  release(buffer)
+end
+
+---Makes a world, with the shapes of a list in it.
+---@param list Shape[]?
+---@return World
+function collide.world(list)
+  local name = "collide.world"
+  local length = check.optional(check.list, name, 1, list, 0)
+  if list and length == 0 and next(list) ~= nil then check.wrong(name, 1, "a list of shapes", list) end
+  local state = { id = objects.allocate(name, core.world, host), slots = {}, items = {}, count = 0 }
+  local world = objects.new(kind, state)
+  for i = 1, length do
+    add(name, state, (list --[[@as table]])[i], i)
+  end
+  return world
+end
+
+---Adds a shape, and returns it.
+---@generic T
+---@param item T
+---@return T
+function World:add(item)
+  add("world:add", objects.self("world:add", self, kind), item)
+  return item
+end
+
+---Removes an item. Returns whether it was there.
+---@param item Shape
+---@return boolean
+function World:remove(item)
+  return remove(objects.self("world:remove", self, kind), check.type("world:remove", 1, item, "table"))
+end
+
+---Whether the item is in the world.
+---@param item any
+---@return boolean
+function World:has(item)
+  return objects.self("world:has", self, kind).slots[item] ~= nil
+end
+
+---A new list of the items, in the order of adding.
+---@return any[]
+function World:items()
+  return items_of(objects.self("world:items", self, kind))
+end
+
+---How many items there are.
+---@return integer
+function World:count()
+  return objects.self("world:count", self, kind).count
+end
+
+---Takes up the fields that you set by hand, of one item or of all.
+---@param item Shape?
+function World:update(item)
+  local state = objects.self("world:update", self, kind)
+  if item == nil then return update_all("world:update", state) end
+  if not state.slots[item] then check.wrong("world:update", 1, "an item of this world", item) end
+  targets.update("world:update", state, item)
+end
+
+function kind.index(state)
+  return state
+end
+
+function kind.id_of(state, item)
+  return state.slots[item]
+end
+
+function kind.item(state, id)
+  return state.items[id]
+end
+
+kind.parts = items_of
+
+function kind.swap(state, swap)
+  local slots = {}
+  for slot, item in next, state.items do
+    state.items[slot] = swap(item)
+    slots[state.items[slot]] = slot
+  end
+  state.slots = slots
+end
+
+function kind.merge(live, _, before, after, pairing)
+  local removed, added = snapshot.membership_edits(before, after, pairing)
+  for _, item in ipairs(removed) do
+    remove(live, item)
+  end
+  for _, item in ipairs(added) do
+    add("world:add", live, pairing:live(item))
+  end
+end
+
+function kind.settle(state)
+  update_all("world:update", state)
+end

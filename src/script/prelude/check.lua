@@ -134,6 +134,16 @@ function check.positive(name, place, value)
   return value
 end
 
+-- A size that may be infinite.
+---@param name string
+---@param place Place
+---@param value any
+---@return number
+function check.extent(name, place, value)
+  if type(value) ~= "number" or value ~= value or value < 0 then wrong(name, place, "a number, 0 or more", value) end
+  return value
+end
+
 -- How far something reaches: endless unless given.
 ---@param name string
 ---@param place Place
@@ -141,8 +151,7 @@ end
 ---@return number
 function check.reach(name, place, value)
   if value == nil then return math.huge end
-  if type(value) ~= "number" or value ~= value or value < 0 then wrong(name, place, "a number, 0 or more", value) end
-  return value
+  return check.extent(name, place, value)
 end
 
 ---@param name string

@@ -5,7 +5,7 @@ local core = require "script.prelude.core"
 local session = require "script.prelude.session"
 local standard = require "script.prelude.standard"
 
-for _, name in ipairs { "timers", "tilemap", "color", "image", "particles", "movement", "world" } do
+for _, name in ipairs { "timers", "tilemap", "image", "particles", "movement", "world" } do
   require("script.api." .. name)
 end
 local extras, random = require "script.api.math", require "script.api.rng"
@@ -78,6 +78,7 @@ function sandbox.new_run()
     locals = {},
     timers = {},
     declared_timers = {},
+    timer_counts = {},
     bindings = {},
     buttons = {},
     is_starting = true,

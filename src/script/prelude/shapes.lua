@@ -30,6 +30,25 @@ local function refuse(name, place, index, problem)
 end
 shapes.refuse = refuse
 
+-- One coordinate of a move.
+---@param name string
+---@param place Place
+---@param value any
+---@return number
+function shapes.step(name, place, value)
+  if abs(check.number(name, place, value)) > FARTHEST then check.within(name, place, value, -FARTHEST, FARTHEST) end
+  return value
+end
+
+---@param name string
+---@param place Place
+---@param depth integer How many lists lie around this one.
+function shapes.check_depth(name, place, depth)
+  if depth < core.max_depth then return end
+  local problem = "is nested past the limit of %d lists (--max-depth); does a list contain itself?"
+  refuse(name, place, nil, format(problem, core.max_depth))
+end
+
 ---@param value any
 ---@param other any
 ---@return number?

@@ -10,7 +10,11 @@ local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.t
 
 local COLLECTION = 5
 
-local targets = {}
+local targets = {
+  -- The items that stand for a map's tiles, which never move, with their ids.
+  ---@type table<table, number>
+  tiles = setmetatable({}, { __mode = "k" }),
+}
 
 ---@param buffer Buffer
 ---@param source any
@@ -71,10 +75,8 @@ function put_list(buffer, name, place, position, list, skip, skip_too, depth)
   local length = check.list(name, place, list)
   if length == 0 and next(list) ~= nil then
     shapes.refuse(name, place, position, "is neither a shape nor a list: it has only named keys, and no x and y")
-  elseif depth >= core.max_depth then
-    local problem = "is nested past the limit of %d lists (--max-depth); does a list contain itself?"
-    shapes.refuse(name, place, nil, string.format(problem, core.max_depth))
   end
+  shapes.check_depth(name, place, depth)
   for i = 1, length do
     put(buffer, name, place, i, list[i], skip, skip_too, depth + 1)
   end

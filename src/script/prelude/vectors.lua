@@ -1,6 +1,8 @@
 -- What makes a table a vec2 or a vec3, and reading any table as one.
 
+local buffers = require "script.prelude.buffers"
 local check = require "script.prelude.check"
+local core = require "script.prelude.core"
 local session = require "script.prelude.session"
 
 local type, setmetatable, rawget = type, setmetatable, rawget
@@ -64,6 +66,46 @@ function vectors.read3(name, place, v)
   local z = v.z
   check_part(name, place, "z", z)
   return x, y, z
+end
+
+-- A vector, or an angle.
+---@param name string
+---@param place Place
+---@param facing any
+---@return number x
+---@return number y
+function vectors.read_facing(name, place, facing)
+  if type(facing) == "table" then return vectors.read2(name, place, facing) end
+  if type(facing) ~= "number" or facing - facing ~= 0 then check.wrong(name, place, "a vector or an angle", facing) end
+  core.from_angle(core.out, facing)
+  return core.out[0], core.out[1]
+end
+
+-- Aim assist in two or three dimensions. The eye itself is passed over.
+---@param name string
+---@param read fun(name: string, place: Place, v: any): number, number, number?
+---@param eye any
+---@param facing number[]
+---@param list any
+---@param half_angle any
+---@param range any
+---@return any item, number? dot
+function vectors.aim(name, read, eye, facing, list, half_angle, range)
+  local buffer, items = buffers.borrow(), {}
+  local x, y, z = read(name, 1, eye)
+  for index = 1, check.list(name, 3, list) do
+    local item = list[index]
+    if not rawequal(item, eye) then
+      local i, j, k = read(name, "an item of argument 3", item)
+      local numbers, last = buffers.extend(buffer, 3)
+      items[#items + 1], numbers[last + 1], numbers[last + 2], numbers[last + 3] = item, i - x, j - y, (k or 0) - (z or 0)
+    end
+  end
+  half_angle, range = check.reach(name, 4, half_angle), check.reach(name, 5, range)
+  local is_found = core.aim(core.out, facing[1], facing[2], facing[3] or 0, buffers.seal(buffer), half_angle, range) == 1
+  buffers.release(buffer)
+  if not is_found then return nil end
+  return items[core.out[0] + 1], core.out[1]
 end
 
 return vectors

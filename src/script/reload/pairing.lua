@@ -79,7 +79,7 @@ end
 ---@param found Proposal[]
 function Pairing:match_items(pair, found)
   local before, after = self.old.copies[pair.old], self.new.copies[pair.new]
-  local is_held, olds = snapshot.items_of(pair.stand_in or pair.old), {}
+  local is_held, olds = snapshot.items_of(pair.stand_in or type(pair.old) == "table" and pair.old or before), {}
   for i = 1, length(before) do
     if is_held[before[i]] then olds[#olds + 1] = before[i] end
   end

@@ -1,0 +1,156 @@
+-- A map's tiles as the items of a target.
+
+local buffers = require "script.prelude.buffers"
+local core = require "script.prelude.core"
+local objects = require "script.prelude.objects"
+local shapes = require "script.prelude.shapes"
+local targets = require "script.prelude.targets"
+
+local host, states, PARTS = core.host, objects.states, core.parts_per_cell
+
+-- One loading of a map. A save gives the map another.
+---@class Layout
+---@field id number
+---@field cell_w number
+---@field cell_h number
+---@field left integer The column and row, from 0, of the first cell.
+---@field top integer
+---@field columns integer
+---@field rows integer
+---@field kind_count integer
+---@field properties table<integer, table> By tile number.
+---@field characters string[]? By tile number, for a map from text.
+---@field numbers table<string, integer>?
+---@field layers { name: string, groups: string[], properties: table, has_tiles: boolean }[]
+---@field items table<integer, table[]> Those made so far, by cell, so that a tile is always the same table.
+---@field selections table<string, userdata>
+---@field version integer Counts changes.
+
+local tiles = {}
+
+-- Plain tables within are copied too, so that nothing a script does to one changes the map.
+---@param target table
+---@param source table
+---@param copies table<table, table>?
+---@return table
+function tiles.copy_into(target, source, copies)
+  for key, value in next, source do
+    if type(value) == "table" and not debug.getmetatable(value) then
+      copies = copies or { [source] = target }
+      if not copies[value] then
+        copies[value] = {}
+        tiles.copy_into(copies[value], value, copies)
+      end
+      value = copies[value]
+    end
+    target[key] = value
+  end
+  return target
+end
+
+-- The shape goes in as a hitbox where a property, such as a light's `radius`, would make the table another shape.
+---@param fields table
+---@param shape table
+---@return table
+function tiles.with_shape(fields, shape)
+  local clashes = false
+  for key in next, shapes.FIELDS do
+    clashes = clashes or fields[key] ~= nil
+  end
+  if not clashes then return tiles.copy_into(fields, shape) end
+  for _, key in ipairs { "w", "h" } do
+    if fields[key] == nil then fields[key] = shape[key] end
+  end
+  fields.x, fields.y, fields.hitbox = shape.x or 0, shape.y or 0, fields.hitbox or shape
+  shape.x, shape.y = shape.x and 0, shape.y and 0
+  return fields
+end
+
+---@param layout Layout
+---@param number integer
+---@return string|integer
+function tiles.name_of(layout, number)
+  return layout.characters and layout.characters[number] or number
+end
+
+---@param layout Layout
+---@param id number
+---@return table
+local function new_item(layout, id)
+  local area, buffer = layout.columns * layout.rows, buffers.borrow()
+  local index, cell = math.floor(id / PARTS / area), math.floor(id / PARTS) % area
+  local layer, number = layout.layers[index + 1], core.get_tile(host, layout.id, index, cell)
+  local item = tiles.copy_into(tiles.copy_into({}, layer.properties), layout.properties[number] or {})
+  item.column, item.row = cell % layout.columns + layout.left + 1, math.floor(cell / layout.columns) + layout.top + 1
+  item.tile = tiles.name_of(layout, number)
+  if not layout.characters then item.layer = layer.name end
+  local count = core.tile_item(host, layout.id, id)
+  local numbers = buffers.take_results(buffer, count)
+  tiles.with_shape(item, { x = numbers[1], y = numbers[2], w = layout.cell_w, h = layout.cell_h })
+  if count > 2 then item.hitbox = shapes.from_numbers(numbers, 2) end
+  buffers.release(buffer)
+  targets.tiles[item] = id
+  return item
+end
+
+local selection_kind = objects.kind("selection", {}, true)
+
+function selection_kind.item(state, id)
+  local items, cell = state.layout.items, math.floor(id / PARTS)
+  local parts = items[cell] or {}
+  items[cell], parts[id % PARTS] = parts, parts[id % PARTS] or new_item(state.layout, id)
+  return parts[id % PARTS]
+end
+
+function selection_kind.id_of(state, item)
+  local id = targets.tiles[item]
+  local parts = id and state.layout.items[math.floor(id / PARTS)]
+  return parts and rawequal(parts[id % PARTS], item) and id or nil
+end
+
+-- The native index of the tiles that have a property, or whose layer has it.
+---@param layout Layout
+---@param property string
+---@return State
+function tiles.selection(layout, property)
+  if not layout.selections[property] then
+    local marks = { 0 }
+    for number = 1, layout.kind_count do
+      marks[#marks + 1] = layout.properties[number] and layout.properties[number][property] and 1 or 0
+    end
+    for _, layer in ipairs(layout.layers) do
+      marks[#marks + 1] = layer.properties[property] and 1 or 0
+    end
+    local id = objects.allocate("map:tiles", core.select_tiles, host, layout.id, buffers.of(marks))
+    layout.selections[property] = objects.new(selection_kind, { id = id, layout = layout })
+  end
+  return states[layout.selections[property]]
+end
+
+local view_kind = objects.kind("set of tiles", {}, false)
+
+-- Follows its map through changes and saves.
+---@param map Map
+---@param property string
+---@return any
+function tiles.view(map, property)
+  return objects.new(view_kind, { map = map, property = property })
+end
+
+function view_kind.index(state)
+  return tiles.selection(states[state.map].layout, state.property)
+end
+
+function view_kind.parts(state)
+  return { map = state.map, property = state.property }
+end
+
+function view_kind.merge(live, fresh, _, _, pairing)
+  live.map, live.property = pairing:live(fresh.map), fresh.property
+end
+
+function view_kind.swap(state, swap)
+  state.map = swap(state.map)
+end
+
+return tiles
