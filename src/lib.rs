@@ -1,13 +1,35 @@
-#![allow(dead_code, unused_imports)]
+//! Carom runs 2D games written in Lua. Most people use the `carom` command; this library drives a game from Rust,
+//! with no window.
+//!
+//! ```
+//! use carom::{Game, Input};
+//!
+//! let source = r#"function draw() gfx.clear(input.down "space" and "red" or "blue") end"#;
+//! let mut game = Game::from_source(source, 0)?;
+//! game.step(Input::default().press("space")?)?;
+//! assert_eq!(game.pixels()[0], 0xff0000);
+//! # Ok::<(), carom::Error>(())
+//! ```
+
 mod audio;
+mod cli;
 mod collide;
 mod input;
 mod limits;
 mod math;
+#[cfg(feature = "physics")]
 mod physics;
 mod raster;
+mod runtime;
 mod script;
+mod shell;
 mod storage;
 mod suggest;
+mod testing;
 mod tilemap;
 mod xml;
+
+pub use cli::run_command;
+pub use input::Input;
+pub use runtime::Game;
+pub use script::Fault as Error;

@@ -30,6 +30,3 @@ pub use world::World;
 
 /// Shapes this close touch; shapes deeper than this overlap.
 pub const TOLERANCE: f64 = 1e-6;
-
-/// The largest coordinate or size that collision takes. Products of three such numbers are still finite.
-pub const MAX_COORDINATE: f64 = 1e100;

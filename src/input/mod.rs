@@ -5,6 +5,8 @@ pub mod names;
 use glam::DVec2;
 use names::{AXES, Buttons, PADS};
 
+use crate::suggest::did_you_mean;
+
 /// Sticks rest anywhere within this much of the middle.
 const DEAD_ZONE: f64 = 0.2;
 
@@ -23,6 +25,36 @@ pub enum Event {
 #[derive(Clone, Default, Debug)]
 pub struct Input {
     pub(crate) events: Vec<Event>,
+}
+
+impl Event {
+    /// A trigger that is pulled past halfway is also a button.
+    pub fn of_axis(pad: usize, axis: usize, value: f64) -> impl Iterator<Item = Event> {
+        let button = names::pad_button(pad, AXES[axis]).map(|button| Event::Button(button, value > 0.5));
+        std::iter::once(Event::Axis((pad * AXES.len() + axis) as u8, value)).chain(button)
+    }
+}
+
+impl Input {
+    /// Of a mouse's or an axis's moves within a frame, only the last is kept.
+    pub(crate) fn add(&mut self, event: Event) {
+        match event {
+            Event::Mouse(..) => self.events.retain(|earlier| !matches!(earlier, Event::Mouse(..))),
+            Event::Axis(axis, _) => {
+                self.events.retain(|earlier| !matches!(earlier, Event::Axis(same, _) if *same == axis))
+            }
+            _ => {}
+        }
+        self.events.push(event);
+    }
+
+    /// A name for several buttons presses the first, and releases them all.
+    pub(crate) fn set_button(&mut self, name: &str, is_down: bool) -> Result<(), String> {
+        let unknown = || format!("no key or button is named {name:?}{}", did_you_mean(name, names::button_names()));
+        let buttons = names::buttons(name).ok_or_else(unknown)?.numbers().take(if is_down { 1 } else { usize::MAX });
+        self.events.extend(buttons.map(|button| Event::Button(button, is_down)));
+        Ok(())
+    }
 }
 
 #[derive(Clone, Default)]
@@ -64,19 +96,18 @@ impl Controls {
         self.held.meets(buttons) || self.pressed.meets(buttons)
     }
 
-    /// The events that let go of everything.
-    pub fn releases(&self) -> Vec<Event> {
-        let buttons = self.held.numbers().map(|button| Event::Button(button, false));
-        let tilted = (0..).zip(self.axes.as_flattened()).filter(|(_, value)| **value != 0.0);
-        buttons.chain(tilted.map(|(axis, _)| Event::Axis(axis, 0.0))).collect()
+    /// The events that bring these controls to where the others are.
+    pub fn events_toward(&self, other: &Controls) -> Vec<Event> {
+        let buttons = (0..=u8::MAX).filter(|&button| self.held.has(button) != other.held.has(button));
+        let axes = (0..).zip(self.axes.as_flattened().iter().zip(other.axes.as_flattened()));
+        let tilts = axes.filter(|(_, (own, goal))| own != goal).map(|(axis, (_, &goal))| Event::Axis(axis, goal));
+        let mouse = (self.mouse != other.mouse).then_some(Event::Mouse(other.mouse.x, other.mouse.y));
+        buttons.map(|button| Event::Button(button, other.held.has(button))).chain(tilts).chain(mouse).collect()
     }
 
-    /// The events that bring other controls, with nothing held, to where these are.
-    pub fn holds(&self) -> Vec<Event> {
-        let buttons = self.held.numbers().map(|button| Event::Button(button, true));
-        let tilted = (0..).zip(self.axes.as_flattened()).filter(|(_, value)| **value != 0.0);
-        let mouse = Event::Mouse(self.mouse.x, self.mouse.y);
-        buttons.chain(tilted.map(|(axis, &value)| Event::Axis(axis, value))).chain([mouse]).collect()
+    /// The events that let go of everything.
+    pub fn releases(&self) -> Vec<Event> {
+        self.events_toward(&Controls { mouse: self.mouse, ..Controls::default() })
     }
 
     fn pads(&self, pad: Option<usize>) -> impl Iterator<Item = &[f64; AXES.len()]> {

@@ -34,8 +34,7 @@ pub struct Graphics {
 impl Graphics {
     pub fn new(width: usize, height: usize, level: Level) -> Graphics {
         let screen = Image::from(Texture::canvas(width, height));
-        let pen =
-            Pen { transform: DAffine2::IDENTITY, clip: screen.region, blend: Blend::Normal, smooth: false, level };
+        let pen = Pen::new(screen.region, level);
         let (target, camera, scratch) = (screen.clone(), DAffine2::IDENTITY, Scratch::default());
         let mut graphics = Graphics { screen, target, pen, stack: Vec::new(), camera, clip: None, scratch };
         graphics.begin_frame();

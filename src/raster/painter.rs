@@ -42,6 +42,10 @@ pub fn within_reach(point: DVec2) -> DVec2 {
 }
 
 impl Pen {
+    pub fn new(clip: Region, level: Level) -> Pen {
+        Pen { transform: DAffine2::IDENTITY, clip, blend: Blend::Normal, smooth: false, level }
+    }
+
     #[inline]
     pub fn place(&self, point: DVec2) -> DVec2 {
         within_reach(self.transform.transform_point2(point))
@@ -71,6 +75,12 @@ impl Pen {
 }
 
 impl Painter<'_> {
+    /// Paints on a bitmap that is no game's target.
+    pub fn plain(target: &mut Bitmap, draw: impl FnOnce(&mut Painter)) {
+        let pen = Pen::new(target.whole(), Level::choose(None));
+        draw(&mut Painter { target, pen: &pen, scratch: &mut Scratch::default() });
+    }
+
     /// A box around all that can show, in the coordinates that drawing calls take.
     pub fn visible_area(&self) -> Aabb {
         let inverse = self.pen.transform.inverse();

@@ -4,22 +4,23 @@ use std::fmt;
 
 use crate::storage::{Files, plain_text};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// An error in a script, or a file that cannot be read. It displays as `file:line: message`, then the script's stack.
+#[derive(Clone, Debug, Default)]
 pub struct Fault {
     /// Starts with `file:line: ` where there is a place.
-    pub message: String,
-    pub source_line: Option<(usize, String)>,
-    pub stack: Vec<String>,
-    pub is_out_of_memory: bool,
+    pub(crate) message: String,
+    pub(crate) source_line: Option<(usize, String)>,
+    pub(crate) stack: Vec<String>,
+    pub(crate) is_out_of_memory: bool,
 }
 
 impl Fault {
-    pub fn plain(message: impl fmt::Display) -> Fault {
+    pub(crate) fn plain(message: impl fmt::Display) -> Fault {
         Fault { message: message.to_string(), ..Fault::default() }
     }
 
     /// Lua knows files by their names from the game's folder, cut short when long. People get the whole path.
-    pub(super) fn locate(mut self, files: &Files) -> Fault {
+    pub(crate) fn locate(mut self, files: &Files) -> Fault {
         let held = files.held();
         let find = |text: &str| {
             let starts_line = |(at, _): &(usize, &str)| text[at + 1..].starts_with(|next: char| next.is_ascii_digit());
@@ -53,15 +54,18 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
-impl mlua::FromLua for Fault {
-    fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Fault> {
+/// A fault as the prelude reports it. A type of its own keeps mlua out of the library's public interface.
+pub struct Reported(pub Fault);
+
+impl mlua::FromLua for Reported {
+    fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Reported> {
         let table = mlua::Table::from_lua(value, lua)?;
         let stack: Vec<mlua::BString> = table.get::<Option<_>>("stack")?.unwrap_or_default();
-        Ok(Fault {
+        Ok(Reported(Fault {
             message: table.get::<mlua::BString>("message")?.to_string(),
             source_line: None,
             stack: stack.iter().map(ToString::to_string).collect(),
             is_out_of_memory: table.get("out_of_memory")?,
-        })
+        }))
     }
 }

@@ -202,6 +202,13 @@ impl Host {
         }
     }
 
+    /// What outlasts `carom.restart`: the keys that are held, and the sounds played, with their numbering.
+    pub fn take_over_from(&mut self, old: &mut Host) {
+        self.live.controls = std::mem::take(&mut old.live.controls);
+        self.live.audio.played = std::mem::take(&mut old.live.audio.played);
+        self.live.audio.last_voice = old.live.audio.last_voice;
+    }
+
     /// Notes what the first top level asked for.
     pub(super) fn end_first_run(&mut self) {
         self.declared = self.live.declared();

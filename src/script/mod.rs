@@ -12,8 +12,8 @@ mod source;
 mod vm;
 mod watchdog;
 
-pub use fault::Fault;
+pub use fault::{Fault, Reported};
 pub use host::{Config, Host, Output, Request, Setup};
 pub use probe::Mark;
-pub use vm::{Reloaded, Timings, Vm};
+pub use vm::{Timings, Vm};
 pub use watchdog::{Interrupt, STACK_BYTES};

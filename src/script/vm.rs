@@ -8,7 +8,7 @@ use std::{
 
 use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, LightUserData, Lua, Table};
 
-use super::{Fault, Host, Setup, api, native::Natives, watchdog::Watch};
+use super::{Fault, Host, Reported, Setup, api, native::Natives, watchdog::Watch};
 use crate::{input::Event, storage::Versions};
 
 macro_rules! lua_modules {
@@ -117,12 +117,13 @@ impl Vm {
 
     /// An entry returns a fault or `nil`, and then its results.
     fn enter<R: FromLuaMulti>(&self, entries: &Table, name: &str, arguments: impl IntoLuaMulti) -> Result<R, Fault> {
-        let outcome =
-            entries.get::<Function>(name).and_then(|entry| entry.call::<(Option<Fault>, mlua::MultiValue)>(arguments));
+        let outcome = entries
+            .get::<Function>(name)
+            .and_then(|entry| entry.call::<(Option<Reported>, mlua::MultiValue)>(arguments));
         self.host().watch.disarm();
         self.host().limit_lua(false);
         match outcome.map_err(Fault::plain)? {
-            (Some(fault), _) => Err(self.locate(fault)),
+            (Some(Reported(fault)), _) => Err(self.locate(fault)),
             (None, results) => self.lua.unpack_multi(results).map_err(Fault::plain),
         }
     }
@@ -168,10 +169,10 @@ impl Vm {
         self.host_mut().setup.files.changed.extend(changes.clone());
         let names =
             self.lua.create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(Fault::plain)?;
-        let outcome = self.enter::<(bool, Option<Fault>)>(&self.entries, "reload", names);
+        let outcome = self.enter::<(bool, Option<Reported>)>(&self.entries, "reload", names);
         self.host_mut().end_rerun(false);
         let (init_changed, fault) = outcome.inspect_err(|_| self.host_mut().setup.files.changed = before)?;
-        Ok(Reloaded { init_changed, fault: fault.map(|fault| self.locate(fault)) })
+        Ok(Reloaded { init_changed, fault: fault.map(|fault| self.locate(fault.0)) })
     }
 
     /// Runs code that sees the game's file-level locals. Its arguments and results are in the format of saves.
@@ -202,10 +203,6 @@ impl Vm {
     pub fn delegate(&self) -> impl Fn(&mut dyn FnMut()) + use<> {
         let watch = self.host().watch.clone();
         move |work| watch.delegating(work)
-    }
-
-    pub fn shared_host(&self) -> Rc<RefCell<Host>> {
-        self.host.clone()
     }
 }
 

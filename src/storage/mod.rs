@@ -7,10 +7,10 @@ mod saves;
 
 use std::{
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-pub use files::{Contents, Files, Missing, Origin, Versions, normalized, read_limited};
+pub use files::{Contents, Files, Origin, Versions, normalized, read_limited};
 pub use saves::{Loaded, Slot, Store, Vault};
 
 /// Leaves the old contents or the new, whenever the process is killed.
@@ -47,6 +47,49 @@ pub fn safe_name(text: &[u8]) -> String {
 pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
+}
+
+/// A path as one word of a command that is printed for the user to run.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain =
+        |letter: char| letter.is_alphanumeric() || "/._-:".contains(letter) || cfg!(windows) && letter == '\\';
+    match text.chars().all(is_plain) {
+        true => text,
+        false if cfg!(windows) => format!("\"{text}\""),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> String {
+    format!("cannot write {}: {}", path.display(), reason(error))
+}
+
+/// Every file below a folder, in order. Hidden entries and build caches are passed over, and links are followed once.
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    fn visit(folder: &Path, above: &mut Vec<PathBuf>, found: &mut Vec<PathBuf>) -> Result<(), String> {
+        let unreadable = |error| format!("cannot read {}: {}", folder.display(), reason(&error));
+        let real = folder.canonicalize().map_err(unreadable)?;
+        if above.iter().any(|outer| outer.starts_with(&real)) {
+            return Ok(());
+        }
+        above.push(real);
+        let entries = folder.read_dir().map_err(unreadable)?.flatten();
+        let mut paths: Vec<_> =
+            entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")).map(|it| it.path()).collect();
+        paths.sort();
+        for path in paths {
+            if path.is_file() {
+                found.push(path);
+            } else if path.is_dir() && !path.join("CACHEDIR.TAG").exists() {
+                visit(&path, above, found)?;
+            }
+        }
+        above.pop();
+        Ok(())
+    }
+    let mut found = Vec::new();
+    visit(folder, &mut Vec::new(), &mut found).map(|()| found)
 }
 
 /// The UTF-8 of a text file, without its byte order mark. UTF-16 with a mark is converted.

@@ -1,5 +1,5 @@
-//! A game's files, appended to an executable: the main file's name and each file, then a trailer with their
-//! length, their XXH3 hash, a version byte and `CAROMPAK`.
+//! A game's files, appended to an executable: the main file's name, the default title and each file, then a
+//! trailer with their length, their XXH3 hash, a version byte and `CAROMPAK`.
 
 use std::{
     fs::File,
@@ -21,6 +21,7 @@ const TRAILER: usize = 25;
 #[derive(PartialEq, Debug)]
 pub struct Pack {
     pub main: String,
+    pub title: String,
     pub files: Versions,
 }
 
@@ -28,6 +29,7 @@ impl Pack {
     pub fn append_to(&self, out: &mut Vec<u8>) {
         let start = out.len();
         put_bytes(out, self.main.as_bytes());
+        put_bytes(out, self.title.as_bytes());
         for (name, contents) in &self.files {
             put_bytes(out, name.as_bytes());
             put_compressed(out, contents.as_deref());
@@ -59,7 +61,7 @@ impl Pack {
 
     pub fn parse(body: &[u8]) -> Option<Pack> {
         let mut reader = Reader(body);
-        let mut pack = Pack { main: reader.text()?, files: Versions::new() };
+        let mut pack = Pack { main: reader.text()?, title: reader.text()?, files: Versions::new() };
         while !reader.0.is_empty() {
             pack.files.insert(reader.text()?, reader.compressed()?.map(Into::into));
         }

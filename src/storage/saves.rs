@@ -10,7 +10,9 @@ use std::{
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Contents, bytes::Reader, files::weight, normalized, read_limited, reason, safe_name, write_atomically};
+use super::{
+    Contents, bytes::Reader, cannot_write, files::weight, normalized, read_limited, reason, safe_name, write_atomically,
+};
 use crate::limits::Limits;
 
 const MAGIC: [u8; 8] = *b"CAROMSAV";
@@ -142,7 +144,7 @@ impl Store {
                 (Some(value), _) if matches!(slot, Slot::File(_)) => write_atomically(&path, value),
                 (Some(value), _) => write_atomically(&path, &sealed(value)),
             };
-            outcome.map_err(|error| format!("cannot write {}: {}", path.display(), reason(&error)))?;
+            outcome.map_err(|error| cannot_write(&path, &error))?;
         }
         let value = value.map(Contents::from);
         let added = weight(&value);

@@ -24,6 +24,7 @@
 ---A number, or `{ min, max }` to pick from.
 ---@alias Range number|number[]
 
+---An upright rect, by its top-left corner.
 ---@class Rect
 ---@field x number
 ---@field y number
@@ -48,6 +49,7 @@
 ---@field right any
 ---@field crushed boolean? True if the body started inside solids with no way out.
 
+---What a ray found in three dimensions.
 ---@class Hit3
 ---@field item any
 ---@field point Vec3

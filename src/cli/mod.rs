@@ -1,0 +1,87 @@
+//! Arguments in, exit status out: 0 for success, 1 for a script's error or a failed test, and 2 for wrong usage or a
+//! file that cannot be read or written.
+
+mod new;
+mod pack;
+mod run;
+mod test;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+
+use crate::{runtime::Game, storage::pack::Pack};
+
+/// The exit status, or what kept the command from its work.
+type Outcome = Result<u8, String>;
+
+/// Runs 2D games written in Lua: save a file to change the running game, and test it with no display.
+#[derive(Parser)]
+#[command(name = "carom", version, args_conflicts_with_subcommands = true, arg_required_else_help = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The game's file, or a folder with a main.lua
+    #[arg(value_name = "FILE|DIR")]
+    game: Option<PathBuf>,
+    #[command(flatten)]
+    options: run::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a game; the word `run` may be left out
+    Run {
+        /// The game's file, or a folder with a main.lua
+        #[arg(value_name = "FILE|DIR")]
+        game: PathBuf,
+        #[command(flatten)]
+        options: run::Options,
+    },
+    /// Run every *_test.lua and *_spec.lua below the paths
+    Test(test::Options),
+    /// Start a project: a small game, its test, and editor completion
+    New {
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Make one executable that holds a game and its folder
+    Pack(pack::Options),
+}
+
+/// A game made with Carom.
+#[derive(Parser)]
+struct PackedArguments {
+    #[command(flatten)]
+    options: run::Options,
+}
+
+/// Does what the `carom` command does, with this process's arguments. Call it from `main`, before any thread is started.
+pub fn run_command() -> ExitCode {
+    ExitCode::from(dispatch().unwrap_or_else(|problem| {
+        eprintln!("carom: {problem}");
+        2
+    }))
+}
+
+fn dispatch() -> Outcome {
+    if let Some(pack) = std::env::current_exe().map_or(Ok(None), |executable| Pack::inside(&executable))? {
+        return run::run(run::Source::Pack(pack), PackedArguments::parse().options);
+    }
+    match Arguments::parse() {
+        Arguments { command: Some(Command::Run { game, options }), .. }
+        | Arguments { game: Some(game), options, .. } => run::run(run::Source::Path(game), options),
+        Arguments { command: Some(Command::Test(options)), .. } => on_deep_stack(|| test::run(options)),
+        Arguments { command: Some(Command::New { folder }), .. } => new::create(&folder),
+        Arguments { command: Some(Command::Pack(options)), .. } => on_deep_stack(|| pack::run(options)),
+        _ => Err("name a game to run, as in `carom game.lua`; `carom --help` tells more".into()),
+    }
+}
+
+fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(Game::STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+        thread.join().unwrap_or_else(|_| Err("internal error: the game's thread failed".into()))
+    })
+}

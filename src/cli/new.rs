@@ -1,0 +1,33 @@
+//! `carom new`.
+
+use std::{fs::File, io::Write, path::Path};
+
+use super::Outcome;
+use crate::{
+    script::describe::Description,
+    storage::{cannot_write, folder_of, shell_word},
+    testing,
+};
+
+/// Refuses before it writes anything, if any of its files is there.
+pub fn create(folder: &Path) -> Outcome {
+    let stubs = Description::of_api(&testing::MODULES).stubs() + include_str!("template/busted.lua");
+    let files = [
+        ("main.lua", include_str!("template/main.lua")),
+        ("main_test.lua", include_str!("template/main_test.lua")),
+        (".luarc.json", include_str!("template/luarc.json")),
+        (".carom/api.lua", &stubs),
+    ]
+    .map(|(name, text)| (folder.join(name), text));
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        return Err(format!("{} already exists, so nothing was written", path.display()));
+    }
+    for (path, text) in &files {
+        let written =
+            std::fs::create_dir_all(folder_of(path)).and_then(|()| File::create_new(path)?.write_all(text.as_bytes()));
+        written.map_err(|error| cannot_write(path, &error))?;
+    }
+    let folder = shell_word(folder);
+    _ = writeln!(std::io::stdout(), "Play it: carom {folder}\nTest it: carom test {folder}");
+    Ok(0)
+}

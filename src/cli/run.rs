@@ -1,0 +1,145 @@
+//! `carom run`, in a window or headless.
+
+use std::{
+    path::{Path, PathBuf},
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use super::{Outcome, on_deep_stack};
+use crate::{
+    input::Input,
+    limits::{Limits, within},
+    math::rng::{seed_from_bytes, seed_from_number},
+    runtime::{Capture, Game, History, Launch, Playback, Wanted},
+    shell::{self, OnSave},
+    storage::{Origin, Vault, pack::Pack, shell_word},
+};
+
+#[derive(clap::Args)]
+#[group(id = "run options")]
+pub struct Options {
+    /// Run with no window, as fast as possible, until --frames, the end of a replay or carom.quit()
+    #[arg(long)]
+    headless: bool,
+    /// Stop after this many frames
+    #[arg(long, value_name = "N")]
+    frames: Option<u64>,
+    /// A number or a word [default: 0 when headless, and otherwise a new one]
+    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true, conflicts_with = "replay")]
+    seed: Option<u32>,
+    /// Enlarge the window, or when headless the pictures, this many times
+    #[arg(long, value_name = "N", value_parser = within::<1, 64>)]
+    scale: Option<usize>,
+    /// Write the last frame as a PNG
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// Write the run as a GIF
+    #[arg(long, value_name = "FILE.gif")]
+    gif: Option<PathBuf>,
+    /// Write the run's inputs, for --replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a recording
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// What saving one of the game's files does
+    #[arg(long, value_name = "MODE", default_value = "patch")]
+    on_save: OnSave,
+    /// Keep the game's saves in this folder, also when headless
+    #[arg(long, value_name = "DIR")]
+    save_dir: Option<PathBuf>,
+    /// Lift the sandbox: allow the FFI, programs, native modules, and writing anywhere
+    #[arg(long)]
+    trust: bool,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+pub enum Source {
+    Path(PathBuf),
+    Pack(Pack),
+}
+
+fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    Ok(number.map_or_else(|| seed_from_bytes(text.as_bytes()), seed_from_number))
+}
+
+impl Options {
+    fn launch(&self, source: Source) -> Result<Launch, String> {
+        let mut launch = match source {
+            Source::Path(path) => Launch::of_path(&path, self.limits)?,
+            Source::Pack(Pack { main, title, files }) => {
+                Launch::new(Origin::Pack(files.into()), &main, title, self.limits)
+            }
+        };
+        let (setup, default_vault) = (&mut launch.setup, if self.headless { Vault::Memory } else { Vault::User });
+        (setup.trust, setup.seed) = (self.trust, self.seed.unwrap_or(0));
+        setup.store.vault = self.save_dir.clone().map_or(default_vault, Vault::Folder);
+        if !self.headless && self.seed.is_none() {
+            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+            (setup.seed, setup.start_time) = (seed_from_bytes(&now.as_nanos().to_le_bytes()), now.as_secs() as i64);
+            launch.reseeds = true;
+        }
+        self.refuse_to_overwrite(&launch)?;
+        Ok(match &self.replay {
+            Some(path) => launch.replaying(Playback::open(path, &self.limits)?),
+            None => launch,
+        })
+    }
+
+    /// `carom --record game.lua other.lua` is an easy slip.
+    fn refuse_to_overwrite(&self, launch: &Launch) -> Result<(), String> {
+        let inputs = [Some(launch.setup.files.path_of(&launch.setup.main)), self.replay.clone()];
+        let is_input =
+            |path: &Path| inputs.iter().flatten().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
+        let is_precious =
+            |path: &&PathBuf| path.exists() && (path.extension() == Some("lua".as_ref()) || is_input(path));
+        let precious = [&self.record, &self.gif, &self.screenshot].into_iter().flatten().find(is_precious);
+        precious.map_or(Ok(()), |path| Err(format!("{} would be overwritten; name another file", path.display())))
+    }
+
+    fn wanted(&self) -> Wanted {
+        let scale = self.scale.filter(|_| self.headless).unwrap_or(1);
+        Wanted { recording: self.record.clone(), gif: self.gif.clone(), screenshot: self.screenshot.clone(), scale }
+    }
+}
+
+pub fn run(source: Source, options: Options) -> Outcome {
+    if options.headless {
+        return on_deep_stack(|| run_headless(options.launch(source)?, &options));
+    }
+    if cfg!(target_os = "linux") {
+        // SAFETY: no other thread has been started. minifb crashes if this names an input method that is not running.
+        unsafe { std::env::set_var("XMODIFIERS", "@im=none") };
+    }
+    let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
+    words.extend(if let Source::Path(path) = &source { Some(shell_word(path)) } else { None });
+    words.extend(options.trust.then(|| "--trust".into()));
+    let window = shell::Options {
+        frames: options.frames,
+        scale: options.scale,
+        on_save: options.on_save,
+        wanted: options.wanted(),
+        has_tools: matches!(source, Source::Path(_)),
+        command: words.join(" "),
+    };
+    shell::play(window, || options.launch(source))
+}
+
+fn run_headless(mut launch: Launch, options: &Options) -> Outcome {
+    launch.history = if options.record.is_some() { History::Checked } else { History::None };
+    let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
+    let (mut capture, has_frames) = (Capture::new(options.wanted(), &game)?, game.has_frames());
+    let goes_on = |game: &Game| {
+        let has_input = options.replay.is_none() || game.is_replaying();
+        has_frames && has_input && game.fault.is_none() && game.exit.is_none() && Some(game.steps) != options.frames
+    };
+    while goes_on(&game) {
+        _ = game.step(&Input::default());
+        capture.after_step(&game)?;
+    }
+    game.fault.iter().for_each(|fault| eprintln!("{fault}"));
+    game.difference().iter().for_each(|difference| eprintln!("warning: {difference}"));
+    capture.finish(&game).map(|()| if game.fault.is_some() { 1 } else { game.exit.unwrap_or(0) })
+}

@@ -1,0 +1,16 @@
+-- Run these with `carom test`.
+describe("the player", function()
+  it("stops at a wall", function()
+    local game = sim.load("main.lua")
+    game:press("right")
+    game:step(120)
+    assert.equal(game:get("walls[1].x"), game:get("player.x + player.w"))
+  end)
+
+  it("scores by picking up the coin", function()
+    local game = sim.load("main.lua")
+    game:eval("coin.x, coin.y = player.x, player.y")
+    game:step()
+    assert.equal(1, game:get("score"))
+  end)
+end)

@@ -1,0 +1,370 @@
+//! A run as bytes: its seeds, and then each thing that came from outside, in order. In a file, it is a recording.
+//! docs/formats.md has the layout.
+
+use std::{collections::BTreeSet, path::Path, rc::Rc};
+
+use crate::{
+    input::Event,
+    limits::Limits,
+    storage::{
+        Contents, Loaded, Slot, Versions,
+        bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
+        read_limited, reason,
+    },
+};
+
+const MAGIC: [u8; 8] = *b"CAROMREC";
+const VERSION: u8 = 1;
+
+const CHECKED_FRAME: u8 = 1;
+const FRAME: u8 = 2;
+const FAILED_FRAME: u8 = 3;
+const BUTTON_UP: u8 = 4;
+const BUTTON_DOWN: u8 = 5;
+const MOUSE: u8 = 6;
+const WHEEL: u8 = 7;
+const TEXT: u8 = 8;
+const AXIS: u8 = 9;
+const LOADED_VALUE: u8 = 10;
+const LOADED_FILE: u8 = 11;
+const RELOAD: u8 = 12;
+const EVAL: u8 = 13;
+pub const END: u8 = 14;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Seeds {
+    pub seed: u32,
+    pub reseeds: bool,
+    pub start_time: i64,
+}
+
+/// How a frame came out.
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Outcome {
+    Checked(u16),
+    Unchecked,
+    Failed,
+}
+
+/// Code that a test ran in its game. With `resumes`, it also ends a pause that an error began.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Eval {
+    pub code: Vec<u8>,
+    pub argument: Vec<u8>,
+    pub resumes: bool,
+}
+
+#[derive(PartialEq, Debug)]
+pub enum Entry {
+    Frame(Vec<Event>, Outcome),
+    Loaded(Slot, Option<Contents>),
+    Reload(Versions),
+    Eval(Eval),
+}
+
+pub struct Timeline {
+    pub bytes: Vec<u8>,
+    /// The files whose first version is already in.
+    known_files: BTreeSet<String>,
+    loads: usize,
+}
+
+impl Timeline {
+    pub fn new(seeds: Seeds) -> Timeline {
+        let Seeds { seed, reseeds, start_time } = seeds;
+        let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes()].concat();
+        Timeline { bytes, known_files: BTreeSet::new(), loads: 0 }
+    }
+
+    pub fn add_frame(&mut self, events: &[Event], outcome: Outcome) {
+        let out = &mut self.bytes;
+        for &event in events {
+            match event {
+                Event::Button(button, is_down) => out.extend([if is_down { BUTTON_DOWN } else { BUTTON_UP }, button]),
+                Event::Mouse(x, y) => {
+                    out.push(MOUSE);
+                    put_number(out, x);
+                    put_number(out, y);
+                }
+                Event::Wheel(notches) => {
+                    out.push(WHEEL);
+                    put_number(out, notches);
+                }
+                Event::Text(character) => {
+                    out.push(TEXT);
+                    put_count(out, character.into());
+                }
+                Event::Axis(axis, value) => {
+                    out.extend([AXIS, axis]);
+                    put_number(out, value);
+                }
+            }
+        }
+        match outcome {
+            Outcome::Checked(checksum) => out.extend([CHECKED_FRAME, checksum as u8, (checksum >> 8) as u8]),
+            Outcome::Unchecked => out.push(FRAME),
+            Outcome::Failed => out.push(FAILED_FRAME),
+        }
+    }
+
+    /// Adds those that are not in yet.
+    pub fn add_loads(&mut self, loaded: &Loaded) {
+        for (slot, contents) in loaded.iter().skip(std::mem::replace(&mut self.loads, loaded.len())) {
+            let (tag, name) = match slot {
+                Slot::Value(name) => (LOADED_VALUE, &name[..]),
+                Slot::File(name) => (LOADED_FILE, name.as_bytes()),
+            };
+            self.bytes.push(tag);
+            put_bytes(&mut self.bytes, name);
+            put_compressed(&mut self.bytes, contents.as_deref());
+        }
+    }
+
+    /// Of each file, only the stretch that the edit changed.
+    pub fn add_reload(&mut self, before: &Versions, after: &Versions) {
+        let out = &mut self.bytes;
+        out.push(RELOAD);
+        put_count(out, after.len() as u64);
+        for (name, new) in after {
+            let old = before.get(name).and_then(Option::as_deref);
+            put_bytes(out, name.as_bytes());
+            if self.known_files.insert(name.clone()) {
+                put_compressed(out, old);
+            }
+            let (old, new) = (old.unwrap_or_default(), new.as_deref().unwrap_or_default());
+            let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
+            let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+            put_count(out, head as u64);
+            put_count(out, tail as u64);
+            put_compressed(out, Some(&new[head..new.len() - tail]));
+        }
+    }
+
+    pub fn add_eval(&mut self, eval: &Eval) {
+        self.bytes.extend([EVAL, eval.resumes.into()]);
+        put_bytes(&mut self.bytes, &eval.code);
+        put_bytes(&mut self.bytes, &eval.argument);
+    }
+}
+
+/// What a whole timeline holds.
+#[derive(Default)]
+pub struct Summary {
+    pub frames: u64,
+    pub loaded: Loaded,
+    /// The files that were saved during the run, as they began and as they ended.
+    pub first: Versions,
+    pub last: Versions,
+    /// False if it was cut short.
+    pub is_whole: bool,
+}
+
+/// Reads a timeline for as far as it makes sense.
+#[derive(Clone)]
+pub struct Playback {
+    pub seeds: Seeds,
+    /// Whether reloads and a test's code are played, or only the inputs.
+    pub plays_edits: bool,
+    pub frames_left: u64,
+    bytes: Rc<[u8]>,
+    at: usize,
+    first: Versions,
+    latest: Versions,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Unplayable {
+    #[error("it is not a Carom recording")]
+    Foreign,
+    #[error("it was made by a newer version of Carom (format {0}; this one reads up to {VERSION})")]
+    Newer(u8),
+    #[error("it is cut short before the end of its header")]
+    NoHeader,
+}
+
+impl Playback {
+    /// Warns of a recording that is cut short.
+    pub fn open(path: &Path, limits: &Limits) -> Result<Playback, String> {
+        let unplayable = |why: String| format!("cannot replay {}: {why}", path.display());
+        let bytes = read_limited(path, limits).map_err(|error| unplayable(reason(&error)))?;
+        let playback = Playback::new(&bytes).map_err(|why| unplayable(why.to_string()))?;
+        if !playback.summary().is_whole {
+            let (path, frames) = (path.display(), playback.frames_left);
+            eprintln!("warning: the recording {path} is cut short or damaged; its first {frames} frames will play");
+        }
+        Ok(playback)
+    }
+
+    pub fn new(bytes: &[u8]) -> Result<Playback, Unplayable> {
+        let mut reader = Reader(bytes);
+        if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
+            return Err(Unplayable::Foreign);
+        }
+        match reader.array::<8>().and_then(|_| reader.byte()).ok_or(Unplayable::NoHeader)? {
+            0 => return Err(Unplayable::Foreign),
+            VERSION => {}
+            newer => return Err(Unplayable::Newer(newer)),
+        }
+        let mut read_seeds = || {
+            let (reseeds, seed) = (reader.byte()? != 0, u32::from_le_bytes(reader.array()?));
+            Some(Seeds { seed, reseeds, start_time: i64::from_le_bytes(reader.array()?) })
+        };
+        let seeds = read_seeds().ok_or(Unplayable::NoHeader)?;
+        let (at, first, latest) = (bytes.len() - reader.0.len(), Versions::new(), Versions::new());
+        let mut playback =
+            Playback { seeds, plays_edits: true, frames_left: 0, bytes: bytes.into(), at, first, latest };
+        playback.frames_left = playback.summary().frames;
+        Ok(playback)
+    }
+
+    pub fn summary(&self) -> Summary {
+        let (mut rest, mut summary) = (self.clone(), Summary::default());
+        while let Some(entry) = rest.next_entry() {
+            match entry {
+                Entry::Frame(..) => summary.frames += 1,
+                Entry::Loaded(slot, contents) => summary.loaded.push((slot, contents)),
+                Entry::Reload(_) | Entry::Eval(_) => {}
+            }
+        }
+        Summary { is_whole: rest.bytes[rest.at..] == [END], first: rest.first, last: rest.latest, ..summary }
+    }
+
+    pub fn is_at_frame(&self) -> bool {
+        self.bytes.get(self.at).is_some_and(|&tag| tag < LOADED_VALUE)
+    }
+
+    pub fn next_entry(&mut self) -> Option<Entry> {
+        let bytes = self.bytes.clone();
+        let (mut reader, mut events) = (Reader(&bytes[self.at..]), Vec::new());
+        let entry = loop {
+            let event = match reader.byte()? {
+                CHECKED_FRAME => break Entry::Frame(events, Outcome::Checked(u16::from_le_bytes(reader.array()?))),
+                FRAME => break Entry::Frame(events, Outcome::Unchecked),
+                FAILED_FRAME => break Entry::Frame(events, Outcome::Failed),
+                tag @ (BUTTON_UP | BUTTON_DOWN) => Event::Button(reader.byte()?, tag == BUTTON_DOWN),
+                MOUSE => Event::Mouse(reader.number()?, reader.number()?),
+                WHEEL => Event::Wheel(reader.number()?),
+                TEXT => Event::Text(char::from_u32(reader.count()?.try_into().ok()?)?),
+                AXIS => Event::Axis(reader.byte()?, reader.number()?),
+                _ if !events.is_empty() => return None,
+                LOADED_VALUE => break Entry::Loaded(Slot::Value(reader.bytes()?.into()), contents(&mut reader)?),
+                LOADED_FILE => break Entry::Loaded(Slot::File(reader.text()?), contents(&mut reader)?),
+                RELOAD => break Entry::Reload(self.read_reload(&mut reader)?),
+                EVAL => {
+                    let (resumes, code) = (reader.byte()? != 0, reader.bytes()?.into());
+                    break Entry::Eval(Eval { resumes, code, argument: reader.bytes()?.into() });
+                }
+                _ => return None,
+            };
+            events.push(event);
+        };
+        self.at = bytes.len() - reader.0.len();
+        Some(entry)
+    }
+
+    fn read_reload(&mut self, reader: &mut Reader) -> Option<Versions> {
+        let (mut first, mut changes) = (Versions::new(), Versions::new());
+        for _ in 0..reader.count()? {
+            let name = reader.text()?;
+            if !self.latest.contains_key(&name) {
+                first.insert(name.clone(), contents(reader)?);
+            }
+            let old = self.latest.get(&name).or(first.get(&name))?.as_deref().unwrap_or_default();
+            let (head, rest) = old.split_at_checked(reader.count()?.try_into().ok()?)?;
+            let tail = &rest[rest.len().checked_sub(reader.count()?.try_into().ok()?)?..];
+            changes.insert(name, Some([head, &reader.compressed()??, tail].concat().into()));
+        }
+        self.first.extend(first);
+        self.latest.extend(changes.clone());
+        Some(changes)
+    }
+}
+
+fn contents(reader: &mut Reader) -> Option<Option<Contents>> {
+    Some(reader.compressed()?.map(Contents::from))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::rng::Generator;
+
+    const SEEDS: Seeds = Seeds { seed: 7, reseeds: true, start_time: -5 };
+
+    fn version(text: &str) -> Versions {
+        [("a.lua".to_owned(), Some(text.as_bytes().into()))].into()
+    }
+
+    fn sample() -> (Vec<u8>, Vec<Entry>) {
+        let events = vec![Event::Button(3, true), Event::Mouse(-4.0, 0.25), Event::Text('é'), Event::Axis(1, -0.3)];
+        let (slot, value) = (Slot::Value(b"best".into()), Some(Contents::from(&b"42"[..])));
+        let eval = Eval { code: b"x = 1".into(), argument: Vec::new(), resumes: true };
+        let mut timeline = Timeline::new(SEEDS);
+        timeline.add_loads(&vec![(slot.clone(), value.clone())]);
+        timeline.add_frame(&events, Outcome::Checked(0xbeef));
+        timeline.add_reload(&version("speed = 1 + 1"), &version("speed = 1 + 1 + 1"));
+        timeline.add_frame(&[Event::Wheel(1.0)], Outcome::Failed);
+        timeline.add_reload(&version("speed = 1 + 1 + 1"), &version("s = 1"));
+        timeline.add_eval(&eval);
+        let entries = vec![
+            Entry::Loaded(slot, value),
+            Entry::Frame(events, Outcome::Checked(0xbeef)),
+            Entry::Reload(version("speed = 1 + 1 + 1")),
+            Entry::Frame(vec![Event::Wheel(1.0)], Outcome::Failed),
+            Entry::Reload(version("s = 1")),
+            Entry::Eval(eval),
+        ];
+        ([timeline.bytes, vec![END]].concat(), entries)
+    }
+
+    fn entries_of(mut playback: Playback) -> Vec<Entry> {
+        std::iter::from_fn(|| playback.next_entry()).collect()
+    }
+
+    #[test]
+    fn every_kind_of_entry_comes_back() {
+        let (bytes, entries) = sample();
+        let playback = Playback::new(&bytes).unwrap();
+        let summary = playback.summary();
+        assert_eq!((playback.seeds, summary.frames, summary.is_whole), (SEEDS, 2, true));
+        assert_eq!((summary.first, summary.last), (version("speed = 1 + 1"), version("s = 1")));
+        assert_eq!(entries_of(playback), entries);
+    }
+
+    #[test]
+    fn a_recording_cut_anywhere_gives_its_first_entries() {
+        let (bytes, entries) = sample();
+        for length in 0..bytes.len() {
+            match Playback::new(&bytes[..length]) {
+                Ok(playback) => assert!(!playback.summary().is_whole && entries.starts_with(&entries_of(playback))),
+                Err(error) => assert_eq!((error, length < 22), (Unplayable::NoHeader, true)),
+            }
+        }
+    }
+
+    #[test]
+    fn a_damaged_recording_is_refused_or_read_in_part() {
+        let ((bytes, _), mut random, mut refused) = (sample(), Generator::sfc32(1), 0);
+        for _ in 0..50_000 {
+            let mut damaged = bytes.clone();
+            for _ in 0..3 {
+                damaged[random.int(0.0, bytes.len() as f64 - 1.0) as usize] = random.int(0.0, 255.0) as u8;
+            }
+            match Playback::new(&damaged) {
+                Ok(playback) => assert!(entries_of(playback).len() < bytes.len()),
+                Err(_) => refused += 1,
+            }
+        }
+        assert!((1..25_000).contains(&refused));
+    }
+
+    #[test]
+    fn an_hour_of_busy_keyboard_play_takes_under_a_megabyte() {
+        let mut timeline = Timeline::new(SEEDS);
+        for frame in 0..60 * 3600 {
+            let events = [Event::Button(3, frame % 6 == 0), Event::Text('d')];
+            timeline.add_frame(if frame % 3 == 0 { &events } else { &[] }, Outcome::Checked(frame as u16));
+        }
+        assert!(timeline.bytes.len() < 1_000_000, "{}", timeline.bytes.len());
+    }
+}

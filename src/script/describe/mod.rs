@@ -1,0 +1,104 @@
+//! The API as its annotations describe it. The editor stubs and the reference page both come from here.
+//!
+//! A block of `---` lines is public if it starts with prose, or describes a table of options.
+
+use super::vm::MODULES;
+
+/// In the order of the reference page.
+const GLOBALS: [&str; 13] =
+    ["carom", "gfx", "input", "collide", "collide3", "vec2", "vec3", "math", "table", "rng", "audio", "physics", "sim"];
+
+#[derive(Clone)]
+struct Entry {
+    /// A global, or a class.
+    owner: String,
+    /// Such as `:sub(x, y, w, h)`; empty for a type.
+    call: String,
+    /// Without their `---`.
+    lines: Vec<&'static str>,
+}
+
+pub struct Description(Vec<Entry>);
+
+impl Entry {
+    fn tagged(&self, tag: &'static str) -> impl Iterator<Item = &'static str> {
+        self.lines.iter().filter_map(move |line| line.strip_prefix(tag)?.strip_prefix(' '))
+    }
+
+    fn of(lines: Vec<&'static str>, next_line: &str) -> Option<Entry> {
+        let has_prose = !lines.first()?.starts_with('@');
+        let entry = Entry { owner: String::new(), call: String::new(), lines };
+        let named = entry.tagged("@class").chain(entry.tagged("@alias")).next().and_then(|rest| rest.split(' ').next());
+        if let Some(name) = named {
+            return (has_prose || name.ends_with("Options")).then(|| Entry { owner: name.into(), ..entry });
+        }
+        let function = next_line.strip_prefix("function ").filter(|_| has_prose)?;
+        let (owner, call) = function.split_at(function.find(['.', ':'])?);
+        Some(Entry { owner: owner.into(), call: call.into(), ..entry })
+    }
+
+    /// `rng` has each method of a generator as a function, and a vector has each function of its module as a method.
+    fn twin(&self) -> Option<Entry> {
+        let (name, parameters) = self.call.get(1..)?.strip_suffix(')')?.split_once('(')?;
+        if self.owner == "Generator" {
+            return Some(Entry { owner: "rng".into(), call: format!(".{name}({parameters})"), ..self.clone() });
+        }
+        let first = self.lines.iter().position(|line| line.starts_with("@param"))?;
+        (self.owner.starts_with("vec") && self.lines[first].contains("Point")).then(|| {
+            let call = format!(":{name}({})", parameters.split_once(", ").map_or("", |(_, rest)| rest));
+            Entry {
+                owner: self.owner.replace('v', "V"),
+                call,
+                lines: [&self.lines[..first], &self.lines[first + 1..]].concat(),
+            }
+        })
+    }
+
+    fn stub(&self) -> String {
+        let comment: String = self.lines.iter().map(|line| format!("---{line}\n")).collect();
+        match self.tagged("@class").next() {
+            Some(class) => format!("{comment}local {class} = {{}}\n\n"),
+            None if self.call.is_empty() => comment + "\n",
+            None => format!("{comment}function {}{} end\n\n", self.owner, self.call),
+        }
+    }
+}
+
+impl Description {
+    pub fn of_api(more: &[(&str, &'static str)]) -> Description {
+        let mut entries = Vec::new();
+        for (_, text) in MODULES.iter().filter(|(path, _)| path.starts_with("api/")).chain(more) {
+            let mut block = Vec::new();
+            for line in text.lines().chain([""]) {
+                match line.strip_prefix("---") {
+                    Some(comment) => block.push(comment),
+                    None => entries.extend(Entry::of(std::mem::take(&mut block), line)),
+                }
+            }
+        }
+        Description(entries)
+    }
+
+    fn with_twins(&self) -> impl Iterator<Item = Entry> {
+        self.0.iter().cloned().chain(self.0.iter().filter_map(Entry::twin))
+    }
+
+    /// For the Lua language server.
+    pub fn stubs(&self) -> String {
+        let mut text =
+            String::from("---@meta\n-- Carom's API, for editor completion. `carom new` writes this file.\n\n");
+        for global in GLOBALS.iter().filter(|global| !["math", "table"].contains(global)) {
+            let constructor = match *global {
+                "vec2" => "---@overload fun(x: number|Point|nil, y: number?): Vec2\n",
+                "vec3" => "---@overload fun(x: number|Point3|nil, y: number?, z: number?): Vec3\n",
+                _ => "",
+            };
+            text += &format!("---@class carom.{global}\n{constructor}{global} = {{}}\n\n");
+        }
+        let (types, functions): (Vec<Entry>, Vec<Entry>) = self.with_twins().partition(|entry| entry.call.is_empty());
+        text + "math.tau = 2 * math.pi\n\n" + &types.iter().chain(&functions).map(Entry::stub).collect::<String>()
+    }
+}
+
+#[cfg(test)]
+mod reference;

@@ -1,0 +1,123 @@
+//! Writes docs/reference.md when `CAROM_UPDATE` is set, and otherwise checks it, and the description, against the API.
+
+use std::collections::BTreeSet;
+
+use super::{Description, Entry, GLOBALS};
+use crate::{runtime::Game, testing};
+
+const OPENING: &str = "# Reference
+
+<!-- Made from the annotations in src/script/api: `CAROM_UPDATE=1 cargo test reference` writes it again. -->
+
+Pixels, y down, radians (clockwise on the screen) and seconds. `?` marks what may be left out. The
+[cheat sheet](cheatsheet.md) is shorter, and lists the names of keys.
+";
+
+/// A type, and the remark after it.
+fn split_type(text: &str) -> (&str, &str) {
+    let mut depth = 0;
+    let ends_type = |&(at, character): &(usize, char)| {
+        depth += i32::from("({<".contains(character)) - i32::from(")}>".contains(character));
+        character == ' ' && depth == 0 && !text[..at].ends_with([':', ','])
+    };
+    text.char_indices().find(ends_type).map_or((text, ""), |(at, _)| (&text[..at], &text[at + 1..]))
+}
+
+/// `name: type`, and a remark.
+fn named(text: &str) -> (String, &str) {
+    let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
+    let (kind, remark) = split_type(rest);
+    (format!("{name}: {}", kind.strip_suffix("|nil").map_or(kind.into(), |kind| format!("{kind}?"))), remark)
+}
+
+fn prose(entry: &Entry) -> String {
+    entry.lines.iter().filter(|line| !line.starts_with('@')).copied().collect::<Vec<_>>().join(" ")
+}
+
+fn function_item(entry: &Entry) -> String {
+    let parameters: Vec<_> = entry.tagged("@param").map(named).collect();
+    let results: Vec<_> = entry.tagged("@return").map(|text| split_type(text).0).collect();
+    let arrow = if results.is_empty() { String::new() } else { format!(" → `{}`", results.join(", ")) };
+    let remarks = parameters.iter().filter(|(_, remark)| !remark.is_empty());
+    let remarks: String =
+        remarks.map(|(typed, remark)| format!(" `{}`: {remark}", typed.split(':').next().unwrap())).collect();
+    let typed: Vec<_> = parameters.iter().map(|(typed, _)| typed.as_str()).collect();
+    let name = entry.call.split('(').next().unwrap();
+    format!("- **`{}{name}`**`({})`{arrow}\\\n  {}{remarks}\n", entry.owner, typed.join(", "), prose(entry))
+}
+
+impl Description {
+    fn functions_of(&self, owner: &str) -> String {
+        self.0.iter().filter(|entry| entry.owner == owner && !entry.call.is_empty()).map(function_item).collect()
+    }
+
+    fn reference(&self) -> String {
+        let links: Vec<_> = GLOBALS.iter().chain(&["types"]).map(|name| format!("[{name}](#{name})")).collect();
+        let mut page = format!("{OPENING}\n{}\n", links.join(" · "));
+        GLOBALS.iter().for_each(|global| page += &format!("\n## {global}\n\n{}", self.functions_of(global)));
+        page += "\n## Types\n";
+        for entry in self.0.iter().filter(|entry| entry.call.is_empty()) {
+            let fields = entry
+                .tagged("@field")
+                .map(named)
+                .map(|(typed, remark)| format!("- `{typed}` {remark}").trim().to_owned() + "\n");
+            let parts = [
+                format!("### {}", entry.owner),
+                prose(entry),
+                fields.collect::<String>() + &self.functions_of(&entry.owner),
+            ];
+            parts.iter().filter(|part| !part.is_empty()).for_each(|part| page += &format!("\n{}\n", part.trim_end()));
+        }
+        page
+    }
+}
+
+#[test]
+fn the_reference_page_is_up_to_date() {
+    let (page, path) =
+        (Description::of_api(&testing::MODULES).reference(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md"));
+    if std::env::var_os("CAROM_UPDATE").is_some() {
+        std::fs::write(path, &page).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == page, "run `CAROM_UPDATE=1 cargo test reference`");
+}
+
+/// Lists the functions that a script sees beyond LuaJIT's own, and each kind's methods, from inside the prelude.
+const SURVEY: &str = r#"
+    return { main = function()
+      local names, library = {}, require("script.prelude.sandbox").new_run().library
+      local function list(prefix, functions, standard)
+        for name, fn in next, functions do
+          if type(fn) == "function" and not standard[name] then names[#names + 1] = prefix .. name end
+        end
+      end
+      library.sim = require("testing.sim").sim
+      for global, functions in next, library do
+        if not _G[global] or global == "math" or global == "table" then list(global .. ".", functions, _G[global] or {}) end
+      end
+      for name, kind in next, require("script.prelude.objects").kinds do
+        if name ~= "file" then list(name:gsub(" ", "") .. ":", kind.methods, {}) end
+      end
+      list("tracker:", debug.getmetatable(library.collide.tracker()).__index, {})
+      return nil, names
+    end }
+"#;
+
+#[test]
+fn the_description_lists_exactly_the_functions_that_there_are() {
+    let game = Game::from_source("", 0).unwrap();
+    let vm = crate::script::Vm::new(game.host().setup.clone()).unwrap();
+    let modules = [&[("survey", SURVEY)], &testing::MODULES[..]].concat();
+    let real: BTreeSet<String> =
+        vm.extend::<Vec<String>>(&modules, mlua::Lua::create_table).unwrap().into_iter().collect();
+    let is_built =
+        |entry: &Entry| cfg!(feature = "physics") || !["physics", "PhysicsWorld", "Joint"].contains(&&*entry.owner);
+    let description = Description::of_api(&testing::MODULES);
+    let functions = description
+        .with_twins()
+        .filter(|entry| !entry.call.is_empty() && !entry.owner.starts_with("Vec") && is_built(entry));
+    let described: BTreeSet<String> =
+        functions.map(|entry| entry.owner.to_lowercase() + entry.call.split('(').next().unwrap()).collect();
+    assert_eq!(real.symmetric_difference(&described).collect::<Vec<_>>(), [""; 0]);
+    assert!(real.contains("collide.move"));
+}

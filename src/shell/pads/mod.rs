@@ -1,0 +1,32 @@
+//! Gamepads, plugged in at any time. Each takes the lowest free number. Linux reads evdev, since gilrs would need
+//! libudev's headers there.
+
+#[cfg(target_os = "linux")]
+mod linux;
+#[cfg(not(target_os = "linux"))]
+mod other;
+
+#[cfg(target_os = "linux")]
+pub use linux::listen;
+#[cfg(not(target_os = "linux"))]
+pub use other::listen;
+
+use crate::input::{
+    Event,
+    names::{self, AXES, PAD_BUTTONS},
+};
+
+fn button(pad: usize, name: &str, is_down: bool) -> Vec<Event> {
+    names::pad_button(pad, name).map(|button| Event::Button(button, is_down)).into_iter().collect()
+}
+
+/// In steps of 1/256, so that a trembling stick does not fill a recording.
+fn axis(pad: usize, name: &str, value: f64) -> Vec<Event> {
+    let place = AXES.iter().position(|axis| *axis == name);
+    place.into_iter().flat_map(|axis| Event::of_axis(pad, axis, (value * 256.0).round() / 256.0 + 0.0)).collect()
+}
+
+fn unplugged(pad: usize) -> Vec<Event> {
+    let buttons = PAD_BUTTONS.iter().flat_map(|name| button(pad, name, false));
+    buttons.chain(AXES.iter().flat_map(|name| axis(pad, name, 0.0))).collect()
+}

@@ -1,0 +1,59 @@
+//! Pads through gilrs.
+
+use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
+
+use super::{axis, button, unplugged};
+use crate::input::{Event, names::PADS};
+
+fn name_of(button: Button) -> &'static str {
+    match button {
+        Button::South => "a",
+        Button::East => "b",
+        Button::West => "x",
+        Button::North => "y",
+        Button::DPadUp => "up",
+        Button::DPadDown => "down",
+        Button::DPadLeft => "left",
+        Button::DPadRight => "right",
+        Button::Start => "start",
+        Button::Select => "back",
+        Button::Mode => "guide",
+        Button::LeftTrigger => "left_shoulder",
+        Button::RightTrigger => "right_shoulder",
+        Button::LeftThumb => "left_stick",
+        Button::RightThumb => "right_stick",
+        _ => "",
+    }
+}
+
+fn translate(pad: usize, event: EventType) -> Vec<Event> {
+    match event {
+        EventType::ButtonPressed(which, _) => button(pad, name_of(which), true),
+        EventType::ButtonReleased(which, _) => button(pad, name_of(which), false),
+        EventType::ButtonChanged(Button::LeftTrigger2, value, _) => axis(pad, "left_trigger", value.into()),
+        EventType::ButtonChanged(Button::RightTrigger2, value, _) => axis(pad, "right_trigger", value.into()),
+        EventType::AxisChanged(Axis::LeftStickX, value, _) => axis(pad, "left_x", value.into()),
+        EventType::AxisChanged(Axis::LeftStickY, value, _) => axis(pad, "left_y", (-value).into()),
+        EventType::AxisChanged(Axis::RightStickX, value, _) => axis(pad, "right_x", value.into()),
+        EventType::AxisChanged(Axis::RightStickY, value, _) => axis(pad, "right_y", (-value).into()),
+        EventType::Disconnected => unplugged(pad),
+        _ => Vec::new(),
+    }
+}
+
+/// `send` returns false once nobody is listening.
+pub fn listen(send: impl Fn(Event) -> bool + Send + Sync + 'static) {
+    std::thread::spawn(move || {
+        let Ok(mut gilrs) = Gilrs::new() else { return };
+        let mut pads: [Option<GamepadId>; PADS] = Default::default();
+        loop {
+            let Some(gilrs::Event { id, event, .. }) = gilrs.next_event_blocking(None) else { continue };
+            let known = pads.iter().position(|pad| *pad == Some(id));
+            let Some(pad) = known.or_else(|| pads.iter().position(Option::is_none)) else { continue };
+            pads[pad] = (event != EventType::Disconnected).then_some(id);
+            if !translate(pad, event).into_iter().all(&send) {
+                return;
+            }
+        }
+    });
+}

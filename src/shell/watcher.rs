@@ -1,0 +1,216 @@
+//! Tells when files have new contents, however an editor saves. Events from `notify` only say when to look, and a slow
+//! poll covers what they miss: a folder that was replaced, or a system with no watches left.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    time::{Duration, Instant, SystemTime},
+};
+
+use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{
+    limits::Limits,
+    storage::{Contents, Files, Versions, folder_of, read_limited},
+};
+
+const POLL: Duration = Duration::from_millis(250);
+/// A save is over once its events have stopped for this long, or have gone on for `LONGEST_BURST`.
+const QUIET: Duration = Duration::from_millis(6);
+const LONGEST_BURST: Duration = Duration::from_millis(60);
+/// An empty file is most likely about to be written.
+const EMPTY_PATIENCE: Duration = Duration::from_millis(500);
+/// A file this young can change again within its timestamp's resolution.
+const YOUNG: Duration = Duration::from_secs(2);
+
+enum Message {
+    Watch(String, PathBuf, Option<Contents>),
+    Look,
+    Stop,
+}
+
+pub struct Watcher(Sender<Message>);
+
+struct Watched {
+    path: PathBuf,
+    hash: Option<u64>,
+    stamp: Option<(SystemTime, u64)>,
+    empty_since: Option<Instant>,
+}
+
+impl Watched {
+    /// A file that has gone is no change.
+    fn news(&mut self, limits: &Limits) -> Option<Contents> {
+        let stamp = self.path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
+        if self.stamp.take().is_some_and(|known| Some(known) == stamp) {
+            self.stamp = stamp;
+            return None;
+        }
+        let bytes = read_limited(&self.path, limits).ok()?;
+        self.empty_since = bytes.is_empty().then(|| self.empty_since.unwrap_or_else(Instant::now));
+        if self.empty_since.is_some_and(|since| since.elapsed() < EMPTY_PATIENCE) {
+            return None;
+        }
+        self.stamp = stamp.filter(|(modified, _)| !modified.elapsed().is_ok_and(|age| age < YOUNG));
+        let hash = xxh3_64(&bytes);
+        (self.hash.replace(hash) != Some(hash)).then(|| bytes.into())
+    }
+}
+
+/// Editors replace files by renaming, so it is their folders that are watched.
+#[derive(Default)]
+struct Folders {
+    watcher: Option<RecommendedWatcher>,
+    watched: BTreeSet<(PathBuf, Option<SystemTime>)>,
+}
+
+impl Folders {
+    fn cover<'a>(&mut self, files: impl Iterator<Item = &'a Path>) {
+        let real_folders = files.flat_map(|file| {
+            [folder_of(file).canonicalize().ok(), file.canonicalize().ok().map(|target| folder_of(&target).into())]
+        });
+        let with_birth = |folder: PathBuf| (folder.clone(), folder.metadata().and_then(|it| it.created()).ok());
+        let wanted: BTreeSet<_> = real_folders.flatten().collect::<BTreeSet<_>>().into_iter().map(with_birth).collect();
+        if let Some(watcher) = &mut self.watcher {
+            self.watched.difference(&wanted).for_each(|(folder, _)| _ = watcher.unwatch(folder));
+            wanted
+                .difference(&self.watched)
+                .for_each(|(folder, _)| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+        }
+        self.watched = wanted;
+    }
+}
+
+fn patrol(inbox: Receiver<Message>, events: Sender<Message>, limits: Limits, report: impl Fn(Versions)) {
+    let config = Config::default().with_event_kinds(EventKindMask::CORE);
+    let watcher = RecommendedWatcher::new(move |_| _ = events.send(Message::Look), config).ok();
+    let (mut folders, mut files) = (Folders { watcher, ..Folders::default() }, BTreeMap::<String, Watched>::new());
+    loop {
+        let mut burst_start = None;
+        while burst_start.is_none_or(|start: Instant| start.elapsed() < LONGEST_BURST) {
+            match inbox.recv_timeout(if burst_start.is_some() { QUIET } else { POLL }) {
+                Ok(Message::Watch(name, path, contents)) => {
+                    let hash = contents.as_deref().map(xxh3_64);
+                    files.entry(name).or_insert(Watched { path, hash, stamp: None, empty_since: None });
+                }
+                Ok(Message::Look) => {}
+                Err(RecvTimeoutError::Timeout) => break,
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
+            }
+            burst_start.get_or_insert_with(Instant::now);
+        }
+        folders.cover(files.values().map(|file| file.path.as_path()));
+        let changes: Versions =
+            files.iter_mut().filter_map(|(name, file)| Some((name.clone(), Some(file.news(&limits)?)))).collect();
+        if !changes.is_empty() {
+            report(changes);
+        }
+    }
+}
+
+impl Watcher {
+    /// `report` is called on the watcher's own thread, with the files that were saved together.
+    pub fn new(limits: Limits, report: impl Fn(Versions) + Send + 'static) -> Watcher {
+        let (sender, inbox) = mpsc::channel();
+        let events = sender.clone();
+        std::thread::spawn(move || patrol(inbox, events, limits, report));
+        Watcher(sender)
+    }
+
+    /// `known` is what the file is taken to hold now. A name that is already watched stays as it is.
+    pub fn watch(&self, name: String, path: &Path, known: Option<Contents>) {
+        _ = self.0.send(Message::Watch(name, std::path::absolute(path).unwrap_or_else(|_| path.into()), known));
+    }
+
+    pub fn watch_game(&self, files: &Files) {
+        files.held().into_iter().for_each(|(name, contents)| self.watch(name.clone(), &files.path_of(&name), contents));
+    }
+}
+
+impl Drop for Watcher {
+    fn drop(&mut self) {
+        _ = self.0.send(Message::Stop);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    struct Fixture {
+        file: PathBuf,
+        saves: Receiver<Versions>,
+        _watcher: Watcher,
+        root: tempfile::TempDir,
+    }
+
+    impl Fixture {
+        fn new() -> Fixture {
+            let root = tempfile::tempdir().unwrap();
+            let (file, (sender, saves)) = (root.path().join("my gäme/main.lua"), mpsc::channel());
+            fs::create_dir(folder_of(&file)).and_then(|()| fs::write(&file, "first")).unwrap();
+            let watcher = Watcher::new(Limits::default(), move |changes| _ = sender.send(changes));
+            watcher.watch("main".into(), &file, Some(b"first"[..].into()));
+            Fixture { file, saves, _watcher: watcher, root }
+        }
+
+        fn next_save(&self) -> String {
+            let changes = self.saves.recv_timeout(Duration::from_secs(20)).expect("a save is reported");
+            String::from_utf8_lossy(changes["main"].as_deref().unwrap()).into()
+        }
+    }
+
+    #[test]
+    fn a_save_is_seen_in_place_by_rename_and_after_truncating() {
+        let it = Fixture::new();
+        fs::write(&it.file, "other").unwrap();
+        assert_eq!(it.next_save(), "other");
+        fs::write(it.root.path().join("new"), "moved")
+            .and_then(|()| fs::rename(it.root.path().join("new"), &it.file))
+            .unwrap();
+        assert_eq!(it.next_save(), "moved");
+        fs::write(&it.file, "").unwrap();
+        std::thread::sleep(Duration::from_millis(40));
+        fs::write(&it.file, "whole").unwrap();
+        assert_eq!(it.next_save(), "whole");
+    }
+
+    #[test]
+    fn it_outlives_the_folder_and_takes_no_deletion_or_touch_for_a_save() {
+        let it = Fixture::new();
+        for text in ["back", "again"] {
+            fs::write(&it.file, fs::read(&it.file).unwrap()).unwrap();
+            fs::remove_dir_all(folder_of(&it.file)).unwrap();
+            std::thread::sleep(Duration::from_millis(40));
+            fs::create_dir(folder_of(&it.file)).and_then(|()| fs::write(&it.file, text)).unwrap();
+            assert_eq!(it.next_save(), text);
+        }
+    }
+
+    #[test]
+    fn a_flood_of_saves_ends_on_the_last() {
+        let it = Fixture::new();
+        for number in 1..=200 {
+            fs::write(&it.file, format!("{number:03}")).unwrap();
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        let earlier = std::iter::repeat_with(|| it.next_save()).take_while(|text| text != "200").collect::<Vec<_>>();
+        assert!(earlier.is_sorted() && earlier.iter().all(|text| text.len() == 3), "{earlier:?}");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_to_its_target() {
+        let it = Fixture::new();
+        let target = it.root.path().join("real.lua");
+        fs::write(&target, "linked").and_then(|()| fs::remove_file(&it.file)).unwrap();
+        std::os::unix::fs::symlink(&target, &it.file).unwrap();
+        assert_eq!(it.next_save(), "linked");
+        fs::write(&target, "edited").unwrap();
+        assert_eq!(it.next_save(), "edited");
+    }
+}

@@ -1,0 +1,163 @@
+//! Test results for people, as TAP, and as JUnit XML.
+
+use std::io::{IsTerminal, Write};
+
+use crate::xml::escaped;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Pretty,
+    Tap,
+    Junit,
+}
+
+#[derive(PartialEq)]
+pub enum Status {
+    Passed,
+    Pending,
+    Failed(String),
+}
+
+pub struct TestResult {
+    pub suite: String,
+    pub name: String,
+    pub status: Status,
+    pub seconds: f64,
+    /// What it printed.
+    pub output: String,
+}
+
+pub struct Report {
+    format: Format,
+    results: Vec<TestResult>,
+}
+
+/// A closed pipe is no reason to stop.
+fn emit(text: &str) {
+    _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+fn colored(code: u8, text: &str) -> String {
+    let is_wanted = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    if is_wanted { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
+}
+
+fn on_one_line(text: &str) -> String {
+    text.chars().map(|character| if character.is_control() { ' ' } else { character }).collect()
+}
+
+fn prefixed(prefix: &str, text: &str) -> String {
+    text.lines().flat_map(|line| line.split('\r')).map(|line| format!("{prefix}{line}\n")).collect()
+}
+
+/// Passed, failed and pending.
+fn counts(results: &[TestResult]) -> [usize; 3] {
+    let count = |status: Status| results.iter().filter(|result| result.status == status).count();
+    let (passed, pending) = (count(Status::Passed), count(Status::Pending));
+    [passed, results.len() - passed - pending, pending]
+}
+
+fn tap_line(number: usize, result: &TestResult) -> String {
+    let name = on_one_line(&format!("{}: {}", result.suite, result.name)).replace('\\', "\\\\").replace('#', "\\#");
+    match &result.status {
+        Status::Passed => format!("ok {number} - {name}\n"),
+        Status::Pending => format!("ok {number} - {name} # SKIP pending\n"),
+        Status::Failed(message) => format!("not ok {number} - {name}\n{}", prefixed("# ", message)),
+    }
+}
+
+fn junit_case(result: &TestResult) -> String {
+    let verdict = match &result.status {
+        Status::Passed => String::new(),
+        Status::Pending => "<skipped/>".into(),
+        Status::Failed(message) => {
+            let headline = escaped(message.lines().next().unwrap_or_default());
+            format!("<failure message=\"{headline}\">{}</failure>", escaped(message))
+        }
+    };
+    let output = if result.output.is_empty() {
+        String::new()
+    } else {
+        format!("<system-out>{}</system-out>", escaped(&result.output))
+    };
+    let (suite, name, seconds) = (escaped(&result.suite), escaped(&result.name), result.seconds);
+    format!("    <testcase classname=\"{suite}\" name=\"{name}\" time=\"{seconds:.3}\">{verdict}{output}</testcase>\n")
+}
+
+fn junit(results: &[TestResult]) -> String {
+    let totals = |results: &[TestResult]| {
+        let ([_, failed, pending], seconds) = (counts(results), results.iter().fold(0.0, |sum, it| sum + it.seconds));
+        format!(
+            "tests=\"{}\" failures=\"{failed}\" errors=\"0\" skipped=\"{pending}\" time=\"{seconds:.3}\"",
+            results.len()
+        )
+    };
+    let suite = |results: &[TestResult]| {
+        let (name, cases) = (escaped(&results[0].suite), results.iter().map(junit_case).collect::<String>());
+        format!("  <testsuite name=\"{name}\" {}>\n{cases}  </testsuite>\n", totals(results))
+    };
+    let suites: String = results.chunk_by(|a, b| a.suite == b.suite).map(suite).collect();
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n{suites}</testsuites>\n", totals(results))
+}
+
+impl Report {
+    pub fn begin(format: Format) -> Report {
+        if format == Format::Tap {
+            emit("TAP version 13\n");
+        }
+        Report { format, results: Vec::new() }
+    }
+
+    /// What a script prints never gets into the report's own syntax.
+    pub fn show_output(&self, output: &str) {
+        match self.format {
+            Format::Pretty => emit(&prefixed("", output)),
+            Format::Tap => emit(&prefixed("# ", output)),
+            Format::Junit => {}
+        }
+    }
+
+    pub fn add(&mut self, result: TestResult) {
+        if self.format == Format::Pretty && self.results.last().is_none_or(|last| last.suite != result.suite) {
+            emit(&format!("{}\n", colored(1, &on_one_line(&result.suite))));
+        }
+        self.show_output(&result.output);
+        let mark = match result.status {
+            Status::Passed => colored(32, "ok  "),
+            Status::Pending => colored(33, "todo"),
+            Status::Failed(_) => colored(31, "FAIL"),
+        };
+        match self.format {
+            Format::Pretty => emit(&format!("  {mark} {}\n", on_one_line(&result.name))),
+            Format::Tap => emit(&tap_line(self.results.len() + 1, &result)),
+            Format::Junit => {}
+        }
+        self.results.push(result);
+    }
+
+    /// Returns whether there were tests, and none failed.
+    pub fn finish(&self) -> bool {
+        let [passed, failed, pending] = counts(&self.results);
+        match self.format {
+            Format::Pretty => {
+                for result in &self.results {
+                    let Status::Failed(message) = &result.status else { continue };
+                    emit(&format!(
+                        "\n{} {}\n{}",
+                        colored(31, "FAIL"),
+                        on_one_line(&result.name),
+                        prefixed("  ", message)
+                    ));
+                }
+                let pending = if pending > 0 { format!(", {pending} pending") } else { String::new() };
+                emit(&format!("\n{passed} passed, {failed} failed{pending}\n"));
+            }
+            Format::Tap => emit(&format!("1..{}\n", self.results.len())),
+            Format::Junit => emit(&junit(&self.results)),
+        }
+        if self.results.is_empty() {
+            eprintln!("carom: no tests were found; suites are files named *_test.lua or *_spec.lua");
+        }
+        failed == 0 && !self.results.is_empty()
+    }
+}

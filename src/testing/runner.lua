@@ -1,0 +1,167 @@
+-- Runs one suite. Each block, hook and test has the guard to itself, so one that hangs or fails stops no other.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local guard = require "script.prelude.guard"
+local modules = require "script.prelude.modules"
+local sandbox = require "script.prelude.sandbox"
+local session = require "script.prelude.session"
+local sims = require "testing.sim"
+local spies = require "testing.spy"
+
+---@class Block
+---@field name string
+---@field parent Block?
+---@field entries { name: string, body: function?, is_block: boolean? }[]
+---@field hooks table<string, function[]>
+
+local HOOKS = { "before_each", "after_each", "setup", "teardown" }
+local MAX_DEPTH = 100
+
+-- The block whose body is running.
+---@type Block?
+local open_block
+-- What the running test has asked for.
+---@type { is_pending: boolean, cleanups: function[] }?
+local open_test
+
+local PENDING = {}
+local globals = { sim = sims.sim, assert = require "testing.assert", spy = spies.spy, stub = spies.stub, match = spies.match }
+
+---@param name string
+---@return Block
+local function block_for(name)
+  if not open_block then check.fail(name, "can only be called in a describe or at the top level, not in a test or a hook") end
+  return open_block --[[@as Block]]
+end
+
+---@param name string
+---@param title any
+---@param body any
+---@param is_block boolean?
+local function add_entry(name, title, body, is_block)
+  local entries = block_for(name).entries
+  entries[#entries + 1] = { name = check.type(name, 1, title, "string"), body = body, is_block = is_block }
+end
+
+---@param title string
+---@param body function
+function globals.describe(title, body)
+  add_entry("describe", title, check.type("describe", 2, body, "function"), true)
+end
+
+---@param title string
+---@param body function?
+function globals.it(title, body)
+  add_entry("it", title, check.optional(check.type, "it", 2, body, nil, "function"))
+end
+
+---@param title string?
+function globals.pending(title)
+  if not open_test then return add_entry("pending", title) end
+  open_test.is_pending = true
+  error(PENDING)
+end
+
+---@param fn function
+function globals.finally(fn)
+  if not open_test then return check.fail("finally", "can only be called in a test") end
+  table.insert(open_test.cleanups, 1, check.callable("finally", 1, fn))
+end
+
+for _, name in ipairs(HOOKS) do
+  globals[name] = function(fn) table.insert(block_for(name).hooks[name], check.callable(name, 1, fn)) end
+end
+globals.context, globals.test, globals.lazy_setup, globals.lazy_teardown = globals.describe, globals.it, globals.setup, globals.teardown
+
+---@param fn function
+---@return Fault?
+local function attempt(fn)
+  local fault = guard.run(type(fn) == "function" and fn or function() fn() end)
+  if fault and fault.out_of_memory then collectgarbage() end
+  if fault or core.is_stopped(core.host) == 0 then return fault end
+  return { message = core.main .. ": the test called os.exit", stack = {}, out_of_memory = false }
+end
+
+-- Runs them all, and returns the first fault.
+---@param functions function[]
+---@return Fault?
+local function attempt_each(functions)
+  local first
+  for _, fn in ipairs(functions) do
+    local fault = attempt(fn)
+    first = first or fault
+  end
+  return first
+end
+
+---@param block Block?
+---@return Fault?
+local function run_before_each(block)
+  return block and (run_before_each(block.parent) or attempt_each(block.hooks.before_each))
+end
+
+---@param block Block?
+---@return Fault?
+local function run_after_each(block)
+  if not block then return nil end
+  local own, outer = attempt_each(block.hooks.after_each), run_after_each(block.parent)
+  return own or outer
+end
+
+---@param block Block
+---@param name string
+---@param body function?
+local function run_test(block, name, body)
+  if not body then return sims.tools.report(name, nil, true, 0) end
+  local start, test = core.clock(), { is_pending = false, cleanups = {} }
+  open_test = test
+  local fault = run_before_each(block) or attempt(body)
+  open_test = nil
+  local cleanup_fault, hook_fault = attempt_each(test.cleanups), run_after_each(block)
+  fault = not test.is_pending and fault or cleanup_fault or hook_fault
+  sims.tools.report(name, fault, test.is_pending, core.clock() - start)
+end
+
+---@param parent Block?
+---@param name string
+---@param body function
+---@param depth integer
+local function run_block(parent, name, body, depth)
+  local block, filter = { name = name, parent = parent, entries = {}, hooks = {} }, sims.tools.filter
+  for _, hook in ipairs(HOOKS) do
+    block.hooks[hook] = {}
+  end
+  open_block = block
+  local fault = attempt(depth < MAX_DEPTH and body or function() error("describe is nested more than 100 deep") end)
+  open_block = nil
+  if fault then return sims.tools.report(parent and name or "loading the file", fault, false, 0) end
+
+  local prefix = name == "" and "" or name .. " "
+  fault = attempt_each(block.hooks.setup)
+  if fault then sims.tools.report(prefix .. "setup", fault, false, 0) end
+  for _, entry in ipairs(fault and {} or block.entries) do
+    if entry.is_block then
+      run_block(block, prefix .. entry.name, entry.body, depth + 1)
+    elseif not filter or string.find(prefix .. entry.name, filter, 1, true) then
+      run_test(block, prefix .. entry.name, entry.body)
+    end
+  end
+  fault = attempt_each(block.hooks.teardown)
+  if fault then sims.tools.report(prefix .. "teardown", fault, false, 0) end
+end
+
+local entries = {}
+
+---@param tools table<string, any>
+function entries.main(tools)
+  local run = sandbox.new_run()
+  sims.tools, run.is_starting, run.loaded.luassert = tools, false, globals.assert
+  for name, value in next, globals do
+    run.env[name] = value
+  end
+  session.enter(run)
+  run_block(nil, "", modules.run_main, 0)
+end
+
+return entries

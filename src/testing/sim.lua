@@ -1,0 +1,249 @@
+-- Real games, driven by a test.
+
+local check = require "script.prelude.check"
+local core = require "script.prelude.core"
+local data = require "script.prelude.data"
+local objects = require "script.prelude.objects"
+
+local sim = {}
+local module = {
+  sim = sim,
+  -- The native half.
+  ---@type table<string, any>
+  tools = nil,
+}
+
+---A game in a state of its own. An error in its script is raised in the test.
+---@class Game
+local Game = {}
+local kind = objects.kind("game", Game, false)
+
+-- Lua's collector does not see how large a game is.
+local GAMES_BETWEEN_COLLECTIONS = 16
+local MOST_FRAMES, DEFAULT_LIMIT = 1e12, 10000
+local started = 0
+
+---@param name string
+---@param source any
+---@param is_path boolean
+---@param options any
+---@return Game
+local function start(name, source, is_path, options)
+  check.type(name, 1, source, "string")
+  local given = check.options(name, 2, options, check.names "seed replay")
+  local seed = type(given.seed) == "string" and core.seed_from_text(given.seed)
+    or core.seed_from_number(check.optional(check.number, name, 'option "seed"', given.seed, 0))
+  local replay = check.optional(check.type, name, 'option "replay"', given.replay, nil, "string")
+  started = started + 1
+  if started % GAMES_BETWEEN_COLLECTIONS == 0 then collectgarbage() end
+  return objects.new(kind, { native = check.given(name, module.tools.start(source, is_path, seed, replay)) })
+end
+
+---Starts a game, and runs it to the end of `init`. Paths are from the test's folder. With `replay`, each step takes
+---its input from that recording, while it lasts.
+---@param path string
+---@param options { seed: number|string|nil, replay: string? }?
+---@return Game
+function sim.load(path, options)
+  return start("sim.load", path, true, options)
+end
+
+---Starts a game from its text.
+---@param text string
+---@param options { seed: number|string|nil, replay: string? }?
+---@return Game
+function sim.source(text, options)
+  return start("sim.source", text, false, options)
+end
+
+---@param name string
+---@param game any
+---@param method string
+---@param ... any
+---@return any
+local function call(name, game, method, ...)
+  local native = objects.self(name, game, kind).native
+  return check.given(name, native[method](native, ...))
+end
+
+---@param name string
+---@param game any
+---@param code any
+---@param argument string
+---@param resumes boolean
+---@return any ...
+local function evaluate(name, game, code, argument, resumes)
+  objects.self(name, game, kind)
+  local _, results = data.decode(call(name, game, "eval", check.type(name, 1, code, "string"), argument, resumes))
+  if results then return unpack(results, 1, results.n) end
+end
+
+---Runs one frame, or that many. A game that has quit stands still.
+---@param frames integer?
+function Game:step(frames)
+  objects.self("game:step", self, kind)
+  for _ = 1, check.optional(check.whole, "game:step", 1, frames, 1, 0, MOST_FRAMES) do
+    if not call("game:step", self, "step") then break end
+  end
+end
+
+---Steps until the expression is true, and returns how many frames that took. Passing the limit, 10,000 by default, is an error.
+---@param expression string
+---@param limit integer?
+---@return integer
+function Game:step_until(expression, limit)
+  local name, frames = "game:step_until", 0
+  objects.self(name, self, kind)
+  local code = "not not (" .. check.type(name, 1, expression, "string") .. "\n)"
+  limit = check.optional(check.whole, name, 2, limit, DEFAULT_LIMIT, 0, MOST_FRAMES)
+  while not evaluate(name, self, code, "", false) do
+    if frames == limit then check.fail(name, string.format("%s is still not true after %d frames", expression, limit)) end
+    call(name, self, "step")
+    frames = frames + 1
+  end
+  return frames
+end
+
+---Plays the rest of the replay. Returns the first frame that differs from the recording, or `nil`.
+---@return integer?
+function Game:finish()
+  while call("game:finish", self, "is_replaying") do
+    call("game:finish", self, "step")
+  end
+  return call("game:finish", self, "first_difference")
+end
+
+---@param name string
+---@param game any
+---@param key any
+---@param is_down boolean
+local function set_button(name, game, key, is_down)
+  objects.self(name, game, kind)
+  call(name, game, "button", check.type(name, 1, key, "string"), is_down)
+end
+
+---Holds a key, a button or one of the game's actions, from the next frame.
+---@param name string
+function Game:press(name)
+  set_button("game:press", self, name, true)
+end
+
+---Lets go of it.
+---@param name string
+function Game:release(name)
+  set_button("game:release", self, name, false)
+end
+
+---Presses, steps one frame, and releases.
+---@param name string
+function Game:tap(name)
+  set_button("game:tap", self, name, true)
+  call("game:tap", self, "step")
+  set_button("game:tap", self, name, false)
+end
+
+---Moves the mouse.
+---@param x number
+---@param y number
+function Game:mouse(x, y)
+  objects.self("game:mouse", self, kind)
+  call("game:mouse", self, "mouse", check.number("game:mouse", 1, x), check.number("game:mouse", 2, y))
+end
+
+---Turns the wheel.
+---@param notches number
+function Game:wheel(notches)
+  objects.self("game:wheel", self, kind)
+  call("game:wheel", self, "wheel", check.within("game:wheel", 1, notches, -1e9, 1e9))
+end
+
+---Types text, for `input.text`.
+---@param text string
+function Game:type(text)
+  objects.self("game:type", self, kind)
+  call("game:type", self, "type", check.type("game:type", 1, text, "string"))
+end
+
+---Tilts a stick or pulls a trigger, such as `"pad_left_x"` or `"pad2_right_trigger"`.
+---@param name string
+---@param value number
+function Game:axis(name, value)
+  objects.self("game:axis", self, kind)
+  call("game:axis", self, "axis", check.type("game:axis", 1, name, "string"), check.number("game:axis", 2, value))
+end
+
+---A copy of an expression's value. The expression sees the game's globals and file-level locals.
+---@param expression string
+---@return any
+function Game:get(expression)
+  return evaluate("game:get", self, expression, "", false)
+end
+
+---Sets a variable or a field, such as `"ball.y"`, to a copy of the value.
+---@param place string
+---@param value any
+function Game:set(place, value)
+  objects.self("game:set", self, kind)
+  local code = check.type("game:set", 1, place, "string") .. " = ..."
+  evaluate("game:set", self, code, data.encode("game:set", "value", value, false), true)
+end
+
+---Runs statements in the game, and gives copies of what they return.
+---@param code string
+---@return any ...
+function Game:eval(code)
+  return evaluate("game:eval", self, code, "", true)
+end
+
+---The colour of a pixel of the screen, or `nil` outside it.
+---@param x number
+---@param y number
+---@return number?
+function Game:pixel(x, y)
+  objects.self("game:pixel", self, kind)
+  return call("game:pixel", self, "pixel", check.number("game:pixel", 1, x), check.number("game:pixel", 2, y))
+end
+
+---Compares the screen with `snapshots/SUITE/NAME.png`, which `--update` writes.
+---@param name string
+function Game:snapshot(name)
+  objects.self("game:snapshot", self, kind)
+  call("game:snapshot", self, "snapshot", check.type("game:snapshot", 1, name, "string"))
+end
+
+---As if the main file, or the game's file of that name, were saved with this text.
+---@param text string
+---@param file string?
+---@return boolean succeeded
+---@return string? message
+function Game:reload(text, file)
+  local native = objects.self("game:reload", self, kind).native
+  check.type("game:reload", 1, text, "string")
+  local _, message = native:reload(text, check.optional(check.type, "game:reload", 2, file, nil, "string"))
+  if message then return false, message end
+  return true
+end
+
+---Goes back that many frames, or to the start.
+---@param frames integer
+function Game:rewind(frames)
+  objects.self("game:rewind", self, kind)
+  call("game:rewind", self, "rewind", check.whole("game:rewind", 1, frames, 0, MOST_FRAMES))
+end
+
+---A hash of the screen.
+---@return string
+function Game:checksum()
+  return call("game:checksum", self, "checksum")
+end
+
+---The sounds played so far, up to the last 10,000. A name is a path, or for a tone is like `"square 440 Hz"`.
+---@return { name: string, frame: integer, volume: number, pitch: number, pan: number, loop: boolean }[]
+function Game:sounds()
+  return call("game:sounds", self, "sounds")
+end
+
+check.name_all("sim.", sim, 0)
+check.name_all("game:", Game, 1)
+
+return module

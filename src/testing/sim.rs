@@ -1,0 +1,168 @@
+//! The native half of `sim`. Each call returns its result, or `nil` and a message.
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods};
+
+use super::{Suite, snapshots};
+use crate::{
+    input::{Event, Input, names},
+    runtime::{Game, History, Launch, Playback},
+    script::Fault,
+    storage::{Versions, normalized},
+};
+
+/// Runs work outside the test's own time limit.
+type Delegate = Rc<dyn Fn(&mut dyn FnMut())>;
+type Outcome<T = bool> = Result<T, String>;
+
+struct Sim {
+    game: Game,
+    input: Input,
+    suite: Rc<Suite>,
+    delegate: Delegate,
+    /// The files whose text the test has given, which the disk no longer decides.
+    edited: BTreeSet<String>,
+}
+
+fn delegated<R>(delegate: &Delegate, work: impl FnOnce() -> R) -> R {
+    let (mut work, mut result) = (Some(work), None);
+    delegate(&mut || result = work.take().map(|work| work()));
+    result.expect("the delegate runs its work")
+}
+
+fn text(fault: Fault) -> String {
+    fault.to_string()
+}
+
+pub(super) fn tools(
+    lua: &Lua,
+    suite: &Rc<Suite>,
+    delegate: impl Fn(&mut dyn FnMut()) + 'static,
+) -> mlua::Result<Table> {
+    let (suite, delegate) = (suite.clone(), Rc::new(delegate) as Delegate);
+    let start = move |_: &Lua, (source, is_path, seed, replay): (BString, bool, u32, Option<BString>)| {
+        Ok(delegated(&delegate, || Sim::start(&suite, &delegate, &source, is_path, seed, replay)))
+    };
+    lua.create_table_from([("start", lua.create_function(start)?)])
+}
+
+impl Sim {
+    fn start(
+        suite: &Rc<Suite>,
+        delegate: &Delegate,
+        source: &BString,
+        is_path: bool,
+        seed: u32,
+        replay: Option<BString>,
+    ) -> Outcome<Sim> {
+        let limits = suite.options.limits;
+        let path_of = |path: &BString| suite.folder().join(normalized(&path.to_string()));
+        let mut launch = if is_path {
+            Launch::of_path(&path_of(source), limits)
+                .inspect_err(|_| _ = suite.used.borrow_mut().insert(path_of(source), None))?
+        } else {
+            Launch::of_source(source, suite.folder(), limits)
+        };
+        (launch.setup.seed, launch.setup.is_reloadable, launch.history) = (seed, true, History::Inputs);
+        if let Some(path) = replay {
+            launch = launch.replaying(Playback::open(&path_of(&path), &limits)?);
+        }
+        let game = Game::start(suite.adopt(launch)).map_err(text)?;
+        let sim = Sim {
+            game,
+            input: Input::default(),
+            suite: suite.clone(),
+            delegate: delegate.clone(),
+            edited: BTreeSet::new(),
+        };
+        sim.game.check().map_err(text).map(|()| sim)
+    }
+
+    fn set_button(&mut self, name: &str, is_down: bool) -> Outcome {
+        let bound = names::buttons(name).is_none().then(|| self.game.first_bound(name)).flatten();
+        self.input.set_button(bound.as_deref().unwrap_or(name), is_down).map(|()| true)
+    }
+
+    fn add(&mut self, events: impl IntoIterator<Item = Event>) -> Outcome {
+        events.into_iter().for_each(|event| self.input.add(event));
+        Ok(true)
+    }
+
+    fn reload(&mut self, contents: &[u8], file: Option<BString>) -> Outcome {
+        let name = file.map_or_else(|| self.game.host().setup.main.clone(), |file| normalized(&file.to_string()));
+        let mut changes: Versions = self.game.host().setup.files.changes();
+        changes.retain(|name, _| !self.edited.contains(name));
+        self.edited.insert(name.clone());
+        changes.insert(name, Some(contents.into()));
+        self.game.reload(&changes).and_then(|_| self.game.check()).map(|()| true).map_err(text)
+    }
+
+    fn sounds(&self, lua: &Lua) -> mlua::Result<Table> {
+        let list = lua.create_table()?;
+        for played in &self.game.host().live.audio.played {
+            let settings = played.settings;
+            let numbers = [
+                ("frame", played.frame as f64),
+                ("volume", settings.volume),
+                ("pitch", settings.pitch),
+                ("pan", settings.pan),
+            ];
+            let entry = lua.create_table_from(numbers)?;
+            entry.set("name", played.name.as_str())?;
+            entry.set("loop", settings.looping)?;
+            list.push(entry)?;
+        }
+        Ok(list)
+    }
+}
+
+impl Drop for Sim {
+    fn drop(&mut self) {
+        self.suite.note_used(&self.game.host().setup.files);
+    }
+}
+
+fn method<Arguments: FromLuaMulti, R: IntoLua>(
+    methods: &mut impl UserDataMethods<Sim>,
+    name: &'static str,
+    run: impl Fn(&mut Sim, Arguments) -> Outcome<R> + 'static,
+) {
+    methods.add_method_mut(name, move |_, sim, arguments| Ok(delegated(&sim.delegate.clone(), || run(sim, arguments))));
+}
+
+impl UserData for Sim {
+    fn add_methods<Methods: UserDataMethods<Sim>>(methods: &mut Methods) {
+        method(methods, "step", |sim, ()| {
+            sim.game.step(&std::mem::take(&mut sim.input)).map(|()| sim.game.exit.is_none()).map_err(text)
+        });
+        method(methods, "is_replaying", |sim, ()| Ok(sim.game.is_replaying() && sim.game.exit.is_none()));
+        method(methods, "first_difference", |sim, ()| Ok(sim.game.first_difference));
+        method(methods, "button", |sim, (name, is_down): (BString, bool)| sim.set_button(&name.to_string(), is_down));
+        method(methods, "mouse", |sim, (x, y): (f64, f64)| sim.add([Event::Mouse(x, y)]));
+        method(methods, "wheel", |sim, notches: f64| sim.add([Event::Wheel(notches)]));
+        method(methods, "type", |sim, typed: BString| sim.add(typed.to_string().chars().map(Event::Text)));
+        method(methods, "axis", |sim, (name, value): (BString, f64)| {
+            let (axis, pad) = names::axis(&name.to_string())?;
+            sim.add(Event::of_axis(pad.unwrap_or(0), axis, value))
+        });
+        method(methods, "eval", |sim, (code, argument, resumes): (BString, BString, bool)| {
+            sim.game.eval(&code, &argument, resumes).map(BString::from).map_err(text)
+        });
+        method(methods, "pixel", |sim, (x, y): (f64, f64)| {
+            let host = sim.game.host();
+            let screen = host.live.graphics.screen();
+            Ok(screen.get(screen.whole(), x, y).map(|color| color.to_number()))
+        });
+        method(methods, "snapshot", |sim, name: BString| {
+            let Suite { path, options, .. } = &*sim.suite;
+            snapshots::compare(path, &name, &sim.game.screen(), options.update, &options.limits).map(|()| true)
+        });
+        method(methods, "reload", |sim, (contents, file): (BString, Option<BString>)| sim.reload(&contents, file));
+        method(methods, "rewind", |sim, frames: u64| {
+            sim.game.rewind_to(sim.game.steps.saturating_sub(frames), &mut |_, _| true).map(|()| true).map_err(text)
+        });
+        method(methods, "checksum", |sim, ()| Ok(format!("{:016x}", sim.game.checksum())));
+        methods.add_method("sounds", |lua, sim, ()| sim.sounds(lua));
+    }
+}
