@@ -3,7 +3,7 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Aabb, TOLERANCE};
+use super::TOLERANCE;
 
 pub type Points = SmallVec<[DVec2; 8]>;
 
@@ -37,10 +37,6 @@ pub fn nearest_on_segment(point: DVec2, a: DVec2, b: DVec2) -> DVec2 {
 impl Convex {
     pub fn new(points: &[DVec2], radius: f64) -> Convex {
         Convex { points: Points::from_slice(points), radius }
-    }
-
-    pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.points.iter().copied()).grown(self.radius)
     }
 
     /// The point of this surface that faces `other`, given the normal from this shape to it.

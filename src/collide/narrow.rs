@@ -131,12 +131,6 @@ fn nearest_parts(a: &Shape, b: &Shape) -> (Separation, usize, usize) {
     best
 }
 
-/// Zero when touching.
-pub fn distance(a: &Shape, b: &Shape) -> f64 {
-    let distance = nearest_parts(a, b).0.distance;
-    if distance <= TOLERANCE { 0.0 } else { distance }
-}
-
 /// The point of `b` nearest to `a`; if they overlap, nearest to the centre of `a`.
 pub fn closest(a: &Shape, b: &Shape) -> Hit {
     let (Separation { distance, normal, .. }, i, j) = nearest_parts(a, b);
