@@ -195,13 +195,44 @@ impl Hull {
         if entry.distance > 0.0 {
             return Some(entry);
         }
-        let exit = self.entry(-direction, 0.0)?;
-        let (ahead, behind) = (-exit.distance, -entry.distance);
-        // The start is on the surface: on the face where the line leaves, or on the one where it enters.
-        let depth_at_exit = ahead * exit.normal.dot(direction);
-        let leaving =
-            ahead <= 0.0 || depth_at_exit <= tolerance && depth_at_exit <= behind * -entry.normal.dot(direction);
-        (!leaving).then_some(Crossing { distance: 0.0, normal: entry.normal })
+        from_surface(entry, self.entry(-direction, 0.0)?, direction, tolerance)
+    }
+}
+
+/// A cast whose line has entered before its start. `back` is where the line enters from the other side.
+#[inline]
+fn from_surface(entry: Crossing, back: Crossing, direction: DVec2, tolerance: f64) -> Option<Crossing> {
+    let (ahead, behind) = (-back.distance, -entry.distance);
+    // The start is on the surface: on the face where the line leaves, or on the one where it enters.
+    let depth_at_exit = ahead * back.normal.dot(direction);
+    let leaving = ahead <= 0.0 || depth_at_exit <= tolerance && depth_at_exit <= behind * -entry.normal.dot(direction);
+    (!leaving).then_some(Crossing { distance: 0.0, normal: entry.normal })
+}
+
+/// `Hull::cast` for one part of each shape. Two rects need no list of points.
+#[inline]
+pub fn cast(a: &Shape, a_part: usize, b: &Shape, b_part: usize, direction: DVec2, tolerance: f64) -> Option<Crossing> {
+    let (Shape::Rect(a), Shape::Rect(b)) = (a, b) else {
+        return Hull::of_parts(a, a_part, b, b_part).cast(direction, tolerance);
+    };
+    let (min, max) = (b.min - a.max, b.max - a.min);
+    let (first, second) = (min * direction.perp(), max * direction.perp());
+    if first.max(second).element_sum().min(-first.min(second).element_sum()) <= tolerance {
+        return None;
+    }
+    let entry = box_entry(min, max, direction);
+    if entry.distance > 0.0 { Some(entry) } else { from_surface(entry, box_entry(min, max, -direction), direction, tolerance) }
+}
+
+/// Where a line through the origin, which is known to cross the box, enters it.
+#[inline]
+fn box_entry(min: DVec2, max: DVec2, direction: DVec2) -> Crossing {
+    let near = DVec2::select(direction.cmpgt(DVec2::ZERO), min, max) / direction;
+    let near = DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::NEG_INFINITY, near);
+    if near.x > near.y {
+        Crossing { distance: near.x, normal: DVec2::new(-direction.x.signum(), 0.0) }
+    } else {
+        Crossing { distance: near.y, normal: DVec2::new(0.0, -direction.y.signum()) }
     }
 }
 

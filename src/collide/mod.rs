@@ -20,7 +20,7 @@ pub mod view;
 mod world;
 
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
 pub use aabb::Aabb;
 pub use outline::{Outline, OutlineCache};

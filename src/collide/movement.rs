@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{
     Aabb, Key, Shape, TOLERANCE, Target,
     escape::Escape,
-    hull::Hull,
+    hull,
     narrow::{self, Hit, part_pairs},
     surface::{self, Normals, Touch, Touches},
 };
@@ -56,18 +56,20 @@ pub struct Outcome {
     pub crushed: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Default)]
 enum Stage {
+    #[default]
     Starting,
     Moving,
     Resting,
 }
 
+#[derive(Default)]
 pub struct Mover {
     pub obstacles: Vec<Obstacle>,
     pub outcome: Outcome,
-    /// Places in `obstacles`, sorted by key.
-    known: Vec<usize>,
+    /// Places in `obstacles`, sorted by key, with their bounds.
+    known: Vec<(usize, Aabb)>,
     /// The region whose items are all in `obstacles`.
     surveyed: Aabb,
     start: Shape,
@@ -88,14 +90,9 @@ pub struct Mover {
 }
 
 impl Mover {
-    /// With no `response`, the move asks for one for each item that it reaches. `spent` lends its buffers.
-    pub fn new(shape: Shape, delta: DVec2, velocity: DVec2, response: Option<Response>, spent: Option<Mover>) -> Mover {
-        let (mut obstacles, mut impacts, mut known, ahead) =
-            spent.map(|spent| (spent.obstacles, spent.outcome.impacts, spent.known, spent.ahead)).unwrap_or_default();
-        obstacles.clear();
-        impacts.clear();
-        known.clear();
-        let (start, tolerance) = match shape.thin_ends() {
+    /// Starts a move, in the buffers of the last. With no `response`, it asks for one for each item that it reaches.
+    pub fn begin(&mut self, shape: Shape, delta: DVec2, velocity: DVec2, response: Option<Response>) {
+        (self.start, self.tolerance) = match shape.thin_ends() {
             None => (shape, TOLERANCE),
             Some((a, b)) => {
                 let (axis, length) = (b - a).normalize_and_length();
@@ -103,25 +100,13 @@ impl Mover {
                 (Shape::Turned { center: a.midpoint(b), half, axis }, SKIN / 2.0)
             }
         };
-        Mover {
-            obstacles,
-            outcome: Outcome { velocity, impacts, ..Outcome::default() },
-            known,
-            surveyed: Aabb::EMPTY,
-            body: start.clone(),
-            start,
-            tolerance,
-            response,
-            stage: Stage::Starting,
-            wanted: delta,
-            heading: delta,
-            elapsed: 0.0,
-            travelled: 0.0,
-            deflections: 0,
-            stretch: SHORT_MOVE,
-            ahead,
-            paused_ahead: false,
-        }
+        self.obstacles.clear();
+        self.known.clear();
+        self.outcome.impacts.clear();
+        self.outcome = Outcome { velocity, impacts: std::mem::take(&mut self.outcome.impacts), ..Outcome::default() };
+        (self.body, self.surveyed, self.response) = (self.start.clone(), Aabb::EMPTY, response);
+        (self.stage, self.wanted, self.heading, self.stretch) = (Stage::Starting, delta, delta, SHORT_MOVE);
+        (self.elapsed, self.travelled, self.deflections, self.paused_ahead) = (0.0, 0.0, 0, false);
     }
 
     pub fn answer(&mut self, Ask(obstacle): Ask, response: Response) {
@@ -133,6 +118,10 @@ impl Mover {
         if self.stage == Stage::Starting {
             let length = self.wanted.length();
             self.survey(target, &self.body.bounds().grown(if length <= SHORT_MOVE { length } else { 0.0 }));
+            if self.obstacles.is_empty() && length <= SHORT_MOVE {
+                self.outcome.offset = self.wanted;
+                return Ok(());
+            }
             self.stage = Stage::Moving;
             self.leave_solids(target).inspect_err(|_| self.stage = Stage::Starting)?;
         }
@@ -141,7 +130,9 @@ impl Mover {
         }
         if !self.outcome.crushed {
             self.survey(target, &self.body.bounds());
-            for touch in self.touches(TOLERANCE)?.iter().filter(|touch| !touch.is_corner()) {
+            let mut touches = Touches::new();
+            self.find_touches(TOLERANCE, &mut touches)?;
+            for touch in touches.iter().filter(|touch| !touch.is_corner()) {
                 self.note_side(touch.obstacle, touch.normal);
             }
         }
@@ -149,10 +140,10 @@ impl Mover {
     }
 
     fn meet(&mut self, key: Key, shape: &Shape) -> usize {
-        match self.known.binary_search_by_key(&key, |&index| self.obstacles[index].key) {
-            Ok(place) => self.known[place],
+        match self.known.binary_search_by_key(&key, |&(index, _)| self.obstacles[index].key) {
+            Ok(place) => self.known[place].0,
             Err(place) => {
-                self.known.insert(place, self.obstacles.len());
+                self.known.insert(place, (self.obstacles.len(), shape.bounds()));
                 self.obstacles.push(Obstacle { key, shape: shape.clone(), response: self.response, reported: false });
                 self.obstacles.len() - 1
             }
@@ -169,10 +160,11 @@ impl Mover {
     /// The known obstacles whose bounds touch the area, in the target's order.
     fn near(&self, area: Aabb) -> impl Iterator<Item = usize> + '_ {
         let area = area.grown(TOLERANCE);
-        self.known.iter().copied().filter(move |&index| self.obstacles[index].shape.bounds().meets(&area))
+        self.known.iter().filter(move |(_, bounds)| bounds.meets(&area)).map(|&(index, _)| index)
     }
 
     /// The response, with a platform resolved by where the body started.
+    #[inline]
     fn response_to(&self, index: usize) -> Result<Response, Ask> {
         let Obstacle { key, shape, response, .. } = &self.obstacles[index];
         let response = response.ok_or(Ask(index))?;
@@ -180,18 +172,21 @@ impl Mover {
         {
             return Ok(response);
         }
-        let bounds = self.start.bounds();
-        // A slanted platform's top is its upper side, not its highest point.
-        let is_above = bounds.max.y <= shape.bounds().min.y + TOLERANCE
-            || !matches!(shape, Shape::Rect(_)) && !narrow::overlaps(&self.start, shape) && {
-                let toward_body = narrow::closest(&self.start, shape).normal;
-                toward_body.y < 0.0 && bounds.max.y <= shape.bounds().max.y + TOLERANCE
-            };
         Ok(match response {
-            _ if !is_above => Response::Ignore,
+            _ if !self.started_above(shape) => Response::Ignore,
             Response::Platform => Response::Slide,
             blocking => blocking,
         })
+    }
+
+    /// A slanted platform's top is its upper side, not its highest point.
+    fn started_above(&self, shape: &Shape) -> bool {
+        let bottom = self.start.bounds().max.y;
+        bottom <= shape.bounds().min.y + TOLERANCE
+            || !matches!(shape, Shape::Rect(_))
+                && !narrow::overlaps(&self.start, shape)
+                && narrow::closest(&self.start, shape).normal.y < 0.0
+                && bottom <= shape.bounds().max.y + TOLERANCE
     }
 
     fn is_solid(&self, index: usize) -> Result<bool, Ask> {
@@ -200,9 +195,13 @@ impl Mover {
 
     /// The obstacles that the body overlaps when moved by `offset`.
     fn overlapped(&self, offset: DVec2) -> SmallVec<[usize; 4]> {
-        let body = self.body.moved(offset);
-        let overlaps = |&index: &usize| narrow::deeper_than(&body, &self.obstacles[index].shape, self.tolerance);
-        self.near(body.bounds()).filter(overlaps).collect()
+        let (body, mut overlapped) = (self.body.moved(offset), SmallVec::new());
+        for index in self.near(body.bounds()) {
+            if narrow::deeper_than(&body, &self.obstacles[index].shape, self.tolerance) {
+                overlapped.push(index);
+            }
+        }
+        overlapped
     }
 
     fn solids_among(&self, obstacles: &[usize]) -> Result<SmallVec<[usize; 4]>, Ask> {
@@ -285,9 +284,11 @@ impl Mover {
     /// How far `body` can go before it hits the obstacle, if that is within `reach`.
     fn cast(&self, body: &Shape, direction: DVec2, reach: f64, index: usize) -> Option<f64> {
         let shape = &self.obstacles[index].shape;
-        let cast = |(i, j)| Some(Hull::of_parts(body, i, shape, j).cast(direction, self.tolerance)?.distance);
+        let cast = |(i, j)| Some(hull::cast(body, i, shape, j, direction, self.tolerance)?.distance);
         let distance = if body.part_count() == 1 && shape.part_count() == 1 {
             cast((0, 0))
+        } else if shape.thin_ends().is_some() {
+            narrow::cast_parts(body, direction, reach, shape).map(|(crossing, ..)| crossing.distance)
         } else {
             part_pairs(body, direction * reach, shape).filter_map(cast).reduce(f64::min)
         };
@@ -307,8 +308,9 @@ impl Mover {
         }
         let mut ahead = std::mem::take(&mut self.ahead);
         ahead.clear();
-        ahead
-            .extend(self.near(path).filter_map(|index| Some((self.cast(&self.body, direction, reach, index)?, index))));
+        for index in self.near(path) {
+            ahead.extend(self.cast(&self.body, direction, reach, index).map(|distance| (distance, index)));
+        }
         ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.ahead = ahead;
     }
@@ -344,8 +346,11 @@ impl Mover {
         let step = if is_whole { self.heading * (1.0 - self.elapsed) } else { direction * free };
         let before = (self.body.clone(), self.outcome.offset, self.elapsed, self.travelled);
         self.shift(step);
-        let touches = if struck.is_empty() { Ok(Touches::new()) } else { self.touches(self.tolerance) };
-        let touches = touches.inspect_err(|_| (self.body, self.outcome.offset) = (before.0.clone(), before.1))?;
+        let mut touches = Touches::new();
+        if !struck.is_empty() {
+            let found = self.find_touches(self.tolerance, &mut touches);
+            found.inspect_err(|_| (self.body, self.outcome.offset) = (before.0.clone(), before.1))?;
+        }
         self.paused_ahead = false;
 
         for place in 0..self.ahead.len() {
@@ -386,22 +391,21 @@ impl Mover {
     }
 
     /// The solids within `reach` of the body.
-    fn touches(&self, reach: f64) -> Result<Touches, Ask> {
-        let mut touches = Touches::new();
+    fn find_touches(&self, reach: f64, touches: &mut Touches) -> Result<(), Ask> {
         for index in self.near(self.body.bounds()) {
             let before = touches.len();
-            surface::find_touches(&self.body, index, &self.obstacles[index].shape, reach, &mut touches);
+            surface::find_touches(&self.body, index, &self.obstacles[index].shape, reach, touches);
             if touches.len() > before && !self.is_solid(index)? {
                 touches.truncate(before);
             }
         }
-        surface::settle_normals(&mut touches, self.wanted);
-        Ok(touches)
+        surface::settle_normals(touches, self.wanted);
+        Ok(())
     }
 
     fn blocks(&self, touch: &Touch, direction: DVec2) -> bool {
-        let hull = Hull::of_parts(&self.body, touch.parts.0, &self.obstacles[touch.obstacle].shape, touch.parts.1);
-        hull.cast(direction, self.tolerance).is_some_and(|crossing| crossing.distance <= self.tolerance)
+        let shape = &self.obstacles[touch.obstacle].shape;
+        hull::cast(&self.body, touch.parts.0, shape, touch.parts.1, direction, self.tolerance).is_some_and(|crossing| crossing.distance <= self.tolerance)
     }
 
     fn deflect(&mut self, struck: &[usize], touches: &Touches) -> Result<(), Ask> {
@@ -480,7 +484,8 @@ impl Mover {
 
 /// A whole slide, with no questions to ask.
 pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Outcome {
-    let mut mover = Mover::new(shape.clone(), delta, DVec2::ZERO, Some(Response::Slide), None);
+    let mut mover = Mover::default();
+    mover.begin(shape.clone(), delta, DVec2::ZERO, Some(Response::Slide));
     mover.run(target).expect("every response is known");
     mover.outcome
 }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::{
     Aabb, Shape, TOLERANCE,
     escape::Escape,
-    hull::{Crossing, Hull, Separation, around_point},
+    hull::{self, Crossing, Hull, Separation, around_point},
 };
 
 /// What a query found. Each query fills the fields that apply to it and leaves the others zero.
@@ -236,7 +236,7 @@ pub fn sweep(a: &Shape, delta: DVec2, b: &Shape) -> Option<Hit> {
         return None;
     }
     let (Crossing { distance, normal }, i, j) = if both_convex(a, b) {
-        (Hull::of_parts(a, 0, b, 0).cast(direction, TOLERANCE)?, 0, 0)
+        (hull::cast(a, 0, b, 0, direction, TOLERANCE)?, 0, 0)
     } else {
         cast_parts(a, direction, length, b)?
     };
@@ -246,7 +246,8 @@ pub fn sweep(a: &Shape, delta: DVec2, b: &Shape) -> Option<Hit> {
     })
 }
 
-fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option<(Crossing, usize, usize)> {
+/// The crossing, and the parts that meet there.
+pub fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option<(Crossing, usize, usize)> {
     let thin = a.thin_ends().or(b.thin_ends()).is_some();
     let mut best: Option<(Crossing, usize, usize, bool)> = None;
     for (i, j) in part_pairs(a, direction * length, b) {

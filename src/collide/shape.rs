@@ -18,6 +18,12 @@ pub enum Shape {
     Polygon { outline: Rc<Outline>, position: DVec2, axis: DVec2, bounds: Aabb },
 }
 
+impl Default for Shape {
+    fn default() -> Shape {
+        Shape::point(DVec2::ZERO)
+    }
+}
+
 impl Shape {
     pub fn point(center: DVec2) -> Shape {
         Shape::Circle { center, radius: 0.0 }

@@ -60,12 +60,32 @@ pub fn find_touches(body: &Shape, obstacle: usize, shape: &Shape, reach: f64, to
     }
 }
 
+/// The least dot product of two normals that count as one.
+const SAME: f64 = 1.0 - 1e-9;
+
+/// Two corners that hold a tip between them make one face. Around a gap that the body fits into, they do not.
+fn join_corners(touches: &mut [Touch]) {
+    for a in 0..touches.len() {
+        for b in 0..touches.len() {
+            let ([left, shared], [also_shared, right]) = (touches[a].own_normals, touches[b].own_normals);
+            let holds = left.dot(shared).max(right.dot(shared)) > TOLERANCE;
+            if touches[a].is_corner() && touches[b].is_corner() && shared.dot(also_shared) > SAME && holds {
+                for touch in [a, b] {
+                    touches[touch] = Touch { normal: shared, own_normals: [shared; 2], on_face: true, ..touches[touch] };
+                }
+            }
+        }
+    }
+}
+
 /// Gives each touch the normal of the surface that it is part of. A corner that is flush with a neighbour's
 /// face is no corner; a true one yields on the side that hinders `heading` least.
 pub fn settle_normals(touches: &mut Touches, heading: DVec2) {
-    const SAME: f64 = 1.0 - 1e-9;
     /// A round body within the tolerance of a seam sees the next tile's corner tilted by less than this.
     const NEARLY_SAME: f64 = 0.999;
+    if touches.len() > 1 {
+        join_corners(touches);
+    }
     for index in 0..touches.len() {
         let touch = touches[index];
         if touch.is_corner() {

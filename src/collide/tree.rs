@@ -1,7 +1,7 @@
 //! An R-tree of boxes. Nodes are wide and hold f32 bounds, rounded outward, so that one vector compare
 //! tests every child; callers make the exact test.
 
-use glam::DVec2;
+use glam::{DVec2, Vec4};
 use smallvec::SmallVec;
 
 use super::Aabb;
@@ -88,16 +88,11 @@ impl Node {
     /// A bit for each child that meets the area.
     #[inline]
     fn meeting(&self, area: Bounds) -> u32 {
-        let [left, top, right, bottom] = area.0;
-        let [lefts, tops, rights, bottoms] = &self.sides;
-        let mut bits = 0;
-        for place in 0..FANOUT {
-            let meets = (lefts[place] <= -right)
-                & (tops[place] <= -bottom)
-                & (rights[place] <= -left)
-                & (bottoms[place] <= -top);
-            bits |= u32::from(meets) << place;
-        }
+        let four_from = |first: usize| {
+            let reaches = |side: usize| Vec4::from_slice(&self.sides[side][first..]).cmple(Vec4::splat(-area.0[side ^ 2]));
+            (reaches(0) & reaches(1) & reaches(2) & reaches(3)).bitmask() << first
+        };
+        let bits = four_from(0) | four_from(4);
         bits & ((1 << self.count) - 1)
     }
 }

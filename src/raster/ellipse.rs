@@ -48,19 +48,21 @@ impl Painter<'_> {
             let rise = f64::from(y as i32) + 0.5 - center.y;
             let squared = (size.y - rise) * (size.y + rise);
             let half = if squared > 0.0 { squared } else { 0.0 }.sqrt() * aspect;
-            [center.x - half, center.x + half].map(|x| first_pixel(x, clip.left, clip.right) as u32)
+            [first_pixel(center.x - half, clip.left, clip.right) as u32, first_pixel(center.x + half, clip.left, clip.right) as u32]
         };
-        let (top, aspect) = (region.top as u32, size.x / size.y);
+        let (top, aspect) = (region.top as u32, if size.x == size.y { 1.0 } else { size.x / size.y });
         let Some(hole) = hole else {
             // Rows go in fours, which compile to one vector square root.
             return self.pen.level.widen(
                 #[inline(always)]
                 || {
                     for first in (top..region.bottom as u32).step_by(4) {
-                        spans.extend_from_slice(&[first, first + 1, first + 2, first + 3].map(|y| {
+                        let mut four = [[0; 2]; 4];
+                        for (span, y) in four.iter_mut().zip(first..) {
                             let [left, right] = chord(y, size, aspect);
-                            [y * stride + left, right - left]
-                        }));
+                            *span = [y * stride + left, right - left];
+                        }
+                        spans.extend_from_slice(&four);
                     }
                     spans.truncate(region.height());
                 },

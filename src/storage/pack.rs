@@ -68,3 +68,32 @@ impl Pack {
         Some(pack)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::*;
+    use crate::math::rng::Generator;
+
+    #[test]
+    fn a_pack_comes_back_whole_or_not_at_all() {
+        let files = [("main.lua", &b"print(1) print(1) print(1) print(1)"[..]), ("art/é.png", &[0, 255]), ("empty", &[])];
+        let files = files.map(|(name, bytes)| (name.to_owned(), Some(bytes.into()))).into();
+        let (pack, mut program) = (Pack { main: "main.lua".into(), title: "Game".into(), files }, b"program".to_vec());
+        assert_eq!(Pack::read(Cursor::new(&program)), Ok(None));
+        pack.append_to(&mut program);
+        let (mut random, mut parsed) = (Generator::sfc32(1), 0);
+        for _ in 0..50_000 {
+            let (mut damaged, place) = (program.clone(), random.int(0.0, program.len() as f64 - 1.0) as usize);
+            damaged[place] ^= random.int(1.0, 255.0) as u8;
+            match Pack::read(Cursor::new(&damaged)) {
+                Ok(Some(read)) => assert!(place < 7 && read == pack),
+                Ok(None) => assert!(place >= program.len() - MAGIC.len()),
+                Err(_) => assert!(place >= 7),
+            }
+            parsed += usize::from(Pack::parse(&damaged[7..damaged.len() - TRAILER]).is_some());
+        }
+        assert!((1..50_000).contains(&parsed));
+    }
+}

@@ -39,6 +39,8 @@ trait Lanes: Copy {
     /// Each coverage byte in all four channels. May read `MASK_PADDING` bytes.
     unsafe fn load_coverage(from: *const u8) -> Self;
     unsafe fn store(self, to: *mut u32, count: usize);
+    /// The first `count` pixels of `self`, and then those of `rest`.
+    unsafe fn spliced(self, rest: Self, count: usize) -> Self;
     /// Per channel, `self * other / 255`, rounded.
     unsafe fn scale(self, other: Self) -> Self;
     /// Per channel, saturating.
@@ -72,7 +74,24 @@ const ADD: u8 = Blend::Add as u8;
 const MULTIPLY: u8 = Blend::Multiply as u8;
 const REPLACE: u8 = Blend::Replace as u8;
 
-/// Blends `length` pixels. `source` gives the colours and the coverage from an offset on, for a count of pixels.
+/// # Safety
+/// As for `Lanes`.
+#[inline(always)]
+unsafe fn blended<L: Lanes, const BLEND: u8>(under: L, (color, coverage): (L, Option<L>)) -> L {
+    // SAFETY: the caller's promise is passed on.
+    unsafe {
+        match (BLEND, coverage) {
+            (NORMAL, _) => color.plus(under.fade(color.transparency())),
+            (ADD, _) => color.plus(under),
+            (MULTIPLY, _) => under.scale(color.plus(color.transparency())),
+            (_, Some(coverage)) => color.plus(under.fade(coverage.transparency())),
+            (_, None) => color,
+        }
+    }
+}
+
+/// Blends `length` pixels of a bitmap that ends at `end`. `source` gives the colours and the coverage from an offset
+/// on, for a count of pixels.
 ///
 /// # Safety
 /// As for `Lanes`.
@@ -80,24 +99,26 @@ const REPLACE: u8 = Blend::Replace as u8;
 unsafe fn blend_run<L: Lanes, const BLEND: u8>(
     start: *mut u32,
     length: usize,
+    end: *const u32,
     source: impl Fn(usize, usize) -> (L, Option<L>),
 ) {
-    let mut offset = 0;
-    while offset < length {
-        let count = (length - offset).min(L::COUNT);
-        // SAFETY: `offset + count` is at most `length`.
-        unsafe {
-            let (place, (color, coverage)) = (start.add(offset), source(offset, count));
-            let blended = match (BLEND, coverage) {
-                (NORMAL, _) => color.plus(L::load(place, count).fade(color.transparency())),
-                (ADD, _) => color.plus(L::load(place, count)),
-                (MULTIPLY, _) => L::load(place, count).scale(color.plus(color.transparency())),
-                (_, Some(coverage)) => color.plus(L::load(place, count).fade(coverage.transparency())),
-                (_, None) => color,
-            };
-            blended.store(place, count);
+    let (whole, rest) = (length - length % L::COUNT, length % L::COUNT);
+    // SAFETY: only the last step reaches past the run, and no further than the bitmap.
+    unsafe {
+        let mut offset = 0;
+        while offset < whole {
+            let place = start.add(offset);
+            blended::<L, BLEND>(L::load(place, L::COUNT), source(offset, L::COUNT)).store(place, L::COUNT);
+            offset += L::COUNT;
         }
-        offset += L::COUNT;
+        let place = start.add(whole);
+        if rest > 0 && place.wrapping_add(L::COUNT).cast_const() <= end {
+            // Writing the next pixels back as they were is far faster than a masked store on AMD processors.
+            let under = L::load(place, L::COUNT);
+            blended::<L, BLEND>(under, source(whole, rest)).spliced(under, rest).store(place, L::COUNT);
+        } else if rest > 0 {
+            blended::<L, BLEND>(L::load(place, rest), source(whole, rest)).store(place, rest);
+        }
     }
 }
 
@@ -116,9 +137,9 @@ impl Job for Fill {
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
         // SAFETY: `row_starts` checked the region.
         unsafe {
-            let color = L::splat(self.1);
+            let (color, end) = (L::splat(self.1), target.pixels.as_ptr_range().end);
             for start in row_starts(target, self.0) {
-                blend_run::<L, BLEND>(start, self.0.width(), |_, _| (color, None));
+                blend_run::<L, BLEND>(start, self.0.width(), end, |_, _| (color, None));
             }
         }
     }
@@ -129,12 +150,12 @@ struct FillSpans<'a>(&'a [Span], u32);
 impl Job for FillSpans<'_> {
     #[inline(always)]
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
-        // SAFETY: each span is checked by slicing.
+        // SAFETY: each span is checked.
         unsafe {
-            let (color, pixels) = (L::splat(self.1), &mut target.pixels[..]);
-            for &[offset, length] in self.0 {
-                let run = &mut pixels[offset as usize..offset as usize + length as usize];
-                blend_run::<L, BLEND>(run.as_mut_ptr(), run.len(), |_, _| (color, None));
+            let (color, size, pixels) = (L::splat(self.1), target.pixels.len(), target.pixels.as_mut_ptr_range());
+            for [offset, length] in self.0.iter().map(|span| [span[0] as usize, span[1] as usize]) {
+                assert!(offset + length <= size);
+                blend_run::<L, BLEND>(pixels.start.add(offset), length, pixels.end, |_, _| (color, None));
             }
         }
     }
@@ -149,12 +170,13 @@ impl Job for FillMask<'_> {
         assert!(mask.len() >= region.width() * region.height() + MASK_PADDING);
         // SAFETY: the mask's length and the region were checked.
         unsafe {
-            let color = L::splat(pixel);
+            let (color, end) = (L::splat(pixel), target.pixels.as_ptr_range().end);
             for (y, start) in row_starts(target, region).enumerate() {
                 let row = mask.as_ptr().add(y * region.width());
                 blend_run::<L, BLEND>(
                     start,
                     region.width(),
+                    end,
                     #[inline(always)]
                     |offset, _| {
                         let coverage = L::load_coverage(row.add(offset));
@@ -183,12 +205,13 @@ impl Job for Blit<'_> {
         assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
         // SAFETY: the source's length and the region were checked.
         unsafe {
-            let factor = L::splat(tint);
+            let (factor, end) = (L::splat(tint), target.pixels.as_ptr_range().end);
             for (y, start) in row_starts(target, region).enumerate() {
                 let row = pixels.as_ptr().add(y * stride);
                 blend_run::<L, BLEND>(
                     start,
                     region.width(),
+                    end,
                     #[inline(always)]
                     |offset, count| {
                         let color = L::load(row.add(offset), count);
@@ -293,15 +316,15 @@ impl Blend {
     /// Blends a single pixel, where a span routine would cost more than it saves.
     #[inline(always)]
     pub(super) fn onto(self, place: &mut u32, pixel: u32) {
-        let source = |_, _| (portable::Pixel(pixel), None);
-        // SAFETY: a reference is valid for one pixel, and the portable level needs no instruction set.
-        unsafe {
+        let (under, source) = (portable::Pixel(*place), (portable::Pixel(pixel), None));
+        // SAFETY: the portable level needs no instruction set.
+        *place = unsafe {
             match self.for_solid(pixel) {
-                Blend::Normal => blend_run::<_, NORMAL>(place, 1, source),
-                Blend::Add => blend_run::<_, ADD>(place, 1, source),
-                Blend::Multiply => blend_run::<_, MULTIPLY>(place, 1, source),
-                Blend::Replace => *place = pixel,
+                Blend::Normal => blended::<_, NORMAL>(under, source).0,
+                Blend::Add => blended::<_, ADD>(under, source).0,
+                Blend::Multiply => blended::<_, MULTIPLY>(under, source).0,
+                Blend::Replace => pixel,
             }
-        }
+        };
     }
 }

@@ -40,6 +40,11 @@ impl Lanes for Pixel {
     }
 
     #[inline(always)]
+    unsafe fn spliced(self, rest: Pixel, count: usize) -> Pixel {
+        if count > 0 { self } else { rest }
+    }
+
+    #[inline(always)]
     unsafe fn scale(self, other: Pixel) -> Pixel {
         let channel = |shift: u32| scale_byte(self.0 >> shift & 255, other.0 >> shift & 255) << shift;
         Pixel(channel(0) | channel(8) | channel(16) | channel(24))

@@ -1,4 +1,4 @@
-//! Eight pixels at a time with AVX2, and sixteen with AVX-512. Masked loads and stores finish each run.
+//! Eight pixels at a time with AVX2, and sixteen with AVX-512.
 
 use std::arch::x86_64::*;
 
@@ -58,7 +58,7 @@ impl Lanes for __m256i {
 
     #[inline(always)]
     unsafe fn load(from: *const u32, count: usize) -> Self {
-        unsafe { _mm256_maskload_epi32(from.cast(), first_lanes(count)) }
+        unsafe { if count == 8 { _mm256_loadu_si256(from.cast()) } else { _mm256_maskload_epi32(from.cast(), first_lanes(count)) } }
     }
 
     #[inline(always)]
@@ -72,7 +72,6 @@ impl Lanes for __m256i {
     #[inline(always)]
     unsafe fn store(self, to: *mut u32, count: usize) {
         unsafe {
-            // A masked store is slow on some AMD processors, so only the end of a run takes one.
             if count == 8 {
                 _mm256_storeu_si256(to.cast(), self)
             } else {
@@ -92,6 +91,22 @@ impl Lanes for __m256i {
                 _mm256_mulhi_epu16(_mm256_add_epi16(high, half), by_255),
             )
         }
+    }
+
+    #[inline(always)]
+    unsafe fn fade(self, factor: Self) -> Self {
+        unsafe {
+            let (half, by_255, low_bytes) = (_mm256_set1_epi16(128), _mm256_set1_epi16(257), _mm256_set1_epi16(255));
+            let factor = _mm256_and_si256(factor, low_bytes);
+            let even = _mm256_add_epi16(_mm256_mullo_epi16(_mm256_and_si256(self, low_bytes), factor), half);
+            let odd = _mm256_add_epi16(_mm256_mullo_epi16(_mm256_srli_epi16::<8>(self), factor), half);
+            _mm256_or_si256(_mm256_mulhi_epu16(even, by_255), _mm256_slli_epi16::<8>(_mm256_mulhi_epu16(odd, by_255)))
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn spliced(self, rest: Self, count: usize) -> Self {
+        unsafe { _mm256_blendv_epi8(rest, self, first_lanes(count)) }
     }
 
     #[inline(always)]
@@ -145,6 +160,11 @@ impl Lanes for __m512i {
                 _mm512_mulhi_epu16(_mm512_add_epi16(high, half), by_255),
             )
         }
+    }
+
+    #[inline(always)]
+    unsafe fn spliced(self, rest: Self, count: usize) -> Self {
+        unsafe { _mm512_mask_blend_epi32(((1_u32 << count) - 1) as u16, rest, self) }
     }
 
     #[inline(always)]

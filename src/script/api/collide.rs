@@ -38,7 +38,7 @@ pub struct Queries {
 #[inline]
 pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> Outcome<[Shape; N]> {
     let mut decoder = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects);
-    let mut shapes = std::array::from_fn(|_| Shape::point(DVec2::ZERO));
+    let mut shapes = std::array::from_fn(|_| Shape::default());
     for shape in &mut shapes {
         *shape = decoder.shape()?;
     }

@@ -9,9 +9,12 @@ local objects = require "script.prelude.objects"
 local shapes = require "script.prelude.shapes"
 local targets = require "script.prelude.targets"
 
+local new_table = require "table.new"
+
 local host, out, type, done, seal, release = core.host, core.out, type, check.done, buffers.seal, buffers.release
 
 local RESPONSES = check.names "slide stop bounce cross platform"
+local SIDES = { "ground", "ceiling", "left", "right" }
 local IGNORE, ASK, STRIDE = 5, 6, 9
 -- Not constants, for the reason that `shapes.FIELDS` gives.
 local K = { vx = "vx", vy = "vy" }
@@ -54,20 +57,26 @@ end
 ---@param id number
 ---@return any
 local function item_at(buffer, found, entry, id)
-  if entry == 0 then return nil end
   return found and found[entry] and found[entry][id] or targets.item(buffer, entry, id)
 end
 
 ---@param buffer Buffer
 ---@param found table<number, table<number, any>>?
----@param numbers Numbers
----@param at integer
----@return Hit
-local function impact(buffer, found, numbers, at)
-  local hit = hits.along(item_at(buffer, found, numbers[at + 1], numbers[at + 2]), numbers, at, 0)
-  hit.t = numbers[at + 9]
-  if numbers[at + 8] > 0 then hit.depth = numbers[at + 8] end
-  return hit
+---@param count number
+---@param hit_count number
+---@return Hits
+local function take_hits(buffer, found, count, hit_count)
+  local numbers, list = buffers.take_results(buffer, count), new_table(hit_count, 2)
+  for i = 1, hit_count do
+    local at = (i - 1) * STRIDE
+    local hit = hits.along(item_at(buffer, found, numbers[at + 1], numbers[at + 2]), numbers, at, 0)
+    list[i], hit.t = hit, numbers[at + 9]
+    if numbers[at + 8] > 0 then hit.depth = numbers[at + 8] end
+  end
+  for at = hit_count * STRIDE, count - 3, 3 do
+    list[SIDES[numbers[at + 3]]] = item_at(buffer, found, numbers[at + 1], numbers[at + 2])
+  end
+  return list
 end
 
 ---Moves the shape through the target, and writes its new place and any `vx, vy` into its table.
@@ -92,27 +101,14 @@ function collide.move(shape, dx, dy, target, response)
   local count = done(name, core.move(host, out, seal(buffer), dx, dy, vx, vy, mode))
   if count < 0 then count = answer(name, buffer, response --[[@as function]], found --[[@as table]]) end
 
-  local x, y, new_vx, new_vy, list = out[0], out[1], out[2], out[3], {}
-  if out[4] + out[5] + out[7] + out[9] + out[11] + count > 0 then
-    local is_crushed, a, b, c, d, e, f, g, h = out[4] == 1, out[5], out[6], out[7], out[8], out[9], out[10], out[11], out[12]
-    local numbers = buffers.take_results(buffer, count)
-    list = {
-      ground = item_at(buffer, found, a, b),
-      ceiling = item_at(buffer, found, c, d),
-      left = item_at(buffer, found, e, f),
-      right = item_at(buffer, found, g, h),
-    }
-    if is_crushed then list.crushed = true end
-    -- One hit is by far the most common, and a loop would end the caller's trace.
-    if count > 0 then list[1] = impact(buffer, found, numbers, 0) end
-    for i = 2, count / STRIDE do
-      list[i] = impact(buffer, found, numbers, (i - 1) * STRIDE)
-    end
-    -- A speed that the response function set, as for a stomp, is left as it is.
-    if new_vx ~= vx and shape[K.vx] == vx then shape[K.vx] = new_vx end
-    if new_vy ~= vy and shape[K.vy] == vy then shape[K.vy] = new_vy end
-  end
-  targets.shift(buffer, name, shape, x, y)
+  local x, y, new_vx, new_vy, is_crushed, hit_count = out[0], out[1], out[2], out[3], out[4] == 1, out[5]
+  local is_placed = not found and targets.shift_plain(buffer, shape, x, y)
+  local list = count == 0 and {} or take_hits(buffer, found, count, hit_count)
+  if not is_placed then targets.shift(buffer, name, shape, x, y) end
+  if is_crushed then list.crushed = true end
+  -- A speed that the response function set, as for a stomp, is left as it is.
+  if new_vx ~= vx and shape[K.vx] == vx then shape[K.vx] = new_vx end
+  if new_vy ~= vy and shape[K.vy] == vy then shape[K.vy] = new_vy end
   release(buffer)
   return list
 end

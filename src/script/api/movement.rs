@@ -26,7 +26,7 @@ const MAX_PAUSED: usize = 256;
 
 struct Paused {
     ticket: u32,
-    mover: Mover,
+    mover: Box<Mover>,
     target: Target,
     ask: Ask,
 }
@@ -35,7 +35,7 @@ struct Paused {
 pub struct Movers {
     paused: VecDeque<Paused>,
     last_ticket: u32,
-    spent: Option<Mover>,
+    spent: Option<Box<Mover>>,
     spare_target: Target,
 }
 
@@ -44,8 +44,9 @@ pub fn register(natives: &mut Natives) {
         "move",
         |host: &mut Host, out: Out, stream: Numbers, dx: f64, dy: f64, vx: f64, vy: f64, response: u32| {
             let [shape] = decode(host, &stream)?;
-            let (response, spent) = (RESPONSES.get(response as usize).copied(), host.queries.movers.spent.take());
-            Outcome::Ok(run(host, out, Mover::new(shape, DVec2::new(dx, dy), DVec2::new(vx, vy), response, spent)))
+            let mut mover = host.queries.movers.spent.take().unwrap_or_default();
+            mover.begin(shape, DVec2::new(dx, dy), DVec2::new(vx, vy), RESPONSES.get(response as usize).copied());
+            Outcome::Ok(run(host, out, mover))
         },
     );
     natives.hosted("resume_move", |host: &mut Host, out: Out, ticket: u32, response: u32| -> Outcome<f64> {
@@ -79,10 +80,10 @@ pub fn register(natives: &mut Natives) {
 }
 
 /// While the move waits for a response: returns -1, with its ticket and the item's key in `out`.
-/// Once it is over: returns the count of numbers in the results, nine for each hit, with the offset, the velocity,
-/// whether it is crushed, and the key of the item on each side in `out`.
+/// Once it is over: returns the count of numbers in the results, nine for each hit and then three for each side that
+/// has a solid. `out` has the offset, the velocity, whether it is crushed, and the count of hits.
 #[inline]
-fn run(host: &mut Host, out: Out, mut mover: Mover) -> f64 {
+fn run(host: &mut Host, out: Out, mut mover: Box<Mover>) -> f64 {
     let movers = &mut host.queries.movers;
     if let Err(ask) = mover.run(&host.queries.target) {
         movers.last_ticket = (movers.last_ticket + 1) % (1 << 30);
@@ -96,9 +97,8 @@ fn run(host: &mut Host, out: Out, mut mover: Mover) -> f64 {
         return -1.0;
     }
     let (outcome, key) = (&mover.outcome, |obstacle: usize| key_numbers(mover.obstacles[obstacle].key));
-    let [[a, b], [c, d], [e, f], [g, h]] = outcome.sides.map(|side| side.map_or([0.0; 2], key));
     let (offset, velocity) = (outcome.offset, outcome.velocity + 0.0);
-    out.put([offset.x, offset.y, velocity.x, velocity.y, outcome.crushed.into(), a, b, c, d, e, f, g, h]);
+    out.put([offset.x, offset.y, velocity.x, velocity.y, outcome.crushed.into(), outcome.impacts.len() as f64]);
     host.results.clear();
     for impact in &outcome.impacts {
         let ([entry, id], hit) = (key(impact.obstacle), impact.hit);
@@ -114,6 +114,11 @@ fn run(host: &mut Host, out: Out, mut mover: Mover) -> f64 {
             impact.t,
         ]);
         host.probe.contact(hit.point, hit.normal);
+    }
+    for (obstacle, side) in outcome.sides.iter().zip([1.0, 2.0, 3.0, 4.0]) {
+        if let Some([entry, id]) = obstacle.map(key) {
+            host.results.extend([entry, id, side]);
+        }
     }
     movers.spent = Some(mover);
     host.results.len() as f64

@@ -22,6 +22,7 @@ pub fn register(natives: &mut Natives) {
     natives.set("is_reloadable", setup.is_reloadable);
     natives.set("tolerance", TOLERANCE);
     natives.set("start_time", setup.start_time);
+    natives.set("max_memory", setup.limits.memory_bytes());
     natives.set("max_depth", setup.limits.max_depth);
     natives.set("max_points", setup.limits.max_points);
     natives.set("out_of_memory", setup.limits.out_of_memory());

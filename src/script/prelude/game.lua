@@ -49,6 +49,17 @@ local function play_frame()
   return updated - start, clock() - updated
 end
 
+local pause = 200
+
+-- A small heap may grow more between collections, which saves time. A large one may not, since LuaJIT does not
+-- collect when it meets the memory limit.
+local function pace_collector()
+  local share = collectgarbage "count" * 1024 / core.max_memory
+  local wanted = share < 1 / 32 and 400 or share < 1 / 4 and 200 or 125
+  if wanted ~= pause then collectgarbage("setpause", wanted) end
+  pause = wanted
+end
+
 ---@param is_timed boolean
 ---@return Fault?, number? update_seconds, number? draw_seconds, number? collect_seconds
 function game.frame(is_timed)
@@ -62,6 +73,7 @@ function game.frame(is_timed)
     collectgarbage "restart"
   end
   objects.free_dead()
+  pace_collector()
   return fault, update or 0, draw or 0, clock() - start
 end
 

@@ -6,7 +6,7 @@ local core = require "script.prelude.core"
 local objects = require "script.prelude.objects"
 local shapes = require "script.prelude.shapes"
 
-local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.try_put
+local type, rawequal, states, try_put, K = type, rawequal, objects.states, shapes.try_put, shapes.FIELDS
 
 local COLLECTION = 5
 
@@ -158,6 +158,27 @@ function targets.shift(buffer, name, moved, dx, dy)
   for i = 1, buffer.world_count do
     update(name, buffer.worlds[i], moved)
   end
+end
+
+-- `shift` for the shape that a query began with, which is not read again. Runs no script code, and so returns false
+-- unless that is a rect or a circle with an `x, y` of its own. Spoils the buffer's numbers.
+---@param buffer Buffer
+---@param moved table
+---@param dx number
+---@param dy number
+---@return boolean
+function targets.shift_plain(buffer, moved, dx, dy)
+  local numbers = buffer.numbers
+  local is_plain = numbers[1] <= shapes.CIRCLE and rawget(moved, K.x) == numbers[2] and rawget(moved, K.y) == numbers[3]
+  if not is_plain or buffer.world_count > 1 then return false end
+  local x, y = core.tidy(numbers[2] + dx), core.tidy(numbers[3] + dy)
+  moved[K.x], moved[K.y] = x, y
+  local slot = buffer.world_count == 1 and buffer.worlds[1].slots[moved]
+  if slot then
+    numbers[0], numbers[2], numbers[3], numbers[7] = 7, x, y, slot
+    core.world_set(core.host, buffer.worlds[1].id, numbers)
+  end
+  return true
 end
 
 return targets

@@ -1,0 +1,56 @@
+//! `cargo run --release --example benchmarks [-- calls frames maps narrow raster]`
+//!
+//! Each figure is the best of several rounds, taken in turn with its peer's. docs/performance.md has the results.
+
+// The core is private to the library, so its source is built in here too, and most of it goes unused.
+#![allow(dead_code, unused_imports)]
+
+#[path = "../../src/collide/mod.rs"]
+mod collide;
+#[path = "../../src/math/mod.rs"]
+mod math;
+#[path = "../../src/raster/mod.rs"]
+mod raster;
+#[path = "../../src/collide/tests/samples.rs"]
+mod samples;
+#[path = "../../src/suggest.rs"]
+mod suggest;
+#[path = "../../src/collide/tests/twins.rs"]
+mod twins;
+
+mod drawing;
+mod narrow_phase;
+mod scripts;
+
+use std::time::Instant;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The least seconds that each takes.
+fn race<const N: usize>(rounds: usize, mut runners: [&mut dyn FnMut(); N]) -> [f64; N] {
+    let mut best = [f64::MAX; N];
+    for _ in 0..rounds {
+        for (runner, best) in runners.iter_mut().zip(&mut best) {
+            let start = Instant::now();
+            runner();
+            *best = best.min(start.elapsed().as_secs_f64());
+        }
+    }
+    best
+}
+
+fn main() {
+    let groups: [(&str, fn()); 5] = [
+        ("calls", scripts::calls),
+        ("frames", scripts::frames),
+        ("maps", scripts::maps),
+        ("narrow", narrow_phase::run),
+        ("raster", drawing::run),
+    ];
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    for (name, run) in groups.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name)) {
+        println!("\n{name}");
+        run();
+    }
+}

@@ -1,0 +1,8 @@
+//! Seeded property tests.
+
+mod broad;
+mod moves;
+mod narrow;
+pub mod samples;
+mod space;
+mod twins;
