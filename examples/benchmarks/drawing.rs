@@ -35,7 +35,9 @@ enum Scene {
 
 fn things(count: usize) -> Vec<Thing> {
     let mut sampler = Sampler::new(1, false);
-    (0..count).map(|_| (DVec2::new(sampler.between(0.0, 624.0), sampler.between(0.0, 344.0)), sampler.between(0.0, TAU))).collect()
+    (0..count)
+        .map(|_| (DVec2::new(sampler.between(0.0, 624.0), sampler.between(0.0, 344.0)), sampler.between(0.0, TAU)))
+        .collect()
 }
 
 /// A white ball with a soft edge, by its alpha.
@@ -61,14 +63,18 @@ fn ours(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
             graphics.paint(|painter| match scene {
                 Scene::SmoothCircles => painter.ellipse(position, DVec2::splat(8.0), ORANGE, None),
                 Scene::SmoothStars => painter.polygon(star, ORANGE, None),
-                _ => painter.sprite(&image, &Placement { position, angle, scale: DVec2::ONE, origin: None, tint: Color::WHITE }),
+                _ => painter.sprite(
+                    &image,
+                    &Placement { position, angle, scale: DVec2::ONE, origin: None, tint: Color::WHITE },
+                ),
             });
         }
     }
 }
 
 fn skia(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
-    let (mut screen, mut image) = (tiny_skia::Pixmap::new(WIDTH as u32, HEIGHT as u32).unwrap(), tiny_skia::Pixmap::new(16, 16).unwrap());
+    let (mut screen, mut image) =
+        (tiny_skia::Pixmap::new(WIDTH as u32, HEIGHT as u32).unwrap(), tiny_skia::Pixmap::new(16, 16).unwrap());
     image.data_mut().chunks_mut(4).zip(ball()).for_each(|(pixel, alpha)| pixel.fill(alpha));
     let mut paint = Paint::default();
     paint.set_color_rgba8(255, 128, 0, 128);
@@ -85,7 +91,14 @@ fn skia(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
                 }
                 _ => {
                     let place = Transform::from_rotate_at(angle.to_degrees() as f32, 8.0, 8.0).post_translate(x, y);
-                    screen.draw_pixmap(0, 0, image.as_ref(), &PixmapPaint { quality, ..PixmapPaint::default() }, place, None);
+                    screen.draw_pixmap(
+                        0,
+                        0,
+                        image.as_ref(),
+                        &PixmapPaint { quality, ..PixmapPaint::default() },
+                        place,
+                        None,
+                    );
                     continue;
                 }
             }
@@ -96,17 +109,24 @@ fn skia(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
 
 fn vello(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
     let (width, height) = (WIDTH as u16, HEIGHT as u16);
-    let mut context = RenderContext::new_with(width, height, RenderSettings { level: vello_cpu::Level::new(), num_threads: 0 });
-    let (mut screen, mut image, mut resources) = (vello_cpu::Pixmap::new(width, height), vello_cpu::Pixmap::new(16, 16), Resources::new());
+    let mut context =
+        RenderContext::new_with(width, height, RenderSettings { level: vello_cpu::Level::new(), num_threads: 0 });
+    let (mut screen, mut image, mut resources) =
+        (vello_cpu::Pixmap::new(width, height), vello_cpu::Pixmap::new(16, 16), Resources::new());
     image.data_mut().iter_mut().zip(ball()).for_each(|(pixel, alpha)| *pixel = PremulRgba8::from_u8_array([alpha; 4]));
     let quality = if matches!(scene, Scene::TurnedSprites) { ImageQuality::Low } else { ImageQuality::Medium };
-    let image = vello_cpu::Image { image: ImageSource::Pixmap(Arc::new(image)), sampler: ImageSampler { quality, ..ImageSampler::default() } };
+    let image = vello_cpu::Image {
+        image: ImageSource::Pixmap(Arc::new(image)),
+        sampler: ImageSampler { quality, ..ImageSampler::default() },
+    };
     move || {
         context.reset();
         context.set_paint(AlphaColor::from_rgba8(255, 128, 0, 128));
         for (&(position, angle), star) in things.iter().zip(stars) {
             match scene {
-                Scene::SmoothCircles => context.fill_path(&kurbo::Circle::new((position.x, position.y), 8.0).to_path(0.1)),
+                Scene::SmoothCircles => {
+                    context.fill_path(&kurbo::Circle::new((position.x, position.y), 8.0).to_path(0.1))
+                }
                 Scene::SmoothStars => {
                     let mut path = BezPath::new();
                     path.move_to((star[0].x, star[0].y));
@@ -115,7 +135,9 @@ fn vello(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() 
                 }
                 _ => {
                     context.set_paint(image.clone());
-                    context.set_transform(Affine::rotate_about(angle, (8.0, 8.0)).then_translate((position.x, position.y).into()));
+                    context.set_transform(
+                        Affine::rotate_about(angle, (8.0, 8.0)).then_translate((position.x, position.y).into()),
+                    );
                     context.fill_rect(&kurbo::Rect::new(0.0, 0.0, 16.0, 16.0));
                 }
             }
@@ -130,8 +152,14 @@ pub fn run() {
     let few = things(5000);
     let stars: Vec<_> = few.iter().map(star).collect();
     for scene in [Scene::TurnedSprites, Scene::FilteredTurnedSprites, Scene::SmoothCircles, Scene::SmoothStars] {
-        let [ours, skia, vello] = race(12, [&mut ours(scene, &few, &stars), &mut skia(scene, &few, &stars), &mut vello(scene, &few, &stars)]);
-        println!("  5,000 {scene:?}: {:.2} ms, {:.1}x tiny-skia, {:.1}x vello_cpu", ours * 1e3, skia / ours, vello / ours);
+        let [ours, skia, vello] =
+            race(12, [&mut ours(scene, &few, &stars), &mut skia(scene, &few, &stars), &mut vello(scene, &few, &stars)]);
+        println!(
+            "  5,000 {scene:?}: {:.2} ms, {:.1}x tiny-skia, {:.1}x vello_cpu",
+            ours * 1e3,
+            skia / ours,
+            vello / ours
+        );
     }
     against_copies(&things(20_000));
 }
@@ -139,7 +167,8 @@ pub fn run() {
 fn against_copies(things: &[Thing]) {
     let (mut graphics, image) = (Graphics::new(WIDTH, HEIGHT, Level::choose(None)), our_ball());
     let (mut screen, source) = (vec![0_u32; WIDTH * HEIGHT], black_box([7_u32; SIDE * SIDE]));
-    let mut blend = || things.iter().for_each(|&(at, _)| graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE)));
+    let mut blend =
+        || things.iter().for_each(|&(at, _)| graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE)));
     let mut copy = || {
         for (at, _) in things {
             let rows = black_box(&mut screen)[at.y as usize * WIDTH + at.x as usize..].chunks_mut(WIDTH);

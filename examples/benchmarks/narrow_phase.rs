@@ -32,7 +32,13 @@ fn cases(kinds: &[Kind]) -> Vec<Case> {
     let case = |_| {
         let [first, second] = [0; 2].map(|_| kinds[sampler.index(kinds.len())]);
         let [a, b] = [first, second].map(|kind| sampler.shape(kind, 14.0, 16.0));
-        Case { first: twin(first, &a), second: twin(second, &b), a, b, direction: from_angle(sampler.between(0.0, 7.0)) }
+        Case {
+            first: twin(first, &a),
+            second: twin(second, &b),
+            a,
+            b,
+            direction: from_angle(sampler.between(0.0, 7.0)),
+        }
     };
     (0..2000).map(case).collect()
 }
@@ -49,44 +55,82 @@ fn compare<A, B>(name: &str, groups: &[Vec<Case>], ours: impl Fn(&Case) -> A, th
 }
 
 pub fn run() {
-    let kinds: [&[Kind]; 7] = [&[Kind::Circle], &[Kind::Rect], &[Kind::Turned], &[Kind::Capsule], &[Kind::Convex], &[Kind::Concave], &KINDS];
+    let kinds: [&[Kind]; 7] =
+        [&[Kind::Circle], &[Kind::Rect], &[Kind::Turned], &[Kind::Capsule], &[Kind::Convex], &[Kind::Concave], &KINDS];
     let groups = kinds.map(cases);
     let titles = ["circles", "rects", "turned", "capsules", "convex", "concave", "all mixed"];
-    println!("  {:9}{}   (our time, and how many times as fast as parry2d)", "", titles.map(|title| format!("{title:>16}")).concat());
-    compare("overlaps", &groups, |it| narrow::overlaps(&it.a, &it.b), |Case { first, second, .. }| {
-        query::intersection_test(&first.0, &*first.1, &second.0, &*second.1)
-    });
-    compare("touches", &groups, |it| narrow::touches(&it.a, &it.b), |Case { first, second, .. }| {
-        query::intersection_test(&first.0, &*first.1, &second.0, &*second.1)
-    });
-    compare("distance", &groups, |it| narrow::closest(&it.a, &it.b).distance, |Case { first, second, .. }| {
-        query::distance(&first.0, &*first.1, &second.0, &*second.1)
-    });
-    compare("closest", &groups, |it| narrow::closest(&it.a, &it.b), |Case { first, second, .. }| {
-        query::closest_points(&first.0, &*first.1, &second.0, &*second.1, f64::MAX)
-    });
-    compare("contact", &groups, |it| narrow::contact(&it.a, &it.b), |Case { first, second, .. }| {
-        query::contact(&first.0, &*first.1, &second.0, &*second.1, 0.0)
-    });
-    compare("sweep", &groups, |it| narrow::sweep(&it.a, it.direction * REACH, &it.b), |Case { first, second, direction, .. }| {
-        let (speed, options) = (vector(*direction), ShapeCastOptions::with_max_time_of_impact(REACH));
-        query::cast_shapes(&first.0, speed, &*first.1, &second.0, speed * 0.0, &*second.1, options)
-    });
-    compare("raycast", &groups, |it| narrow::raycast(it.a.center(), it.direction, REACH, &it.b), |it| {
-        it.second.1.cast_ray_and_get_normal(&it.second.0, &Ray::new(vector(it.a.center()), vector(it.direction)), REACH, true)
-    });
+    println!(
+        "  {:9}{}   (our time, and how many times as fast as parry2d)",
+        "",
+        titles.map(|title| format!("{title:>16}")).concat()
+    );
+    compare(
+        "overlaps",
+        &groups,
+        |it| narrow::overlaps(&it.a, &it.b),
+        |Case { first, second, .. }| query::intersection_test(&first.0, &*first.1, &second.0, &*second.1),
+    );
+    compare(
+        "touches",
+        &groups,
+        |it| narrow::touches(&it.a, &it.b),
+        |Case { first, second, .. }| query::intersection_test(&first.0, &*first.1, &second.0, &*second.1),
+    );
+    compare(
+        "distance",
+        &groups,
+        |it| narrow::distance(&it.a, &it.b),
+        |Case { first, second, .. }| query::distance(&first.0, &*first.1, &second.0, &*second.1),
+    );
+    compare(
+        "closest",
+        &groups,
+        |it| narrow::closest(&it.a, &it.b),
+        |Case { first, second, .. }| query::closest_points(&first.0, &*first.1, &second.0, &*second.1, f64::MAX),
+    );
+    compare(
+        "contact",
+        &groups,
+        |it| narrow::contact(&it.a, &it.b),
+        |Case { first, second, .. }| query::contact(&first.0, &*first.1, &second.0, &*second.1, 0.0),
+    );
+    compare(
+        "sweep",
+        &groups,
+        |it| narrow::sweep(&it.a, it.direction * REACH, &it.b),
+        |Case { first, second, direction, .. }| {
+            let (speed, options) = (vector(*direction), ShapeCastOptions::with_max_time_of_impact(REACH));
+            query::cast_shapes(&first.0, speed, &*first.1, &second.0, speed * 0.0, &*second.1, options)
+        },
+    );
+    compare(
+        "raycast",
+        &groups,
+        |it| narrow::raycast(it.a.center(), it.direction, REACH, &it.b),
+        |it| {
+            it.second.1.cast_ray_and_get_normal(
+                &it.second.0,
+                &Ray::new(vector(it.a.center()), vector(it.direction)),
+                REACH,
+                true,
+            )
+        },
+    );
     mesh_ray();
 }
 
 fn mesh_ray() {
     let mut sampler = Sampler::new(1, false);
     let mut point = |reach: f64| DVec3::from_array([0; 3].map(|_| sampler.between(-reach, reach)));
-    let triangles: Vec<[DVec3; 3]> = (0..100_000).map(|_| [point(100.0); 3].map(|center| center + point(2.0))).collect();
+    let triangles: Vec<[DVec3; 3]> =
+        (0..100_000).map(|_| [point(100.0); 3].map(|center| center + point(2.0))).collect();
     let mesh = Rc::new(space::Mesh::new(triangles.clone()));
     let solid = space::Solid::Mesh { mesh, position: DVec3::ZERO, rotation: DVec3::ZERO, scale: DVec3::ONE };
-    let rays: Vec<_> = (0..1000).map(|_| space::Ray { origin: point(100.0), direction: point(1.0).normalize() }).collect();
+    let rays: Vec<_> =
+        (0..1000).map(|_| space::Ray { origin: point(100.0), direction: point(1.0).normalize() }).collect();
     let mut indexed = || rays.iter().for_each(|&ray| _ = black_box(solid.raycast(ray, f64::INFINITY)));
-    let mut each = || triangles.iter().for_each(|&it| _ = black_box(space::Solid::Triangle(it).raycast(rays[0], f64::INFINITY)));
+    let mut each =
+        || triangles.iter().for_each(|&it| _ = black_box(space::Solid::Triangle(it).raycast(rays[0], f64::INFINITY)));
     let [indexed, each] = race(10, [&mut indexed, &mut each]);
     println!("  a ray into 100,000 triangles: {:.1} µs, {:.0}x testing each", indexed * 1e3, each / indexed * 1e3);
 }

@@ -25,9 +25,13 @@ fn play(game: &mut Game, frames: usize) {
 pub fn calls() {
     const CALLS: f64 = 200_000.0;
     for name in ["plain", "mixed"] {
-        let [mut ours, mut inline] = [name.to_owned(), format!("{name} inline")].map(|name| scene("calls.lua", &name, 1));
-        let [ours, inline] = race(30, [&mut || play(&mut ours, 1), &mut || play(&mut inline, 1)]).map(|time| time * 1e9 / CALLS);
-        println!("  collide.overlaps, {name}: {ours:.0} ns; rects tested inline in Lua, with no checks: {inline:.0} ns");
+        let [mut ours, mut inline] =
+            [name.to_owned(), format!("{name} inline")].map(|name| scene("calls.lua", &name, 1));
+        let [ours, inline] =
+            race(30, [&mut || play(&mut ours, 1), &mut || play(&mut inline, 1)]).map(|time| time * 1e9 / CALLS);
+        println!(
+            "  collide.overlaps, {name}: {ours:.0} ns; rects tested inline in Lua, with no checks: {inline:.0} ns"
+        );
     }
 }
 
@@ -57,11 +61,17 @@ pub fn frames() {
         let rounds: Vec<_> = (0..5).map(|_| round()).collect();
         let [ours, theirs] = [0, 1].map(|side| rounds.iter().filter_map(|round| round[side]).reduce(f64::min));
         let ours = ours.unwrap();
-        let ratio = |theirs: Option<f64>, name| theirs.map_or(format!("{name} is not installed"), |it| format!("{:.1}x {name}", it / ours));
+        let ratio = |theirs: Option<f64>, name| {
+            theirs.map_or(format!("{name} is not installed"), |it| format!("{:.1}x {name}", it / ours))
+        };
         print!("  {name}: {ours:.2} ms, {}", ratio(theirs, peer_name));
         match name {
-            "sprites" | "rects" | "circles" => print!(", {}", ratio(peer("xvfb-run", &["-a", "love", "love", name]), "LÖVE")),
-            "swarm" | "movers" => print!("; ten times as many take {:.1} times as long", milliseconds("frames.lua", name, 10) / ours),
+            "sprites" | "rects" | "circles" => {
+                print!(", {}", ratio(peer("xvfb-run", &["-a", "love", "love", name]), "LÖVE"))
+            }
+            "swarm" | "movers" => {
+                print!("; ten times as many take {:.1} times as long", milliseconds("frames.lua", name, 10) / ours)
+            }
             _ => {}
         }
         println!();

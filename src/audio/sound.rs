@@ -12,7 +12,7 @@ use super::SAMPLE_RATE;
 use crate::math::{curves::Wave, rng::Generator, scalar::lerp};
 
 pub enum Samples {
-    Decoded(StaticSoundData),
+    Decoded(Box<StaticSoundData>),
     /// A file's bytes, decoded as they play.
     Streamed(Arc<[u8]>),
 }
@@ -60,7 +60,7 @@ impl Sound {
             return Err("its sample rate is zero".into());
         }
         let seconds = data.num_frames() as f64 / f64::from(data.sample_rate);
-        Ok(Sound { name: name.into(), seconds, checksum, samples: Samples::Decoded(data) })
+        Ok(Sound { name: name.into(), seconds, checksum, samples: Samples::Decoded(Box::new(data)) })
     }
 
     /// A file that does not state its length cannot be streamed, and is decoded instead.
@@ -91,7 +91,7 @@ impl Sound {
         let frames = (0..(tone.length * rate).round() as usize).map(sample).collect();
         let data = StaticSoundData { sample_rate: SAMPLE_RATE, frames, settings: Default::default(), slice: None };
         let checksum = xxh3_64(format!("{tone:?}").as_bytes());
-        Sound { name: name.into(), seconds: tone.length, checksum, samples: Samples::Decoded(data) }
+        Sound { name: name.into(), seconds: tone.length, checksum, samples: Samples::Decoded(Box::new(data)) }
     }
 
     pub fn bytes(&self) -> usize {

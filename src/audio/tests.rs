@@ -10,20 +10,28 @@ const RATE: f64 = SAMPLE_RATE as f64;
 
 fn tone(wave: &str, frequency: f64, final_frequency: f64) -> Rc<Sound> {
     let wave = WAVES.iter().find(|(name, _)| *name == wave).map(|(_, wave)| *wave);
-    Rc::new(Sound::tone("", &Tone { wave, frequency, final_frequency, length: 0.5, attack: 0.0, decay: 0.0, volume: 0.5 }))
+    Rc::new(Sound::tone(
+        "",
+        &Tone { wave, frequency, final_frequency, length: 0.5, attack: 0.0, decay: 0.0, volume: 0.5 },
+    ))
 }
 
 /// Half a second of 500 Hz, in 16-bit mono at 8 kHz.
 fn wav() -> Arc<[u8]> {
-    let samples = (0..4000).map(|index| (((f64::from(index) + 0.5) * std::f64::consts::TAU / 16.0).sin() * 16384.0).round() as i16).flat_map(i16::to_le_bytes);
+    let samples = (0..4000)
+        .map(|index| (((f64::from(index) + 0.5) * std::f64::consts::TAU / 16.0).sin() * 16384.0).round() as i16)
+        .flat_map(i16::to_le_bytes);
     let words = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<u8>>();
     let format = words(&[16, 0x1_0001, 8000, 16_000, 0x10_0002]);
-    [b"RIFF", &words(&[8036])[..], b"WAVEfmt ", &format, b"data", &words(&[8000]), &samples.collect::<Vec<u8>>()].concat().into()
+    [b"RIFF", &words(&[8036])[..], b"WAVEfmt ", &format, b"data", &words(&[8000]), &samples.collect::<Vec<u8>>()]
+        .concat()
+        .into()
 }
 
 /// The left and right channels of one second of a game, which calls `frame` sixty times.
 fn render(mut frame: impl FnMut(&mut Audio, u64)) -> [Vec<f32>; 2] {
-    let ((mut mixer, mut fill), mut audio, mut samples) = (Mixer::new(), Audio::default(), vec![0.0; 2 * SAMPLE_RATE as usize]);
+    let ((mut mixer, mut fill), mut audio, mut samples) =
+        (Mixer::new(), Audio::default(), vec![0.0; 2 * SAMPLE_RATE as usize]);
     for (number, chunk) in (0..).zip(samples.chunks_mut(2 * SAMPLE_RATE as usize / 60)) {
         audio.step(1.0 / 60.0);
         frame(&mut audio, number);
@@ -107,6 +115,7 @@ fn a_file_plays_at_its_own_rate_decoded_or_streamed() {
     assert_near(250.0, cycles(&decoded), 2.0);
     assert_near(0.5, seconds(&decoded), 0.005);
     let music = Rc::new(Sound::stream("", wav()).unwrap());
-    let [streamed, _] = render(|audio, _| audio.set_music(Some((music.clone(), Settings { looping: true, ..PLAIN })), 0));
+    let [streamed, _] =
+        render(|audio, _| audio.set_music(Some((music.clone(), Settings { looping: true, ..PLAIN })), 0));
     assert_near(500.0, cycles(&streamed), 10.0);
 }

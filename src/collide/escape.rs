@@ -15,7 +15,7 @@ use super::{
     Shape, TOLERANCE,
     convex::{edges, nearest_on_segment, outward},
     hull::Hull,
-    narrow::part_pairs,
+    narrow::{part_gap, part_pairs},
 };
 
 /// The search gives up once this many pairs of parts have been in the way.
@@ -27,13 +27,15 @@ enum Boundary {
     Arc(DVec2, f64),
 }
 
+/// Squared length, then a preference for up and right among equals, then the move; all as bits.
+type Candidate = (u64, bool, bool, [u64; 2]);
+
 pub struct Escape {
     limit: f64,
     tolerance: f64,
     known: BTreeSet<[usize; 3]>,
     hulls: Vec<(Hull, Vec<Boundary>)>,
-    /// Squared length, then a preference for up and right among equals, then the move; all as bits.
-    candidates: BinaryHeap<Reverse<(u64, bool, bool, [u64; 2])>>,
+    candidates: BinaryHeap<Reverse<Candidate>>,
 }
 
 impl Escape {
@@ -44,14 +46,17 @@ impl Escape {
 
     /// Adds the parts of obstacle number `id` that `body` touches when moved by `offset`.
     pub fn avoid(&mut self, body: &Shape, offset: DVec2, id: usize, obstacle: &Shape) {
-        for (body_part, part) in part_pairs(&body.moved(offset), DVec2::ZERO, obstacle) {
-            let hull = Hull::of_parts(body, body_part, obstacle, part);
-            if self.hulls.len() < MAX_HULLS
-                && hull.separation(offset).distance <= TOLERANCE
-                && self.known.insert([id, body_part, part])
-            {
-                self.add(hull);
+        let moved = body.moved(offset);
+        for (i, j) in part_pairs(&moved, DVec2::ZERO, obstacle) {
+            if part_gap(&moved, i, obstacle, j, 0.0).0 <= TOLERANCE {
+                self.avoid_parts(body, i, id, obstacle, j);
             }
+        }
+    }
+
+    pub fn avoid_parts(&mut self, body: &Shape, body_part: usize, id: usize, obstacle: &Shape, part: usize) {
+        if self.hulls.len() < MAX_HULLS && self.known.insert([id, body_part, part]) {
+            self.add(Hull::of_parts(body, body_part, obstacle, part));
         }
     }
 
@@ -60,7 +65,7 @@ impl Escape {
         while self.hulls.len() < MAX_HULLS {
             let Reverse((.., bits)) = self.candidates.pop()?;
             let offset = DVec2::from_array(bits.map(f64::from_bits));
-            if self.hulls.iter().rev().all(|(hull, _)| hull.separation(offset).distance >= -self.tolerance) {
+            if self.hulls.iter().rev().all(|(hull, _)| !hull.holds(offset, self.tolerance)) {
                 return Some(offset);
             }
         }
@@ -68,12 +73,15 @@ impl Escape {
     }
 
     fn add(&mut self, hull: Hull) {
-        let (mut boundaries, mut places) = (Vec::new(), Vec::new());
+        let (mut boundaries, mut places) = (Vec::with_capacity(16), Vec::with_capacity(64));
         for (a, b) in edges(&hull.points) {
             if a != b {
-                let lift = outward(b - a) * hull.radius;
-                boundaries.push(Boundary::Edge(a + lift, b + lift));
-                places.extend([nearest_on_segment(DVec2::ZERO, a + lift, b + lift), a + lift]);
+                let lift = if hull.radius > 0.0 { outward(b - a) * hull.radius } else { DVec2::ZERO };
+                let nearest = nearest_on_segment(DVec2::ZERO, a + lift, b + lift);
+                if nearest.length_squared() <= self.limit * self.limit {
+                    boundaries.push(Boundary::Edge(a + lift, b + lift));
+                    places.extend([nearest, a + lift]);
+                }
             }
             if hull.radius > 0.0 {
                 boundaries.push(Boundary::Arc(a, hull.radius));
@@ -86,7 +94,7 @@ impl Escape {
                 others.iter().for_each(|&other| crossings(boundary, other, &mut places));
             }
         }
-        for place in places.into_iter().filter(|place| place.length() <= self.limit) {
+        for place in places.into_iter().filter(|place| place.length_squared() <= self.limit * self.limit) {
             let bits = place.to_array().map(f64::to_bits);
             self.candidates.push(Reverse((place.length_squared().to_bits(), place.y >= 0.0, place.x < 0.0, bits)));
         }
@@ -99,9 +107,10 @@ fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
     match (first, second) {
         (Boundary::Edge(a, b), Boundary::Edge(c, d)) => {
             let cross = (b - a).perp_dot(d - c);
-            let (t, u) = ((c - a).perp_dot(d - c) / cross, (c - a).perp_dot(b - a) / cross);
-            if on_edge(t) && on_edge(u) {
-                places.push(a + (b - a) * t);
+            let (t, u) = ((c - a).perp_dot(d - c), (c - a).perp_dot(b - a));
+            // Both shares lie from 0 to 1, tested without dividing.
+            if (2.0 * t - cross).abs().max((2.0 * u - cross).abs()) < cross.abs() * (1.0 + 2e-9) {
+                places.push(a + (b - a) * (t / cross));
             }
         }
         (Boundary::Edge(a, b), Boundary::Arc(center, radius))

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{
     Aabb, Shape, TOLERANCE,
     convex::{Convex, edges, outward},
+    ray,
 };
 
 /// Distances below this have no reliable direction.
@@ -125,6 +126,17 @@ impl Hull {
         }
     }
 
+    /// Whether the shapes are deeper than `tolerance` once the first is moved by `offset`.
+    pub fn holds(&self, offset: DVec2, tolerance: f64) -> bool {
+        if self.radius > 0.0 || self.points.len() < 3 {
+            return self.separation(offset).distance < -tolerance;
+        }
+        edges(&self.points).all(|(a, b)| {
+            let side = (offset - a).perp_dot(b - a);
+            side < 0.0 && side * side > tolerance * tolerance * a.distance_squared(b)
+        })
+    }
+
     /// The normals of the two faces, if the origin is on a sharp corner.
     pub fn corner(&self, tolerance: f64) -> Option<[DVec2; 2]> {
         let at_origin = |point: &DVec2| point.abs().max_element() <= tolerance;
@@ -209,9 +221,15 @@ fn from_surface(entry: Crossing, back: Crossing, direction: DVec2, tolerance: f6
     (!leaving).then_some(Crossing { distance: 0.0, normal: entry.normal })
 }
 
-/// `Hull::cast` for one part of each shape. Two rects need no list of points.
+/// `Hull::cast` for one part of each shape. Two circles or two rects need no list of points.
 #[inline]
 pub fn cast(a: &Shape, a_part: usize, b: &Shape, b_part: usize, direction: DVec2, tolerance: f64) -> Option<Crossing> {
+    if let (Shape::Circle { center: from, .. }, Shape::Circle { center, .. }) = (a, b)
+        && let Ok(crossing) = ray::into_circle(center - from, a.radius() + b.radius(), direction)
+        && crossing.is_none_or(|crossing| crossing.distance > 0.0)
+    {
+        return crossing;
+    }
     let (Shape::Rect(a), Shape::Rect(b)) = (a, b) else {
         return Hull::of_parts(a, a_part, b, b_part).cast(direction, tolerance);
     };
@@ -221,12 +239,16 @@ pub fn cast(a: &Shape, a_part: usize, b: &Shape, b_part: usize, direction: DVec2
         return None;
     }
     let entry = box_entry(min, max, direction);
-    if entry.distance > 0.0 { Some(entry) } else { from_surface(entry, box_entry(min, max, -direction), direction, tolerance) }
+    if entry.distance > 0.0 {
+        Some(entry)
+    } else {
+        from_surface(entry, box_entry(min, max, -direction), direction, tolerance)
+    }
 }
 
 /// Where a line through the origin, which is known to cross the box, enters it.
 #[inline]
-fn box_entry(min: DVec2, max: DVec2, direction: DVec2) -> Crossing {
+pub fn box_entry(min: DVec2, max: DVec2, direction: DVec2) -> Crossing {
     let near = DVec2::select(direction.cmpgt(DVec2::ZERO), min, max) / direction;
     let near = DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::NEG_INFINITY, near);
     if near.x > near.y {

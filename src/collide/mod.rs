@@ -11,6 +11,8 @@ pub mod narrow;
 mod outline;
 pub mod pairs;
 pub mod query;
+mod ray;
+mod screening;
 mod shape;
 pub mod space;
 mod surface;

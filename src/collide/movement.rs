@@ -405,7 +405,8 @@ impl Mover {
 
     fn blocks(&self, touch: &Touch, direction: DVec2) -> bool {
         let shape = &self.obstacles[touch.obstacle].shape;
-        hull::cast(&self.body, touch.parts.0, shape, touch.parts.1, direction, self.tolerance).is_some_and(|crossing| crossing.distance <= self.tolerance)
+        hull::cast(&self.body, touch.parts.0, shape, touch.parts.1, direction, self.tolerance)
+            .is_some_and(|crossing| crossing.distance <= self.tolerance)
     }
 
     fn deflect(&mut self, struck: &[usize], touches: &Touches) -> Result<(), Ask> {

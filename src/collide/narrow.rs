@@ -1,11 +1,14 @@
 //! Questions about one shape and one other. Normals point away from the second.
 
 use glam::DVec2;
+use smallvec::SmallVec;
 
+pub use super::ray::{intersection, raycast};
 use super::{
     Aabb, Shape, TOLERANCE,
     escape::Escape,
     hull::{self, Crossing, Hull, Separation, around_point},
+    screening::{self, Verdict},
 };
 
 /// What a query found. Each query fills the fields that apply to it and leaves the others zero.
@@ -46,6 +49,21 @@ pub fn part_separation(a: &Shape, i: usize, b: &Shape, j: usize) -> Separation {
     }
 }
 
+/// The distance and the normal. Past `reach` the distance may be infinite, and for a clear overlap minus infinite.
+#[inline]
+pub fn part_gap(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> (f64, DVec2) {
+    let is_simple = |shape: &Shape| matches!(shape, Shape::Rect(_) | Shape::Circle { .. });
+    match if is_simple(a) && is_simple(b) { Verdict::Unsure } else { screening::screen(a, i, b, j, reach) } {
+        Verdict::Beyond => (f64::INFINITY, DVec2::ZERO),
+        Verdict::Apart(distance, normal) => (distance, normal),
+        Verdict::Deep => (f64::NEG_INFINITY, DVec2::ZERO),
+        Verdict::Unsure => {
+            let Separation { distance, normal, .. } = part_separation(a, i, b, j);
+            (distance, normal)
+        }
+    }
+}
+
 #[inline]
 fn between_boxes(a: &Aabb, b: &Aabb, radius: f64) -> Separation {
     let (gaps, apart) = (a.gaps(b), a.center() - b.center());
@@ -76,17 +94,26 @@ pub fn deeper_than(a: &Shape, b: &Shape, depth: f64) -> bool {
 
 fn parts_deeper_than(a: &Shape, b: &Shape, depth: f64) -> bool {
     if both_convex(a, b) {
-        return part_separation(a, 0, b, 0).distance < -depth;
+        return part_gap(a, 0, b, 0, 0.0).0 < -depth;
     }
+    overlapping_parts(a, b, depth).is_some()
+}
+
+enum Overlap {
+    Parts(usize, usize),
+    Seam,
+}
+
+fn overlapping_parts(a: &Shape, b: &Shape, depth: f64) -> Option<Overlap> {
     let mut touching = false;
     for (i, j) in part_pairs(a, DVec2::ZERO, b) {
-        let distance = part_separation(a, i, b, j).distance;
+        let distance = part_gap(a, i, b, j, 0.0).0;
         if distance < -depth {
-            return true;
+            return Some(Overlap::Parts(i, j));
         }
         touching |= distance <= TOLERANCE;
     }
-    touching && (lies_on_seam(a, b) || lies_on_seam(b, a))
+    (touching && (lies_on_seam(a, b) || lies_on_seam(b, a))).then_some(Overlap::Seam)
 }
 
 /// A point or segment on the cut between two parts is deep in neither, yet inside the polygon.
@@ -107,40 +134,92 @@ fn lies_on_seam(thin: &Shape, polygon: &Shape) -> bool {
 
 #[inline]
 pub fn touches(a: &Shape, b: &Shape) -> bool {
+    if let (Shape::Circle { .. }, Shape::Circle { .. }) = (a, b) {
+        return distance(a, b) == 0.0;
+    }
     if a.bounds().gaps(&b.bounds()).max_element() > TOLERANCE {
         return false;
     }
     if both_convex(a, b) {
-        return part_separation(a, 0, b, 0).distance <= TOLERANCE;
+        return part_gap(a, 0, b, 0, 0.0).0 <= TOLERANCE;
     }
-    part_pairs(a, DVec2::ZERO, b).any(|(i, j)| part_separation(a, i, b, j).distance <= TOLERANCE)
+    part_pairs(a, DVec2::ZERO, b).any(|(i, j)| part_gap(a, i, b, j, 0.0).0 <= TOLERANCE)
 }
 
-fn nearest_parts(a: &Shape, b: &Shape) -> (Separation, usize, usize) {
-    let mut best = (part_separation(a, 0, b, 0), 0, 0);
-    for i in 0..a.part_count() {
-        for j in usize::from(i == 0)..b.part_count() {
-            if a.part_bounds(i).gaps(&b.part_bounds(j)).max_element() < best.0.distance {
-                let separation = part_separation(a, i, b, j);
-                if separation.distance < best.0.distance {
-                    best = (separation, i, j);
-                }
+/// The distance, the normal and the parts, as `part_gap` has them. The search ends at the first overlap.
+#[inline]
+fn nearest_parts(a: &Shape, b: &Shape) -> ((f64, DVec2), usize, usize) {
+    if both_convex(a, b) { (part_gap(a, 0, b, 0, f64::INFINITY), 0, 0) } else { nearest_of_many(a, b) }
+}
+
+fn nearest_of_many(a: &Shape, b: &Shape) -> ((f64, DVec2), usize, usize) {
+    let ordered = |shape: &Shape, other: &Shape| {
+        let mut parts: SmallVec<[(usize, Aabb); 16]> =
+            (0..shape.part_count()).map(|part| (part, shape.part_bounds(part))).collect();
+        let first = (0..parts.len())
+            .min_by_key(|&part| parts[part].1.center().distance_squared(other.bounds().center()).to_bits());
+        parts.swap(0, first.unwrap_or(0));
+        parts
+    };
+    let (others, mut best) = (ordered(b, a), ((f64::INFINITY, DVec2::ZERO), 0, 0));
+    for (i, bounds) in ordered(a, b) {
+        for &(j, other_bounds) in &others {
+            let least = best.0.0;
+            if least < -TOLERANCE {
+                return best;
+            } else if bounds.gaps(&other_bounds).max_element() < least {
+                let gap = part_gap(a, i, b, j, least.max(0.0));
+                best = if gap.0 < least { (gap, i, j) } else { best };
             }
         }
     }
     best
 }
 
+#[inline(always)]
+fn zero_if_touching(distance: f64) -> f64 {
+    if distance > TOLERANCE { distance } else { 0.0 }
+}
+
+#[inline]
+pub fn distance(a: &Shape, b: &Shape) -> f64 {
+    zero_if_touching(match (a, b) {
+        (Shape::Circle { center: a, radius: a_radius }, Shape::Circle { center: b, radius: b_radius }) => {
+            a.distance(*b) - (a_radius + b_radius)
+        }
+        _ => nearest_parts(a, b).0.0,
+    })
+}
+
 /// The point of `b` nearest to `a`; if they overlap, nearest to the centre of `a`.
+#[inline]
 pub fn closest(a: &Shape, b: &Shape) -> Hit {
-    let (Separation { distance, normal, .. }, i, j) = nearest_parts(a, b);
-    if distance >= -TOLERANCE {
-        let distance = if distance <= TOLERANCE { 0.0 } else { distance };
-        return Hit { point: point_facing(a, i, b, j, normal), normal, distance, depth: 0.0 };
+    let (&Shape::Circle { center: from, radius: own }, &Shape::Circle { center, radius }) = (a, b) else {
+        return closest_parts(a, b);
+    };
+    let Separation { distance, normal, .. } = around_point(from - center, radius);
+    Hit {
+        point: center + normal * (radius + distance.min(0.0)),
+        normal,
+        distance: zero_if_touching(distance - own),
+        depth: 0.0,
     }
-    let center = a.center();
-    let from_center = nearest_parts(&Shape::point(center), b).0;
-    Hit { point: center - from_center.normal * from_center.distance.max(0.0), normal, ..Hit::default() }
+}
+
+fn closest_parts(a: &Shape, b: &Shape) -> Hit {
+    let ((distance, normal), i, j) = nearest_parts(a, b);
+    if distance >= -TOLERANCE {
+        return Hit {
+            point: point_facing(a, i, b, j, normal),
+            normal,
+            distance: zero_if_touching(distance),
+            depth: 0.0,
+        };
+    }
+    let center = Shape::point(a.center());
+    let ((distance, normal), _, j) = nearest_parts(&center, b);
+    let normal = if distance.is_finite() { normal } else { part_separation(&center, 0, b, j).normal };
+    Hit { point: a.center() - normal * distance.max(0.0), normal, ..Hit::default() }
 }
 
 /// The point on part `j` of `b` that faces part `i` of `a`.
@@ -152,7 +231,7 @@ pub fn point_facing(a: &Shape, i: usize, b: &Shape, j: usize, normal: DVec2) -> 
             let middle = a.shared(b).center().max(b.min).min(b.max);
             DVec2::select(normal.cmpeq(DVec2::ZERO), middle, DVec2::select(normal.cmpgt(DVec2::ZERO), b.max, b.min))
         }
-        _ => b.part(j).point_facing(&a.part(i), normal),
+        _ => screening::facing_point(a, i, b, j, normal).unwrap_or_else(|| b.part(j).point_facing(&a.part(i), normal)),
     }
 }
 
@@ -170,65 +249,32 @@ pub fn contact(a: &Shape, b: &Shape) -> Option<Hit> {
             depth: -distance,
         });
     }
-    overlaps(a, b).then(|| {
-        let push = concave_push(a, b);
-        let (normal, depth) = push.normalize_and_length();
-        Hit { point: closest(&a.moved(push), b).point, normal, distance: 0.0, depth }
-    })
-}
-
-fn concave_push(a: &Shape, b: &Shape) -> DVec2 {
+    let mut blocker = Some(overlapping_parts(a, b, TOLERANCE)?);
     // Parting the bounds always works, so nothing longer is worth a look.
     let boxes = between_boxes(&a.bounds(), &b.bounds(), 0.0);
-    let mut escape = Escape::new(-boxes.distance, TOLERANCE / 2.0);
-    escape.avoid(a, DVec2::ZERO, 0, b);
-    while let Some(push) = escape.next_move() {
-        if !overlaps(&a.moved(push), b) {
-            return push;
+    let (mut escape, mut push) = (Escape::new(-boxes.distance, TOLERANCE / 2.0), DVec2::ZERO);
+    while let Some(parts) = blocker {
+        match parts {
+            Overlap::Parts(i, j) => escape.avoid_parts(a, i, 0, b, j),
+            Overlap::Seam => escape.avoid(a, push, 0, b),
         }
-        escape.avoid(a, push, 0, b);
+        let next = escape.next_move();
+        (push, blocker) = (
+            next.unwrap_or(boxes.normal * -boxes.distance),
+            next.and_then(|push| overlapping_parts(&a.moved(push), b, TOLERANCE)),
+        );
     }
-    boxes.normal * -boxes.distance
-}
-
-/// Where a ray along the unit `direction` first meets the shape: at once from inside, and also on a graze.
-pub fn raycast(origin: DVec2, direction: DVec2, range: f64, shape: &Shape) -> Option<Hit> {
-    let (start, eye) = (Aabb::point(origin).grown(TOLERANCE), Shape::point(origin));
-    let (to_bounds, _) = start.passage(direction, range, &shape.bounds())?;
-    let mut best: Option<Crossing> = None;
-    for part in 0..shape.part_count() {
-        if shape.part_count() > 1 && start.passage(direction, range, &shape.part_bounds(part)).is_none() {
-            continue;
-        }
-        let hull = Hull::of_parts(&eye, 0, shape, part);
-        let entry = hull.entry(direction, TOLERANCE);
-        if to_bounds == 0.0 && entry.is_none_or(|entry| entry.distance <= TOLERANCE) {
-            let inside = hull.separation(DVec2::ZERO);
-            if inside.distance <= TOLERANCE {
-                let normal =
-                    if inside.distance < -TOLERANCE || shape.buries(origin) { -direction } else { inside.normal };
-                return Some(Hit { point: origin, normal, ..Hit::default() });
-            }
-        }
-        best = earlier(best, entry.filter(|entry| entry.distance > 0.0), direction);
-    }
-    let Crossing { distance, normal } = best.filter(|best| best.distance <= range + TOLERANCE)?;
-    let distance = distance.min(range);
-    Some(Hit { point: origin + direction * distance, normal, distance, depth: 0.0 })
-}
-
-/// Of two crossings at the same place, the one met more squarely counts.
-fn earlier(best: Option<Crossing>, next: Option<Crossing>, direction: DVec2) -> Option<Crossing> {
-    let (Some(a), Some(b)) = (best, next) else { return best.or(next) };
-    let tie = (a.distance - b.distance).abs() <= TOLERANCE;
-    let next_wins = if tie { b.normal.dot(direction) < a.normal.dot(direction) } else { b.distance < a.distance };
-    if next_wins { next } else { best }
+    let (normal, depth) = push.normalize_and_length();
+    Some(Hit { point: closest(&a.moved(push), b).point, normal, distance: 0.0, depth })
 }
 
 /// The first touch as `a` moves by `delta`. Shapes that start in overlap hit at once, with their contact.
 pub fn sweep(a: &Shape, delta: DVec2, b: &Shape) -> Option<Hit> {
-    let (to_bounds, _) = a.bounds().grown(TOLERANCE).passage(delta, 1.0, &b.bounds())?;
-    if to_bounds == 0.0 && overlaps(a, b) {
+    let (start, goal) = (a.bounds().grown(TOLERANCE), b.bounds());
+    let across = delta.perp_dot(goal.center() - start.center()).abs() * 2.0;
+    if (across > delta.perp().abs().dot(start.size() + goal.size())) | !start.swept(delta).meets(&goal) {
+        return None;
+    } else if overlaps(a, b) {
         return contact(a, b);
     }
     let (direction, length) = delta.normalize_and_length();
@@ -273,13 +319,6 @@ pub fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option
         }
     }
     best.map(|(crossing, i, j, _)| (crossing, i, j))
-}
-
-/// Where the segment from `start` to `end` first meets `other`, and how far along that is.
-pub fn intersection(start: DVec2, end: DVec2, other: &Shape) -> Option<(DVec2, f64)> {
-    let (direction, length) = (end - start).normalize_and_length();
-    let hit = raycast(start, direction, length, other)?;
-    Some((hit.point, if length > 0.0 { hit.distance / length } else { 0.0 }))
 }
 
 /// The move that puts `bounds` back in `area`. On an axis where it does not fit, it is centred.

@@ -1,6 +1,10 @@
 //! A polygon's vertices, and the convex parts that fill it by the non-zero rule.
 
-use std::{cell::OnceCell, collections::HashMap, rc::Rc};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, HashMap},
+    rc::Rc,
+};
 
 use glam::DVec2;
 use xxhash_rust::xxh3::xxh3_64;
@@ -24,12 +28,18 @@ pub struct Outline {
     pub vertices: Vec<DVec2>,
     pub bounds: Aabb,
     parts: OnceCell<Vec<Part>>,
+    center: OnceCell<DVec2>,
 }
 
 impl Outline {
     /// `vertices` must not be empty.
     pub fn new(vertices: Vec<DVec2>) -> Outline {
-        Outline { bounds: Aabb::around(vertices.iter().copied()), vertices, parts: OnceCell::new() }
+        Outline {
+            bounds: Aabb::around(vertices.iter().copied()),
+            vertices,
+            parts: OnceCell::new(),
+            center: OnceCell::new(),
+        }
     }
 
     /// Made on first use, since most polygons are only ever ruled out by their bounds.
@@ -45,6 +55,10 @@ impl Outline {
 
     /// The centre of the area, or of the bounds if there is no area.
     pub fn center(&self) -> DVec2 {
+        *self.center.get_or_init(|| self.centroid())
+    }
+
+    fn centroid(&self) -> DVec2 {
         let origin = self.bounds.center();
         let (mut area, mut moment) = (0.0, DVec2::ZERO);
         for (a, b) in self.parts().iter().flat_map(|part| edges(&part.points)) {
@@ -194,12 +208,48 @@ fn trapezoids(vertices: &[DVec2]) -> Vec<Points> {
             }
         }
     }
-    let corners = |(left, right, top, bottom): (usize, usize, f64, f64)| {
-        let across = |y| (sides[left].at(y), sides[right].at(y).max(sides[left].at(y)));
-        let ((top_left, top_right), (bottom_left, bottom_right)) = (across(top), across(bottom));
-        without_repeats(&[top_left, top_right, bottom_right, bottom_left])
+    stacked(&sides, found)
+}
+
+/// A convex stack of trapezoids: the corners down each side, and the two sides that it ends on.
+struct Stack {
+    corners: [Vec<DVec2>; 2],
+    sides: [usize; 2],
+}
+
+/// Joins each trapezoid to the one above it, where they share a whole edge and stay convex together.
+fn stacked(sides: &[Side], trapezoids: Vec<(usize, usize, f64, f64)>) -> Vec<Points> {
+    const MOST_CORNERS: usize = 10;
+    let lean = |side: usize| (sides[side].bottom.x - sides[side].top.x) / (sides[side].bottom.y - sides[side].top.y);
+    let key = |edge: [DVec2; 2]| [edge[0].x, edge[1].x, edge[0].y].map(|number| (number + 0.0).to_bits());
+    let (mut stacks, mut by_bottom) = (Vec::<Stack>::new(), BTreeMap::<_, usize>::new());
+    for (left, right, top, bottom) in trapezoids {
+        let [top, bottom] = [top, bottom].map(|y| [sides[left].at(y), sides[right].at(y).max(sides[left].at(y))]);
+        let fits = |&above: &usize| {
+            let Stack { corners, sides } = &stacks[above];
+            lean(left) >= lean(sides[0])
+                && lean(right) <= lean(sides[1])
+                && corners[0].len() + corners[1].len() < MOST_CORNERS
+        };
+        let index =
+            by_bottom.remove(&key(top)).filter(|_| top[1].x - top[0].x > NOISE).filter(fits).unwrap_or(stacks.len());
+        if index == stacks.len() {
+            stacks.push(Stack { corners: top.map(|corner| vec![corner]), sides: [left, right] });
+        }
+        let Stack { corners, sides: ends } = &mut stacks[index];
+        for (hand, side) in [left, right].into_iter().enumerate() {
+            if corners[hand].len() > 1 && (lean(side) - lean(ends[hand])).abs() < 1e-12 {
+                corners[hand].pop();
+            }
+            corners[hand].push(bottom[hand]);
+        }
+        *ends = [left, right];
+        by_bottom.insert(key(bottom), index);
+    }
+    let clockwise = |Stack { corners: [left, right], .. }| {
+        without_repeats(&left[..1].iter().chain(&right).chain(left[1..].iter().rev()).copied().collect::<Vec<_>>())
     };
-    found.into_iter().map(corners).collect()
+    stacks.into_iter().map(clockwise).collect()
 }
 
 /// A scribble can cross itself millions of times. Past this many steps, crossings no longer cut slabs.

@@ -77,9 +77,9 @@ impl Found {
             self.hits.clear();
             target.within(if is_last { &Aabb::EVERYTHING } else { &area }, |key, other| {
                 if bounds.gaps(&other.bounds()).max_element() <= self.horizon() {
-                    let hit = narrow::closest(shape, other);
-                    if is_last || hit.distance <= range {
-                        self.offer(hit.distance, key, hit);
+                    let distance = narrow::distance(shape, other);
+                    if (is_last || distance <= range) && distance <= self.horizon() {
+                        self.offer(distance, key, narrow::closest(shape, other));
                     }
                 }
             });

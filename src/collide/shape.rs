@@ -65,6 +65,48 @@ impl Shape {
         }
     }
 
+    /// How far the surface lies from the points of its parts.
+    #[inline(always)]
+    pub fn radius(&self) -> f64 {
+        if let Shape::Circle { radius, .. } | Shape::Capsule { radius, .. } = *self { radius } else { 0.0 }
+    }
+
+    /// A rect's centre, half size and axis.
+    #[inline(always)]
+    pub fn as_box(&self) -> Option<(DVec2, DVec2, DVec2)> {
+        match *self {
+            Shape::Rect(bounds) => Some((bounds.center(), bounds.size() * 0.5, DVec2::X)),
+            Shape::Turned { center, half, axis } => Some((center, half, axis)),
+            _ => None,
+        }
+    }
+
+    /// The point of a part that lies farthest in a direction, before the radius.
+    #[inline(always)]
+    pub fn farthest(&self, part: usize, toward: DVec2) -> DVec2 {
+        match *self {
+            Shape::Rect(bounds) => DVec2::select(toward.cmpgt(DVec2::ZERO), bounds.max, bounds.min),
+            Shape::Circle { center, .. } => center,
+            Shape::Capsule { a, b, .. } => [a, b][usize::from(toward.dot(b - a) > 0.0)],
+            Shape::Turned { center, half, axis } => {
+                center + axis.rotate(half.copysign(DVec2::new(axis.dot(toward), axis.perp_dot(toward))))
+            }
+            Shape::Polygon { ref outline, position, axis, .. } => {
+                let (points, toward) =
+                    (&outline.parts()[part].points[..], DVec2::new(axis.dot(toward), axis.perp_dot(toward)));
+                let (mut best, mut most) = (0, f64::MIN);
+                for (index, point) in points.iter().enumerate() {
+                    let reach = toward.dot(*point);
+                    (best, most) = (
+                        std::hint::select_unpredictable(reach > most, index, best),
+                        if reach > most { reach } else { most },
+                    );
+                }
+                position + axis.rotate(points[best])
+            }
+        }
+    }
+
     #[inline]
     pub fn shift(&mut self, offset: DVec2) {
         match self {

@@ -71,7 +71,8 @@ fn join_corners(touches: &mut [Touch]) {
             let holds = left.dot(shared).max(right.dot(shared)) > TOLERANCE;
             if touches[a].is_corner() && touches[b].is_corner() && shared.dot(also_shared) > SAME && holds {
                 for touch in [a, b] {
-                    touches[touch] = Touch { normal: shared, own_normals: [shared; 2], on_face: true, ..touches[touch] };
+                    touches[touch] =
+                        Touch { normal: shared, own_normals: [shared; 2], on_face: true, ..touches[touch] };
                 }
             }
         }

@@ -89,7 +89,8 @@ impl Node {
     #[inline]
     fn meeting(&self, area: Bounds) -> u32 {
         let four_from = |first: usize| {
-            let reaches = |side: usize| Vec4::from_slice(&self.sides[side][first..]).cmple(Vec4::splat(-area.0[side ^ 2]));
+            let reaches =
+                |side: usize| Vec4::from_slice(&self.sides[side][first..]).cmple(Vec4::splat(-area.0[side ^ 2]));
             (reaches(0) & reaches(1) & reaches(2) & reaches(3)).bitmask() << first
         };
         let bits = four_from(0) | four_from(4);

@@ -34,22 +34,26 @@ impl Painter<'_> {
         if region.is_empty() {
             return;
         }
-        let (mask, stride) = (mask_for(mask, region), region.width() + 2);
+        // Rows have two cells to spare, for the edges on the right.
+        let stride = region.width() + 2;
+        let mask = mask_for(mask, Region { right: region.right + 2, ..region });
         for layer in 0..=path.layer {
             areas.clear();
-            areas.resize(stride * region.height(), 0.0);
+            areas.resize(stride * region.height().next_multiple_of(4), 0.0);
             let edges = path.edges.iter().filter(|edge| edge.layer == layer);
             edges.for_each(|edge| accumulate(areas, region, edge));
-            for (row, shares) in areas.chunks_exact(stride).zip(mask.chunks_exact_mut(region.width())) {
-                let mut sum = 0.0;
-                for (area, share) in row.iter().zip(shares) {
-                    sum += area;
-                    let covered = to_byte(saturate(sum.abs()));
-                    *share = if layer == 0 { covered } else { covered.min(*share) };
-                }
-            }
+            sum_rows(areas, stride);
+            self.pen.level.widen(
+                #[inline(always)]
+                || {
+                    let opened = if layer == 0 { 255 } else { 0 };
+                    for (sum, share) in areas.iter().zip(mask.iter_mut()) {
+                        *share = to_byte(saturate(sum.abs())).min(*share | opened);
+                    }
+                },
+            );
         }
-        self.fill_mask(region, pixel);
+        self.fill_mask(region, stride, pixel);
     }
 
     /// An upright rect less a hole, which may be empty.
@@ -71,7 +75,19 @@ impl Painter<'_> {
                 *share = to_byte(saturate(across[0] * of_outer - across[1] * of_hole));
             }
         }
-        self.fill_mask(region, pixel);
+        self.fill_mask(region, region.width(), pixel);
+    }
+}
+
+/// Four rows at once, since each sum has to wait for the one before it.
+fn sum_rows(areas: &mut [f32], stride: usize) {
+    for rows in areas.chunks_exact_mut(4 * stride) {
+        let (upper, lower) = rows.split_at_mut(2 * stride);
+        let ((a, b), (c, d), mut sums) = (upper.split_at_mut(stride), lower.split_at_mut(stride), [0.0; 4]);
+        for ((a, b), (c, d)) in a.iter_mut().zip(b).zip(c.iter_mut().zip(d)) {
+            sums = [sums[0] + *a, sums[1] + *b, sums[2] + *c, sums[3] + *d];
+            [*a, *b, *c, *d] = sums;
+        }
     }
 }
 
@@ -81,6 +97,9 @@ fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
     let ((origin, slope), width) = (edge.line(), region.width() as f64);
     let x_at = |y: f64| origin.x - corner.x + (y + corner.y - origin.y) * slope;
     let (mut y, mut x) = (top, x_at(top));
+    if slope.abs() <= 1.0 && x.min(x_at(bottom)) >= 0.0 && x.max(x_at(bottom)) < width {
+        return accumulate_steep(areas, stride, [top, bottom], x, slope, edge.winding as f32);
+    }
     while y < bottom {
         let row = y as i32;
         let next_y = f64::from(row + 1).min(bottom);
@@ -88,6 +107,26 @@ fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
         let cells = &mut areas[row as usize * stride..][..stride];
         add_piece(cells, x.min(next_x), x.max(next_x), width, (next_y - y) * f64::from(edge.winding));
         (y, x) = (next_y, next_x);
+    }
+}
+
+/// An edge that stays in the region and meets at most two cells in a row, which needs no branches.
+fn accumulate_steep(areas: &mut [f32], stride: usize, [top, bottom]: [f64; 2], start: f64, slope: f64, winding: f32) {
+    let (mut y, half_rise) = (top, (0.5 / slope.abs().max(1e-9)) as f32 * winding);
+    while y < bottom {
+        let row = y as i32;
+        let next_y = if f64::from(row + 1) < bottom { f64::from(row + 1) } else { bottom };
+        let (middle, height) = (start + ((y + next_y) * 0.5 - top) * slope, next_y - y);
+        let half_run = height * slope.abs() * 0.5;
+        let cell = (middle - half_run) as i32;
+        let (beyond, height) = ((middle - f64::from(cell)) as f32, height as f32 * winding);
+        let spill = saturate((middle + half_run - f64::from(cell + 1)) as f32);
+        let corner = spill * spill * half_rise;
+        let cells = &mut areas[row as usize * stride + cell as usize..][..3];
+        cells[0] += height * (1.0 - beyond) + corner;
+        cells[1] += height * beyond - 2.0 * corner;
+        cells[2] += corner;
+        y = next_y;
     }
 }
 

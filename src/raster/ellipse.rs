@@ -48,7 +48,10 @@ impl Painter<'_> {
             let rise = f64::from(y as i32) + 0.5 - center.y;
             let squared = (size.y - rise) * (size.y + rise);
             let half = if squared > 0.0 { squared } else { 0.0 }.sqrt() * aspect;
-            [first_pixel(center.x - half, clip.left, clip.right) as u32, first_pixel(center.x + half, clip.left, clip.right) as u32]
+            [
+                first_pixel(center.x - half, clip.left, clip.right) as u32,
+                first_pixel(center.x + half, clip.left, clip.right) as u32,
+            ]
         };
         let (top, aspect) = (region.top as u32, if size.x == size.y { 1.0 } else { size.x / size.y });
         let Some(hole) = hole else {
@@ -103,6 +106,6 @@ impl Painter<'_> {
                 }
             },
         );
-        self.fill_mask(region, pixel);
+        self.fill_mask(region, region.width(), pixel);
     }
 }

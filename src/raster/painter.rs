@@ -104,8 +104,8 @@ impl Painter<'_> {
         self.pen.level.fill_spans(self.target, &self.scratch.spans, pixel, self.pen.blend);
     }
 
-    pub(super) fn fill_mask(&mut self, region: Region, pixel: u32) {
-        self.pen.level.fill_mask(self.target, region, &self.scratch.mask, pixel, self.pen.blend);
+    pub(super) fn fill_mask(&mut self, region: Region, stride: usize, pixel: u32) {
+        self.pen.level.fill_mask(self.target, region, &self.scratch.mask, stride, pixel, self.pen.blend);
     }
 
     /// Fills the path that `build` makes.

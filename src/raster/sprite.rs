@@ -39,19 +39,64 @@ impl Texels<'_> {
         self.pixels.get(index).copied().unwrap_or(0)
     }
 
+    /// Samples `RUN` pixels, from a place on by a step. Each stage is a plain loop, which compiles to vector code.
+    /// With a `fringe`, the pixels that lie across a texel, the image's edges fade.
     #[inline(always)]
-    fn filtered(&self, u: i64, v: i64) -> u32 {
-        let (u, v) = (u - 0x8000, v - 0x8000);
-        let (x, y) = ((u >> 16) as i32, (v >> 16) as i32);
-        // Four channels side by side in one word, with room for their products.
-        let spread = |x, y| (u64::from(self.at(x, y)) << 24 | u64::from(self.at(x, y))) & 0x00ff_00ff_00ff_00ff;
-        let mix = |a: u64, b: u64, t: i64| {
-            let t = (t >> 8 & 255) as u64;
-            (a * (256 - t) + b * t + 0x0080_0080_0080_0080) >> 8 & 0x00ff_00ff_00ff_00ff
-        };
-        let mixed = mix(mix(spread(x, y), spread(x + 1, y), u), mix(spread(x, y + 1), spread(x + 1, y + 1), u), v);
-        (mixed | mixed >> 24) as u32
+    fn filtered(&self, [u, v]: [i64; 2], [du, dv]: [i64; 2], fringe: Option<[f32; 2]>) -> [u32; RUN] {
+        let (us, vs) = (places(u, du), places(v, dv));
+        let (left, right) = (self.offsets(&us, 0, 0), self.offsets(&us, 0, 1));
+        let (top, bottom) = (self.offsets(&vs, 1, 0), self.offsets(&vs, 1, 1));
+        let upper = mix(self.fetch(&left, &top), self.fetch(&right, &top), &us);
+        let mixed = mix(upper, mix(self.fetch(&left, &bottom), self.fetch(&right, &bottom), &us), &vs);
+        let Some([per_u, per_v]) = fringe else { return mixed };
+        let (across, down) = (self.insides(&us, 0, per_u), self.insides(&vs, 1, per_v));
+        each(|lane| scale_pixel(mixed[lane], to_byte(across[lane] * down[lane]).into()))
     }
+
+    /// Of the texel before each place along an axis, or of the one `ahead` of it.
+    #[inline(always)]
+    fn offsets(&self, places: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
+        let (last, stride) = (self.last[axis], [1, self.stride as i32][axis]);
+        each(|lane| (((places[lane] - 0x4000) >> 15) + ahead).max(0).min(last) * stride)
+    }
+
+    #[inline(always)]
+    fn fetch(&self, columns: &[i32; RUN], rows: &[i32; RUN]) -> [u32; RUN] {
+        let offsets = each(|lane| (columns[lane] + rows[lane]) as u32);
+        each(|lane| self.pixels[offsets[lane] as usize])
+    }
+
+    #[inline(always)]
+    fn insides(&self, places: &[i32; RUN], axis: usize, per_texel: f32) -> [f32; RUN] {
+        let (end, per_step) = ((self.last[axis] + 1) << 15, per_texel / 32_768.0);
+        each(|lane| saturate(places[lane].min(end - places[lane]) as f32 * per_step + 0.5))
+    }
+}
+
+/// With 15 bits of fraction, so that any place in an image fits 32 bits.
+#[inline(always)]
+fn places(start: i64, step: i64) -> [i32; RUN] {
+    let (start, step) = ((start >> 1).clamp(-1 << 20, 1 << 30) as i32, (step >> 1).clamp(-1 << 26, 1 << 26) as i32);
+    each(|lane| start + step * lane as i32)
+}
+
+#[inline(always)]
+fn mix(a: [u32; RUN], b: [u32; RUN], places: &[i32; RUN]) -> [u32; RUN] {
+    let shares = each(|lane| ((places[lane] - 0x4000) >> 7 & 255) as u32);
+    let two =
+        |a: u32, b: u32, t: u32| ((a & 0x00ff_00ff) * (256 - t) + (b & 0x00ff_00ff) * t + 0x0080_0080) & 0xff00_ff00;
+    each(|lane| two(a[lane], b[lane], shares[lane]) >> 8 | two(a[lane] >> 8, b[lane] >> 8, shares[lane]))
+}
+
+const RUN: usize = 8;
+
+#[inline(always)]
+fn each<T: Copy + Default>(value_of: impl Fn(usize) -> T) -> [T; RUN] {
+    let mut values = [T::default(); RUN];
+    for (lane, value) in values.iter_mut().enumerate() {
+        *value = value_of(lane);
+    }
+    values
 }
 
 impl Painter<'_> {
@@ -184,22 +229,23 @@ impl Painter<'_> {
         path.polygon(pen, outline, 1);
         let fixed = |value: f64| (value * ONE).clamp(-1e13, 1e13) as i64;
         let (du, dv) = (fixed(to_image.matrix2.x_axis.x), fixed(to_image.matrix2.x_axis.y));
-        let size = texels.last.map(|last| (last + 1) as f32);
+        let fringe = fringe.map(|per_texel| [per_texel.x as f32, per_texel.y as f32]);
         path.scan(pen.clip, |y, left, right| {
             let start = to_image.transform_point2(DVec2::new(f64::from(left as i32) + 0.5, f64::from(y as i32) + 0.5));
             let (u, v) = (fixed(start.x), fixed(start.y));
             let places = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
             row.clear();
-            match fringe {
-                _ if !pen.smooth => row.extend(places.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32))),
-                None => row.extend(places.map(|(u, v)| texels.filtered(u, v))),
-                Some(per_texel) => row.extend(places.map(|(u, v)| {
-                    let inside = |at: i64, axis: usize| {
-                        let at = at as f32 / ONE as f32;
-                        saturate(if at + at < size[axis] { at } else { size[axis] - at } * per_texel[axis] as f32 + 0.5)
-                    };
-                    scale_pixel(texels.filtered(u, v), to_byte(inside(u, 0) * inside(v, 1)).into())
-                })),
+            if pen.smooth {
+                pen.level.widen(
+                    #[inline(always)]
+                    || {
+                        for step in (0..(right - left) as i64).step_by(RUN) {
+                            row.extend_from_slice(&texels.filtered([u + du * step, v + dv * step], [du, dv], fringe));
+                        }
+                    },
+                );
+            } else {
+                row.extend(places.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32)));
             }
             let region = Region { left, top: y, right, bottom: y + 1 };
             pen.level.blit(self.target, region, Source { pixels: row, stride: 0, tint }, blend);

@@ -78,7 +78,8 @@ mod tests {
 
     #[test]
     fn a_pack_comes_back_whole_or_not_at_all() {
-        let files = [("main.lua", &b"print(1) print(1) print(1) print(1)"[..]), ("art/é.png", &[0, 255]), ("empty", &[])];
+        let files =
+            [("main.lua", &b"print(1) print(1) print(1) print(1)"[..]), ("art/é.png", &[0, 255]), ("empty", &[])];
         let files = files.map(|(name, bytes)| (name.to_owned(), Some(bytes.into()))).into();
         let (pack, mut program) = (Pack { main: "main.lua".into(), title: "Game".into(), files }, b"program".to_vec());
         assert_eq!(Pack::read(Cursor::new(&program)), Ok(None));

@@ -104,7 +104,8 @@ fn properties<'a>(xml: &mut String, list: impl Iterator<Item = (&'a Value, &'a V
         let (kind, mut members) = (if kind.is_null() { &guessed } else { kind }, String::new());
         if let Some(fields) = value.as_object() {
             let names: Vec<Value> = fields.keys().map(|name| name.as_str().into()).collect();
-            let untyped = names.iter().zip(fields.values()).map(|(name, value)| (name, &Value::Null, &Value::Null, value));
+            let untyped =
+                names.iter().zip(fields.values()).map(|(name, value)| (name, &Value::Null, &Value::Null, value));
             properties(&mut members, untyped.collect::<Vec<_>>().into_iter());
         }
         let (value, class) =

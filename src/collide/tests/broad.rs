@@ -23,7 +23,8 @@ fn pairs_are_those_of_a_double_loop() {
         let mut sampler = Sampler::new(seed, seed % 2 == 0);
         let items: Vec<_> = (0..count).map(|entry| (Key { entry, ..Key::default() }, awkward(&mut sampler))).collect();
         let every = (0..count).flat_map(|a| (0..count).map(move |b| [a, b]));
-        let expected: Vec<_> = every.filter(|&[a, b]| narrow::overlaps(&items[a as usize].1, &items[b as usize].1)).collect();
+        let expected: Vec<_> =
+            every.filter(|&[a, b]| narrow::overlaps(&items[a as usize].1, &items[b as usize].1)).collect();
         let mut same: Target = items.iter().map(|(_, shape)| shape.clone()).collect();
         let between = pairs::between(&items, &mut same, usize::MAX).unwrap();
         assert!(between.iter().map(|pair| pair.map(|key| key.entry)).eq(expected.iter().copied()), "{seed}");
@@ -41,7 +42,9 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
             for _ in 0..12 {
                 let (place, shape) = (sampler.index(list.len().max(1)), awkward(&mut sampler));
                 match sampler.index(10) {
-                    choice if list.is_empty() || choice < if round < 250 { 3 } else { 0 } => list.push((world.borrow_mut().add(shape.clone()), shape)),
+                    choice if list.is_empty() || choice < if round < 250 { 3 } else { 0 } => {
+                        list.push((world.borrow_mut().add(shape.clone()), shape))
+                    }
                     0..5 => world.borrow_mut().remove(list.remove(place).0),
                     choice => {
                         list[place].1 = if choice == 5 { shape } else { list[place].1.moved(sampler.point(6.0)) };
@@ -49,7 +52,8 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
                     }
                 }
             }
-            let (plain, probe): (Target, _) = (list.iter().map(|(_, shape)| shape.clone()).collect(), awkward(&mut sampler));
+            let (plain, probe): (Target, _) =
+                (list.iter().map(|(_, shape)| shape.clone()).collect(), awkward(&mut sampler));
             let (delta, keep_all) = (sampler.point(500.0), round % 2 == 0);
             let queries: [&dyn Fn(&mut Found, &Target); 5] = [
                 &|found, target| found.matching(&probe, target, narrow::touches),
@@ -63,7 +67,10 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
                 query(expected.begin(keep_all), &plain);
                 query(actual.begin(keep_all), &indexed);
                 let expected = expected.hits.iter().map(|(_, key, hit)| (list[key.entry as usize].0, hit.point));
-                assert!(actual.hits.iter().map(|(_, key, hit)| (key.item.id as usize, hit.point)).eq(expected), "{seed} {round} {number}");
+                assert!(
+                    actual.hits.iter().map(|(_, key, hit)| (key.item.id as usize, hit.point)).eq(expected),
+                    "{seed} {round} {number}"
+                );
                 total_hits += actual.hits.len();
             }
         }

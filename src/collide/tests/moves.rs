@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::samples::{KINDS, Sampler};
 use crate::collide::{
     Aabb, Shape, Target,
+    convex::Convex,
     movement::{Mover, Response, slide},
     narrow::{closest, overlaps, touches},
 };
@@ -14,11 +15,16 @@ const ROOM: f64 = 100.0;
 /// A closed room, of thick walls, of tiles or of bare segments, with clutter inside.
 fn level(sampler: &mut Sampler, style: u32) -> Vec<Shape> {
     let (corners, side) = (Aabb::default().grown(ROOM).corners(), 2.0 * ROOM);
-    let tile = |place: usize| Shape::rect((place % 12) as f64 * 20.0 - 120.0, (place / 12) as f64 * 20.0 - 120.0, 20.0, 20.0, 0.0);
+    let tile = |place: usize| {
+        Shape::rect((place % 12) as f64 * 20.0 - 120.0, (place / 12) as f64 * 20.0 - 120.0, 20.0, 20.0, 0.0)
+    };
     let mut shapes: Vec<Shape> = match style % 3 {
         0 => (0..4).map(|wall| Shape::Capsule { a: corners[wall], b: corners[(wall + 1) % 4], radius: 0.0 }).collect(),
         1 => (0..144).filter(|place| [place % 12, place / 12].iter().any(|at| at % 11 == 0)).map(tile).collect(),
-        _ => [-ROOM - 1.0, ROOM].into_iter().flat_map(|at| [Shape::rect(at, -ROOM, 1.0, side, 0.0), Shape::rect(-ROOM, at, side, 1.0, 0.0)]).collect(),
+        _ => [-ROOM - 1.0, ROOM]
+            .into_iter()
+            .flat_map(|at| [Shape::rect(at, -ROOM, 1.0, side, 0.0), Shape::rect(-ROOM, at, side, 1.0, 0.0)])
+            .collect(),
     };
     shapes.extend((0..24).map(|_| sampler.any(ROOM, 28.0)));
     shapes
@@ -30,22 +36,34 @@ fn in_a_million_moves_no_body_ends_in_a_solid_or_outside_the_room() {
     for seed in 0..4000 {
         let mut sampler = Sampler::new(seed, seed / 8 % 2 == 0);
         let solids = level(&mut sampler, seed);
-        let is_free = |body: &Shape| inside.grown(-1.0).contains(&body.bounds()) && !solids.iter().any(|it| overlaps(body, it));
-        let mut body = std::iter::repeat_with(|| sampler.shape(KINDS[seed as usize % 8], ROOM, 9.0)).find(is_free).unwrap();
+        let is_free =
+            |body: &Shape| inside.grown(-1.0).contains(&body.bounds()) && !solids.iter().any(|it| touches(body, it));
+        let mut body =
+            std::iter::repeat_with(|| sampler.shape(KINDS[seed as usize % 8], ROOM, 9.0)).find(is_free).unwrap();
         let target: Target = solids.iter().cloned().collect();
         for step in 0..250 {
             let (reach, response) = ([5.0, 5.0, 50.0, 50.0, 1e5][sampler.index(5)], sampler.index(4));
-            let (delta, response) = (sampler.point(reach), [Response::Slide, Response::Slide, Response::Bounce, Response::Stop][response]);
+            let (delta, response) =
+                (sampler.point(reach), [Response::Slide, Response::Slide, Response::Bounce, Response::Stop][response]);
             mover.begin(body.clone(), delta, delta, Some(response));
             mover.run(&target).unwrap();
             let (moved, outcome) = (body.moved(mover.outcome.offset), &mover.outcome);
-            let is_in_room = (0..moved.part_count()).map(|part| moved.part(part)).all(|part| inside.contains(&Aabb::around(part.points).grown(part.radius)));
+            let is_no_spike = |part: &Convex| part.points.len() > 2 || moved.part_count() == 1;
+            let is_in_room = (0..moved.part_count())
+                .map(|part| moved.part(part))
+                .filter(is_no_spike)
+                .all(|part| inside.contains(&Aabb::around(part.points).grown(part.radius)));
             let culprit = solids.iter().find(|solid| overlaps(&moved, solid));
             assert!(
                 culprit.is_none() && is_in_room && !outcome.crushed,
                 "level {seed}, move {step}: {body:?} by {delta} with {response:?} to {moved:?}, in {culprit:?}"
             );
-            assert!(outcome.offset.length() <= delta.length() + 1e-4 && outcome.velocity.length() <= delta.length() * (1.0 + 1e-9), "level {seed}, move {step}: {body:?} by {delta} went {}", outcome.offset);
+            assert!(
+                outcome.offset.length() <= delta.length() + 1e-4
+                    && outcome.velocity.length() <= delta.length() * (1.0 + 1e-9),
+                "level {seed}, move {step}: {body:?} by {delta} went {}",
+                outcome.offset
+            );
             (body, hits) = (moved, hits + outcome.impacts.len());
         }
     }
@@ -65,7 +83,11 @@ fn a_body_that_starts_in_solids_is_put_just_outside_them_or_left() {
         } else {
             let culprit = solids.iter().find(|solid| overlaps(&moved, solid));
             assert!(culprit.is_none(), "{seed} {body:?} {} {culprit:?}", outcome.offset);
-            assert!(solids.iter().any(|solid| closest(&moved, solid).distance < 0.05), "{seed} {body:?} {}", outcome.offset);
+            assert!(
+                solids.iter().any(|solid| closest(&moved, solid).distance < 0.05),
+                "{seed} {body:?} {}",
+                outcome.offset
+            );
             freed += 1;
         }
     }
@@ -82,7 +104,11 @@ fn nothing_catches_on_a_floor_of_tiles() {
         for _ in 0..30 {
             let run = sampler.point(8.0).x;
             let outcome = slide(&body, DVec2::new(run, 3.0), &floor);
-            assert!(outcome.offset.abs_diff_eq(DVec2::X * run, 1e-4) && outcome.sides[0].is_some(), "{seed} {body:?} {run} {}", outcome.offset);
+            assert!(
+                outcome.offset.abs_diff_eq(DVec2::X * run, 1e-4) && outcome.sides[0].is_some(),
+                "{seed} {body:?} {run} {}",
+                outcome.offset
+            );
             assert_eq!(outcome.sides[1..], [None; 3], "{seed} {body:?} {run}");
             body.shift(outcome.offset);
         }

@@ -8,7 +8,10 @@ use super::{
     twins::{twin, vector},
 };
 use crate::{
-    collide::{Shape, narrow::*},
+    collide::{
+        Shape,
+        narrow::{self, *},
+    },
     math::vector::from_angle,
 };
 
@@ -36,7 +39,13 @@ fn distances_and_depths_agree_with_parry() {
     each_pair(false, 400, |kinds, a, b, _| {
         let ((p, first), (q, second)) = (twin(kinds[0], a), twin(kinds[1], b));
         let distance = query::distance(&p, &*first, &q, &*second).unwrap().distance;
-        assert!((closest(a, b).distance - distance).abs() < 1e-4, "{a:?} {b:?} {distance}");
+        let (hit, ours) = (closest(a, b), narrow::distance(a, b));
+        assert!((ours - distance).abs() < 1e-4 && (hit.distance - ours).abs() < 1e-9, "{a:?} {b:?} {distance}");
+        assert!(second.distance_to_point(&q, vector(hit.point), true) < 1e-4, "{a:?} {b:?} {hit:?}");
+        assert!(
+            ours == 0.0 || (first.distance_to_point(&p, vector(hit.point), true) - ours).abs() < 1e-4,
+            "{a:?} {b:?}"
+        );
         assert_eq!(touches(a, b), distance < 1e-6, "{a:?} {b:?}");
         assert_eq!(overlaps(a, b), distance < 1e-6, "{a:?} {b:?}");
         overlapping += usize::from(overlaps(a, b));
@@ -75,11 +84,16 @@ fn rays_and_sweeps_agree_with_parry() {
 #[test]
 fn the_order_of_a_pair_and_where_it_lies_change_nothing() {
     each_hard_pair(|a, b, _| {
-        let answers = |a: &Shape, b: &Shape| (overlaps(a, b), touches(a, b), closest(a, b).distance, contact(a, b).map_or(0.0, |hit| hit.depth));
+        let answers = |a: &Shape, b: &Shape| {
+            (overlaps(a, b), touches(a, b), closest(a, b).distance, contact(a, b).map_or(0.0, |hit| hit.depth))
+        };
         let (offset, first) = (DVec2::new(4096.0, -512.0), answers(a, b));
         for other in [answers(b, a), answers(&a.moved(offset), &b.moved(offset))] {
             assert_eq!((first.0, first.1), (other.0, other.1), "{a:?} {b:?}");
-            assert!((first.2 - other.2).abs() < 1e-5 && (first.3 - other.3).abs() < 1e-2, "{a:?} {b:?} {first:?} {other:?}");
+            assert!(
+                (first.2 - other.2).abs() < 1e-5 && (first.3 - other.3).abs() < 1e-2,
+                "{a:?} {b:?} {first:?} {other:?}"
+            );
         }
     });
 }
@@ -120,7 +134,10 @@ fn a_ray_hits_where_it_first_touches() {
         let (origin, direction) = (a.bounds().min.round(), sampler.point(12.0).normalize_or(DVec2::X));
         let hit = raycast(origin, direction, 40.0, b);
         let clear = hit.map_or(40.0, |hit| hit.distance - 0.02);
-        assert!(clear < 0.0 || !touches(&Shape::Capsule { a: origin, b: origin + direction * clear, radius: 0.0 }, b), "{origin} {direction} {b:?} {hit:?}");
+        assert!(
+            clear < 0.0 || !touches(&Shape::Capsule { a: origin, b: origin + direction * clear, radius: 0.0 }, b),
+            "{origin} {direction} {b:?} {hit:?}"
+        );
         if let Some(hit) = hit {
             assert!(closest(&Shape::point(hit.point), b).distance < 1e-5, "{origin} {direction} {b:?} {hit:?}");
             assert!((hit.normal.length() - 1.0).abs() < 1e-9);

@@ -15,14 +15,20 @@ fn a_placed_mesh_is_hit_where_its_nearest_triangle_is() {
     let (mesh, mut hits) = (Rc::new(Mesh::new(triangles.clone())), 0);
     for _ in 0..1500 {
         let (position, rotation, scale) = (point(3.0), point(3.0), point(2.0));
-        let turn = DQuat::from_rotation_z(rotation.z) * DQuat::from_rotation_y(rotation.y) * DQuat::from_rotation_x(rotation.x);
+        let turn = DQuat::from_rotation_z(rotation.z)
+            * DQuat::from_rotation_y(rotation.y)
+            * DQuat::from_rotation_x(rotation.x);
         let ray = Ray { origin: point(6.0), direction: point(1.0).normalize() };
-        let each = triangles.iter().filter_map(|corners| Solid::Triangle(corners.map(|it| turn * (it * scale) + position)).raycast(ray, 99.0));
+        let each = triangles
+            .iter()
+            .filter_map(|corners| Solid::Triangle(corners.map(|it| turn * (it * scale) + position)).raycast(ray, 99.0));
         let expected = each.min_by(|a, b| a.distance.total_cmp(&b.distance));
         let actual = Solid::Mesh { mesh: mesh.clone(), position, rotation, scale }.raycast(ray, 99.0);
         assert_eq!(actual.is_some(), expected.is_some());
         for (actual, expected) in actual.iter().zip(expected) {
-            assert!((actual.distance - expected.distance).abs() < 1e-6 && actual.normal.abs_diff_eq(expected.normal, 1e-6));
+            assert!(
+                (actual.distance - expected.distance).abs() < 1e-6 && actual.normal.abs_diff_eq(expected.normal, 1e-6)
+            );
             hits += 1;
         }
     }

@@ -161,18 +161,18 @@ impl Job for FillSpans<'_> {
     }
 }
 
-struct FillMask<'a>(Region, &'a [u8], u32);
+struct FillMask<'a>(Region, &'a [u8], usize, u32);
 
 impl Job for FillMask<'_> {
     #[inline(always)]
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
-        let FillMask(region, mask, pixel) = self;
-        assert!(mask.len() >= region.width() * region.height() + MASK_PADDING);
+        let FillMask(region, mask, stride, pixel) = self;
+        assert!(stride >= region.width() && mask.len() >= stride * region.height() + MASK_PADDING);
         // SAFETY: the mask's length and the region were checked.
         unsafe {
             let (color, end) = (L::splat(pixel), target.pixels.as_ptr_range().end);
             for (y, start) in row_starts(target, region).enumerate() {
-                let row = mask.as_ptr().add(y * region.width());
+                let row = mask.as_ptr().add(y * stride);
                 blend_run::<L, BLEND>(
                     start,
                     region.width(),
@@ -292,10 +292,10 @@ impl Level {
         self.run(FillSpans(spans, pixel), blend.for_solid(pixel), target);
     }
 
-    /// `mask` holds a coverage for each pixel of the region, and then `MASK_PADDING` more.
-    pub fn fill_mask(self, target: &mut Bitmap, region: Region, mask: &[u8], pixel: u32, blend: Blend) {
+    /// `mask` holds a row of coverages, `stride` long, for each row of the region, and then `MASK_PADDING` more.
+    pub fn fill_mask(self, target: &mut Bitmap, region: Region, mask: &[u8], stride: usize, pixel: u32, blend: Blend) {
         if !region.is_empty() {
-            self.run(FillMask(region, mask, pixel), blend, target);
+            self.run(FillMask(region, mask, stride, pixel), blend, target);
         }
     }
 

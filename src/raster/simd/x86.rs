@@ -58,7 +58,13 @@ impl Lanes for __m256i {
 
     #[inline(always)]
     unsafe fn load(from: *const u32, count: usize) -> Self {
-        unsafe { if count == 8 { _mm256_loadu_si256(from.cast()) } else { _mm256_maskload_epi32(from.cast(), first_lanes(count)) } }
+        unsafe {
+            if count == 8 {
+                _mm256_loadu_si256(from.cast())
+            } else {
+                _mm256_maskload_epi32(from.cast(), first_lanes(count))
+            }
+        }
     }
 
     #[inline(always)]

@@ -52,10 +52,14 @@ fn an_image_cut_short_is_refused() {
 
 #[test]
 fn any_text_is_a_colour_or_an_error_that_quotes_it() {
-    let (mut sampler, pieces, mut colours) = (Sampler::new(1, false), ["#", "f", "0", "a9", "red", "é", "\0", " ", "+", "rgb(", "-", "🎨"], 0);
+    let (mut sampler, pieces, mut colours) =
+        (Sampler::new(1, false), ["#", "f", "0", "a9", "red", "é", "\0", " ", "+", "rgb(", "-", "🎨"], 0);
     for _ in 0..20_000 {
-        let text: String = (0..sampler.index(7)).map(|_| pieces[sampler.index(4) * sampler.index(4) + sampler.index(3)]).collect();
-        let is_hex = text.strip_prefix('#').is_some_and(|it| [3, 4, 6, 8].contains(&it.len()) && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
+        let text: String =
+            (0..sampler.index(7)).map(|_| pieces[sampler.index(4) * sampler.index(4) + sampler.index(3)]).collect();
+        let is_hex = text
+            .strip_prefix('#')
+            .is_some_and(|it| [3, 4, 6, 8].contains(&it.len()) && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
         match Color::parse(&text) {
             Ok(_) => colours += usize::from(is_hex || text == "red"),
             Err(message) => assert!(!is_hex && message.contains(&format!("{text:?}")), "{message}"),
