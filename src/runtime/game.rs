@@ -129,10 +129,9 @@ impl Game {
         let mut setup = self.host().setup.clone();
         setup.seed = setup.seed.wrapping_add(self.launch.reseeds.into());
         let old = std::mem::replace(&mut self.vm, Vm::new(setup)?);
-        let (screen, old) = (old.host().live.graphics.screen().clone(), &mut *old.host_mut());
-        self.host_mut().take_over_from(old);
+        self.host_mut().take_over_from(&mut old.host_mut());
         self.initialize();
-        self.host_mut().live.graphics.show(&screen);
+        self.host_mut().live.graphics.show(&old.host().live.graphics.screen());
         self.check()
     }
 

@@ -53,6 +53,23 @@ fn attribute_values<'x>(xml: &'x str, element: &'x str, attribute: &'x str) -> i
     })
 }
 
+/// `<a></a>` as `<a/>`. The crate takes the end tag of an external tileset for the end of the map.
+fn without_empty_end_tags(xml: &str) -> String {
+    let (mut tidied, mut open_end) = (String::with_capacity(xml.len()), None);
+    for tag in xml.split('<').skip(1) {
+        match open_end.take().filter(|_| tag.starts_with('/')) {
+            Some(end) => tidied.replace_range(end.., "/>"),
+            None => {
+                let (is_opening, own) = (!tag.starts_with(['/', '?', '!']), tag.trim_end());
+                let is_bare = is_opening && !own.ends_with("/>") && own.find('>') == Some(own.len().wrapping_sub(1));
+                open_end = is_bare.then_some(tidied.len() + own.len());
+                tidied.extend(["<", tag]);
+            }
+        }
+    }
+    tidied
+}
+
 impl Sources<'_> {
     fn bytes(&self, path: &Path) -> Result<Contents, String> {
         let name = normalized(&path.to_string_lossy());
@@ -93,7 +110,7 @@ impl Sources<'_> {
         if xml.contains("<template") && xml.contains(" template=") {
             return Err("a template that uses a template is not supported".into());
         }
-        Ok(xml)
+        Ok(without_empty_end_tags(&xml))
     }
 
     fn image(&self, image: &tiled::Image) -> Result<Image, String> {

@@ -1,0 +1,31 @@
+-- Each example, with the mouse at a place and some buttons held for half a second.
+local SCENES = {
+  aim = { 520, 90 },
+  camera = { 300, 200, "right", "e" },
+  canvas = { 420, 220, "mouse_left" },
+  diagonal = { 0, 0, "right", "up" },
+  dice = { 0, 0, "backspace" },
+  noise = { 0, 0, "right" },
+  picking = { 160, 90 },
+  projectiles = { 460, 160, "mouse_left" },
+  rays = { 225, 75 },
+  shapes = { 90, 90, "mouse_left" },
+  sliding = { 520, 250 },
+  sprites = { 300, 60 },
+  text = { 400, 0 },
+  tweens = { 480, 0, "mouse_left" },
+  vision = { 400, 190 },
+  waves = { 200, 0 },
+}
+
+for name, scene in pairs(SCENES) do
+  it(name .. " looks as it should", function()
+    local game = sim.load("../examples/" .. name .. ".lua")
+    game:mouse(scene[1], scene[2])
+    for i = 3, #scene do
+      game:press(scene[i])
+    end
+    game:step(30)
+    game:snapshot(name)
+  end)
+end
