@@ -10,7 +10,7 @@ use crate::{
 };
 
 const PANEL: Color = Color(0xd810_1018);
-const ERROR_PANEL: Color = Color(0xf01c_1020);
+const ERROR_PANEL: Color = Color(0xff1c_1020);
 const RED: Color = Color(0xffff_7b72);
 const YELLOW: Color = Color(0xffff_d866);
 const GREEN: Color = Color(0xff5a_f78e);
@@ -57,15 +57,15 @@ impl Overlay {
         let style = Style { font: &self.font, scale, align: 0.0, wrap: Some((size.x - 16.0 * scale).max(1.0)) };
         Painter::plain(frame, |painter| {
             view.marks.iter().for_each(|mark| draw_mark(painter, mark, letterbox));
-            if let Some((fault, advice)) = &view.fault {
-                draw_fault(painter, &style, size, fault, advice, view.is_stopped);
-            }
             for (text, corner) in [(&view.timings, DVec2::ZERO), (&view.status, DVec2::X), (&view.notice, DVec2::Y)] {
                 let Some(text) = text else { continue };
                 let extent = style.measure(text) + 8.0 * scale;
                 let min = (size - extent) * corner;
                 painter.rect(&Aabb { min, max: min + extent }, PANEL, None);
                 painter.text(text, min + 4.0 * scale, Color::WHITE, &style);
+            }
+            if let Some((fault, advice)) = &view.fault {
+                draw_fault(painter, &style, size, fault, advice, view.is_stopped);
             }
         });
     }

@@ -51,7 +51,7 @@ impl Session {
             self.tools.forget_frames();
             self.begin_timeline();
         }
-        self.failed_save = outcome.err();
+        (self.failed_save, self.notice) = (outcome.err(), None);
         if self.failed_save.is_none() {
             self.unapplied.clear();
         }

@@ -52,7 +52,7 @@ pub struct Session {
     /// The devices as they really are, which a pause, a replay or a rewind takes the game away from.
     devices: Controls,
     is_in_step: bool,
-    notice: Option<(String, Instant)>,
+    pub notice: Option<(String, Instant)>,
     is_open: bool,
     is_closed: bool,
     is_stale: bool,
@@ -235,7 +235,7 @@ impl Session {
             picture: self.tools.still().unwrap_or_else(|| self.game.screen()),
             title: host.live.config.title.clone(),
             scale: self.options.scale.or(host.live.config.scale),
-            marks: if host.probe.is_on { host.probe.marks_through(&host.live.graphics.camera) } else { Vec::new() },
+            marks: if host.probe.is_on && self.tools.rewound_to.is_none() { host.probe.marks_through(&host.live.graphics.camera) } else { Vec::new() },
             timings: self.tools.timings(&self.game),
             status: self.tools.status(&self.game),
             notice: self.notice.as_ref().map(|(text, _)| text.clone()),

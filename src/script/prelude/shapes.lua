@@ -50,11 +50,9 @@ function shapes.check_depth(name, place, depth)
 end
 
 ---@param value any
----@param other any
 ---@return number?
-local function numeric(value, other)
+local function numeric(value)
   if type(value) == "number" then return value end
-  if type(other) == "number" then return other end
 end
 
 local SIZES = check.names "w h width height r radius"
@@ -124,8 +122,8 @@ local function read(name, place, index, t, left, top, depth)
     refuse_numbers(name, place, index, "x y", t)
   end
 
-  local w, h = numeric(t[K.w], t[K.width]), numeric(t[K.h], t[K.height])
-  local r, vertices = numeric(t[K.r], t[K.radius]), t[K.vertices]
+  local w, h = numeric(t[K.w]) or numeric(t[K.width]), numeric(t[K.h]) or numeric(t[K.height])
+  local r, vertices = numeric(t[K.r]) or numeric(t[K.radius]), t[K.vertices]
   local x1, y1, x2, y2 = numeric(t[K.x1]), numeric(t[K.y1]), numeric(t[K.x2]), numeric(t[K.y2])
   local is_polygon = type(vertices) == "table"
   if x1 or y1 or x2 or y2 then

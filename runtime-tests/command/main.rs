@@ -1,0 +1,14 @@
+//! Tests that run the `carom` binary, as a user would.
+
+mod docs;
+mod files;
+mod limits;
+mod projects;
+mod replays;
+mod running;
+mod sandbox;
+mod saves;
+mod suites;
+mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,202 @@
+//! The real window, under Xvfb, driven by xdotool.
+
+use std::{
+    fs::File,
+    io::{BufRead, BufReader, Write},
+    path::Path,
+    process::{Child, Command, Stdio},
+};
+
+use crate::support::{CAROM, Folder, wait_until};
+
+const WIDTH: usize = 700;
+const HEIGHT: usize = 400;
+const ERROR_PANEL: u32 = 0x1c_1020;
+
+/// Ends with the test, however that goes.
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+struct Desktop {
+    game: Option<Process>,
+    _server: Process,
+    display: String,
+    folder: Folder,
+}
+
+impl Desktop {
+    fn start(files: &[(&str, &str)]) -> Option<Desktop> {
+        let folder = Folder::with(files);
+        let mut server = folder.command("Xvfb", &format!("-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {WIDTH}x{HEIGHT}x24"));
+        let has_xdotool = Command::new("xdotool").arg("version").output().is_ok();
+        let Some(mut server) = has_xdotool.then(|| server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()).flatten() else {
+            assert!(std::env::var_os("CAROM_NEEDS_WINDOW").is_none(), "Xvfb or xdotool is missing");
+            // Not `eprintln`, which the test harness would hide.
+            _ = writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb and xdotool");
+            return None;
+        };
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Some(Desktop { game: None, _server: Process(server), display: format!(":{number}"), folder })
+    }
+
+    fn launch(&mut self, program: impl AsRef<Path>, arguments: &str) {
+        let [out, err] = ["out", "err"].map(|name| File::create(self.folder.path(name)).unwrap());
+        let mut command = self.folder.command(program, arguments);
+        command.env("DISPLAY", &self.display).env("XMODIFIERS", "@im=absent");
+        self.game = Some(Process(command.stdout(out).stderr(err).spawn().unwrap()));
+        self.xdotool("search --sync --onlyvisible --name . windowmove --sync 0 0 windowfocus --sync");
+    }
+
+    fn xdotool(&self, arguments: &str) {
+        assert!(self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap().status.success());
+    }
+
+    /// Xvfb keeps its screen in a file, which ends with the pixels.
+    fn row(&self, y: usize) -> Vec<u32> {
+        let file = self.folder.read("Xvfb_screen0");
+        let row = &file[file.len() - 4 * WIDTH * (HEIGHT - y)..][..4 * WIDTH];
+        row.chunks(4).map(|pixel| u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0])).collect()
+    }
+
+    /// Where the white pixels of a row start, and how many there are.
+    fn white_run(&self, y: usize) -> (Option<usize>, usize) {
+        let row = self.row(y);
+        (row.iter().position(|&pixel| pixel == 0xff_ffff), row.iter().filter(|&&pixel| pixel == 0xff_ffff).count())
+    }
+
+    #[track_caller]
+    fn wait_for(&self, log: &str, text: &str) {
+        wait_until(text, || self.folder.text(log).contains(text));
+    }
+
+    fn last_line(&self) -> String {
+        self.folder.text("out").lines().last().unwrap_or_default().into()
+    }
+
+    fn wait_for_exit(&mut self) -> Option<i32> {
+        let game = &mut self.game.as_mut().unwrap().0;
+        wait_until("the exit", || game.try_wait().unwrap().is_some());
+        game.wait().unwrap().code()
+    }
+
+    /// A key that F10 follows has been taken once the recording is there.
+    fn settle(&self, count: usize) {
+        self.xdotool("key F10");
+        wait_until("F10", || self.folder.text("err").matches(".rec\n").count() == count);
+    }
+}
+
+#[test]
+fn breakout_is_played_edited_in_mid_flight_broken_and_mended() {
+    let Some(mut desktop) = Desktop::start(&[]) else { return };
+    desktop.folder.copy("scripts/breakout.lua", "game.lua");
+    let report = "local function report() print(ball.x, ball.y, ball.vy, score, #bricks) end reloaded = report\nfunction draw() report()";
+    desktop.folder.edit("game.lua", "function draw()", report);
+    desktop.launch(CAROM, "game.lua --seed 1");
+    desktop.xdotool("mousemove 400 100");
+    wait_until("the paddle under the mouse", || desktop.white_run(340) == (Some(360), 80));
+    desktop.xdotool("keydown Left");
+    wait_until("the paddle at the wall", || desktop.white_run(340) == (Some(4), 80));
+    desktop.xdotool("keyup Left key space");
+    desktop.wait_for("out", "\t10\t59\n");
+    desktop.xdotool("key F6");
+    desktop.settle(1);
+
+    let (before, lines) = (desktop.last_line(), desktop.folder.text("out").lines().count());
+    desktop.folder.edit("game.lua", "w = 40, h = 4", "w = 100, h = 4");
+    wait_until("the reload", || desktop.folder.text("out").lines().count() > lines);
+    assert_eq!(desktop.last_line(), before);
+    desktop.xdotool("key F8");
+    wait_until("a wider paddle", || desktop.white_run(341).1 >= 40 && desktop.row(341)[200] == 0xff_ffff);
+
+    desktop.folder.edit("game.lua", "function init()", "function init(");
+    wait_until("the error", || desktop.row(358)[630] == ERROR_PANEL);
+    desktop.folder.edit("game.lua", "function init(", "function init() ");
+    wait_until("the error to go", || desktop.row(358)[630] != ERROR_PANEL);
+    assert_eq!(desktop.folder.text("err").lines().count(), 2, "{}", desktop.folder.text("err"));
+}
+
+const WALKER: &str = "carom.config { width = 100, height = 50 } local x, step = 0, 1 local lib = require 'lib'
+function update()
+  if input.pressed 'right' then x = x + step print('x', x) end
+  if input.pressed 'mouse_left' then print(input.mouse()) end
+  if input.released 'a' then print 'released' end
+  if input.pressed 'q' then print('last', x) carom.quit() end
+  lib()
+end
+function draw() gfx.clear 'navy' gfx.rect(x, 20, 1, 1) end";
+
+fn walker(flags: &str) -> Option<Desktop> {
+    let mut desktop = Desktop::start(&[("game.lua", WALKER), ("lib.lua", "return function() end")])?;
+    desktop.launch(CAROM, &format!("game.lua --scale 4 {flags}"));
+    desktop.xdotool("key --delay 80 Right Right");
+    desktop.wait_for("out", "x\t2");
+    Some(desktop)
+}
+
+#[test]
+fn the_picture_and_the_mouse_follow_a_resize_and_losing_focus_releases_keys() {
+    let Some(desktop) = walker("") else { return };
+    desktop.xdotool("search --name game windowsize --sync 640 400");
+    wait_until("a letterbox", || desktop.white_run(50 + 6 * 20) == (Some(20 + 6 * 2), 6));
+    desktop.xdotool("mousemove 85 70 mousedown 1 sleep 0.1 mouseup 1 keydown a sleep 0.1");
+    desktop.wait_for("out", "(10, 3)");
+    desktop.xdotool("search --maxdepth 0 --name .* windowfocus");
+    desktop.wait_for("out", "released");
+}
+
+#[test]
+fn an_error_leaves_a_recording_and_a_save_ends_even_an_endless_loop() {
+    let Some(mut desktop) = walker("--max-seconds 600 --record all.rec") else { return };
+    desktop.folder.write("lib.lua", "return function() assert(not input.pressed 'up', 'no flying') end");
+    wait_until("the error", || (desktop.xdotool("key Up"), desktop.row(150)[390] == ERROR_PANEL).1);
+    desktop.wait_for("err", ".rec\n");
+    let command = desktop.folder.text("err").split_once("carom game.lua").unwrap().1.to_owned();
+    assert!(desktop.folder.carom(&format!("game.lua --headless {command}")).ends_with(1, "lib.lua:1: no flying").out.contains("x\t2"));
+
+    desktop.folder.write("lib.lua", "return function() print 'looping' while true do end end");
+    desktop.wait_for("out", "looping");
+    desktop.folder.write("lib.lua", "return function() end");
+    wait_until("the game to go on", || desktop.folder.text("err").contains("interrupted") && desktop.row(150)[390] == 0x80);
+    desktop.xdotool("key Right sleep 0.1 key q");
+    assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "last\t3"));
+}
+
+#[test]
+fn a_save_can_replay_the_inputs_or_restart() {
+    for (mode, place) in [("replay", 20), ("restart", 0)] {
+        let Some(mut desktop) = walker(&format!("--on-save {mode} --record all.rec")) else { return };
+        desktop.folder.edit("game.lua", "0, 1", "0, 10");
+        wait_until(mode, || desktop.white_run(81) == (Some(4 * place), 4));
+        desktop.xdotool("key q");
+        assert_eq!((desktop.wait_for_exit(), desktop.folder.text("out")), (Some(0), format!("x\t1\nx\t2\nlast\t{place}\n")));
+        assert!(desktop.folder.carom("game.lua --headless --replay all.rec").succeeds().ends_with(&format!("last\t{place}\n")));
+    }
+}
+
+#[test]
+fn rewinding_goes_back_and_overlays_stay_out_of_screenshots() {
+    let Some(mut desktop) = walker("") else { return };
+    desktop.xdotool("key F1 F2 keydown F7");
+    wait_until("the past", || desktop.white_run(81) == (Some(0), 4));
+    desktop.xdotool("keyup F7 sleep 0.2 key F12 shift+F12 q");
+    assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "last\t0"));
+    let picture = image::load_from_memory(&desktop.folder.read("game-1.png")).unwrap().to_rgb8();
+    assert_eq!(picture.pixels().filter(|pixel| pixel.0 != [0, 0, 128]).count(), 1);
+    assert_eq!(image::load_from_memory(&desktop.folder.read("game-1.gif")).unwrap().width(), 100);
+}
+
+#[test]
+fn a_packed_game_has_no_function_keys() {
+    let Some(mut desktop) = Desktop::start(&[("g/main.lua", WALKER), ("g/lib.lua", "return function() end")]) else { return };
+    desktop.folder.carom("pack g -o play").succeeds();
+    desktop.launch(desktop.folder.path("play"), "");
+    desktop.xdotool("key --delay 80 Right F5 F6 F12 q");
+    assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "last\t1"));
+    assert_eq!(desktop.folder.text("err"), "");
+}
