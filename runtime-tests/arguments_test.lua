@@ -96,22 +96,52 @@ local function spoiled(value)
   return copy
 end
 
+local function hard_to_find()
+  return {
+    ["gfx.image"] = { { text = "ab", palette = { a = "red" } } },
+    ["gfx.font"] = { "fixtures/square.ttf", 9 },
+    ["gfx.sprite"] = { objects.image, 1, 1, { angle = 1, scale = 2 } },
+    ["gfx.camera"] = { 1, 1, { zoom = 2, bounds = box() } },
+    ["carom.tilemap"] = { { text = "#@", legend = { ["#"] = { solid = true }, ["@"] = { object = "a" } } } },
+    ["input.axis"] = { "pad_left_x" },
+    ["input.down"] = { "a" },
+    ["input.pressed"] = { "a" },
+    ["input.released"] = { "a" },
+    ["input.stick"] = { "left" },
+    ["audio.sound"] = { "fixtures/sounds/beep.wav" },
+    ["math.ease"] = { "out_back", 1 },
+    ["math.wave"] = { "saw", 1 },
+    sub = { false, 0, 0, 1, 1 },
+    joint = { false, "slider", objects.body, objects.other, { motor = 1 } },
+  }
+end
+
 local function torment(name, fn, owner)
-  local skipped, arguments, working = owner and 1 or 0, {}, {}
   objects = new_objects()
+  carom.config { width = 64, height = 64 }
+  gfx.target()
+  gfx.clip()
+  gfx.camera(0, 0, { angle = dice:pick { 0, 0, 1 }, zoom = dice:pick { 1, 1, 3 } })
+  local skipped, arguments, working, successes = owner and 1 or 0, hard_to_find()[name] or {}, {}, 0
   for _ = 1, CALLS do
+    gfx.smooth(dice:chance(0.5))
     if owner then arguments[1] = dice:chance(0.97) and objects[owner] or any() end
     local is_fine, message = pcall(function() return (fn(unpack(arguments, 1, 8))) end)
+    if is_fine and owner == "space" then
+      local _, problem = pcall(objects.space.step, objects.space, 1 / 60)
+      assert.is_nil(tostring(problem):find("internal error"), problem)
+    end
     if not is_fine and message ~= "boom" then
-      assert.matches("^arguments_test.lua:%d+: " .. name .. ": ", message)
+      assert.matches("^arguments_test.lua:%d+: " .. (owner and "%l+[:.]" or "") .. name .. ": ", message)
       assert.is_nil(message:find("internal error"), message)
     end
-    working = is_fine and arguments or working
+    working, successes = is_fine and arguments or working, successes + (is_fine and 1 or 0)
     local place = not is_fine and tonumber(message:match("argument (%d)"))
     arguments = table.move((place and dice:chance(0.9) or not next(working)) and arguments or working, 1, 8, 1, {})
     place = (place or dice:int(1, dice:int(1, 7))) + skipped
     arguments[place] = spoiled(arguments[place])
   end
+  assert.is_true(successes > 0 or name == "gfx.pop" or os.getenv("CAROM_FUZZ_SEED") ~= nil, "no call ever worked")
 end
 
 local STANDARD = " " .. table.concat(words [[abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min
@@ -120,11 +150,11 @@ local STANDARD = " " .. table.concat(words [[abs acos asin atan atan2 ceil cos c
 for _, global in ipairs(words "carom gfx input audio collide collide3 physics rng vec2 vec3 math") do
   for name, fn in pairs(_G[global] or {}) do
     if type(fn) == "function" and not (global == "math" and STANDARD:find(" " .. name .. " ")) then
-      it(global .. "." .. name, function() torment(global .. "%." .. name, fn) end)
+      it(global .. "." .. name, function() torment(global .. "." .. name, fn) end)
     end
   end
 end
-it("table.remove_if", function() torment("table%.remove_if", table.remove_if) end)
+it("table.remove_if", function() torment("table.remove_if", table.remove_if) end)
 
 local METHODS = {
   image = "sub grid get_pixel",
@@ -141,6 +171,6 @@ local METHODS = {
 }
 for owner, names in pairs(METHODS) do
   for _, name in ipairs(words(names)) do
-    it(owner .. ":" .. name, function() torment("%l+[:.]" .. name, objects[owner][name], owner) end)
+    it(owner .. ":" .. name, function() torment(name, objects[owner][name], owner) end)
   end
 end

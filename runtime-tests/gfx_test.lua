@@ -55,6 +55,16 @@ describe("shapes", function()
     assert.same({ [0] = true, [0x808080] = true }, seen)
   end)
 
+  it("may be smooth and reach from far beyond any precision", function()
+    gfx.smooth(true)
+    finally(function() gfx.smooth(false) end)
+    gfx.line(1e99, 1e99, -1e99, -1e99, "white", 1e99)
+    assert.equal("## ##", picture(2, 2))
+    for _, far in ipairs { 1e17, 2 ^ 70, 1e99 } do
+      gfx.line(-far, -far, far, far, "white", 4)
+    end
+  end)
+
   it("may be of any finite size", function()
     gfx.circle(0, 1e9 + 2, 1e9)
     assert.equal(".. .. ## ##", picture(2, 4))

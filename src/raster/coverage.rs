@@ -97,7 +97,7 @@ fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
     let ((origin, slope), width) = (edge.line(), region.width() as f64);
     let x_at = |y: f64| origin.x - corner.x + (y + corner.y - origin.y) * slope;
     let (mut y, mut x) = (top, x_at(top));
-    if slope.abs() <= 1.0 && x.min(x_at(bottom)) >= 0.0 && x.max(x_at(bottom)) < width {
+    if slope.abs() <= 1.0 && [x, x + (bottom - top) * slope].iter().all(|end| (0.0..width).contains(end)) {
         return accumulate_steep(areas, stride, [top, bottom], x, slope, edge.winding as f32);
     }
     while y < bottom {

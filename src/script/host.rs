@@ -264,8 +264,14 @@ impl Host {
     }
 
     /// Lua may use what the native side leaves of the limit.
+    pub(super) fn lua_room(&self) -> usize {
+        self.setup.limits.memory_bytes().saturating_sub(self.native_bytes())
+    }
+
+    /// A little past its room, so that the watchdog usually comes first: a failed allocation often has no line.
     pub(super) fn limit_lua(&self, is_limited: bool) {
-        let room = self.setup.limits.memory_bytes().saturating_sub(self.native_bytes()).max(1);
+        const SLACK: usize = 32 << 20;
+        let room = self.lua_room() + SLACK;
         self.lua.try_upgrade().map(|lua| lua.set_memory_limit(if is_limited { room } else { 0 }));
     }
 

@@ -1,4 +1,4 @@
-//! Stops a script that runs too long. One thread watches every VM, and costs them nothing until it sets a hook.
+//! Stops a script that runs too long or grows too large. One thread watches every VM, and costs them nothing until it sets a hook.
 
 use std::{
     cell::RefCell,
@@ -40,6 +40,7 @@ impl Interrupt {
 pub enum Stop {
     TimedOut,
     Interrupted,
+    OutOfMemory,
     Exited,
 }
 
@@ -48,6 +49,7 @@ struct State {
     /// The VM's main thread, as an address. Set only while the VM runs script code, and so is alive.
     running: Option<usize>,
     seconds: f64,
+    lua_room: usize,
     is_delegating: bool,
     stop: Option<Stop>,
     /// Where the hook first caught the script.
@@ -96,9 +98,9 @@ impl State {
 impl Watched {
     fn tick(&self, seconds: f64) {
         let mut state = lock(&self.state);
-        if state.running.is_none() {
-            return;
-        }
+        let Some(main_thread) = state.running else { return };
+        // SAFETY: the VM is alive while `running` is set, and this only reads one word, which may be a moment old.
+        let lua_kibibytes = unsafe { ffi::lua_gc(main_thread as *mut _, ffi::LUA_GCCOUNT, 0) };
         state.seconds += if state.is_delegating { seconds * DELEGATED_SHARE } else { seconds };
         if state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating {
             eprintln!(
@@ -109,6 +111,8 @@ impl Watched {
             std::process::exit(1);
         } else if state.seconds > self.limit {
             state.hook(Stop::TimedOut);
+        } else if lua_kibibytes as usize > state.lua_room / 1024 {
+            state.hook(Stop::OutOfMemory);
         } else if state.seconds > GRACE_SECONDS && self.interrupt.0.load(Ordering::Relaxed) {
             state.hook(Stop::Interrupted);
         }
@@ -174,9 +178,9 @@ impl Watch {
         Watch { watched, main_thread: main_thread as usize, stack_top: stack_address() }
     }
 
-    pub fn arm(&self) {
+    pub fn arm(&self, lua_room: usize) {
         self.disarm();
-        *lock(&self.watched.state) = State { running: Some(self.main_thread), ..State::default() };
+        *lock(&self.watched.state) = State { running: Some(self.main_thread), lua_room, ..State::default() };
         ARMED.with_borrow_mut(|armed| armed.push(self.watched.clone()));
     }
 

@@ -39,7 +39,7 @@ pub fn register(natives: &mut Natives) {
 
     natives.hosted("arm", |host: &mut Host| {
         host.limit_lua(true);
-        host.watch.arm();
+        host.watch.arm(host.lua_room());
     });
     natives.hosted("disarm", |host: &mut Host| {
         host.limit_lua(false);
@@ -58,6 +58,7 @@ pub fn register(natives: &mut Natives) {
                 Some(format!("{place}stopped after {limit} seconds; is this an endless loop? (--max-seconds)"))
             }
             Stop::Interrupted => Some(format!("{place}interrupted while still running; is this an endless loop?")),
+            Stop::OutOfMemory => Some(format!("{place}{}", host.setup.limits.out_of_memory())),
             Stop::Exited => None,
         }))
     });

@@ -23,11 +23,11 @@ local MAX_FRAMES = 12
 ---@param frame debuginfo
 ---@return string
 local function frame_name(frame)
+  if frame.linedefined <= 1 and frame.isvararg and frame.nparams == 0 then return "at the top level" end
   if frame.name then return format("in function '%s'", frame.name) end
   for name, value in next, session.run.env do
     if rawequal(value, frame.func) and type(name) == "string" then return format("in function '%s'", name) end
   end
-  if frame.linedefined <= 1 and frame.isvararg then return "at the top level" end
   return format("in the function at line %d", frame.linedefined)
 end
 
@@ -38,6 +38,7 @@ local function stack_of(thread)
   for level = 0, 4 * core.max_depth + 100 do
     local frame = debug.getinfo(thread, level, "Slnfu")
     if not frame then break end
+    if frame.currentline <= 0 then frame.currentline = frame.linedefined end
     local line = check.is_script_frame(frame) and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
     if line and line ~= stack[#stack] then
       stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."
