@@ -2,7 +2,7 @@ std = "luajit"
 max_line_length = 120
 exclude_files = { "target" }
 
-stds.compat = { read_globals = { "rawlen", table = { fields = { "pack", "unpack" } }, coroutine = { fields = { "isyieldable" } } } }
+stds.compat = { read_globals = { "rawlen", table = { fields = { "pack", "unpack" } } } }
 stds.carom = {
   globals = { "init", "update", "draw", "reloaded" },
   read_globals = {

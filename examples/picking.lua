@@ -3,7 +3,8 @@ carom.config { width = 320, height = 180 }
 local EYE, LIGHT = vec3(0, 0, 0), vec3(-1, -2, -2):normalize()
 
 local corners = { vec3(0, -1, 0), vec3(-1, 1, -1), vec3(1, 1, -1), vec3(1, 1, 1), vec3(-1, 1, 1) }
-local pyramid = { mesh = collide3.mesh(corners, { 1, 2, 3, 1, 3, 4, 1, 4, 5, 1, 5, 2 }), position = vec3(0, 0.5, 7), name = "mesh" }
+local pyramid =
+  { mesh = collide3.mesh(corners, { 1, 2, 3, 1, 3, 4, 1, 4, 5, 1, 5, 2 }), position = vec3(0, 0.5, 7), name = "mesh" }
 local solids = {
   pyramid,
   { x = -3, y = 0.3, z = 7, r = 1.2, name = "sphere" },

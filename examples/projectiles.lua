@@ -6,8 +6,14 @@ local shots, marks = {}, {}
 function update(dt)
   if input.pressed("mouse_left") then
     local aim = vec2.direction(cannon, input.mouse())
-    table.insert(shots, { x = cannon.x, y = cannon.y, r = 2, vx = aim.x * 3000, vy = aim.y * 3000, gravity = 0, life = 1 })
-    table.insert(shots, { x = cannon.x, y = cannon.y, r = 5, vx = aim.x * 520, vy = aim.y * 520, gravity = 500, life = 5 })
+    table.insert(
+      shots,
+      { x = cannon.x, y = cannon.y, r = 2, vx = aim.x * 3000, vy = aim.y * 3000, gravity = 0, life = 1 }
+    )
+    table.insert(
+      shots,
+      { x = cannon.x, y = cannon.y, r = 5, vx = aim.x * 520, vy = aim.y * 520, gravity = 500, life = 5 }
+    )
   end
   for _, shot in ipairs(shots) do
     shot.vy, shot.life = shot.vy + shot.gravity * dt, shot.life - dt

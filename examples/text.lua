@@ -1,5 +1,6 @@
 -- Alignment, scale and wrapping. The mouse sets the width. `gfx.font("any.ttf", 24)` gives a `font` for the options.
-local STORY = "The café by the canal closed at midnight, so Zoë and Søren played Carom on the steps until the first tram came."
+local STORY =
+  "The café by the canal closed at midnight, so the crème brûlée waited on the steps for the first tram."
 
 function draw()
   gfx.line(320, 10, 320, 110, "#3d4270")

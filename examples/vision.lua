@@ -1,8 +1,13 @@
 -- A vision cone that follows the mouse. Move with the arrows.
 local HALF_ANGLE, RANGE = math.rad(35), 330
 local eye = { x = 120, y = 180, r = 8 }
-local walls = { { x = 220, y = 120, w = 30, h = 50 }, { x = 310, y = 240, r = 24 }, { x = 360, y = 60, w = 20, h = 90, angle = 0.5 } }
-local things = { { x = 300, y = 130 }, { x = 390, y = 200 }, { x = 400, y = 275 }, { x = 200, y = 300 }, { x = 560, y = 190 } }
+local walls = {
+  { x = 220, y = 120, w = 30, h = 50 },
+  { x = 310, y = 240, r = 24 },
+  { x = 360, y = 60, w = 20, h = 90, angle = 0.5 },
+}
+local things =
+  { { x = 300, y = 130 }, { x = 390, y = 200 }, { x = 400, y = 275 }, { x = 200, y = 300 }, { x = 560, y = 190 } }
 
 function update(dt)
   local step = input.direction() * 150 * dt

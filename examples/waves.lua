@@ -2,7 +2,13 @@
 local function plot(label, left, top, height_at)
   gfx.text(label, left, top - 14, "gray")
   for x = 1, 280 do
-    gfx.line(left + x - 1, top + 50 * (1 - height_at((x - 1) / 280)), left + x, top + 50 * (1 - height_at(x / 280)), "#4dc3ff")
+    gfx.line(
+      left + x - 1,
+      top + 50 * (1 - height_at((x - 1) / 280)),
+      left + x,
+      top + 50 * (1 - height_at(x / 280)),
+      "#4dc3ff"
+    )
   end
 end
 

@@ -49,7 +49,10 @@ for _, kind in ipairs { "list", "world" } do
     end)
 
     it("closest and distance find the nearest that counts", function()
-      assert.same({ item = near, point = vec2(15, 0), normal = vec2(-1, 0), distance = 15 }, collide.closest(vec2(), items))
+      assert.same(
+        { item = near, point = vec2(15, 0), normal = vec2(-1, 0), distance = 15 },
+        collide.closest(vec2(), items)
+      )
       assert.equal(50, collide.distance(vec2(), items, is_far))
       assert.equal(math.huge, collide.distance(vec2(), items, function() end))
     end)
@@ -71,7 +74,9 @@ for _, kind in ipairs { "list", "world" } do
     it("a view ends at what blocks it", function()
       local view = collide.view(vec2(), 0, 1, 100, items)
       assert.is_true(collide.touches(vec2(14, 0), view) and collide.touches(vec2(60, 60), view))
-      assert.is_false(collide.touches(vec2(30, 0), view) or collide.touches(vec2(-5, 0), view) or collide.touches(vec2(72, 72), view))
+      assert.is_false(
+        collide.touches(vec2(30, 0), view) or collide.touches(vec2(-5, 0), view) or collide.touches(vec2(72, 72), view)
+      )
     end)
 
     it("a tracker tells each overlap's start and end once", function()
@@ -201,7 +206,10 @@ describe("measures", function()
     assert.same(rect(5, 6, 5, 4), collide.overlap_rect(rect(0, 0, 10), rect(5, 6, 10)))
     assert.is_nil(collide.overlap_rect(rect(0, 0, 10), rect(10, 0, 10)))
     assert_at(2, 1, collide.center { vertices = { 0, 0, 6, 0, 0, 3 } })
-    assert.same({ vec2(5, 0), 0.5 }, { collide.intersection({ x1 = 0, y1 = 0, x2 = 10, y2 = 0 }, { x1 = 5, y1 = 0, x2 = 30, y2 = 0 }) })
+    assert.same(
+      { vec2(5, 0), 0.5 },
+      { collide.intersection({ x1 = 0, y1 = 0, x2 = 10, y2 = 0 }, { x1 = 5, y1 = 0, x2 = 30, y2 = 0 }) }
+    )
   end)
 end)
 

@@ -8,7 +8,11 @@ describe("Breakout", function()
   local function follow(game, frames, is_done)
     for frame = 1, frames do
       game:mouse(game:get("ball.x") + 12 * math.sin(frame / 97), 170)
-      if game:get("state") == "serve" then game:tap("space") else game:step() end
+      if game:get("state") == "serve" then
+        game:tap("space")
+      else
+        game:step()
+      end
       if is_done() then return true end
     end
   end
@@ -100,7 +104,8 @@ describe("Survivors", function()
     local deepest = game:eval([[
       local deepest = 0
       for a, b in collide.pairs(enemies) do
-        if vec2.distance(a, player) < 370 then deepest = math.max(deepest, collide.contact(a, b).depth / (a.r + b.r)) end
+        local share = collide.contact(a, b).depth / (a.r + b.r)
+        if vec2.distance(a, player) < 370 then deepest = math.max(deepest, share) end
       end
       return deepest
     ]])

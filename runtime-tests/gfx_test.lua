@@ -28,7 +28,10 @@ end)
 describe("a colour", function()
   it("has many spellings", function()
     assert.same({ 255, 136, 0, 0.2 }, { gfx.split("#ff880033") })
-    assert.same({ 0xffa500, 0x00ff00, 0x808080 }, { gfx.alpha("Orange", 1), gfx.hsv(1 / 3, 1, 1), gfx.mix("black", "white", 0.5) })
+    assert.same(
+      { 0xffa500, 0x00ff00, 0x808080 },
+      { gfx.alpha("Orange", 1), gfx.hsv(1 / 3, 1, 1), gfx.mix("black", "white", 0.5) }
+    )
     refuses("write it as a string", gfx.clear, 0xff0000ff)
     refuses('did you mean "orange"', gfx.rect, 0, 0, 1, 1, "ornage")
   end)

@@ -30,13 +30,20 @@ describe("vectors", function()
 end)
 
 describe("math", function()
-  it("rounds halves up, to steps", function()
-    assert.same({ 3, -2, 0.3, 10, 0 }, { math.round(2.5), math.round(-2.5), math.round(0.27, 0.1), math.round(7.5, 5), math.round(0.49999999999999994) })
-  end)
+  it(
+    "rounds halves up, to steps",
+    function()
+      assert.same(
+        { 3, -2, 0.3, 10, 0 },
+        { math.round(2.5), math.round(-2.5), math.round(0.27, 0.1), math.round(7.5, 5), math.round(0.5 - 2 ^ -54) }
+      )
+    end
+  )
 
-  it("damps the same in one step as in two", function()
-    assert.near(10 - 10 / math.exp(1), math.damp(math.damp(0, 10, 2, 0.25), 10, 2, 0.25), 1e-12)
-  end)
+  it(
+    "damps the same in one step as in two",
+    function() assert.near(10 - 10 / math.exp(1), math.damp(math.damp(0, 10, 2, 0.25), 10, 2, 0.25), 1e-12) end
+  )
 
   it("turns the short way", function()
     assert.equal(math.pi, math.angle_diff(math.pi, 0))
@@ -56,7 +63,9 @@ describe("math", function()
 
   it("removes from a list in order, or not at all", function()
     local list = { 1, 2, 3, 4, 5 }
-    assert.has_error(function() table.remove_if(list, function(n) return assert(n < 4) end) end)
+    assert.has_error(function()
+      table.remove_if(list, function(n) return assert(n < 4) end)
+    end)
     assert.same({ 1, 3, 5 }, table.remove_if(list, function(n) return n % 2 == 0 end))
   end)
 end)

@@ -49,10 +49,13 @@ describe("mechanics", function()
   it("a pendulum swings in 2 pi sqrt(L / g)", function()
     for _, kind in ipairs { "hinge", "rope" } do
       local world, crossings, side = physics.world(), {}, 1
-      local pivot, bob = world:add({ x = 0, y = 0 }, STATIC), world:add { x = 150 * math.sin(0.1), y = 150 * math.cos(0.1), r = 3 }
+      local pivot, bob =
+        world:add({ x = 0, y = 0 }, STATIC), world:add { x = 150 * math.sin(0.1), y = 150 * math.cos(0.1), r = 3 }
       world:joint(kind, pivot, bob)
       run(world, 14, function(time)
-        if bob.x * side < 0 then side, crossings[#crossings + 1] = -side, time end
+        if bob.x * side < 0 then
+          side, crossings[#crossings + 1] = -side, time
+        end
       end)
       assert.near(math.pi, (crossings[9] - crossings[1]) / 4, 0.02)
     end
@@ -121,9 +124,12 @@ describe("a body", function()
   it("that is a sensor reports and does not block; one that is a bullet does not tunnel", function()
     local world, sensed = physics.world(WEIGHTLESS), 0
     world:add({ x = 20, y = -50, w = 30, h = 20 }, { type = "static", sensor = true })
-    local ghost, plank = world:add { x = 0, y = -40, r = 2, vx = 100 }, world:add({ x = 500, y = -9, w = 2, h = 18 }, { density = 99 })
+    local ghost, plank =
+      world:add { x = 0, y = -40, r = 2, vx = 100 }, world:add({ x = 500, y = -9, w = 2, h = 18 }, { density = 99 })
     local bullet = world:add({ x = 0, y = 0, r = 1, vx = 20000 }, { bullet = true })
-    run(world, 1, function() sensed = sensed + #table.remove_if(world:contacts(), function(it) return not it.sensor end) end)
+    run(world, 1, function()
+      sensed = sensed + #table.remove_if(world:contacts(), function(it) return not it.sensor end)
+    end)
     assert.near(100, ghost.x, 0.01)
     assert.is_true(sensed == 1 and bullet.x < plank.x)
   end)
@@ -157,17 +163,23 @@ describe("a joint", function()
     assert.is_true(box.y > 250)
   end)
 
-  it("that is a slider goes along its axis to its limit", function()
-    assert_at(50, 35, hang("slider", { axis = vec2(3, 4), limits = { 0, 50 } }), 0.5)
-  end)
+  it(
+    "that is a slider goes along its axis to its limit",
+    function() assert_at(50, 35, hang("slider", { axis = vec2(3, 4), limits = { 0, 50 } }), 0.5) end
+  )
 
-  it("that is a spring stretches by the weight over its stiffness", function()
-    assert.near(25 + 100 * 600 / 3000, collide.center((hang("spring", { stiffness = 3000, damping = 900 }))):length(), 6)
-  end)
+  it(
+    "that is a spring stretches by the weight over its stiffness",
+    function()
+      assert.near(
+        25 + 100 * 600 / 3000,
+        collide.center((hang("spring", { stiffness = 3000, damping = 900 }))):length(),
+        6
+      )
+    end
+  )
 
-  it("that is a hinge is turned by its motor", function()
-    assert.near(6, hang("hinge", { motor = 2 }).angle, 0.1)
-  end)
+  it("that is a hinge is turned by its motor", function() assert.near(6, hang("hinge", { motor = 2 }).angle, 0.1) end)
 end)
 
 describe("a world", function()

@@ -2,12 +2,15 @@ local play = require("support").play
 
 describe("a save", function()
   it("changes the one field that was edited, and gives instances their class's new methods", function()
-    local game, save = play(3, [[
+    local game, save = play(
+      3,
+      [[
       local Walker = {} Walker.__index = Walker
       function Walker:step() self.x = self.x + 1 end
       local paddle, walkers = { x = 0, w = 40 }, {}
       function init() walkers[1] = setmetatable({ x = 0 }, Walker) end
-      function update() paddle.x = paddle.x + 1 walkers[1]:step() end]])
+      function update() paddle.x = paddle.x + 1 walkers[1]:step() end]]
+    )
     save("w = 40", "w = 60")
     save("self.x + 1", "self.x + 10")
     game:step()
@@ -15,14 +18,17 @@ describe("a save", function()
   end)
 
   it("reaches a constant inside a hot loop, a coroutine and a closure made in play", function()
-    local game, save = play(5, [[
+    local game, save = play(
+      5,
+      [[
       local STEP, total = 1, 0
       local function step() return STEP end
       function init()
         worker = coroutine.wrap(function() while true do last = step() coroutine.yield() end end)
         peek = function() return STEP end
       end
-      function update() total = 0 for _ = 1, 10000 do total = total + step() end worker() end]])
+      function update() total = 0 for _ = 1, 10000 do total = total + step() end worker() end]]
+    )
     save("1, 0", "2, 0")
     save("return STEP end", "return STEP * 10 end")
     game:step()
@@ -58,15 +64,21 @@ describe("a save", function()
     game:set("box.x", 5)
     save("note", "changed")
     game:step()
-    assert.same({ 5, twin:get("roll"), twin:get("last"), 1 }, { game:get("box.x"), game:get("roll"), game:get("last"), #game:sounds() })
+    assert.same(
+      { 5, twin:get("roll"), twin:get("last"), 1 },
+      { game:get("box.x"), game:get("roll"), game:get("last"), #game:sounds() }
+    )
   end)
 
   it("keeps a timer's countdown, and starts or stops the timers that were edited", function()
-    local game, save = play(50, [[
+    local game, save = play(
+      50,
+      [[
       log = {}
       carom.every(1, function() log[#log + 1] = "old" end)
       carom.after(2, function() log[#log + 1] = "late" end)
-      function update() end]])
+      function update() end]]
+    )
     save('"old"', '"new"')
     save("after(2", "after(0.5")
     game:step(75)
@@ -82,10 +94,13 @@ describe("a save", function()
   end)
 
   it("leaves memory flat after a thousand", function()
-    local game, save = play(1, [[
+    local game, save = play(
+      1,
+      [[
       local speed, art, world, n = 0, gfx.canvas(64, 64), collide.world { { x = 0, y = 0 } }, 0
       carom.every(1, function() n = n + speed end)
-      function update() n = n + world:count() gfx.sprite(art, 0, 0) end]])
+      function update() n = n + world:count() gfx.sprite(art, 0, 0) end]]
+    )
     local memory = {}
     for speed = 1, 1000 do
       save("= " .. speed - 1 .. ",", "= " .. speed .. ",")
@@ -129,9 +144,12 @@ end)
 
 describe("a native object", function()
   it("stays if it was made alike, and is replaced if not", function()
-    local game, save = play(3, [[
+    local game, save = play(
+      3,
+      [[
       dice, art, sparks = rng.new(1), gfx.canvas(2, 2), gfx.particles { life = 9 }
-      function update() dice:float() gfx.target(art) gfx.clear("red") sparks:emit(0, 0, 1) end]])
+      function update() dice:float() gfx.target(art) gfx.clear("red") sparks:emit(0, 0, 1) end]]
+    )
     local state = game:get("dice:state()")
     save("0, 0, 1", "1, 1, 1")
     assert.same({ state, 0xff0000, 3 }, game:get("{ dice:state(), art:get_pixel(0, 0), sparks:count() }"))
@@ -141,10 +159,13 @@ describe("a native object", function()
   end)
 
   it("gives the cells of a sheet its new pixels", function()
-    local game, save = play(1, [[
+    local game, save = play(
+      1,
+      [[
       local sheet = gfx.image { text = "ab", palette = { a = "red", b = "blue" } }
       function init() cell = sheet:grid(1, 1)[2] end
-      function update() end]])
+      function update() end]]
+    )
     save('"blue"', '"lime"')
     assert.equal(0x00ff00, game:get("cell:get_pixel(0, 0)"))
   end)
@@ -158,12 +179,19 @@ describe("a native object", function()
   end)
 
   it("that is a world gains and loses only what the edit added and removed", function()
-    local game, save = play(2, [[
+    local game, save = play(
+      2,
+      [[
       local a, b = { x = 0, y = 0, r = 1, name = "a" }, { x = 50, y = 0, r = 1, name = "b" }
       world = collide.world { a, b }
       function init() world:add { x = 9, y = 9, name = "spawned" } end
       function update() collide.move(a, 1, 0, world) end
-      function names() local all = "" for _, it in ipairs(world:items()) do all = all .. it.name .. it.x .. " " end return all end]])
+      function names()
+        local all = ""
+        for _, it in ipairs(world:items()) do all = all .. it.name .. it.x .. " " end
+        return all
+      end]]
+    )
     save("{ a, b }", '{ a, { x = 70, y = 0, r = 2, name = "c" }, { x = 80, y = 0, name = "d" } }')
     assert.equal("a2 spawned9 c70 d80 ", game:get("names()"))
     save("x = 70", "x = 60")
@@ -171,10 +199,13 @@ describe("a native object", function()
   end)
 
   it("that is a map keeps the game's changes until its text changes", function()
-    local game, save = play(1, [[
+    local game, save = play(
+      1,
+      [[
       map = carom.tilemap { text = "##^", legend = { ["#"] = { solid = true }, ["^"] = { spike = true } } }
       function init() spikes = map:tiles("spike") map:set(1, 1, nil) end
-      function update() end -- note]])
+      function update() end -- note]]
+    )
     save("note", "changed")
     assert.is_nil(game:get("map:get(1, 1)"))
     save("##^", "^###")

@@ -11,7 +11,10 @@ describe("a game", function()
       function draw() table.insert(log, carom.frame()) end]]
     game:step(2)
     assert.same({ "top", "init", "timer", 0.1, 0, 0.1, 1 }, game:get("log"))
-    assert.same({ 2, 0.2, 0.2, 8, 360 }, game:get("{ carom.frame(), carom.time(), os.clock(), gfx.screen().w, gfx.height() }"))
+    assert.same(
+      { 2, 0.2, 0.2, 8, 360 },
+      game:get("{ carom.frame(), carom.time(), os.clock(), gfx.screen().w, gfx.height() }")
+    )
   end)
 
   it("may overwrite any global without harm", function()
@@ -58,7 +61,8 @@ describe("timers", function()
   end)
 
   it("tween fields to their goals exactly", function()
-    local game = sim.source "box = { x = 10, y = 1 } carom.tween(box, { x = 0.3 }, 1, 'in_quad', function() done = box.x end)"
+    local game =
+      sim.source "box = { x = 10, y = 1 } carom.tween(box, { x = 0.3 }, 1, 'in_quad', function() done = box.x end)"
     game:step(30)
     assert.near(10 - 9.7 / 4, game:get("box.x"), 1e-9)
     game:step(30)
@@ -94,7 +98,10 @@ describe("input", function()
     game:step()
     assert.same(vec2(-1, 0), game:get("input.direction(1)"))
     assert.near(0.5, game:get("input.direction(2).y"), 1e-9)
-    assert.same({ -1, 0.6, vec2() }, game:get("{ input.axis('a', 'd'), input.axis('pad_left_y'), input.stick('right') }"))
+    assert.same(
+      { -1, 0.6, vec2() },
+      game:get("{ input.axis('a', 'd'), input.axis('pad_left_y'), input.stick('right') }")
+    )
   end)
 
   it("has text and the wheel for one frame, and the mouse for good", function()
@@ -171,10 +178,13 @@ describe("a replay", function()
   end)
 
   it("is what a rewind is made of: the same past, in silence, on today's code", function()
-    local game, save = support.play(0, [[
+    local game, save = support.play(
+      0,
+      [[
       x, speed = 0, 1
       function update() x = x + speed * rng.float() * input.axis("a", "d") end
-      function draw() gfx.rect(x, 0, 5, 5) end]])
+      function draw() gfx.rect(x, 0, 5, 5) end]]
+    )
     game:press("d")
     game:step(20)
     game:set("speed", 5)

@@ -19,11 +19,12 @@ end
 function support.play(frames, text)
   local game = sim.source(text)
   game:step(frames)
-  return game, function(from, to)
-    local first, last = assert(text:find(from, 1, true))
-    text = text:sub(1, first - 1) .. to .. text:sub(last + 1)
-    assert.same({ true }, { game:reload(text) })
-  end
+  return game,
+    function(from, to)
+      local first, last = assert(text:find(from, 1, true))
+      text = text:sub(1, first - 1) .. to .. text:sub(last + 1)
+      assert.same({ true }, { game:reload(text) })
+    end
 end
 
 return support

@@ -9,7 +9,8 @@ local SHIELD_TIME = 2
 input.bind { fire = { "space", "pad_a" } }
 local pew = audio.tone { freq = 900, slide = 250, length = 0.1, volume = 0.1 }
 local boom = audio.tone { wave = "noise", freq = 500, slide = 60, length = 0.4, volume = 0.3 }
-local dust = gfx.particles { life = { 0.3, 0.9 }, speed = { 20, 130 }, drag = 2, size = 2, colors = { "white", "#ff9f4300" } }
+local dust =
+  gfx.particles { life = { 0.3, 0.9 }, speed = { 20, 130 }, drag = 2, size = 2, colors = { "white", "#ff9f4300" } }
 
 local ship = { x = 320, y = 180, angle = -math.pi / 2, vx = 0, vy = 0, vertices = { 11, 0, -8, 7, -4, 0, -8, -7 } }
 local rocks, bullets = {}, {}
@@ -23,7 +24,10 @@ local function add_rock(x, y, size)
     vertices[corner] = vec2.from_angle(corner / 12 * math.tau, ROCK_RADII[size] * reach)
   end
   local spin = rng.float(-1, 1)
-  table.insert(rocks, { x = x, y = y, vx = velocity.x, vy = velocity.y, angle = 0, spin = spin, size = size, vertices = vertices })
+  table.insert(
+    rocks,
+    { x = x, y = y, vx = velocity.x, vy = velocity.y, angle = 0, spin = spin, size = size, vertices = vertices }
+  )
 end
 
 local function drift(thing, dt)
@@ -102,7 +106,9 @@ function draw()
   gfx.shape(rocks, "#aab0e8", 1.5)
   gfx.shape(bullets, "#ffe066")
   dust:draw()
-  if lives > 0 then gfx.shape(ship, gfx.alpha("#4dc3ff", shield > 0 and math.wave("square", shield, 0.2, 0.3, 1) or 1)) end
+  if lives > 0 then
+    gfx.shape(ship, gfx.alpha("#4dc3ff", shield > 0 and math.wave("square", shield, 0.2, 0.3, 1) or 1))
+  end
   gfx.smooth(false)
   gfx.text(("SCORE %d   WAVE %d   SHIPS %d"):format(score, wave, lives), 8, 6)
   if lives == 0 then gfx.text("GAME OVER\nPress Space", 320, 150, "white", { align = "center", scale = 3 }) end

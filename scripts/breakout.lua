@@ -12,7 +12,11 @@ local blip = audio.tone { freq = 330, length = 0.06, volume = 0.15 }
 local miss = audio.tone { wave = "saw", freq = 220, slide = 55, length = 0.5, volume = 0.2 }
 local sparks = gfx.particles { life = { 0.2, 0.6 }, speed = { 20, 90 }, gravity = 240, size = 2 }
 
-local walls = { { x = 0, y = 12, w = 320, h = 2 }, { x = 0, y = 14, w = 2, h = 400 }, { x = 318, y = 14, w = 2, h = 400 } }
+local walls = {
+  { x = 0, y = 12, w = 320, h = 2 },
+  { x = 0, y = 14, w = 2, h = 400 },
+  { x = 318, y = 14, w = 2, h = 400 },
+}
 local paddle = { x = 140, y = 168, w = 40, h = 4 }
 local ball = { x = 160, y = 165, r = 3, vx = 0, vy = 0 }
 local bricks = {}

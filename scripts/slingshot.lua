@@ -83,5 +83,9 @@ function draw()
     gfx.circle(dot.x, dot.y + GRAVITY * t * t / 2, 1.5, "#ffffff90")
   end
   gfx.smooth(false)
-  gfx.text(#targets == 0 and "All down! R starts again" or ("Stones: %d   Targets: %d"):format(stones_left, #targets), 8, 8)
+  gfx.text(
+    #targets == 0 and "All down! R starts again" or ("Stones: %d   Targets: %d"):format(stones_left, #targets),
+    8,
+    8
+  )
 end

@@ -42,7 +42,9 @@ local alarm, outcome = 0, nil
 for _, marker in ipairs(map:objects()) do
   local x, y = collide.center(marker):unpack()
   if marker.object == "gem" then table.insert(gems, { x = x - 4, y = y - 4, w = 8, h = 8, angle = math.pi / 4 }) end
-  if marker.object == "guard" then table.insert(guards, { x = x, y = y, r = 6, facing = marker.facing, goal = marker.facing }) end
+  if marker.object == "guard" then
+    table.insert(guards, { x = x, y = y, r = 6, facing = marker.facing, goal = marker.facing })
+  end
 end
 
 -- A guard walks until a wall is near, and then turns about.

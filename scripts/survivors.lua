@@ -7,7 +7,8 @@ local VOLLEY, VOLLEY_TIME, PIERCE = 7, 0.25, 3
 local DAMAGE_A_SECOND = 6 -- from each enemy that touches
 
 local pop = audio.tone { wave = "noise", freq = 1400, slide = 300, length = 0.06, volume = 0.08 }
-local gore = gfx.particles { life = { 0.2, 0.5 }, speed = { 30, 120 }, drag = 4, size = 2, colors = { "#ffe066", "#ff5d7300" } }
+local gore =
+  gfx.particles { life = { 0.2, 0.5 }, speed = { 30, 120 }, drag = 4, size = 2, colors = { "#ffe066", "#ff5d7300" } }
 
 local player = { x = 0, y = 0, r = 6, health = 100 }
 local enemies, bullets = {}, {}
@@ -16,15 +17,22 @@ local kills, seconds = 0, 0
 carom.every(0.1, function()
   for _ = 1, math.min(SPAWNS_A_SECOND / 10, MOST_ENEMIES - #enemies) do
     local place = player + rng.direction() * rng.float(380, 460)
-    table.insert(enemies, { x = place.x, y = place.y, r = rng.float(3, 4.5), color = gfx.hsv(rng.float(0.9, 1.05), 0.6, 0.9) })
+    table.insert(
+      enemies,
+      { x = place.x, y = place.y, r = rng.float(3, 4.5), color = gfx.hsv(rng.float(0.9, 1.05), 0.6, 0.9) }
+    )
   end
 end)
 
 carom.every(VOLLEY_TIME, function()
   local nearest = player.health > 0 and collide.closest(player, enemies)
   for shot = 1, nearest and VOLLEY or 0 do
-    local velocity = vec2.from_angle(vec2.angle_to(player, nearest.item) + (shot - (VOLLEY + 1) / 2) * 0.14, BULLET_SPEED)
-    table.insert(bullets, { x = player.x, y = player.y, r = 2.5, vx = velocity.x, vy = velocity.y, life = 0.9, hits = PIERCE })
+    local velocity =
+      vec2.from_angle(vec2.angle_to(player, nearest.item) + (shot - (VOLLEY + 1) / 2) * 0.14, BULLET_SPEED)
+    table.insert(
+      bullets,
+      { x = player.x, y = player.y, r = 2.5, vx = velocity.x, vy = velocity.y, life = 0.9, hits = PIERCE }
+    )
   end
 end)
 

@@ -13,11 +13,16 @@ for i = 1, COUNT do
     entity["field" .. extra * (i % 5)] = extra
   end
   entity.x, entity.y = rng.float(0, 60), rng.float(0, 60)
-  if is_mixed and i % 7 == 0 then setmetatable(entity, class) else entity.w, entity.h = 10, 10 end
+  if is_mixed and i % 7 == 0 then
+    setmetatable(entity, class)
+  else
+    entity.w, entity.h = 10, 10
+  end
   entities[i] = entity
 end
 
-local sites, source = {}, [[
+local sites, source =
+  {}, [[
   local entities, offset = ...
   local found = 0
   for i = 1, #entities - offset do

@@ -63,9 +63,12 @@ end
 
 function scenes.movers()
   local world = collide.world(crowd(2000, 2560, 1440, function(x, y) return { x = x, y = y, w = 16, h = 16 } end))
-  local bodies = crowd(2000, 2560, 1440, function(x, y, vx, vy)
-    return world:add { x = x, y = y, w = 10, h = 10, dx = vx / 30, dy = vy / 30 }
-  end)
+  local bodies = crowd(
+    2000,
+    2560,
+    1440,
+    function(x, y, vx, vy) return world:add { x = x, y = y, w = 10, h = 10, dx = vx / 30, dy = vy / 30 } end
+  )
   function update()
     for _, body in ipairs(bodies) do
       collide.move(body, body.dx, body.dy, world)

@@ -3,7 +3,8 @@
 use crate::support::{Folder, in_repository};
 
 fn pages() -> Vec<(String, String)> {
-    let names = in_repository("docs").read_dir().unwrap().map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
+    let names =
+        in_repository("docs").read_dir().unwrap().map(|entry| format!("docs/{}", entry.unwrap().file_name().display()));
     let names = names.filter(|name| name.ends_with(".md")).chain(["README.md".into()]);
     names.map(|name| (name.clone(), std::fs::read_to_string(in_repository(&name)).unwrap())).collect()
 }
@@ -16,7 +17,8 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 fn run_command(folder: &Folder, line: &str) {
     let line = line.split(" #").next().unwrap();
     let Some(arguments) = line.strip_prefix("carom ").or(line.strip_prefix("cargo run -- ")) else { return };
-    let opens_window = !["test", "new", "pack"].iter().any(|word| arguments.starts_with(word)) && !arguments.contains("--headless");
+    let opens_window =
+        !["test", "new", "pack"].iter().any(|word| arguments.starts_with(word)) && !arguments.contains("--headless");
     folder.carom(&format!("{arguments} {}", if opens_window { "--headless --frames 60" } else { "" })).succeeds();
 }
 
@@ -24,7 +26,9 @@ fn run_command(folder: &Folder, line: &str) {
 #[test]
 fn every_example_runs() {
     let mut count = 0;
-    for (name, page) in pages().into_iter().filter(|(_, page)| cfg!(feature = "physics") || !page.contains("physics.world")) {
+    for (name, page) in
+        pages().into_iter().filter(|(_, page)| cfg!(feature = "physics") || !page.contains("physics.world"))
+    {
         let (folder, mut game) = (Folder::with(&[]), String::new());
         folder.copy("scripts", "scripts");
         for (language, code) in blocks(&page) {

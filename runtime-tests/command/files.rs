@@ -31,7 +31,10 @@ fn a_script_or_a_module_works_in_any_dress_and_keeps_its_line_numbers() {
 
 #[test]
 fn paths_may_have_spaces_accents_backslashes_and_links() {
-    let folder = Folder::with(&[("mon jeu à moi/main.lua", r"print(carom.read_file 'des données\\é.txt')"), ("mon jeu à moi/des données/é.txt", "ok")]);
+    let folder = Folder::with(&[
+        ("mon jeu à moi/main.lua", r"print(carom.read_file 'des données\\é.txt')"),
+        ("mon jeu à moi/des données/é.txt", "ok"),
+    ]);
     assert_eq!(Ran::from(folder.command(CAROM, "").arg("mon jeu à moi").output().unwrap()).succeeds(), "ok\n");
     #[cfg(unix)]
     {
@@ -42,7 +45,9 @@ fn paths_may_have_spaces_accents_backslashes_and_links() {
 
 #[test]
 fn the_syntax_of_other_luas_gets_a_hint() {
-    for (code, hint) in [("x = 7 // 2", "math.floor"), ("x = 6 & 3", "bit.band"), ("x += 1", "x = x + 1"), ("if x != 1 then end", "~=")] {
+    for (code, hint) in
+        [("x = 7 // 2", "math.floor"), ("x = 6 & 3", "bit.band"), ("x += 1", "x = x + 1"), ("if x != 1 then end", "~=")]
+    {
         run(&format!("local x = 0\n{code}"), "").ends_with(1, "game.lua:2: ").ends_with(1, hint);
     }
 }

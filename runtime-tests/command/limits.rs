@@ -25,7 +25,8 @@ fn an_endless_loop_is_an_error_at_its_line_wherever_it_hides() {
 
 #[test]
 fn a_c_function_that_cannot_be_stopped_ends_the_process_with_the_reason() {
-    run("string.find(('a'):rep(300), ('a-'):rep(20) .. 'b')", "--max-seconds 0.1").ends_with(1, "cannot be interrupted");
+    run("string.find(('a'):rep(300), ('a-'):rep(20) .. 'b')", "--max-seconds 0.1")
+        .ends_with(1, "cannot be interrupted");
 }
 
 #[test]
@@ -53,7 +54,9 @@ fn memory_past_the_limit_is_an_error_whatever_holds_it() {
         "1 carom.save('slot' .. #all, ('x'):rep(1e5))",
     ] {
         let source = format!("local all = {{}}\nwhile true do all[#all + 1] = {hoard} end");
-        run(&source, "--max-memory 64 --max-seconds 60").ends_with(1, "game.lua:2: ").ends_with(1, "the limit is 64 MiB");
+        run(&source, "--max-memory 64 --max-seconds 60")
+            .ends_with(1, "game.lua:2: ")
+            .ends_with(1, "the limit is 64 MiB");
     }
     run("for _ = 1, 500 do gfx.canvas(500, 500) end", "--max-memory 64").succeeds();
 }

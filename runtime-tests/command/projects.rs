@@ -23,7 +23,9 @@ fn a_packed_game_runs_with_its_sources_gone() {
     folder.carom("game --headless --frames 30 --screenshot before.png").succeeds();
     folder.carom("pack game -o out/play.exe").succeeds();
     folder.carom("pack game -o common.lua").ends_with(2, "would be overwritten");
-    std::fs::remove_dir_all(folder.path("game")).and_then(|()| std::fs::remove_file(folder.path("common.lua"))).unwrap();
+    std::fs::remove_dir_all(folder.path("game"))
+        .and_then(|()| std::fs::remove_file(folder.path("common.lua")))
+        .unwrap();
     let mut command = folder.command(folder.path("out/play.exe"), "--headless --frames 30 --screenshot after.png");
     assert_eq!(Ran::from(command.output().unwrap()).succeeds(), "outside\nlater\n");
     assert_eq!(folder.read("before.png"), folder.read("after.png"));

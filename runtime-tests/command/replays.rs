@@ -9,7 +9,8 @@ const GAME: &str = "local runs, x = carom.load('runs', 0) + 1, 0 carom.save('run
 fn recorded() -> (Folder, String) {
     let folder = Folder::with(&[("game.lua", GAME)]);
     folder.carom("game.lua --headless --frames 1 --save-dir saves").succeeds();
-    let printed = folder.carom("game.lua --headless --frames 100 --seed 9 --save-dir saves --record play.rec").succeeds();
+    let printed =
+        folder.carom("game.lua --headless --frames 100 --seed 9 --save-dir saves --record play.rec").succeeds();
     (folder, printed)
 }
 
@@ -33,7 +34,8 @@ fn a_changed_game_still_plays_and_its_first_different_frame_is_told() {
 fn a_recording_that_is_not_whole_is_played_in_part_or_refused() {
     let (folder, _) = recorded();
     let whole = folder.read("play.rec");
-    let replay = |bytes: &[u8]| (folder.write("other.rec", bytes), folder.carom("game.lua --headless --replay other.rec")).1;
+    let replay =
+        |bytes: &[u8]| (folder.write("other.rec", bytes), folder.carom("game.lua --headless --replay other.rec")).1;
     replay(&whole[..whole.len() - 32]).ends_with(0, "its first 89 frames");
     replay(&whole[..12]).ends_with(2, "header");
     replay(b"PK\x03\x04 something else entirely").ends_with(2, "not a Carom recording");
@@ -42,7 +44,8 @@ fn a_recording_that_is_not_whole_is_played_in_part_or_refused() {
 
 #[test]
 fn a_recording_outlives_a_kill() {
-    let folder = Folder::with(&[("game.lua", "function update() print(carom.frame()) while carom.frame() == 50 do end end")]);
+    let folder =
+        Folder::with(&[("game.lua", "function update() print(carom.frame()) while carom.frame() == 50 do end end")]);
     let log = std::fs::File::create(folder.path("log")).unwrap();
     let mut child = folder.command(CAROM, "game.lua --headless --record play.rec").stdout(log).spawn().unwrap();
     wait_until("frame 50", || folder.text("log").ends_with("\n50\n"));

@@ -4,7 +4,10 @@ use crate::support::{CAROM, Folder, Ran, in_repository, run};
 
 #[test]
 fn a_file_without_update_or_draw_runs_once_and_needs_no_display() {
-    let folder = Folder::with(&[("my/main.lua", "print(require 'a.b', (carom.read_file 'note')) function init() print 'init' end")]);
+    let folder = Folder::with(&[(
+        "my/main.lua",
+        "print(require 'a.b', (carom.read_file 'note')) function init() print 'init' end",
+    )]);
     folder.write("my/a/b.lua", "return 7");
     folder.write("my/note", "\u{feff}hi");
     assert_eq!(folder.carom("run my").succeeds(), "7\thi\ninit\n");
@@ -13,7 +16,10 @@ fn a_file_without_update_or_draw_runs_once_and_needs_no_display() {
 #[test]
 fn the_exit_status_tells_what_happened() {
     assert_eq!(run("function update() print(carom.frame()) end", "--frames 2").succeeds(), "0\n1\n");
-    assert_eq!(run("function update() carom.quit(7) end function draw() print 'drawn' end", "").ends_with(7, "").out, "drawn\n");
+    assert_eq!(
+        run("function update() carom.quit(7) end function draw() print 'drawn' end", "").ends_with(7, "").out,
+        "drawn\n"
+    );
     assert_eq!(run("pcall(os.exit, 3) print 'late'", "").ends_with(3, "").out, "");
     let folder = Folder::with(&[("game.lua", "function draw() end")]);
     folder.carom("gmae.lua").ends_with(2, "cannot read gmae.lua: no such file; did you mean \"game.lua\"?");
@@ -40,10 +46,16 @@ fn the_seed_is_zero_unless_given() {
 
 #[test]
 fn screenshots_and_gifs_hold_the_frames() {
-    let folder = Folder::with(&[("game.lua", "carom.config { width = 40, height = 2 } function draw() gfx.pixel(carom.frame(), 1, 'red') end")]);
+    let folder = Folder::with(&[(
+        "game.lua",
+        "carom.config { width = 40, height = 2 } function draw() gfx.pixel(carom.frame(), 1, 'red') end",
+    )]);
     folder.carom("game.lua --headless --frames 30 --scale 2 --screenshot out/last.png --gif all.gif").succeeds();
     let picture = image::load_from_memory(&folder.read("out/last.png")).unwrap().to_rgb8();
-    assert_eq!((picture.dimensions(), picture.get_pixel(59, 3).0, picture.get_pixel(57, 3).0), ((80, 4), [255, 0, 0], [0; 3]));
+    assert_eq!(
+        (picture.dimensions(), picture.get_pixel(59, 3).0, picture.get_pixel(57, 3).0),
+        ((80, 4), [255, 0, 0], [0; 3])
+    );
     let decoder = gif::Decoder::new(std::io::Cursor::new(folder.read("all.gif"))).unwrap();
     let delays: Vec<u16> = decoder.into_iter().map(|frame| frame.unwrap().delay).collect();
     assert_eq!((delays.len(), delays.iter().sum::<u16>()), (15, 50));

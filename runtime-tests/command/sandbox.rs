@@ -23,7 +23,10 @@ fn programs_native_code_and_the_preludes_insides_are_out_of_reach() {
 
 #[test]
 fn bytecode_is_refused_until_trusted() {
-    let folder = Folder::with(&[("make.lua", "local file = io.open('b.lua', 'wb') file:write(string.dump(function() print 'ran' end)) file:close()")]);
+    let folder = Folder::with(&[(
+        "make.lua",
+        "local file = io.open('b.lua', 'wb') file:write(string.dump(function() print 'ran' end)) file:close()",
+    )]);
     folder.carom("make.lua --trust").succeeds();
     folder.write("game.lua", "require 'b'");
     folder.carom("game.lua").ends_with(1, "bytecode needs --trust");
@@ -42,7 +45,9 @@ fn only_the_save_folder_can_be_written() {
         for line in io.lines("game.lua") do print(line) end"#;
     let folder = Folder::with(&[("game.lua", source), ("outside", "kept"), ("saves/link", "a file, not a folder")]);
     #[cfg(unix)]
-    std::fs::remove_file(folder.path("saves/link")).and_then(|()| std::os::unix::fs::symlink("..", folder.path("saves/link"))).unwrap();
+    std::fs::remove_file(folder.path("saves/link"))
+        .and_then(|()| std::os::unix::fs::symlink("..", folder.path("saves/link")))
+        .unwrap();
     assert_eq!(folder.carom("game.lua --save-dir saves").succeeds(), "nil\tnil\n".repeat(5) + "a\n2\n");
     assert_eq!(["outside", "game.lua", "saves/game.lua"].map(|name| folder.text(name)), ["kept", source, "a\n2"]);
 }

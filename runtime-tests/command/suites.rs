@@ -23,15 +23,28 @@ end)"#;
 fn a_failure_shows_its_place_and_both_values_in_each_format() {
     let folder = Folder::with(&[("deep/a_spec.lua", MIXED), ("helper.lua", "error 'not a suite'")]);
     let pretty = folder.carom("test").ends_with(1, "").out.replace('\\', "/");
-    for part in ["deep/a_spec.lua:4: assert.same", "expected: { a = { 1 } }", "at .a[1]: expected 1, not 2", "1 passed, 1 failed, 1 pending"] {
+    for part in [
+        "deep/a_spec.lua:4: assert.same",
+        "expected: { a = { 1 } }",
+        "at .a[1]: expected 1, not 2",
+        "1 passed, 1 failed, 1 pending",
+    ] {
         assert!(pretty.contains(part), "{pretty}");
     }
     let tap = folder.carom("test deep/a_spec.lua --format tap").ends_with(1, "").out;
-    let expected = ["TAP version 13", r"ok 1 - deep/a_spec.lua: a <b> passes \# TODO", "not ok 2 - deep/a_spec.lua: a <b> fails ok 7"];
+    let expected = [
+        "TAP version 13",
+        r"ok 1 - deep/a_spec.lua: a <b> passes \# TODO",
+        "not ok 2 - deep/a_spec.lua: a <b> fails ok 7",
+    ];
     let lines: Vec<&str> = tap.lines().filter(|line| !line.starts_with('#')).collect();
     assert_eq!(lines, [&expected[..], &["ok 3 - deep/a_spec.lua: a <b> later # SKIP pending", "1..3"]].concat());
     let junit = folder.carom("test --format junit").ends_with(1, "").out;
-    for part in [r#"<testsuites tests="3" failures="1" errors="0" skipped="1""#, r#"name="a &lt;b&gt; fails&#10;ok 7""#, "<system-out>not ok 9"] {
+    for part in [
+        r#"<testsuites tests="3" failures="1" errors="0" skipped="1""#,
+        r#"name="a &lt;b&gt; fails&#10;ok 7""#,
+        "<system-out>not ok 9",
+    ] {
         assert!(junit.contains(part), "{junit}");
     }
 }
@@ -85,7 +98,10 @@ fn a_test_that_hangs_exits_or_cannot_load_fails_alone() {
     let suite = "it('a', function() while true do pcall(error) end end)
         it('b', function() sim.source('function update() while true do end end'):step() end)
         it('c', os.exit) it('d', function() end)";
-    let out = Folder::with(&[("a_test.lua", suite), ("b_test.lua", "it(")]).carom("test --max-seconds 0.5").ends_with(1, "").out;
+    let out = Folder::with(&[("a_test.lua", suite), ("b_test.lua", "it(")])
+        .carom("test --max-seconds 0.5")
+        .ends_with(1, "")
+        .out;
     assert!(out.contains("a_test.lua:1: stopped after 0.5 seconds") && out.ends_with("1 passed, 4 failed\n"), "{out}");
 }
 
@@ -99,12 +115,18 @@ fn a_snapshot_is_written_by_update_and_a_failed_one_leaves_two_pictures() {
     folder.edit("a_test.lua", "3, 1", "5, 1");
     assert!(folder.carom("test").ends_with(1, "").out.contains("2 pixels differ"));
     let pixel = |name| image::load_from_memory(&folder.read(name)).unwrap().to_rgb8().get_pixel(4, 0).0;
-    assert_eq!(["snapshots/a_test/box.actual.png", "snapshots/a_test/box.diff.png"].map(pixel), [[255; 3], [255, 0, 255]]);
+    assert_eq!(
+        ["snapshots/a_test/box.actual.png", "snapshots/a_test/box.diff.png"].map(pixel),
+        [[255; 3], [255, 0, 255]]
+    );
 }
 
 #[test]
 fn watching_runs_again_when_a_game_is_saved_or_a_suite_appears() {
-    let folder = Folder::with(&[("a_test.lua", "it('a', function() assert.equal(1, sim.load('game.lua'):get('n')) end)"), ("game.lua", "n = 1")]);
+    let folder = Folder::with(&[
+        ("a_test.lua", "it('a', function() assert.equal(1, sim.load('game.lua'):get('n')) end)"),
+        ("game.lua", "n = 1"),
+    ]);
     let log = File::create(folder.path("log")).unwrap();
     let mut child = folder.command(CAROM, "test --watch").stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
     let outcome = std::panic::catch_unwind(|| {

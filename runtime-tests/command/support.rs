@@ -43,7 +43,10 @@ impl Ran {
 
     #[track_caller]
     pub fn ends_with(self, status: i32, complaint: &str) -> Ran {
-        assert!(self.status == Some(status) && self.err.contains(complaint), "expected {status} and {complaint:?}: {self:?}");
+        assert!(
+            self.status == Some(status) && self.err.contains(complaint),
+            "expected {status} and {complaint:?}: {self:?}"
+        );
         self
     }
 }
@@ -63,7 +66,9 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        std::fs::create_dir_all(self.path(name).parent().unwrap()).and_then(|()| std::fs::write(self.path(name), contents)).unwrap();
+        std::fs::create_dir_all(self.path(name).parent().unwrap())
+            .and_then(|()| std::fs::write(self.path(name), contents))
+            .unwrap();
     }
 
     pub fn read(&self, name: &str) -> Vec<u8> {

@@ -32,9 +32,12 @@ struct Desktop {
 impl Desktop {
     fn start(files: &[(&str, &str)]) -> Option<Desktop> {
         let folder = Folder::with(files);
-        let mut server = folder.command("Xvfb", &format!("-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {WIDTH}x{HEIGHT}x24"));
+        let mut server = folder
+            .command("Xvfb", &format!("-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {WIDTH}x{HEIGHT}x24"));
         let has_xdotool = Command::new("xdotool").arg("version").output().is_ok();
-        let Some(mut server) = has_xdotool.then(|| server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()).flatten() else {
+        let Some(mut server) =
+            has_xdotool.then(|| server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()).flatten()
+        else {
             assert!(std::env::var_os("CAROM_NEEDS_WINDOW").is_none(), "Xvfb or xdotool is missing");
             // Not `eprintln`, which the test harness would hide.
             _ = writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb and xdotool");
@@ -53,7 +56,9 @@ impl Desktop {
     }
 
     fn xdotool(&self, arguments: &str) {
-        assert!(self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap().status.success());
+        assert!(
+            self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap().status.success()
+        );
     }
 
     /// Xvfb keeps its screen in a file, which ends with the pixels.
@@ -157,12 +162,21 @@ fn an_error_leaves_a_recording_and_a_save_ends_even_an_endless_loop() {
     wait_until("the error", || (desktop.xdotool("key Up"), desktop.row(150)[390] == ERROR_PANEL).1);
     desktop.wait_for("err", ".rec\n");
     let command = desktop.folder.text("err").split_once("carom game.lua").unwrap().1.to_owned();
-    assert!(desktop.folder.carom(&format!("game.lua --headless {command}")).ends_with(1, "lib.lua:1: no flying").out.contains("x\t2"));
+    assert!(
+        desktop
+            .folder
+            .carom(&format!("game.lua --headless {command}"))
+            .ends_with(1, "lib.lua:1: no flying")
+            .out
+            .contains("x\t2")
+    );
 
     desktop.folder.write("lib.lua", "return function() print 'looping' while true do end end");
     desktop.wait_for("out", "looping");
     desktop.folder.write("lib.lua", "return function() end");
-    wait_until("the game to go on", || desktop.folder.text("err").contains("interrupted") && desktop.row(150)[390] == 0x80);
+    wait_until("the game to go on", || {
+        desktop.folder.text("err").contains("interrupted") && desktop.row(150)[390] == 0x80
+    });
     desktop.xdotool("key Right sleep 0.1 key q");
     assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "last\t3"));
 }
@@ -174,8 +188,17 @@ fn a_save_can_replay_the_inputs_or_restart() {
         desktop.folder.edit("game.lua", "0, 1", "0, 10");
         wait_until(mode, || desktop.white_run(81) == (Some(4 * place), 4));
         desktop.xdotool("key q");
-        assert_eq!((desktop.wait_for_exit(), desktop.folder.text("out")), (Some(0), format!("x\t1\nx\t2\nlast\t{place}\n")));
-        assert!(desktop.folder.carom("game.lua --headless --replay all.rec").succeeds().ends_with(&format!("last\t{place}\n")));
+        assert_eq!(
+            (desktop.wait_for_exit(), desktop.folder.text("out")),
+            (Some(0), format!("x\t1\nx\t2\nlast\t{place}\n"))
+        );
+        assert!(
+            desktop
+                .folder
+                .carom("game.lua --headless --replay all.rec")
+                .succeeds()
+                .ends_with(&format!("last\t{place}\n"))
+        );
     }
 }
 
@@ -193,7 +216,9 @@ fn rewinding_goes_back_and_overlays_stay_out_of_screenshots() {
 
 #[test]
 fn a_packed_game_has_no_function_keys() {
-    let Some(mut desktop) = Desktop::start(&[("g/main.lua", WALKER), ("g/lib.lua", "return function() end")]) else { return };
+    let Some(mut desktop) = Desktop::start(&[("g/main.lua", WALKER), ("g/lib.lua", "return function() end")]) else {
+        return;
+    };
     desktop.folder.carom("pack g -o play").succeeds();
     desktop.launch(desktop.folder.path("play"), "");
     desktop.xdotool("key --delay 80 Right F5 F6 F12 q");

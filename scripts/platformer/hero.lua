@@ -1,7 +1,8 @@
 -- The hero's four poses: standing, two of running, and jumping.
-return gfx.image {
-  palette = { r = "#6b3fa0", s = "#ffd7b0", k = "#22203a", b = "#1f5c57", w = "#ffb238" },
-  text = [[
+return gfx
+  .image {
+    palette = { r = "#6b3fa0", s = "#ffd7b0", k = "#22203a", b = "#1f5c57", w = "#ffb238" },
+    text = [[
     ...rrrr......rrrr......rrrr......rrrr...
     ..rrrrrrr...rrrrrrr...rrrrrrr...rrrrrrr.
     ..ssskss....ssskss....ssskss....ssskss..
@@ -15,4 +16,5 @@ return gfx.image {
     ..bb..bb..kbb....bb....bbb.....kk....kkk
     ..kkk.kkk.kk.....kkk...kkkk.............
   ]],
-}:grid(10, 12)
+  }
+  :grid(10, 12)

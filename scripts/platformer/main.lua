@@ -1,4 +1,5 @@
--- A platformer. Run with the arrows or A and D, and jump with Space. Open level.tmx in Tiled, and save it while you play.
+-- A platformer. Run with the arrows or A and D, and jump with Space.
+-- Open level.tmx in Tiled, and save it while you play.
 carom.config { title = "Platformer", width = 320, height = 180 }
 
 local RUN_SPEED, ACCELERATION = 110, 900

@@ -235,7 +235,11 @@ impl Session {
             picture: self.tools.still().unwrap_or_else(|| self.game.screen()),
             title: host.live.config.title.clone(),
             scale: self.options.scale.or(host.live.config.scale),
-            marks: if host.probe.is_on && self.tools.rewound_to.is_none() { host.probe.marks_through(&host.live.graphics.camera) } else { Vec::new() },
+            marks: if host.probe.is_on && self.tools.rewound_to.is_none() {
+                host.probe.marks_through(&host.live.graphics.camera)
+            } else {
+                Vec::new()
+            },
             timings: self.tools.timings(&self.game),
             status: self.tools.status(&self.game),
             notice: self.notice.as_ref().map(|(text, _)| text.clone()),

@@ -23,18 +23,21 @@ local function define(names, arity, judge)
 end
 
 define("equal equals", 2, function(_, _, expected, actual)
-  return expected == actual, function()
-    local is_copy = type(expected) == "table" and expected ~= actual and not values.difference(expected, actual)
-    return show(expected), show(actual) .. (is_copy and ", another table; assert.same compares contents" or "")
-  end
+  return expected == actual,
+    function()
+      local is_copy = type(expected) == "table" and expected ~= actual and not values.difference(expected, actual)
+      return show(expected), show(actual) .. (is_copy and ", another table; assert.same compares contents" or "")
+    end
 end)
 
 define("same", 2, function(_, _, expected, actual)
   local path, wanted, found = values.difference(expected, actual)
-  return not path, function()
-    local place = path and path ~= "" and format("\nat %s: expected %s, not %s", path, show(wanted), show(found)) or ""
-    return show(expected), show(actual) .. place
-  end
+  return not path,
+    function()
+      local place = path and path ~= "" and format("\nat %s: expected %s, not %s", path, show(wanted), show(found))
+        or ""
+      return show(expected), show(actual) .. place
+    end
 end)
 
 define("near", 3, function(name, _, expected, actual, tolerance)
@@ -75,26 +78,32 @@ local function is_match(name, pattern, text, start, is_plain)
 end
 
 define("matches match", 4, function(name, _, pattern, actual, start, is_plain)
-  return is_match(name, pattern, actual, start, is_plain), function() return "text that matches " .. show(pattern), show(actual) end
+  return is_match(name, pattern, actual, start, is_plain),
+    function() return "text that matches " .. show(pattern), show(actual) end
 end)
 
 -- The expected message may leave out the file and line.
 define("error errors", 2, function(name, _, fn, expected)
   local is_fine, problem = pcall(check.callable(name, 1, fn))
   local bare = type(problem) == "string" and string.gsub(problem, "^.-:%d+: ", "", 1) or problem
-  local is_expected = expected == nil or not values.difference(expected, bare) or expected == problem
+  local is_expected = expected == nil
+    or not values.difference(expected, bare)
+    or expected == problem
     or type(expected) == "number" and tostring(expected) == bare
     or type(expected) == "string" and type(problem) == "table" and tostring(problem) == expected
-  return not is_fine and is_expected, function()
-    return expected == nil and "an error" or "the error " .. show(expected), is_fine and "no error" or "the error " .. show(problem)
-  end
+  return not is_fine and is_expected,
+    function()
+      return expected == nil and "an error" or "the error " .. show(expected),
+        is_fine and "no error" or "the error " .. show(problem)
+    end
 end)
 
 define("error_matches error_match matches_error match_error", 4, function(name, _, fn, pattern, start, is_plain)
   local is_fine, problem = pcall(check.callable(name, 1, fn))
-  return is_match(name, pattern, not is_fine and problem, start, is_plain), function()
-    return "an error that matches " .. show(pattern), is_fine and "no error" or "the error " .. show(problem)
-  end
+  return is_match(name, pattern, not is_fine and problem, start, is_plain),
+    function()
+      return "an error that matches " .. show(pattern), is_fine and "no error" or "the error " .. show(problem)
+    end
 end)
 
 ---@param name string
@@ -116,7 +125,8 @@ for word, test in next, COUNTS do
   define(word, 1, function(name, chain, count)
     local calls, words = #spy_of(name, chain).calls, string.gsub(word, "_", " ")
     local holds = count == nil and calls > 0 or count ~= nil and test(calls, check.size(name, 1, count))
-    return holds, function() return count and format("%s %d times", words, count) or words, format("called %d times", calls) end
+    return holds,
+      function() return count and format("%s %d times", words, count) or words, format("called %d times", calls) end
   end)
 end
 
@@ -151,7 +161,8 @@ end
 ---@return table
 local function link(chain)
   local function follow(links, key)
-    local rest, next_chain = string.lower(tostring(key)), setmetatable({ name = chain.name .. "." .. tostring(key) }, { __index = chain })
+    local rest, next_chain =
+      string.lower(tostring(key)), setmetatable({ name = chain.name .. "." .. tostring(key) }, { __index = chain })
     while true do
       local word, after = string.match(rest, "^(%a+)_?(.*)$")
       if not (FILLERS[word] or NEGATIONS[word]) then break end

@@ -26,12 +26,16 @@ local open_block
 local open_test
 
 local PENDING = {}
-local globals = { sim = sims.sim, assert = require "testing.assert", spy = spies.spy, stub = spies.stub, match = spies.match }
+---@type table<string, any>
+local globals =
+  { sim = sims.sim, assert = require "testing.assert", spy = spies.spy, stub = spies.stub, match = spies.match }
 
 ---@param name string
 ---@return Block
 local function block_for(name)
-  if not open_block then check.fail(name, "can only be called in a describe or at the top level, not in a test or a hook") end
+  if not open_block then
+    check.fail(name, "can only be called in a describe or at the top level, not in a test or a hook")
+  end
   return open_block --[[@as Block]]
 end
 
@@ -72,7 +76,8 @@ end
 for _, name in ipairs(HOOKS) do
   globals[name] = function(fn) table.insert(block_for(name).hooks[name], check.callable(name, 1, fn)) end
 end
-globals.context, globals.test, globals.lazy_setup, globals.lazy_teardown = globals.describe, globals.it, globals.setup, globals.teardown
+globals.context, globals.test, globals.lazy_setup, globals.lazy_teardown =
+  globals.describe, globals.it, globals.setup, globals.teardown
 
 ---@param fn function
 ---@return Fault?

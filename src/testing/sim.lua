@@ -87,7 +87,8 @@ function Game:step(frames)
   end
 end
 
----Steps until the expression is true, and returns how many frames that took. Passing the limit, 10,000 by default, is an error.
+---Steps until the expression is true, and returns how many frames that took.
+---Passing the limit, 10,000 by default, is an error.
 ---@param expression string
 ---@param limit integer?
 ---@return integer
@@ -97,7 +98,9 @@ function Game:step_until(expression, limit)
   local code = "not not (" .. check.type(name, 1, expression, "string") .. "\n)"
   limit = check.optional(check.whole, name, 2, limit, DEFAULT_LIMIT, 0, MOST_FRAMES)
   while not evaluate(name, self, code, "", false) do
-    if frames == limit then check.fail(name, string.format("%s is still not true after %d frames", expression, limit)) end
+    if frames == limit then
+      check.fail(name, string.format("%s is still not true after %d frames", expression, limit))
+    end
     call(name, self, "step")
     frames = frames + 1
   end

@@ -30,7 +30,9 @@ end
 
 ---@return any original
 function methods:revert()
-  if self.owner then self.owner[self.key], self.owner = self.replaced, nil end
+  if self.owner then
+    self.owner[self.key], self.owner = self.replaced, nil
+  end
   return self.replaced
 end
 

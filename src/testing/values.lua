@@ -23,7 +23,13 @@ function values.show(value, depth)
     local short = tostring(value)
     return (tonumber(short) == value or value ~= value) and short or string.format("%.17g", value)
   elseif type(value) == "string" then
-    return (string.gsub(string.format("%q", #value > MAX_TEXT and string.sub(value, 1, MAX_TEXT) .. "..." or value), "\n", "n"))
+    return (
+      string.gsub(
+        string.format("%q", #value > MAX_TEXT and string.sub(value, 1, MAX_TEXT) .. "..." or value),
+        "\n",
+        "n"
+      )
+    )
   elseif type(value) ~= "table" then
     return check.shown(value)
   end
@@ -33,7 +39,7 @@ function values.show(value, depth)
       parts[i] = "..."
       break
     end
-    local label = rawequal(key, i) and "" or (as_name(key) or "[" .. values.show(key, MAX_DEPTH) .. "]") .. " = "
+    local label = rawequal(key, i) and "" or (as_name(key) or ("[" .. values.show(key, MAX_DEPTH) .. "]")) .. " = "
     parts[i] = label .. values.show(rawget(value, key), depth + 1)
   end
   return parts[1] and "{ " .. table.concat(parts, ", ") .. " }" or "{}"

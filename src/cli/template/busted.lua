@@ -1,4 +1,3 @@
-
 -- What a test has besides `sim`.
 
 ---@type fun(name: string, body: function?)

@@ -7,6 +7,8 @@ use glam::DVec2;
 use super::samples::{Kind, Sampler};
 use crate::collide::{Key, Shape, Target, World, narrow, pairs, query::Found};
 
+type Query<'a> = &'a dyn Fn(&mut Found, &Target);
+
 /// Mostly a crowd, with some in one spot, some very far, and some enormous.
 fn awkward(sampler: &mut Sampler) -> Shape {
     match sampler.index(20) {
@@ -55,7 +57,7 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
             let (plain, probe): (Target, _) =
                 (list.iter().map(|(_, shape)| shape.clone()).collect(), awkward(&mut sampler));
             let (delta, keep_all) = (sampler.point(500.0), round % 2 == 0);
-            let queries: [&dyn Fn(&mut Found, &Target); 5] = [
+            let queries: [Query; 5] = [
                 &|found, target| found.matching(&probe, target, narrow::touches),
                 &|found, target| found.contacts(&probe, target),
                 &|found, target| found.sweep(&probe, delta, target),

@@ -105,7 +105,9 @@ local function without(list, others)
     is_listed[item] = true
   end
   for _, item in ipairs(list) do
-    if not is_listed[item] then rest[#rest + 1], is_listed[item] = item, true end
+    if not is_listed[item] then
+      rest[#rest + 1], is_listed[item] = item, true
+    end
   end
   return rest
 end
@@ -133,7 +135,7 @@ check.name_all("tracker:", Tracker, 1)
 ---@param filter any
 ---@return Hit?
 local function nearest(name, shape, target, filter)
-  local wanted, is_refused = 1, filter ~= nil and {}
+  local wanted, is_refused = 1, {}
   local function counts(item)
     is_refused[item] = is_refused[item] or not filter(item)
     return not is_refused[item]
@@ -188,7 +190,8 @@ function collide.overlap_rect(a, b)
   local other_left, other_top, other_right, other_bottom = shapes.measure("collide.overlap_rect", 2, b)
   local x, y = math.max(left, other_left), math.max(top, other_top)
   local w, h = math.min(right, other_right) - x, math.min(bottom, other_bottom) - y
-  local is_deep = math.min(right - other_left, other_right - left, bottom - other_top, other_bottom - top) > core.tolerance
+  local is_deep = math.min(right - other_left, other_right - left, bottom - other_top, other_bottom - top)
+    > core.tolerance
   return is_deep and { x = x, y = y, w = w, h = h } or nil
 end
 

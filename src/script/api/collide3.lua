@@ -17,6 +17,7 @@ local collide3 = {}
 
 ---Triangles with an index. `{ mesh = m, position = p, rotation = p, scale = n }` places one.
 ---@class Mesh
+
 local mesh_kind = objects.kind("mesh", {}, true)
 
 function mesh_kind.fingerprint(state)
@@ -55,7 +56,8 @@ local function put_solid(buffer, name, place, t)
     push(buffer, objects.check(name, "the mesh" .. of, t.mesh, mesh_kind).id)
     kind = MESH
   elseif t.vertices then
-    local count = check.whole(name, "the count of vertices" .. of, check.list(name, "the vertices" .. of, t.vertices), 3, 4)
+    local count =
+      check.whole(name, "the count of vertices" .. of, check.list(name, "the vertices" .. of, t.vertices), 3, 4)
     for i = 1, count do
       put_point(buffer, name, "a vertex" .. of, t.vertices[i])
     end
@@ -170,7 +172,8 @@ function collide3.raycast(origin, direction, target, range, filter)
     if not filter or filter(item) then
       local point = vectors.new3(numbers[at + 2], numbers[at + 3], numbers[at + 4])
       local normal = vectors.new3(numbers[at + 5], numbers[at + 6], numbers[at + 7])
-      hit = { item = item, point = point, normal = normal, distance = distance, t = length > 0 and distance / length or 0 }
+      hit =
+        { item = item, point = point, normal = normal, distance = distance, t = length > 0 and distance / length or 0 }
       break
     end
   end

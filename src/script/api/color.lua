@@ -23,7 +23,9 @@ local function parse(name, place, value)
     check.wrong(name, place, "a colour", value)
   end
   local colour = check.given(name, core.parse_color(value))
-  if parsed_count == MAX_REMEMBERED then parsed, parsed_count = {}, 0 end
+  if parsed_count == MAX_REMEMBERED then
+    parsed, parsed_count = {}, 0
+  end
   parsed[value], parsed_count = colour, parsed_count + 1
   return colour
 end

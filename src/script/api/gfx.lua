@@ -129,7 +129,8 @@ end
 ---@param width number?
 function gfx.sector(x, y, r, from, to, colour, width)
   local name = "gfx.sector"
-  x, y, r, from, to = number(name, 1, x), number(name, 2, y), size(name, 3, r), number(name, 4, from), number(name, 5, to)
+  x, y, r, from, to =
+    number(name, 1, x), number(name, 2, y), size(name, 3, r), number(name, 4, from), number(name, 5, to)
   done(name, core.sector(host, x, y, r, from, to, ink_of(name, 6, colour), outline(name, 7, width)))
 end
 
@@ -170,6 +171,7 @@ end
 
 ---A typeface at one size.
 ---@class Font
+
 local font_kind = objects.kind("font", {}, true)
 
 ---Loads a TTF or OTF font, that many pixels high.
@@ -247,7 +249,8 @@ end
 
 local CAMERA_OPTIONS = check.names "zoom angle bounds shake"
 
----Puts a world point at the screen's centre, keeping the view inside `bounds`. With no arguments, goes back to the screen.
+---Puts a world point at the screen's centre, keeping the view inside `bounds`.
+---With no arguments, goes back to the screen.
 ---@param x number?
 ---@param y number?
 ---@param options { zoom: number?, angle: number?, bounds: Rect|Map|nil, shake: number? }?
@@ -263,7 +266,9 @@ function gfx.camera(x, y, options)
   local angle = optional(number, name, 'option "angle"', given.angle, 0)
   local shake = optional(size, name, 'option "shake"', given.shake, 0)
   local left, top, right, bottom = 0, 0, NONE, NONE
-  if given.bounds ~= nil then left, top, right, bottom = shapes.measure(name, 'option "bounds"', given.bounds) end
+  if given.bounds ~= nil then
+    left, top, right, bottom = shapes.measure(name, 'option "bounds"', given.bounds)
+  end
   done(name, core.camera(host, x, y, zoom, angle, shake, left, top, right - left, bottom - top))
 end
 

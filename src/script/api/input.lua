@@ -31,7 +31,7 @@ local function look_up(name, place, key, is_binding)
     end
     check.fail(name, "no key or action is named " .. check.shown(key) .. check.suggestion(key, known))
   end
-  return own, lower
+  return own or 0, lower
 end
 
 ---@param name string
@@ -83,7 +83,8 @@ function input.bind(actions)
   run.buttons = {}
 end
 
----Arrows, WASD, d-pad and left stick, as a vector no longer than 1. Player 1 is WASD and pad 1; player 2 the arrows and pad 2.
+---Arrows, WASD, d-pad and left stick, as a vector no longer than 1.
+---Player 1 is WASD and pad 1; player 2 the arrows and pad 2.
 ---@param player integer?
 ---@return Vec2
 function input.direction(player)

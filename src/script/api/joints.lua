@@ -20,7 +20,7 @@ local kind = objects.kind("joint", Joint, false)
 
 ---Points are in the world, as the bodies lie when they are joined.
 ---@class JointOptions
----@field anchor Point? Where a hinge, weld or slider holds both. By default the centre of `a`, or of `b` if only that is fixed.
+---@field anchor Point? Where a hinge, weld or slider holds both. By default the centre of a fixed body, or of `a`.
 ---@field anchor_a Point? Where it holds `a`. For a spring or a rope, the centre by default.
 ---@field anchor_b Point?
 ---@field axis Point? A slider's direction; along x by default.
@@ -51,11 +51,14 @@ local function read_settings(name, sort, options)
   local given = check.options(name, 4, options, check.names("anchor_a anchor_b collide " .. EXTRA_OPTIONS[sort]))
   local function put_point(option, point, default_x, default_y)
     local x, y = default_x, default_y
-    if point ~= nil then x, y = bodies.read_vector(name, 'option "' .. option .. '"', point, MOST) end
+    if point ~= nil then
+      x, y = bodies.read_vector(name, 'option "' .. option .. '"', point, MOST)
+    end
     settings[#settings + 1], settings[#settings + 2] = x, y
   end
   local function put_number(option, value, least)
-    settings[#settings + 1] = check.optional(check.within, name, 'option "' .. option .. '"', value, NONE, least, MOST * MOST)
+    settings[#settings + 1] =
+      check.optional(check.within, name, 'option "' .. option .. '"', value, NONE, least, MOST * MOST)
   end
   put_point("anchor_a", given.anchor_a or given.anchor, NONE, NONE)
   put_point("anchor_b", given.anchor_b or given.anchor, NONE, NONE)
@@ -69,7 +72,8 @@ local function read_settings(name, sort, options)
   put_number("limits", limits and check.number(name, 'option "limits"', limits[2]), limits and limits[1])
   put_number("motor", given.motor, -MOST)
   put_number("max_force", given.max_force, 0)
-  local collides = check.optional(check.type, name, 'option "collide"', given.collide, settings[1] >= KINDS.spring, "boolean")
+  local collides =
+    check.optional(check.type, name, 'option "collide"', given.collide, settings[1] >= KINDS.spring, "boolean")
   settings[#settings + 1] = collides and 1 or 0
   return settings
 end
@@ -113,7 +117,8 @@ function kind.swap(state, swap)
 end
 
 function world_kind.parts(state)
-  local parts = table.move(state.members, 1, #state.members, 1, { gravity_x = state.gravity_x, gravity_y = state.gravity_y })
+  local parts =
+    table.move(state.members, 1, #state.members, 1, { gravity_x = state.gravity_x, gravity_y = state.gravity_y })
   for i, shape in ipairs(state.members) do
     parts["material " .. i] = table.concat(state.bodies[shape].material, " ")
   end
@@ -142,7 +147,8 @@ local function remake(world, shape, material)
   for _, handle in ipairs(world.joints) do
     local joint = states[handle]
     if rawequal(joint.a, shape) or rawequal(joint.b, shape) then
-      local id = core.copy_joint(host, world.id, joint.joint, world.id, world.bodies[joint.a].id, world.bodies[joint.b].id)
+      local id =
+        core.copy_joint(host, world.id, joint.joint, world.id, world.bodies[joint.a].id, world.bodies[joint.b].id)
       core.unjoin(host, world.id, joint.joint)
       joint.joint = id
     end
@@ -172,7 +178,9 @@ local function merge_bodies(live, fresh, before, after, pairing)
   end
   for _, shape in ipairs(added) do
     local own = pairing:live(shape)
-    if not live.bodies[own] then bodies.enter(live, own, bodies.create("world:add", live, own, fresh.bodies[shape].material)) end
+    if not live.bodies[own] then
+      bodies.enter(live, own, bodies.create("world:add", live, own, fresh.bodies[shape].material))
+    end
   end
 end
 
@@ -191,7 +199,8 @@ function world_kind.merge(live, fresh, before, after, pairing)
       if old then own:remove() end
       if live.bodies[a] and live.bodies[b] then
         local joint = states[own]
-        joint.joint = core.copy_joint(host, fresh.id, states[handle].joint, live.id, live.bodies[a].id, live.bodies[b].id)
+        joint.joint =
+          core.copy_joint(host, fresh.id, states[handle].joint, live.id, live.bodies[a].id, live.bodies[b].id)
         joint.a, joint.b, live.joints[#live.joints + 1] = a, b, own
       end
     end

@@ -174,7 +174,9 @@ function table.remove_if(list, fn)
   -- The list changes only once every answer is in, so the function may read it, add to it, or fail.
   for i = 1, length do
     local item = list[i]
-    if not fn(item) then kept[count + 1], count = item, count + 1 end
+    if not fn(item) then
+      kept[count + 1], count = item, count + 1
+    end
   end
   if count == length then return list end
   local now = #list

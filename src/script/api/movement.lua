@@ -99,7 +99,9 @@ function collide.move(shape, dx, dy, target, response)
   end
   local vx, vy = read_speed(name, "vx", shape[K.vx]), read_speed(name, "vy", shape[K.vy])
   local count = done(name, core.move(host, out, seal(buffer), dx, dy, vx, vy, mode))
-  if count < 0 then count = answer(name, buffer, response --[[@as function]], found --[[@as table]]) end
+  if count < 0 then
+    count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
+  end
 
   local x, y, new_vx, new_vy, is_crushed, hit_count = out[0], out[1], out[2], out[3], out[4] == 1, out[5]
   local is_placed = not found and targets.shift_plain(buffer, shape, x, y)
@@ -127,7 +129,13 @@ function collide.carry(solid, dx, dy, bodies, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   if target == nil then target = {} end
   local w, h = right - left + math.abs(dx), bottom - top + math.abs(dy)
-  shapes.put(near, name, 1, nil, { x = left + math.min(dx, 0) - 1, y = top + math.min(dy, 0) - 1, w = w + 2, h = h + 2 })
+  shapes.put(
+    near,
+    name,
+    1,
+    nil,
+    { x = left + math.min(dx, 0) - 1, y = top + math.min(dy, 0) - 1, w = w + 2, h = h + 2 }
+  )
   targets.put(near, name, 4, bodies, solid)
   local walls = targets.query(name, solid, 5, target)
   local riders = hits.every(near, done(name, core.matching(host, seal(near), true, true)))
@@ -171,7 +179,9 @@ function collide.separate(shape, target, share)
     local dx, dy = deepest.normal.x * deepest.depth, deepest.normal.y * deepest.depth
     -- Among several items, the way out has to clear them all.
     if not rawequal(deepest.item, target) and done(name, core.push_out(host, out, seal(buffer))) == 1 then
-      if out[0] ~= 0 or out[1] ~= 0 then dx, dy = out[0], out[1] end
+      if out[0] ~= 0 or out[1] ~= 0 then
+        dx, dy = out[0], out[1]
+      end
     end
     targets.shift(buffer, name, shape, dx, dy)
   else
@@ -223,7 +233,9 @@ function collide.keep_inside(shape, area, response)
   local name, buffer, map = "collide.keep_inside", buffers.borrow(), objects.states[area]
   shapes.put(buffer, name, 1, nil, shape)
   local kind = shapes.put(buffer, name, 2, nil, map and map.area or area)
-  if kind ~= shapes.RECT or buffer.numbers[buffer.count] ~= 0 then shapes.refuse(name, 2, nil, "must be an upright rect") end
+  if kind ~= shapes.RECT or buffer.numbers[buffer.count] ~= 0 then
+    shapes.refuse(name, 2, nil, "must be an upright rect")
+  end
   local rebound = check.optional(check.choice, name, 3, response, 0, REBOUNDS)
   done(name, core.push_inside(host, out, seal(buffer)))
   release(buffer)

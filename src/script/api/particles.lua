@@ -40,7 +40,9 @@ local GRAVITY_X, GRAVITY_Y, LAST_RANGE = 7, 9, 14
 ---@return number, number
 local function range(name, option, value, least)
   local place, low, high = 'option "' .. option .. '"', value, value
-  if type(value) == "table" then low, high = value[1] or value.min, value[2] or value.max end
+  if type(value) == "table" then
+    low, high = value[1] or value.min, value[2] or value.max
+  end
   return check.within(name, place, low, least, MOST), check.within(name, place, high, least, MOST)
 end
 
@@ -57,12 +59,15 @@ local function read_settings(name, place, options, base, image)
   local settings = table.move(base, 1, colors == nil and #base or LAST_RANGE, 1, {})
   for _, entry in ipairs(RANGES) do
     local option, at, least = entry[1], entry[2], entry[3]
-    if options[option] ~= nil then settings[at], settings[at + 1] = range(name, option, options[option], least) end
+    if options[option] ~= nil then
+      settings[at], settings[at + 1] = range(name, option, options[option], least)
+    end
   end
   if gravity ~= nil then
     local is_vector = type(gravity) == "table" and (gravity.x or gravity.y) ~= nil
     settings[GRAVITY_X], settings[GRAVITY_X + 1] = range(name, "gravity", is_vector and gravity.x or 0, -MOST)
-    settings[GRAVITY_Y], settings[GRAVITY_Y + 1] = range(name, "gravity", is_vector and (gravity.y or 0) or gravity, -MOST)
+    settings[GRAVITY_Y], settings[GRAVITY_Y + 1] =
+      range(name, "gravity", is_vector and (gravity.y or 0) or gravity, -MOST)
   end
   if colors ~= nil then
     colors = type(colors) == "table" and colors or { colors }

@@ -69,9 +69,11 @@ end
 local function put_state(buffer, name, place, shape, id)
   shapes.put(buffer, name, place, nil, shape)
   local angle = has_own_angle(shape) and motion_field(name, shape, "angle") or 0
-  local vx, vy, spin = motion_field(name, shape, "vx"), motion_field(name, shape, "vy"), motion_field(name, shape, "spin")
+  local vx, vy, spin =
+    motion_field(name, shape, "vx"), motion_field(name, shape, "vy"), motion_field(name, shape, "spin")
   local numbers, last = buffers.extend(buffer, 5)
-  numbers[last + 1], numbers[last + 2], numbers[last + 3], numbers[last + 4], numbers[last + 5] = id, angle, vx, vy, spin
+  numbers[last + 1], numbers[last + 2], numbers[last + 3], numbers[last + 4], numbers[last + 5] =
+    id, angle, vx, vy, spin
 end
 
 ---@param shape table
@@ -79,7 +81,8 @@ end
 local function turn_ends(shape, turn)
   core.from_angle(out, turn)
   local cos, sin = out[0], out[1]
-  local x, y, i, j = (shape.x1 + shape.x2) / 2, (shape.y1 + shape.y2) / 2, (shape.x2 - shape.x1) / 2, (shape.y2 - shape.y1) / 2
+  local x, y, i, j =
+    (shape.x1 + shape.x2) / 2, (shape.y1 + shape.y2) / 2, (shape.x2 - shape.x1) / 2, (shape.y2 - shape.y1) / 2
   i, j = i * cos - j * sin, i * sin + j * cos
   shape.x1, shape.y1, shape.x2, shape.y2 = x - i, y - j, x + i, y + j
 end
@@ -129,7 +132,9 @@ function bodies.create(name, state, shape, material)
   put_state(buffer, name, 1, shape, 0)
   body.id = objects.allocate(name, core.add_body, host, state.id, buffers.seal(buffer), buffers.of(material))
   buffers.release(buffer)
-  for _, field in ipairs(material[1] ~= TYPES.static and { "vx", "vy", "spin", has_own_angle(shape) and "angle" or nil } or {}) do
+  for _, field in
+    ipairs(material[1] ~= TYPES.static and { "vx", "vy", "spin", has_own_angle(shape) and "angle" or nil } or {})
+  do
     if shape[field] == nil then shape[field] = 0 end
   end
   return body
@@ -223,9 +228,14 @@ end
 function physics.world(options)
   local name, x, y = "physics.world", 0, 600
   local gravity = check.options(name, 1, options, { gravity = true }).gravity
-  if gravity ~= nil then x, y = bodies.read_vector(name, 'option "gravity"', gravity, MOST) end
+  if gravity ~= nil then
+    x, y = bodies.read_vector(name, 'option "gravity"', gravity, MOST)
+  end
   local id = objects.allocate(name, core.physics_world, host, x, y)
-  return objects.new(kind, { id = id, gravity_x = x, gravity_y = y, members = {}, bodies = {}, shapes = {}, joints = {} })
+  return objects.new(
+    kind,
+    { id = id, gravity_x = x, gravity_y = y, members = {}, bodies = {}, shapes = {}, joints = {} }
+  )
 end
 
 ---Makes a shape a body, or a map static ground. Returns it.
@@ -273,7 +283,11 @@ function PhysicsWorld:step(dt)
   if check.within(name, 1, dt, 0, 10) < 1e-7 then dt = 0 end
   for _, shape in ipairs(state.members) do
     local body = state.bodies[shape]
-    if body.selection then follow_map(name, state, shape, body) else put_state(buffer, name, "a body", shape, body.id) end
+    if body.selection then
+      follow_map(name, state, shape, body)
+    else
+      put_state(buffer, name, "a body", shape, body.id)
+    end
   end
   local count = done(name, core.sync_bodies(host, state.id, buffers.seal(buffer), dt))
   state.contacts = dt == 0 and {} or nil
@@ -290,7 +304,9 @@ end
 local function push(name, world, shape, vector, point, is_force)
   local state, px, py = objects.self(name, world, kind), 0 / 0, 0
   local x, y = bodies.read_vector(name, 2, vector, MOST * MOST)
-  if point ~= nil then px, py = bodies.read_vector(name, 3, point, MOST) end
+  if point ~= nil then
+    px, py = bodies.read_vector(name, 3, point, MOST)
+  end
   local id, buffer = bodies.synced(name, state, 1, shape), buffers.borrow()
   write_back(state, buffer, done(name, core.push_body(host, state.id, id, x, y, px, py, is_force)))
   buffers.release(buffer)

@@ -51,7 +51,8 @@ local function load_tiled(name, path)
   for i, object in ipairs(loaded.objects) do
     things[i] = { shape = shapes.from_numbers(object.shape, 0), fields = object.fields }
   end
-  local state = { id = loaded.id, path = path, files = loaded.files, recipe = loaded.digest, things = things, pictures = {} }
+  local state =
+    { id = loaded.id, path = path, files = loaded.files, recipe = loaded.digest, things = things, pictures = {} }
   return new_map(state, { properties = properties, layers = loaded.layers }, loaded.properties)
 end
 
@@ -66,7 +67,8 @@ local function read_legend(name, legend)
     local entry = tiles.copy_into({}, check.type(name, place, legend[key], "table"))
     if entry.object ~= nil then
       markers[character] = entry
-      entry.name, entry.tile = entry.name or check.type(name, "the object of " .. place, entry.object, "string"), character
+      entry.name, entry.tile =
+        entry.name or check.type(name, "the object of " .. place, entry.object, "string"), character
     else
       local number = #layout.characters + 1
       layout.characters[number], layout.numbers[character], layout.properties[number] = character, number, entry
@@ -99,7 +101,8 @@ local function from_text(name, options)
     cells[(row - 1) * columns + column] = layout.numbers[character] or 0
     if not markers[character] then return end
     local shape = { x = (column - 1) * size, y = (row - 1) * size, w = size, h = size }
-    things[#things + 1] = { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
+    things[#things + 1] =
+      { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
   end)
   local id = objects.allocate(name, core.typed_map, host, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
   layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true } }
@@ -115,7 +118,9 @@ end
 ---@return Map
 function carom.tilemap(source)
   if type(source) == "table" then return from_text("carom.tilemap", source) end
-  if type(source) ~= "string" then check.wrong("carom.tilemap", 1, "a path, or a table with text and a legend", source) end
+  if type(source) ~= "string" then
+    check.wrong("carom.tilemap", 1, "a path, or a table with text and a legend", source)
+  end
   return load_tiled("carom.tilemap", source)
 end
 
@@ -136,7 +141,9 @@ local function layers_named(name, place, layout, which)
     end
     known[layer.name], found[#found + 1] = true, is_wanted and index or nil
   end
-  if which and not found[1] then check.fail(name, "no layer is named " .. check.shown(which) .. check.suggestion(which, known)) end
+  if which and not found[1] then
+    check.fail(name, "no layer is named " .. check.shown(which) .. check.suggestion(which, known))
+  end
   return found
 end
 

@@ -137,7 +137,9 @@ local function drop_finished(list)
   for i = 1, #list do
     local timer = list[i]
     list[i] = nil
-    if not states[timer].is_over then list[kept + 1], kept = timer, kept + 1 end
+    if not states[timer].is_over then
+      list[kept + 1], kept = timer, kept + 1
+    end
   end
   return kept
 end

@@ -32,7 +32,9 @@ local function take_pairs(first, second, count)
   for at = 0, count - 4, 4 do
     local a = targets.item(first, numbers[at + 1], numbers[at + 2])
     local b = targets.item(second, numbers[at + 3], numbers[at + 4])
-    if not rawequal(a, b) then items[length + 1], items[length + 2], length = a, b, length + 2 end
+    if not rawequal(a, b) then
+      items[length + 1], items[length + 2], length = a, b, length + 2
+    end
   end
   return items
 end
@@ -68,15 +70,12 @@ end
 ---@return any
 function collide.pairs(target, other, filter)
   local name, first, second = "collide.pairs", buffers.borrow(), buffers.borrow()
-  local is_among, items = other == nil or rawequal(target, other), nil
+  local is_among = other == nil or rawequal(target, other)
   targets.put(first, name, 1, target)
   if not is_among then targets.put(second, name, 2, other) end
   filter = hits.filter(name, 3, filter)
-  if is_among then
-    items = take_pairs(first, first, done(name, core.pairs_among(host, seal(first))))
-  else
-    items = take_pairs(first, second, done(name, core.pairs_between(host, seal(first), seal(second))))
-  end
+  local count = is_among and core.pairs_among(host, seal(first)) or core.pairs_between(host, seal(first), seal(second))
+  local items = take_pairs(first, is_among and first or second, done(name, count))
   release(second)
   release(first)
   return next_pair, { items = (filter or not is_among) and counting(items, filter) or items, at = 0 }
@@ -128,8 +127,11 @@ end
 local function update_all(name, state)
   local buffer = buffers.borrow()
   for i, item in ipairs(items_of(state)) do
-    shapes.put(buffer, name, "the world", i, item)
-    buffers.push(buffer, state.slots[item] or 2 ^ 32)
+    local slot = state.slots[item]
+    if slot then
+      shapes.put(buffer, name, "the world", i, item)
+      buffers.push(buffer, slot)
+    end
   end
   done(name, core.world_set(host, state.id, seal(buffer)))
   release(buffer)

@@ -38,7 +38,8 @@ end
 local function grow(buffer, size)
   local numbers = Numbers(size + 1)
   ffi.copy(numbers, buffer.numbers, 8 * (buffer.size + 1))
-  buffer.numbers, buffer.size = numbers --[[@as any]], size
+  buffer.numbers = numbers --[[@as any]]
+  buffer.size = size
 end
 
 -- Makes room for more numbers, which go after the place returned.

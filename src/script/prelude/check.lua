@@ -256,7 +256,9 @@ end
 ---@return table<string, integer>
 function check.names(words)
   local places, count = {}, 0
-  for word in string.gmatch(type(words) == "table" and table.concat(words, " ") or words --[[@as string]], "%S+") do
+  for word in
+    string.gmatch(type(words) == "table" and table.concat(words, " ") or words --[[@as string]], "%S+")
+  do
     places[word], count = count, count + 1
   end
   return places

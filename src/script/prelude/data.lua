@@ -39,7 +39,7 @@ local function path_text(root, keys, depth)
   return table.concat(parts) .. (depth > 12 and "..." or "")
 end
 
--- Unless `is_loose`, refuses cycles and all that is not plain data. Otherwise a function becomes "a function", and so on.
+-- Unless `is_loose`, refuses cycles and all that is not plain data. Otherwise a function becomes "a function".
 ---@param name string
 ---@param root string What messages call the value.
 ---@param whole any
@@ -59,7 +59,10 @@ function data.encode(name, root, whole, is_loose)
       out:put(value and "t" or value == nil and "n" or "f")
     elseif kind ~= "table" then
       if is_loose then return put(check.shown(value), depth) end
-      check.fail(name, string.format("%s is %s, which is not plain data", path_text(root, keys, depth), check.shown(value)))
+      check.fail(
+        name,
+        string.format("%s is %s, which is not plain data", path_text(root, keys, depth), check.shown(value))
+      )
     elseif is_open[value] and not is_loose then
       check.fail(name, path_text(root, keys, depth) .. " is a table that contains itself, and a cycle cannot be saved")
     elseif numbers[value] then

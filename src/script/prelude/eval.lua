@@ -40,7 +40,9 @@ session.shared[scope] = true
 ---@return string results
 return function(code, arguments)
   local chunk, message = load("return " .. code, "=[eval]", "t", scope)
-  if not chunk then chunk, message = load(code, "=[eval]", "t", scope) end
+  if not chunk then
+    chunk, message = load(code, "=[eval]", "t", scope)
+  end
   if not chunk then error(message, 0) end
   local is_whole, argument = data.decode(arguments)
   if not is_whole then argument = nil end

@@ -154,8 +154,10 @@ function io.open(path, mode)
   local letter, rest = string.match(check.type("io.open", 2, mode or "r", "string"), "^([rwa])([+bt]*)$")
   if not letter then check.wrong("io.open", 2, 'a mode such as "r", "w" or "a"', mode) end
   local is_writable = letter ~= "r" or string.find(rest, "+", 1, true) ~= nil
-  local text, problem = "", nil
-  if letter ~= "w" then text, problem = contents(path) end
+  local text, problem
+  if letter ~= "w" then
+    text, problem = contents(path)
+  end
   if letter == "r" and not text then return nil, problem end
   if is_writable then
     local _, refusal = core.save(path, true, text or "")
@@ -168,7 +170,7 @@ end
 ---@param how string|integer|nil
 ---@return fun(): any
 function io.lines(path, how)
-  return File.lines(path == nil and io.stdin or check.given("io.lines", io.open(path)), how)
+  return File.lines(path == nil and io.stdin or check.given("io.lines", io.open(path --[[@as string]])), how)
 end
 
 ---@param ... string|number

@@ -63,6 +63,7 @@ end
 ---@param is_timed boolean
 ---@return Fault?, number? update_seconds, number? draw_seconds, number? collect_seconds
 function game.frame(is_timed)
+  ---@diagnostic disable-next-line: param-type-mismatch
   local is_held = is_timed and collectgarbage "isrunning"
   local before = is_held and collectgarbage "stop" and collectgarbage "count"
   local fault, update, draw = guard.run(play_frame)

@@ -39,7 +39,8 @@ local function stack_of(thread)
     local frame = debug.getinfo(thread, level, "Slnfu")
     if not frame then break end
     if frame.currentline <= 0 then frame.currentline = frame.linedefined end
-    local line = check.is_script_frame(frame) and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
+    local line = check.is_script_frame(frame)
+      and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
     if line and line ~= stack[#stack] then
       stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."
       if #stack > MAX_FRAMES then break end
@@ -106,7 +107,9 @@ local function finish(thread, is_fine, ...)
     return why and fault_of(thread, why, entry)
   end
   if not is_fine then return fault_of(thread, (...), entry) end
-  if coroutine.status(thread) ~= "dead" then return fault_of(thread, "attempt to yield from outside a coroutine", entry) end
+  if coroutine.status(thread) ~= "dead" then
+    return fault_of(thread, "attempt to yield from outside a coroutine", entry)
+  end
   return nil, ...
 end
 

@@ -62,7 +62,8 @@ end
 ---@param at integer
 ---@return Hit
 function hits.new(item, numbers, at)
-  return { item = item, point = new2(numbers[at + 3], numbers[at + 4]), normal = new2(numbers[at + 5], numbers[at + 6]) }
+  local point, normal = new2(numbers[at + 3], numbers[at + 4]), new2(numbers[at + 5], numbers[at + 6])
+  return { item = item, point = point, normal = normal }
 end
 
 -- For a ray or a move of this length.

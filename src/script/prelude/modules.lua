@@ -51,7 +51,9 @@ local function compile(file, bytes, locals)
   local text, why = core.cleaned_source(bytes)
   if not text then return nil, format("%s:1: %s", file, why) end
   local chunk, message = load(text, "@" .. file, "t", env)
-  if not chunk then return nil, with_hint(message --[[@as string]], text) end
+  if not chunk then
+    return nil, with_hint(message --[[@as string]], text)
+  end
   local exposing = locals and load(core.exposing_locals(text), "@" .. file, "t", env)
   if not (locals and exposing) then return chunk end
   return exposing(function(closures)

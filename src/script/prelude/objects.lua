@@ -19,7 +19,7 @@ local host = core.host
 ---@field merge (fun(live: State, fresh: State, before: table, after: table, pairing: Pairing))? Replaces adopting.
 ---@field swap (fun(state: State, swap: fun(value: any): any))? Passes each script value that it holds through `swap`.
 ---@field settle (fun(state: State))? Catches up with what a reload changed around it.
----@field refreshed (fun(state: State, changed: table<string, boolean>): userdata?)? The same asset from changed files.
+---@field refreshed (fun(state: State, changed: table<string, boolean>): any)? The same asset from changed files.
 ---@field index (fun(state: State): State)? As a target: a state whose `id` is a native index.
 ---@field id_of (fun(state: State, item: any): number?)? For such a state.
 ---@field item (fun(state: State, id: number): any)? For such a state.

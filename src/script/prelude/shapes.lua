@@ -192,11 +192,18 @@ function shapes.put_vertices(buffer, name, place, index, vertices, farthest)
       x, y = vertices[2 * i - 1], vertices[2 * i]
     else
       local vertex = vertices[i]
-      if type(vertex) ~= "table" then refuse(name, place, index, format("has vertex %d = %s", i, check.shown(vertex))) end
+      if type(vertex) ~= "table" then
+        refuse(name, place, index, format("has vertex %d = %s", i, check.shown(vertex)))
+      end
       x, y = vertex[K.x] or vertex[1], vertex[K.y] or vertex[2]
     end
     if not (type(x) == "number" and type(y) == "number" and abs(x) <= farthest and abs(y) <= farthest) then
-      refuse(name, place, index, format("has x = %s, y = %s in its vertices, at point %d", check.shown(x), check.shown(y), i))
+      refuse(
+        name,
+        place,
+        index,
+        format("has x = %s, y = %s in its vertices, at point %d", check.shown(x), check.shown(y), i)
+      )
     end
     numbers[last + 2 * i - 1], numbers[last + 2 * i] = x, y
   end

@@ -22,8 +22,11 @@ local function part_of(source, names)
   return part
 end
 
-local globals = part_of(_G, [[assert collectgarbage error gcinfo getmetatable ipairs next pcall rawequal rawget rawlen
-  rawset select setmetatable tonumber tostring type unpack _VERSION]])
+local globals = part_of(
+  _G,
+  [[assert collectgarbage error gcinfo getmetatable ipairs next pcall rawequal rawget rawlen
+  rawset select setmetatable tonumber tostring type unpack _VERSION]]
+)
 local libraries = {
   bit = part_of(bit),
   coroutine = part_of(coroutine),
@@ -147,6 +150,7 @@ end
 
 ---@return boolean
 function libraries.coroutine.isyieldable()
+  ---@diagnostic disable-next-line: deprecated
   return coroutine.running() ~= guard.thread and coroutine.isyieldable()
 end
 
@@ -183,7 +187,9 @@ if core.trusted then
   libraries.io = part_of(io)
   libraries.io.write = files.io.write
   for _, name in ipairs { "open", "lines" } do
-    libraries.io[name] = function(path, ...) return io[name](type(path) == "string" and core.path_of(path) or path, ...) end
+    libraries.io[name] = function(path, ...)
+      return io[name](type(path) == "string" and core.path_of(path) or path, ...)
+    end
   end
   libraries.os.remove = function(path) return os.remove(core.path_of(check.type("os.remove", 1, path, "string"))) end
   libraries.os.rename = function(from, to)
@@ -200,7 +206,9 @@ else
   ---@param what any
   ---@return debuginfo?
   function libraries.debug.getinfo(thread, which, what)
-    if type(thread) ~= "thread" then thread, which, what = coroutine.running(), thread, which end
+    if type(thread) ~= "thread" then
+      thread, which, what = coroutine.running(), thread, which
+    end
     if type(which) ~= "function" then
       which = check.whole("debug.getinfo", 1, which, 0, 1e6) + (thread == coroutine.running() and 1 or 0)
     end

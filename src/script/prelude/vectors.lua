@@ -98,11 +98,13 @@ function vectors.aim(name, read, eye, facing, list, half_angle, range)
     if not rawequal(item, eye) then
       local i, j, k = read(name, "an item of argument 3", item)
       local numbers, last = buffers.extend(buffer, 3)
-      items[#items + 1], numbers[last + 1], numbers[last + 2], numbers[last + 3] = item, i - x, j - y, (k or 0) - (z or 0)
+      items[#items + 1], numbers[last + 1], numbers[last + 2], numbers[last + 3] =
+        item, i - x, j - y, (k or 0) - (z or 0)
     end
   end
   half_angle, range = check.reach(name, 4, half_angle), check.reach(name, 5, range)
-  local is_found = core.aim(core.out, facing[1], facing[2], facing[3] or 0, buffers.seal(buffer), half_angle, range) == 1
+  local is_found = core.aim(core.out, facing[1], facing[2], facing[3] or 0, buffers.seal(buffer), half_angle, range)
+    == 1
   buffers.release(buffer)
   if not is_found then return nil end
   return items[core.out[0] + 1], core.out[1]

@@ -10,7 +10,9 @@ local DIGEST_DEPTH = 6
 ---@param fn function
 ---@return string
 function likeness.code(fn)
-  return string.dump(fn, "sd" --[[@as any]])
+  ---@type any
+  local stripped_and_sorted = "sd"
+  return string.dump(fn, stripped_and_sorted)
 end
 
 -- From 0 to 1, by their own places alone.
@@ -45,7 +47,9 @@ function likeness.digester(identity)
   local numbers, count, known = {}, 0, {}
   local function number_for(value)
     if value ~= value then return 0 end
-    if not numbers[value] then numbers[value], count = count + 1, count + 1 end
+    if not numbers[value] then
+      numbers[value], count = count + 1, count + 1
+    end
     return numbers[value]
   end
 

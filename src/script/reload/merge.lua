@@ -26,9 +26,13 @@ local function edit_items(pairing, target, before, after)
   local is_held, is_resized
   for i = 1, old_length do
     if not pairing:is_same(before[i], after[i]) then
-      if not is_held then is_held, is_resized = snapshot.items_of(target), length(target) ~= old_length end
+      if not is_held then
+        is_held, is_resized = snapshot.items_of(target), length(target) ~= old_length
+      end
       local is_removed = pairing.old.kinds[before[i]] == "table" and not is_held[before[i]]
-      if rawequal(rawget(target, i), before[i]) or not is_resized and not is_removed then rawset(target, i, after[i]) end
+      if rawequal(rawget(target, i), before[i]) or not is_resized and not is_removed then
+        rawset(target, i, after[i])
+      end
     end
   end
   return old_length
@@ -72,7 +76,9 @@ local function edit_cell(pairing, old, new, joins)
   end
   joins[debug.upvalueid(new.holder, new.index)], new.is_mutable = shared, true
   local value = pairing.new.copies[new][VALUE]
-  if not pairing:is_same(pairing.old.copies[old][VALUE], value) then debug.setupvalue(shared.holder, shared.index, value) end
+  if not pairing:is_same(pairing.old.copies[old][VALUE], value) then
+    debug.setupvalue(shared.holder, shared.index, value)
+  end
 end
 
 ---@param pairing Pairing

@@ -110,7 +110,8 @@ function Pairing:children_of(pair)
   pair.children = children
   for key, a in next, before do
     is_unsettled = is_unsettled or old.kinds[key] ~= nil
-    local child = old.kinds[a] and not (type(key) == "number" and key >= 1 and key <= refilled and key % 1 == 0)
+    local child = old.kinds[a]
+      and not (type(key) == "number" and key >= 1 and key <= refilled and key % 1 == 0)
       and self:propose(a, after[key], key)
     if child then
       children[#children + 1] = child
@@ -200,7 +201,11 @@ function Pairing:settle(queue)
     table.sort(contested, outranks)
     local waiting, count = {}, #self.accepted
     for _, pair in ipairs(contested) do
-      if self:is_open(pair) and self:is_best(pair) then accept(pair) else waiting[#waiting + 1] = pair end
+      if self:is_open(pair) and self:is_best(pair) then
+        accept(pair)
+      else
+        waiting[#waiting + 1] = pair
+      end
     end
     contested = waiting
     -- What is left has only rivals that nothing accepted leads to.

@@ -25,7 +25,11 @@ local function require_late_modules(live, fresh, lent)
   debug.setmetatable(fresh.env, {
     __index = function(_, name)
       local value = rawget(live.env, name)
-      if value == nil or (live.base --[[@as Snapshot]]).copies[live.env][name] ~= nil then return nil end
+      if
+        value == nil or (live.base --[[@as Snapshot]]).copies[live.env][name] ~= nil
+      then
+        return nil
+      end
       if value == value then lent[value] = true end
       return value
     end,

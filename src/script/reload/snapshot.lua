@@ -94,7 +94,9 @@ local function explore(shot, values, foreign)
       references[value] = references[value] + 1
     elseif not foreign[value] then
       kinds[value] = kinds[value] or kind_of(value)
-      if kinds[value] then references[value], pending[count + 1], count = 1, value, count + 1 end
+      if kinds[value] then
+        references[value], pending[count + 1], count = 1, value, count + 1
+      end
     end
   end
   for _, value in next, values do
@@ -139,10 +141,12 @@ function snapshot.watch(run)
     before[run[name]] = shallow_copy(run[name])
   end
   return function()
-    local base, added = run.base --[[@as Snapshot]], {}
+    local base, added = assert(run.base), {}
     for root, earlier in next, before do
       for key, value in next, root do
-        if not rawequal(earlier[key], value) then base.copies[root][key], added[#added + 1] = value, value end
+        if not rawequal(earlier[key], value) then
+          base.copies[root][key], added[#added + 1] = value, value
+        end
       end
     end
     explore(base, added, {})

@@ -13,7 +13,11 @@ local function replacements_of(pairing)
   local replacements = {}
   for new, old in next, pairing.old_of do
     local kind = pairing.new.kinds[new]
-    if kind == "function" then replacements[old] = new elseif kind ~= "cell" then replacements[new] = old end
+    if kind == "function" then
+      replacements[old] = new
+    elseif kind ~= "cell" then
+      replacements[new] = old
+    end
   end
   return replacements
 end
@@ -30,7 +34,9 @@ function swap.heap(pairing, joins, roots)
     local kind = type(value)
     if kind ~= "table" and kind ~= "function" and kind ~= "userdata" and kind ~= "thread" then return value end
     value = replacements[value] or value
-    if not seen[value] then seen[value], pending[count + 1], count = true, value, count + 1 end
+    if not seen[value] then
+      seen[value], pending[count + 1], count = true, value, count + 1
+    end
     return value
   end
 

@@ -17,6 +17,9 @@ const SCAN_INTERVAL: Duration = Duration::from_millis(500);
 const SONY: u16 = 0x054c;
 const NINTENDO: u16 = 0x057e;
 
+/// A pad's file, and the thread that reads it.
+type Reader = (PathBuf, JoinHandle<()>);
+
 struct Layout {
     /// The least and greatest value of each axis, by its code.
     ranges: BTreeMap<u16, [f64; 2]>,
@@ -103,8 +106,7 @@ fn read(mut device: Device, layout: &Layout, pad: usize, send: &impl Fn(Event) -
 pub fn listen(send: impl Fn(Event) -> bool + Send + Sync + 'static) {
     let send = Arc::new(send);
     std::thread::spawn(move || {
-        let (mut readers, mut others): ([Option<(PathBuf, JoinHandle<()>)>; PADS], BTreeSet<PathBuf>) =
-            Default::default();
+        let (mut readers, mut others) = (<[Option<Reader>; PADS]>::default(), BTreeSet::<PathBuf>::new());
         loop {
             let entries = std::fs::read_dir("/dev/input").into_iter().flatten().flatten();
             let paths: BTreeSet<_> = entries
