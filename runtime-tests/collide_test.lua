@@ -38,7 +38,7 @@ for _, kind in ipairs { "list", "world" } do
     local function is_far(item) return item == far end
     before_each(function()
       far, near, behind = rect(50, -5, 10), { x = 20, y = 0, r = 5 }, rect(-30, -5, 10)
-      items = kind == "world" and collide.world { far, near, behind } or { far, near, behind }
+      items = kind == "world" and collide.world { far, { near, behind } } or { far, near, behind }
     end)
 
     it("first and all go by its order, and filters pass over items", function()

@@ -28,6 +28,7 @@ describe("a game", function()
 
   it("suggests the function that was meant", function()
     refuses('did you mean "circle"', function() gfx.cricle(1, 1, 1) end)
+    refuses('did you mean "remove"', function() collide.world():remov {} end)
     assert.error_matches(function() sim.source("math.clmap(1, 2, 3)") end, 'did you mean "clamp"')
   end)
 

@@ -35,7 +35,8 @@ fn soak() {
     let names = ["breakout.lua", "asteroids.lua", "stealth.lua", "survivors.lua", "platformer", "slingshot.lua"];
     for name in names.into_iter().filter(|name| cfg!(feature = "physics") || *name != "slingshot.lua") {
         let mut game = Game::load(format!("{}/scripts/{name}", env!("CARGO_MANIFEST_DIR")), 1).unwrap();
-        let mut peaks = [0; 2];
+        // Memory rises and falls with garbage and with the game, so a leak shows in how low it falls.
+        let mut lows = [usize::MAX; 3];
         for frame in 0..frames {
             let (mut input, dice) = (Input::default(), xxhash_rust::xxh3::xxh3_64(&frame.to_le_bytes()).to_le_bytes());
             match dice[0] % 16 {
@@ -44,10 +45,10 @@ fn soak() {
                 _ => input.move_mouse(i32::from(dice[2]) * 2, dice[3].into()),
             };
             game.step(&input).unwrap();
-            peaks[frame * 2 / frames] = IN_USE.load(Relaxed).max(peaks[frame * 2 / frames]);
+            lows[frame * 3 / frames] = IN_USE.load(Relaxed).min(lows[frame * 3 / frames]);
         }
-        let [first, second] = peaks.map(|bytes| bytes as f64 / f64::from(1 << 20));
-        println!("{name}: at most {first:.1} MiB in the first half, and {second:.1} MiB in the second");
-        assert!(second < first * 1.25 + 2.0, "{name}");
+        let [_, middle, last] = lows.map(|bytes| bytes as f64 / f64::from(1 << 20));
+        println!("{name}: falls to {middle:.2} MiB in the middle third, and to {last:.2} MiB in the last");
+        assert!(last < middle + 0.5, "{name}");
     }
 }

@@ -62,6 +62,7 @@ enum Stage {
     Starting,
     Moving,
     Resting,
+    Settled,
 }
 
 #[derive(Default)]
@@ -128,15 +129,22 @@ impl Mover {
         while self.stage == Stage::Moving {
             self.advance(target)?;
         }
-        if !self.outcome.crushed {
+        if self.stage == Stage::Resting {
             self.survey(target, &self.body.bounds());
             let mut touches = Touches::new();
             self.find_touches(TOLERANCE, &mut touches)?;
-            for touch in touches.iter().filter(|touch| !touch.is_corner()) {
-                self.note_side(touch.obstacle, touch.normal);
-            }
+            self.settle(&touches);
         }
         Ok(())
+    }
+
+    /// Ends the move among these touches.
+    fn settle(&mut self, touches: &Touches) {
+        touches
+            .iter()
+            .filter(|touch| !touch.is_corner())
+            .for_each(|touch| self.note_side(touch.obstacle, touch.normal));
+        self.stage = Stage::Settled;
     }
 
     fn meet(&mut self, key: Key, shape: &Shape) -> usize {
@@ -158,13 +166,14 @@ impl Mover {
     }
 
     /// The known obstacles whose bounds touch the area, in the target's order.
+    #[inline(always)]
     fn near(&self, area: Aabb) -> impl Iterator<Item = usize> + '_ {
         let area = area.grown(TOLERANCE);
         self.known.iter().filter(move |(_, bounds)| bounds.meets(&area)).map(|&(index, _)| index)
     }
 
     /// The response, with a platform resolved by where the body started.
-    #[inline]
+    #[inline(always)]
     fn response_to(&self, index: usize) -> Result<Response, Ask> {
         let Obstacle { key, shape, response, .. } = &self.obstacles[index];
         let response = response.ok_or(Ask(index))?;
@@ -228,7 +237,7 @@ impl Mover {
             }
         }
         let Some(push) = push else {
-            (self.outcome.crushed, self.stage) = (true, Stage::Resting);
+            (self.outcome.crushed, self.stage) = (true, Stage::Settled);
             return Ok(());
         };
         self.shift(push);
@@ -364,7 +373,7 @@ impl Mover {
         }
         (self.elapsed, self.travelled) = (if is_whole { 1.0 } else { before.2 + free / speed }, before.3 + free);
         if struck.is_empty() {
-            self.stretch *= 4.0;
+            (self.stretch, self.stage) = (self.stretch * 4.0, if is_whole { Stage::Resting } else { Stage::Moving });
             return Ok(());
         }
         self.stretch = SHORT_MOVE;
@@ -438,7 +447,9 @@ impl Mover {
             }
         }
         self.deflections += 1;
-        if self.deflections >= MAX_DEFLECTIONS {
+        if self.heading == DVec2::ZERO && self.tolerance == TOLERANCE && self.surveyed.contains(&self.body.bounds()) {
+            self.settle(touches);
+        } else if self.deflections >= MAX_DEFLECTIONS {
             self.stage = Stage::Resting;
         }
         Ok(())

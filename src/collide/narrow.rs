@@ -75,12 +75,12 @@ fn between_boxes(a: &Aabb, b: &Aabb, radius: f64) -> Separation {
     Separation { distance: gaps.max_element() - radius, normal, on_face: true }
 }
 
-#[inline]
+#[inline(always)]
 pub fn overlaps(a: &Shape, b: &Shape) -> bool {
     deeper_than(a, b, TOLERANCE)
 }
 
-#[inline]
+#[inline(always)]
 pub fn deeper_than(a: &Shape, b: &Shape, depth: f64) -> bool {
     match (a, b) {
         (Shape::Rect(a), Shape::Rect(b)) => a.gaps(b).max_element() < -depth,

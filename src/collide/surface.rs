@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 
 use super::{
     Shape, TOLERANCE,
-    hull::Hull,
+    hull::{Hull, Separation},
     narrow::{part_pairs, part_separation},
 };
 
@@ -33,17 +33,24 @@ impl Touch {
 }
 
 /// Adds the places where the body is within `reach` of obstacle number `obstacle`.
+#[inline]
 pub fn find_touches(body: &Shape, obstacle: usize, shape: &Shape, reach: f64, touches: &mut Touches) {
+    // Two rects, away from their corners.
+    if let (Shape::Rect(a), Shape::Rect(b)) = (body, shape)
+        && a.gaps(b).min_element() < -reach
+    {
+        let Separation { distance: gap, normal, .. } = part_separation(body, 0, shape, 0);
+        if gap <= reach {
+            touches.push(Touch { obstacle, parts: (0, 0), normal, own_normals: [normal; 2], gap, on_face: true });
+        }
+        return;
+    }
     let mut consider = |(i, j)| {
         let separation = part_separation(body, i, shape, j);
         if separation.distance > reach {
             return;
         }
-        let clear_of_corners = match (body, shape) {
-            (Shape::Rect(a), Shape::Rect(b)) => a.gaps(b).min_element() < -reach,
-            _ => false,
-        };
-        let corner = if clear_of_corners { None } else { Hull::of_parts(body, i, shape, j).corner(reach) };
+        let corner = Hull::of_parts(body, i, shape, j).corner(reach);
         touches.push(Touch {
             obstacle,
             parts: (i, j),
@@ -81,12 +88,14 @@ fn join_corners(touches: &mut [Touch]) {
 
 /// Gives each touch the normal of the surface that it is part of. A corner that is flush with a neighbour's
 /// face is no corner; a true one yields on the side that hinders `heading` least.
+#[inline]
 pub fn settle_normals(touches: &mut Touches, heading: DVec2) {
     /// A round body within the tolerance of a seam sees the next tile's corner tilted by less than this.
     const NEARLY_SAME: f64 = 0.999;
-    if touches.len() > 1 {
-        join_corners(touches);
+    if touches.iter().all(|touch| touch.on_face) {
+        return;
     }
+    join_corners(touches);
     for index in 0..touches.len() {
         let touch = touches[index];
         if touch.is_corner() {
@@ -111,8 +120,17 @@ fn along_surface(v: DVec2, normal: DVec2) -> DVec2 {
 
 /// The longest slide of `v` along one of the surfaces that `is_free` accepts.
 fn best_slide(v: DVec2, normals: impl Iterator<Item = DVec2>, is_free: impl Fn(DVec2) -> bool) -> Option<DVec2> {
-    let slides = normals.filter(|normal| normal.dot(v) < 0.0).map(|normal| along_surface(v, normal));
-    slides.filter(|&slide| is_free(slide)).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))
+    let mut best: Option<DVec2> = None;
+    for normal in normals {
+        let slide = along_surface(v, normal);
+        if normal.dot(v) < 0.0
+            && best.is_none_or(|best| slide.length_squared() >= best.length_squared())
+            && is_free(slide)
+        {
+            best = Some(slide);
+        }
+    }
+    best
 }
 
 /// The move nearest to `wanted` that heads into nothing touched. `is_blocked` tells whether a touch stops
@@ -126,8 +144,10 @@ pub fn slide(wanted: DVec2, touches: &Touches, is_blocked: impl Fn(&Touch, DVec2
     if touches.iter().all(|touch| touch.normal.dot(wanted) >= 0.0) && is_free(wanted) {
         return wanted;
     }
+    let others =
+        touches.iter().filter(|touch| touch.own_normals != [touch.normal; 2]).flat_map(|touch| touch.own_normals);
     best_slide(wanted, touches.iter().map(|touch| touch.normal), is_free)
-        .or_else(|| best_slide(wanted, touches.iter().flat_map(|touch| touch.own_normals), is_free))
+        .or_else(|| best_slide(wanted, others, is_free))
         .unwrap_or_default()
 }
 

@@ -274,15 +274,16 @@ impl Tree {
     #[inline]
     pub fn within(&self, area: &Aabb, mut visit: impl FnMut(u32)) {
         let area = Bounds::around(area);
-        let mut stack: SmallVec<[u32; 64]> = SmallVec::from_slice(&[self.root]);
-        while let Some(index) = stack.pop() {
-            let node = self.node(index);
-            let mut bits = node.meeting(area);
-            while bits != 0 {
-                let child = node.children[bits.trailing_zeros() as usize % FANOUT];
-                bits &= bits - 1;
-                if node.is_leaf { visit(child) } else { stack.push(child) }
-            }
+        self.descend(self.root, area, &mut visit);
+    }
+
+    fn descend(&self, index: u32, area: Bounds, visit: &mut impl FnMut(u32)) {
+        let node = self.node(index);
+        let mut bits = node.meeting(area);
+        while bits != 0 {
+            let child = node.children[bits.trailing_zeros() as usize % FANOUT];
+            bits &= bits - 1;
+            if node.is_leaf { visit(child) } else { self.descend(child, area, visit) }
         }
     }
 

@@ -122,12 +122,50 @@ unsafe fn blend_run<L: Lanes, const BLEND: u8>(
     }
 }
 
-/// The start of each row of a region, checked to lie in the bitmap.
+/// Blends a region, which must not be empty. `source` takes a row, an offset in it and a count of pixels.
+///
+/// # Safety
+/// As for `Lanes`.
 #[inline(always)]
-fn row_starts(target: &mut Bitmap, region: Region) -> impl Iterator<Item = *mut u32> {
+unsafe fn blend_region<L: Lanes, const BLEND: u8>(
+    target: &mut Bitmap,
+    region: Region,
+    source: impl Fn(usize, usize, usize) -> (L, Option<L>),
+) {
+    /// Up to this size a region goes column by column, which leaves nothing to work out for each row.
+    const SMALL: usize = 32;
     assert!(region.right <= target.width && region.bottom * target.width <= target.pixels.len());
-    let (base, stride) = (target.pixels.as_mut_ptr(), target.width);
-    (region.top..region.bottom).map(move |y| base.wrapping_add(y * stride + region.left))
+    let (stride, width, height, pixels) =
+        (target.width, region.width(), region.height(), target.pixels.as_mut_ptr_range());
+    let corner = pixels.start.wrapping_add(region.top * stride + region.left);
+    let has_room = corner.wrapping_add((height - 1) * stride + width + L::COUNT) <= pixels.end;
+    // SAFETY: the region lies in the bitmap, and a step reaches past it only where there is room.
+    unsafe {
+        if L::COUNT == 1 || width.max(height) > SMALL || !has_room {
+            for y in 0..height {
+                blend_run::<L, BLEND>(
+                    corner.add(y * stride),
+                    width,
+                    pixels.end,
+                    #[inline(always)]
+                    |offset, count| source(y, offset, count),
+                );
+            }
+            return;
+        }
+        let (whole, rest) = (width - width % L::COUNT, width % L::COUNT);
+        for offset in (0..whole).step_by(L::COUNT) {
+            for y in 0..height {
+                let place = corner.add(y * stride + offset);
+                blended::<L, BLEND>(L::load(place, L::COUNT), source(y, offset, L::COUNT)).store(place, L::COUNT);
+            }
+        }
+        for y in 0..if rest > 0 { height } else { 0 } {
+            let place = corner.add(y * stride + whole);
+            let under = L::load(place, L::COUNT);
+            blended::<L, BLEND>(under, source(y, whole, rest)).spliced(under, rest).store(place, L::COUNT);
+        }
+    }
 }
 
 struct Fill(Region, u32);
@@ -135,12 +173,10 @@ struct Fill(Region, u32);
 impl Job for Fill {
     #[inline(always)]
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
-        // SAFETY: `row_starts` checked the region.
+        // SAFETY: the caller's promise is passed on.
         unsafe {
-            let (color, end) = (L::splat(self.1), target.pixels.as_ptr_range().end);
-            for start in row_starts(target, self.0) {
-                blend_run::<L, BLEND>(start, self.0.width(), end, |_, _| (color, None));
-            }
+            let color = L::splat(self.1);
+            blend_region::<L, BLEND>(target, self.0, |_, _, _| (color, None));
         }
     }
 }
@@ -168,22 +204,18 @@ impl Job for FillMask<'_> {
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
         let FillMask(region, mask, stride, pixel) = self;
         assert!(stride >= region.width() && mask.len() >= stride * region.height() + MASK_PADDING);
-        // SAFETY: the mask's length and the region were checked.
+        // SAFETY: the mask's length was checked.
         unsafe {
-            let (color, end) = (L::splat(pixel), target.pixels.as_ptr_range().end);
-            for (y, start) in row_starts(target, region).enumerate() {
-                let row = mask.as_ptr().add(y * stride);
-                blend_run::<L, BLEND>(
-                    start,
-                    region.width(),
-                    end,
-                    #[inline(always)]
-                    |offset, _| {
-                        let coverage = L::load_coverage(row.add(offset));
-                        (color.fade(coverage), Some(coverage))
-                    },
-                );
-            }
+            let color = L::splat(pixel);
+            blend_region::<L, BLEND>(
+                target,
+                region,
+                #[inline(always)]
+                |y, offset, _| {
+                    let coverage = L::load_coverage(mask.as_ptr().add(y * stride + offset));
+                    (color.fade(coverage), Some(coverage))
+                },
+            );
         }
     }
 }
@@ -203,22 +235,24 @@ impl Job for Blit<'_> {
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
         let Blit(region, Source { pixels, stride, tint }) = self;
         assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
-        // SAFETY: the source's length and the region were checked.
+        let place = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(y * stride + offset);
+        // SAFETY: the source's length was checked.
         unsafe {
-            let (factor, end) = (L::splat(tint), target.pixels.as_ptr_range().end);
-            for (y, start) in row_starts(target, region).enumerate() {
-                let row = pixels.as_ptr().add(y * stride);
-                blend_run::<L, BLEND>(
-                    start,
-                    region.width(),
-                    end,
+            if tint == u32::MAX {
+                return blend_region::<L, BLEND>(
+                    target,
+                    region,
                     #[inline(always)]
-                    |offset, count| {
-                        let color = L::load(row.add(offset), count);
-                        (if tint == u32::MAX { color } else { color.scale(factor) }, None)
-                    },
+                    |y, offset, count| (L::load(place(y, offset), count), None),
                 );
             }
+            let factor = L::splat(tint);
+            blend_region::<L, BLEND>(
+                target,
+                region,
+                #[inline(always)]
+                |y, offset, count| (L::load(place(y, offset), count).scale(factor), None),
+            );
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::{
     movement::Movers,
-    shapes::{Decoder, key_numbers, simple_shape},
+    shapes::{CIRCLE, Decoder, RECT, key_numbers, simple_shape},
 };
 use crate::{
     collide::{
@@ -90,8 +90,21 @@ fn query<const N: usize>(
     Ok(host.results.len())
 }
 
+/// The commonest pairs stay in registers, which halves the time of the call.
 #[inline(always)]
 fn test_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
+    let circle = |x, y, radius| Shape::Circle { center: DVec2::new(x, y), radius };
+    match (a, b, host.probe.is_on) {
+        ([RECT, x, y, w, h, 0.0], [RECT, i, j, k, l, 0.0], false) => {
+            test(&Shape::Rect(Aabb::new(x, y, w, h)), &Shape::Rect(Aabb::new(i, j, k, l)))
+        }
+        ([CIRCLE, x, y, r, ..], [CIRCLE, i, j, k, ..], false) => test(&circle(x, y, r), &circle(i, j, k)),
+        _ => test_any_pair(host, a, b, test),
+    }
+}
+
+#[inline(never)]
+fn test_any_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
     let (a, b) = (simple_shape(a), simple_shape(b));
     if host.probe.is_on {
         host.probe.shape(&a);

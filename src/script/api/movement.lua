@@ -16,8 +16,9 @@ local host, out, type, done, seal, release = core.host, core.out, type, check.do
 local RESPONSES = check.names "slide stop bounce cross platform"
 local SIDES = { "ground", "ceiling", "left", "right" }
 local IGNORE, ASK, STRIDE = 5, 6, 9
--- Not constants, for the reason that `shapes.FIELDS` gives.
-local K = { vx = "vx", vy = "vy" }
+-- Not constants, for the reason given in shapes.lua.
+local VX, VY
+VX, VY = "vx", "vy"
 
 ---@param name string
 ---@param field string
@@ -97,7 +98,7 @@ function collide.move(shape, dx, dy, target, response)
   elseif response ~= nil then
     mode = check.choice(name, 5, response, RESPONSES)
   end
-  local vx, vy = read_speed(name, "vx", shape[K.vx]), read_speed(name, "vy", shape[K.vy])
+  local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
   local count = done(name, core.move(host, out, seal(buffer), dx, dy, vx, vy, mode))
   if count < 0 then
     count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
@@ -109,8 +110,8 @@ function collide.move(shape, dx, dy, target, response)
   if not is_placed then targets.shift(buffer, name, shape, x, y) end
   if is_crushed then list.crushed = true end
   -- A speed that the response function set, as for a stomp, is left as it is.
-  if new_vx ~= vx and shape[K.vx] == vx then shape[K.vx] = new_vx end
-  if new_vy ~= vy and shape[K.vy] == vy then shape[K.vy] = new_vy end
+  if new_vx ~= vx and shape[VX] == vx then shape[VX] = new_vx end
+  if new_vy ~= vy and shape[VY] == vy then shape[VY] = new_vy end
   release(buffer)
   return list
 end
@@ -242,7 +243,7 @@ function collide.keep_inside(shape, area, response)
   local dx, dy = out[0], out[1]
   if dx == 0 and dy == 0 then return nil end
   shapes.shift(shape, dx, dy)
-  turn_inward(shape, K.vx, dx, rebound)
-  turn_inward(shape, K.vy, dy, rebound)
+  turn_inward(shape, VX, dx, rebound)
+  turn_inward(shape, VY, dy, rebound)
   return dx > 0 and "left" or dx < 0 and "right" or dy > 0 and "top" or "bottom"
 end

@@ -11,8 +11,8 @@ use crate::{
     script::{native::Outcome, objects::Objects},
 };
 
-const RECT: f64 = 1.0;
-const CIRCLE: f64 = 2.0;
+pub const RECT: f64 = 1.0;
+pub const CIRCLE: f64 = 2.0;
 const CAPSULE: f64 = 3.0;
 const POLYGON: f64 = 4.0;
 const COLLECTION: f64 = 5.0;
@@ -80,7 +80,7 @@ impl<'a> Decoder<'a> {
         Ok(*numbers)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn shape(&mut self) -> Outcome<Shape> {
         match self.numbers()? {
             [POLYGON, x, y, angle, count, _] => {
@@ -102,6 +102,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// All that is left.
+    #[inline]
     pub fn target(&mut self, target: &mut Target) -> Outcome {
         target.clear();
         while !self.is_done() {

@@ -137,18 +137,28 @@ local function update_all(name, state)
   release(buffer)
 end
 
----Makes a world, with the shapes of a list in it.
----@param list Shape[]?
+---@param state State
+---@param target any
+---@param index integer?
+---@param depth integer
+local function add_all(state, target, index, depth)
+  local name = "collide.world"
+  if type(target) ~= "table" or shapes.read(name, 1, index, target) or #target == 0 and next(target) ~= nil then
+    return add(name, state, target, index)
+  end
+  shapes.check_depth(name, 1, depth)
+  for i = 1, check.list(name, 1, target) do
+    add_all(state, target[i], i, depth + 1)
+  end
+end
+
+---Makes a world, with the shapes of a list, or of lists within it.
+---@param list table?
 ---@return World
 function collide.world(list)
-  local name = "collide.world"
-  local length = check.optional(check.list, name, 1, list, 0)
-  if list and length == 0 and next(list) ~= nil then check.wrong(name, 1, "a list of shapes", list) end
-  local state = { id = objects.allocate(name, core.world, host), slots = {}, items = {}, count = 0 }
+  local state = { id = objects.allocate("collide.world", core.world, host), slots = {}, items = {}, count = 0 }
   local world = objects.new(kind, state)
-  for i = 1, length do
-    add(name, state, (list --[[@as table]])[i], i)
-  end
+  if list ~= nil then add_all(state, list, nil, 0) end
   return world
 end
 

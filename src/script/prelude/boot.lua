@@ -2,6 +2,8 @@
 
 -- Shapes come in many table layouts, and each takes traces of its own. With the defaults the cache keeps flushing.
 jit.opt.start("maxtrace=16000", "maxmcode=65536", "maxside=400", "maxsnap=2000", "maxrecord=12000", "maxirconst=2000")
+-- Each tail call in a trace counts against this, and the argument checks make many.
+jit.opt.start "loopunroll=60"
 
 local game = require "script.prelude.game"
 local guard = require "script.prelude.guard"

@@ -51,11 +51,10 @@ end
 
 local pause = 200
 
--- A small heap may grow more between collections, which saves time. A large one may not, since LuaJIT does not
--- collect when it meets the memory limit.
+-- A large heap may not double between collections, since LuaJIT does not collect when it meets the memory limit.
 local function pace_collector()
   local share = collectgarbage "count" * 1024 / core.max_memory
-  local wanted = share < 1 / 32 and 400 or share < 1 / 4 and 200 or 125
+  local wanted = share < 1 / 4 and 200 or 125
   if wanted ~= pause then collectgarbage("setpause", wanted) end
   pause = wanted
 end

@@ -2,7 +2,6 @@
 
 local check = require "script.prelude.check"
 local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
 local session = require "script.prelude.session"
 
 local format, host = string.format, core.host
@@ -56,12 +55,7 @@ local function suggestion(message)
   local what, name = string.match(message, "attempt to %a+ (%a+) '([%w_]+)' %(a nil value%)$")
   local run, known = session.run, {}
   local sources = what == "global" and { run.env, run.locals[core.main] } or what == "field" and run.library or {}
-  if what == "method" then
-    sources = { run.library.vec2, run.library.string }
-    for _, kind in next, objects.kinds do
-      sources[#sources + 1] = kind.methods
-    end
-  end
+  if what == "method" then sources = { run.library.vec2, run.library.string } end
   for _, source in next, sources do
     for key in next, source do
       known[key] = true

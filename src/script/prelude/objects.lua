@@ -59,7 +59,10 @@ function objects.kind(name, methods, is_native)
   metatable.__metatable, metatable.__gc = name, is_native and bury or nil
   function metatable.__index(object, key)
     local fields = states[object].fields
-    return methods[key] or fields and fields[key]
+    local found = methods[key] or fields and fields[key]
+    local hint = found == nil and type(key) == "string" and #key > 2 and check.suggestion(key, methods) or ""
+    if hint ~= "" then check.fail(name .. ":" .. key, "no such method" .. hint) end
+    return found
   end
   function metatable.__newindex(_, key)
     check.fail(name, "its fields cannot be set, so neither can " .. check.shown(key))

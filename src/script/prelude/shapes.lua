@@ -12,13 +12,13 @@ local FARTHEST = 1e100
 
 local shapes = { RECT = RECT, CIRCLE = CIRCLE, CAPSULE = CAPSULE, POLYGON = POLYGON, FARTHEST = FARTHEST }
 
--- With constant keys, the JIT compiles a trace for every table layout at every call site, and runs out of room.
----@type table<string, string>
-local K = {}
-for field in next, check.names "x y w h width height r radius x1 y1 x2 y2 vertices hitbox angle" do
-  K[field] = field
-end
-shapes.FIELDS = K
+shapes.FIELDS = check.names "x y w h width height r radius x1 y1 x2 y2 vertices hitbox angle"
+
+-- A constant key that a table has makes the JIT compile a trace for each layout at each call site, and it runs out of
+-- room. Locals that are assigned later are no constants. A key that is absent is faster as a constant, so the rare
+-- fields stay so.
+local X, Y, W, H, R, ANGLE, HITBOX
+X, Y, W, H, R, ANGLE, HITBOX = "x", "y", "w", "h", "r", "angle", "hitbox"
 
 ---@param name string
 ---@param place Place
@@ -79,7 +79,7 @@ end
 ---@return string
 local function misfit(t, is_hitbox)
   local has = {}
-  for field in next, K do
+  for field in next, shapes.FIELDS do
     has[field] = type(t[field]) == (field == "vertices" and "table" or "number")
   end
   local w, h, is_segment = has.w or has.width, has.h or has.height, has.x1 or has.y1 or has.x2 or has.y2
@@ -111,7 +111,7 @@ end
 ---@param depth integer
 ---@return integer?, any, any, any, any, any
 local function read(name, place, index, t, left, top, depth)
-  local x, y, hitbox = numeric(t[K.x]), numeric(t[K.y]), t[K.hitbox]
+  local x, y, hitbox = numeric(t[X]), numeric(t[Y]), t[HITBOX]
   if type(hitbox) == "table" then
     if not (x and y) and depth == 0 then refuse(name, place, index, "has a hitbox, but no x and y") end
     x, y = x or 0, y or 0
@@ -122,9 +122,9 @@ local function read(name, place, index, t, left, top, depth)
     refuse_numbers(name, place, index, "x y", t)
   end
 
-  local w, h = numeric(t[K.w]) or numeric(t[K.width]), numeric(t[K.h]) or numeric(t[K.height])
-  local r, vertices = numeric(t[K.r]) or numeric(t[K.radius]), t[K.vertices]
-  local x1, y1, x2, y2 = numeric(t[K.x1]), numeric(t[K.y1]), numeric(t[K.x2]), numeric(t[K.y2])
+  local w, h = numeric(t[W]) or numeric(t.width), numeric(t[H]) or numeric(t.height)
+  local r, vertices = numeric(t[R]) or numeric(t.radius), t.vertices
+  local x1, y1, x2, y2 = numeric(t.x1), numeric(t.y1), numeric(t.x2), numeric(t.y2)
   local is_polygon = type(vertices) == "table"
   if x1 or y1 or x2 or y2 then
     if x1 and y1 and x2 and y2 and not (w or h or is_polygon) then
@@ -140,7 +140,7 @@ local function read(name, place, index, t, left, top, depth)
   elseif x and y or depth > 0 or is_polygon and not (x or y) then
     x, y = x or 0, y or 0
     if w and h and not (r or is_polygon) then
-      local angle = numeric(t[K.angle]) or 0
+      local angle = numeric(t[ANGLE]) or 0
       if abs(x) + abs(y) + w + h + abs(angle) <= FARTHEST and w >= 0 and h >= 0 then
         return RECT, left + x, top + y, w, h, angle
       end
@@ -150,7 +150,7 @@ local function read(name, place, index, t, left, top, depth)
       if abs(x) + abs(y) + r <= FARTHEST and r >= 0 then return CIRCLE, left + x, top + y, r, 0, 0 end
       refuse_numbers(name, place, index, "x y r radius", t)
     elseif not (w or h or r) then
-      local angle = numeric(t[K.angle]) or 0
+      local angle = numeric(t[ANGLE]) or 0
       if abs(x) + abs(y) + abs(angle) <= FARTHEST then return POLYGON, left + x, top + y, angle, vertices, 0 end
       refuse_numbers(name, place, index, "x y angle", t)
     end
@@ -195,7 +195,7 @@ function shapes.put_vertices(buffer, name, place, index, vertices, farthest)
       if type(vertex) ~= "table" then
         refuse(name, place, index, format("has vertex %d = %s", i, check.shown(vertex)))
       end
-      x, y = vertex[K.x] or vertex[1], vertex[K.y] or vertex[2]
+      x, y = vertex[X] or vertex[1], vertex[Y] or vertex[2]
     end
     if not (type(x) == "number" and type(y) == "number" and abs(x) <= farthest and abs(y) <= farthest) then
       refuse(
@@ -263,7 +263,7 @@ end
 ---@param t table
 ---@return boolean
 local function has_ends(t)
-  return type(t[K.x1]) == "number" and type(t[K.hitbox]) ~= "table"
+  return type(t.x1) == "number" and type(t[HITBOX]) ~= "table"
 end
 shapes.has_ends = has_ends
 
@@ -275,7 +275,7 @@ function shapes.shift(t, dx, dy)
   if has_ends(t) then
     t.x1, t.y1, t.x2, t.y2 = tidy(t.x1 + dx), tidy(t.y1 + dy), tidy(t.x2 + dx), tidy(t.y2 + dy)
   else
-    t[K.x], t[K.y] = tidy((numeric(t[K.x]) or 0) + dx), tidy((numeric(t[K.y]) or 0) + dy)
+    t[X], t[Y] = tidy((numeric(t[X]) or 0) + dx), tidy((numeric(t[Y]) or 0) + dy)
   end
 end
 

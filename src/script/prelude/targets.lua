@@ -6,7 +6,10 @@ local core = require "script.prelude.core"
 local objects = require "script.prelude.objects"
 local shapes = require "script.prelude.shapes"
 
-local type, rawequal, states, try_put, K = type, rawequal, objects.states, shapes.try_put, shapes.FIELDS
+local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.try_put
+-- Not constants, for the reason given in shapes.lua.
+local X, Y
+X, Y = "x", "y"
 
 local COLLECTION = 5
 
@@ -169,10 +172,10 @@ end
 ---@return boolean
 function targets.shift_plain(buffer, moved, dx, dy)
   local numbers = buffer.numbers
-  local is_plain = numbers[1] <= shapes.CIRCLE and rawget(moved, K.x) == numbers[2] and rawget(moved, K.y) == numbers[3]
+  local is_plain = numbers[1] <= shapes.CIRCLE and rawget(moved, X) == numbers[2] and rawget(moved, Y) == numbers[3]
   if not is_plain or buffer.world_count > 1 then return false end
   local x, y = core.tidy(numbers[2] + dx), core.tidy(numbers[3] + dy)
-  moved[K.x], moved[K.y] = x, y
+  moved[X], moved[Y] = x, y
   local slot = buffer.world_count == 1 and buffer.worlds[1].slots[moved]
   if slot then
     numbers[0], numbers[2], numbers[3], numbers[7] = 7, x, y, slot
