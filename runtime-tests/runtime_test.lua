@@ -202,6 +202,8 @@ describe("a replay", function()
 
   it("from the first format still plays as recorded", function()
     local game = sim.load("fixtures/formats/game.lua", { replay = "fixtures/formats/version-1.rec" })
+    game:step(20)
+    game:rewind(15)
     assert.is_nil(game:finish())
     assert.same({ "from a save", "hi", true }, game:get("{ note, typed, x > 0 }"))
   end)

@@ -53,7 +53,7 @@ fn memory_past_the_limit_is_an_error_whatever_holds_it() {
         "gfx.particles { life = 99 } all[#all]:emit(0, 0, 1e5)",
         "1 carom.save('slot' .. #all, ('x'):rep(1e5))",
     ] {
-        let source = format!("local all = {{}}\nwhile true do all[#all + 1] = {hoard} end");
+        let source = format!("local all = {{}}\nfunction init() while true do all[#all + 1] = {hoard} end end");
         run(&source, "--max-memory 64 --max-seconds 60")
             .ends_with(1, "game.lua:2: ")
             .ends_with(1, "the limit is 64 MiB");

@@ -46,11 +46,11 @@ pub enum Saved {
 
 impl Game {
     /// Runs the top level and `init`. If they fail, the game is paused by their error; `Err` is for a lack of memory.
-    pub(crate) fn start(mut launch: Launch) -> Result<Game, Fault> {
+    pub(crate) fn start(launch: Launch) -> Result<Game, Fault> {
         let mut game = Game {
             vm: Vm::new(launch.setup.clone())?,
             timeline: (launch.history != History::None).then(|| Timeline::new(launch.seeds())),
-            replay: launch.replay.take(),
+            replay: launch.replay.clone(),
             launch,
             fault: None,
             is_initialized: false,

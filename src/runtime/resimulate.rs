@@ -11,7 +11,8 @@ use crate::{
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
 
 impl Game {
-    /// Goes back to how the game was after that many steps, and keeps today's code. On failure it is untouched.
+    /// Goes back to how the game was after that many steps, and keeps today's code. A replay goes on from there.
+    /// On failure it is untouched.
     pub(crate) fn rewind_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
         let setup = Setup { files: self.launch.setup.files.at_start(), ..self.launch.setup.clone() };
         let mut replay = self.playback()?;
@@ -22,7 +23,10 @@ impl Game {
         if !edits.is_empty() {
             past.reload(&edits)?;
         }
+        let recording = self.launch.replay.take().filter(|_| self.is_replaying());
         *self = past.aloud();
+        self.replay = recording.clone().map(|recording| recording.after(self.steps));
+        self.launch.replay = recording;
         Ok(())
     }
 
@@ -65,6 +69,7 @@ impl Game {
 
     fn aloud(mut self) -> Game {
         (self.replay, self.exit, self.first_difference, self.launch.setup.quiet) = (None, None, None, false);
+        self.launch.replay = None;
         self.host_mut().setup.quiet = false;
         self
     }

@@ -229,6 +229,18 @@ impl Playback {
         Summary { is_whole: rest.bytes[rest.at..] == [END], first: rest.first, last: rest.latest, ..summary }
     }
 
+    /// At the start of the next frame, once that many have been passed over.
+    pub fn after(mut self, frames: u64) -> Playback {
+        let left = self.frames_left.saturating_sub(frames);
+        while self.frames_left > left || !self.is_at_frame() {
+            match self.next_entry() {
+                Some(entry) => self.frames_left -= u64::from(matches!(entry, Entry::Frame(..))),
+                None => break,
+            }
+        }
+        self
+    }
+
     pub fn is_at_frame(&self) -> bool {
         self.bytes.get(self.at).is_some_and(|&tag| tag < LOADED_VALUE)
     }

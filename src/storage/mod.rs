@@ -15,7 +15,7 @@ pub use saves::{Loaded, Slot, Store, Vault};
 
 /// Leaves the old contents or the new, whenever the process is killed.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut builder = tempfile::Builder::new();
+    let builder = &mut tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     std::fs::create_dir_all(folder_of(path))?;

@@ -290,6 +290,7 @@ impl Level {
     }
 
     #[inline(always)]
+    #[cfg_attr(not(target_arch = "x86_64"), allow(unused_unsafe))]
     fn run(self, job: impl Job, blend: Blend, target: &mut Bitmap) {
         // SAFETY: a level exists only if the processor has its instruction set.
         unsafe {
