@@ -25,7 +25,7 @@ pub struct Options {
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
     /// A number or a word [default: 0 when headless, and otherwise a new one]
-    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true, conflicts_with = "replay")]
+    #[arg(long, value_name = "S", value_parser = seed, allow_negative_numbers = true)]
     seed: Option<u32>,
     /// Enlarge the window, or when headless the pictures, this many times
     #[arg(long, value_name = "N", value_parser = within::<1, 64>)]
@@ -39,7 +39,7 @@ pub struct Options {
     /// Write the run's inputs, for --replay
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Play a recording
+    /// Play a recording, with its own seed
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
     /// What saving one of the game's files does

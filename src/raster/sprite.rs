@@ -193,26 +193,30 @@ impl Painter<'_> {
         self.resample(texels, outline, &to_image, fringe, (tint.to_pixel(), blend));
     }
 
-    /// Upright and unfiltered: each row of the image is spread once, however many rows it covers.
+    /// Upright and unfiltered.
     fn stretch(&mut self, texels: Texels, area: &Aabb, to_image: &DAffine2, tint: u32, blend: Blend) {
         let region = self.pen.clip.covered_by(area);
         let texel = |axis: usize, at: usize| {
             let place = (f64::from(at as i32) + 0.5) * to_image.matrix2.col(axis)[axis] + to_image.translation[axis];
             ((place + 1e-9) as i32).max(0).min(texels.last[axis]) as u32
         };
-        let Scratch { columns, texels: row, .. } = &mut *self.scratch;
+        let Scratch { columns, texels: rows, .. } = &mut *self.scratch;
         columns.clear();
         columns.extend((region.left..region.right).map(|x| texel(0, x)));
-        let mut top = region.top;
-        while top < region.bottom {
-            let source_row = texel(1, top);
-            let bottom = (top + 1..region.bottom).find(|&y| texel(1, y) != source_row).unwrap_or(region.bottom);
-            let source = &texels.pixels[source_row as usize * texels.stride..];
-            row.clear();
-            row.extend(columns.iter().map(|&x| source[x as usize]));
-            let source = Source { pixels: row, stride: 0, tint };
-            self.pen.level.blit(self.target, Region { top, bottom, ..region }, source, blend);
-            top = bottom;
+        // Some rows at a time, since pixels that have only just been written are slow to read back as vectors.
+        let rows_at_once = (4096 / region.width().max(1)).max(1);
+        for top in (region.top..region.bottom).step_by(rows_at_once) {
+            let part = Region { top, bottom: (top + rows_at_once).min(region.bottom), ..region };
+            rows.clear();
+            for y in part.top..part.bottom {
+                if y > top && texel(1, y) == texel(1, y - 1) {
+                    rows.extend_from_within(rows.len() - columns.len()..);
+                } else {
+                    let source = &texels.pixels[texel(1, y) as usize * texels.stride..];
+                    rows.extend(columns.iter().map(|&x| source[x as usize]));
+                }
+            }
+            self.pen.level.blit(self.target, part, Source { pixels: rows, stride: columns.len(), tint }, blend);
         }
     }
 

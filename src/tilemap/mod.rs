@@ -5,12 +5,14 @@ mod draw;
 mod json;
 mod objects;
 mod solids;
+mod sources;
 pub mod tiled;
 
 use std::rc::Rc;
 
 use glam::DVec2;
 pub use solids::{Selection, Tiles};
+pub use sources::Admit;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{

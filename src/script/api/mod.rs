@@ -18,6 +18,7 @@ mod rng;
 mod runtime;
 mod shapes;
 mod tilemap;
+mod world;
 
 pub use collide::Queries;
 
@@ -31,6 +32,7 @@ pub fn register(natives: &mut Natives) {
     input::register(natives);
     audio::register(natives);
     collide::register(natives);
+    world::register(natives);
     movement::register(natives);
     collide3::register(natives);
     math::register(natives);

@@ -4,7 +4,10 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use super::{collide::decode, shapes::key_numbers};
+use super::{
+    collide::decode,
+    shapes::{hit_numbers, key_numbers},
+};
 use crate::{
     collide::{
         Target,
@@ -101,19 +104,9 @@ fn run(host: &mut Host, out: Out, mut mover: Box<Mover>) -> f64 {
     out.put([offset.x, offset.y, velocity.x, velocity.y, outcome.crushed.into(), outcome.impacts.len() as f64]);
     host.results.clear();
     for impact in &outcome.impacts {
-        let ([entry, id], hit) = (key(impact.obstacle), impact.hit);
-        host.results.extend([
-            entry,
-            id,
-            hit.point.x,
-            hit.point.y,
-            hit.normal.x + 0.0,
-            hit.normal.y + 0.0,
-            hit.distance,
-            hit.depth,
-            impact.t,
-        ]);
-        host.probe.contact(hit.point, hit.normal);
+        host.results.extend(hit_numbers(mover.obstacles[impact.obstacle].key, &impact.hit));
+        host.results.push(impact.t);
+        host.probe.contact(impact.hit.point, impact.hit.normal);
     }
     for (obstacle, side) in outcome.sides.iter().zip([1.0, 2.0, 3.0, 4.0]) {
         if let Some([entry, id]) = obstacle.map(key) {

@@ -6,7 +6,7 @@ use std::{cell::RefCell, rc::Rc};
 use glam::DVec2;
 
 use crate::{
-    collide::{Index, Key, OutlineCache, Shape, Target},
+    collide::{Index, Key, OutlineCache, Shape, Target, narrow::Hit},
     math::vector::angle,
     script::{native::Outcome, objects::Objects},
 };
@@ -48,6 +48,13 @@ pub fn encode(shape: &Shape, numbers: &mut Vec<f64>) {
 #[inline]
 pub fn key_numbers(key: Key) -> [f64; 2] {
     [f64::from(key.entry + 1), if key.item.order == 0 { -1.0 } else { key.item.id as i64 as f64 }]
+}
+
+/// As `prelude/hits.lua` reads them. Adding zero turns -0 into 0.
+#[inline]
+pub fn hit_numbers(key: Key, hit: &Hit) -> [f64; 8] {
+    let [entry, id] = key_numbers(key);
+    [entry, id, hit.point.x, hit.point.y, hit.normal.x + 0.0, hit.normal.y + 0.0, hit.distance, hit.depth]
 }
 
 /// An index, and the ids of the items to pass over.

@@ -14,10 +14,7 @@ use crate::{
         native::{Natives, Numbers, Out, Outcome, message},
         objects::Shared,
     },
-    tilemap::{
-        KIND_BITS, Kind, Layer, Map, Selection, Tiles,
-        tiled::{self, Admit},
-    },
+    tilemap::{Admit, KIND_BITS, Kind, Layer, Map, Selection, Tiles, tiled},
 };
 
 pub fn register(natives: &mut Natives) {
