@@ -10,7 +10,7 @@ use super::{Aabb, Key, Shape, Target, narrow};
 pub struct TooManyPairs;
 
 /// Indices of the overlapping pairs, in the order of a double loop.
-pub fn among(items: &[(Key, Shape)], limit: usize) -> Result<Vec<[u32; 2]>, TooManyPairs> {
+pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 2]>, TooManyPairs> {
     let bounds: Vec<Aabb> = items.iter().map(|(_, shape)| shape.bounds()).collect();
     let borders = band_borders(&bounds);
     let by_left =
@@ -18,16 +18,16 @@ pub fn among(items: &[(Key, Shape)], limit: usize) -> Result<Vec<[u32; 2]>, TooM
 
     let bands_of = |bounds: &Aabb| {
         let first = borders.partition_point(|&border| border <= bounds.min.y);
-        (first, first + borders[first..].iter().take_while(|&&border| border <= bounds.max.y).count())
+        (first as u32, (first + borders[first..].iter().take_while(|&&border| border <= bounds.max.y).count()) as u32)
     };
-    let spans: Vec<(usize, usize)> = bounds.iter().map(bands_of).collect();
+    let spans: Vec<(u32, u32)> = bounds.iter().map(bands_of).collect();
     let mut starts = vec![0; borders.len() + 2];
-    spans.iter().for_each(|&(first, last)| (first..=last).for_each(|band| starts[band + 1] += 1));
+    spans.iter().for_each(|&(first, last)| (first..=last).for_each(|band| starts[band as usize + 1] += 1));
     (1..starts.len()).for_each(|band| starts[band] += starts[band - 1]);
     let (mut dealt, mut next) = (vec![0; starts[borders.len() + 1]], starts.clone());
     for [_, index] in by_left {
         let (first, last) = spans[index as usize];
-        for free in &mut next[first..=last] {
+        for free in &mut next[first as usize..=last as usize] {
             dealt[*free] = index;
             *free += 1;
         }
@@ -44,7 +44,7 @@ pub fn among(items: &[(Key, Shape)], limit: usize) -> Result<Vec<[u32; 2]>, TooM
                 bounds.min.y as f32,
                 bounds.max.y as f32,
                 index,
-                spans[index as usize].0 == band,
+                spans[index as usize].0 as usize == band,
             )
         }));
         for (place, &(_, right, top, bottom, a, a_starts_here)) in band_items.iter().enumerate() {

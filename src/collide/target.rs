@@ -101,6 +101,11 @@ impl Target {
         loose.chain(indexed).fold(Aabb::EMPTY, |total, bounds| total.union(&bounds))
     }
 
+    /// Each entry with its shape, if there is no collection among them.
+    pub fn only_loose(&self) -> Option<&[(u32, Shape)]> {
+        self.collections.is_empty().then_some(&self.shapes)
+    }
+
     /// Every item, in order. The target is left without its loose shapes.
     pub fn take_items(&mut self) -> Vec<(Key, Shape)> {
         self.take_items_near(&Aabb::EVERYTHING)

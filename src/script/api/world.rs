@@ -9,7 +9,7 @@ use super::{
     shapes::{Decoder, key_numbers},
 };
 use crate::{
-    collide::{World, pairs},
+    collide::{Key, World, pairs},
     script::{
         Host,
         native::{Natives, Numbers, Outcome},
@@ -56,10 +56,19 @@ fn too_many(host: &Host) -> String {
 
 fn pairs_among(host: &mut Host, stream: Numbers) -> Outcome<usize> {
     let [] = decode(host, &stream)?;
-    let items = host.queries.target.take_items();
-    let pairs = pairs::among(&items, pair_limit(host)).map_err(|_| too_many(host))?;
+    // A plain list is not copied, and the places of its items are their entries.
+    let (items, pairs) = match host.queries.target.only_loose() {
+        Some(loose) => (Vec::new(), pairs::among(loose, pair_limit(host))),
+        None => {
+            let items = host.queries.target.take_items();
+            let pairs = pairs::among(&items, pair_limit(host));
+            (items, pairs)
+        }
+    };
+    let key = |&entry: &u32| items.get(entry as usize).map_or(Key { entry, ..Key::default() }, |item| item.0);
+    let pairs = pairs.map_err(|_| too_many(host))?;
     host.results.clear();
-    host.results.extend(pairs.as_flattened().iter().flat_map(|&index| key_numbers(items[index as usize].0)));
+    host.results.extend(pairs.as_flattened().iter().map(key).flat_map(key_numbers));
     Ok(host.results.len())
 }
 
