@@ -1,6 +1,8 @@
 //! Every overlapping pair. Items are sorted along x and dealt into level bands, and each band is swept.
 //! The bands come from where the items are, so there is no cell size to tune and far outliers cost nothing.
 
+use std::ops::Range;
+
 use glam::DVec2;
 
 use super::{Aabb, Key, Shape, Target, narrow};
@@ -11,53 +13,39 @@ pub struct TooManyPairs;
 
 /// Indices of the overlapping pairs, in the order of a double loop.
 pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 2]>, TooManyPairs> {
-    let bounds: Vec<Aabb> = items.iter().map(|(_, shape)| shape.bounds()).collect();
-    let borders = band_borders(&bounds);
-    let by_left =
-        radix_sorted(bounds.iter().zip(0..).map(|(bounds, index)| [ordered_bits(bounds.min.x), index]).collect(), 32);
+    let borders = band_borders(items);
+    let entries: Vec<Entry> =
+        items.iter().zip(0..).map(|((_, shape), index)| Entry::new(shape, index, &borders)).collect();
+    let by_left = radix_sorted(entries.iter().map(|entry| [ordered_bits(entry.left), entry.index]).collect(), 32);
 
-    let bands_of = |bounds: &Aabb| {
-        let first = borders.partition_point(|&border| border <= bounds.min.y);
-        (first as u32, (first + borders[first..].iter().take_while(|&&border| border <= bounds.max.y).count()) as u32)
-    };
-    let spans: Vec<(u32, u32)> = bounds.iter().map(bands_of).collect();
     let mut starts = vec![0; borders.len() + 2];
-    spans.iter().for_each(|&(first, last)| (first..=last).for_each(|band| starts[band as usize + 1] += 1));
+    entries.iter().flat_map(Entry::bands).for_each(|band| starts[band + 1] += 1);
     (1..starts.len()).for_each(|band| starts[band] += starts[band - 1]);
-    let (mut dealt, mut next) = (vec![0; starts[borders.len() + 1]], starts.clone());
+    let (mut dealt, mut next) = (vec![Entry::default(); starts[borders.len() + 1]], starts.clone());
     for [_, index] in by_left {
-        let (first, last) = spans[index as usize];
-        for free in &mut next[first as usize..=last as usize] {
-            dealt[*free] = index;
+        let entry = entries[index as usize];
+        for free in &mut next[entry.bands()] {
+            dealt[*free] = entry;
             *free += 1;
         }
     }
 
-    let (mut pairs, mut band_items) = (Vec::new(), Vec::new());
-    for band in 0..=borders.len() {
-        band_items.clear();
-        band_items.extend(dealt[starts[band]..starts[band + 1]].iter().map(|&index| {
-            let bounds = bounds[index as usize];
-            (
-                bounds.min.x as f32,
-                bounds.max.x as f32,
-                bounds.min.y as f32,
-                bounds.max.y as f32,
-                index,
-                spans[index as usize].0 as usize == band,
-            )
-        }));
-        for (place, &(_, right, top, bottom, a, a_starts_here)) in band_items.iter().enumerate() {
-            for &(_, _, other_top, other_bottom, b, b_starts_here) in
-                band_items[place + 1..].iter().take_while(|other| other.0 <= right)
-            {
+    // The exact test comes after the sort, which has it read the shapes in order, unless room runs short before.
+    let overlap = |&[a, b]: &[u32; 2]| narrow::overlaps(&items[a as usize].1, &items[b as usize].1);
+    let (mut pairs, mut is_crowded) = (Vec::new(), false);
+    for (band, ends) in (0..).zip(starts.windows(2)) {
+        let band_entries = &dealt[ends[0]..ends[1]];
+        for (place, a) in band_entries.iter().enumerate() {
+            for b in band_entries[place + 1..].iter().take_while(|b| b.left <= a.right) {
                 // A pair that shares several bands counts in the first of them.
-                if (top <= other_bottom) & (other_top <= bottom) & (a_starts_here | b_starts_here) {
-                    let (first, second) = (a.min(b), a.max(b));
-                    if narrow::overlaps(&items[first as usize].1, &items[second as usize].1) {
-                        pairs.push([first, second]);
-                    }
+                if (a.top <= b.bottom) & (b.top <= a.bottom) & (a.first_band.max(b.first_band) == band) {
+                    pairs.extend(
+                        Some([a.index.min(b.index), a.index.max(b.index)]).filter(|pair| !is_crowded || overlap(pair)),
+                    );
                 }
+            }
+            if pairs.len() > limit && !std::mem::replace(&mut is_crowded, true) {
+                pairs.retain(overlap);
             }
             if pairs.len() > limit {
                 return Err(TooManyPairs);
@@ -65,14 +53,42 @@ pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 
         }
     }
     let mut pairs = radix_sorted(pairs, usize::BITS - items.len().leading_zeros());
+    pairs.retain(overlap);
     pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(|partners| partners.sort_unstable_by_key(|pair| pair[1]));
     Ok(pairs)
 }
 
+/// An item's bounds, small enough for many to stay in the cache. Rounding keeps order, so it loses no overlap.
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    left: f32,
+    right: f32,
+    top: f32,
+    bottom: f32,
+    index: u32,
+    first_band: u16,
+    last_band: u16,
+}
+
+impl Entry {
+    #[inline]
+    fn new(shape: &Shape, index: u32, borders: &[f64]) -> Entry {
+        let Aabb { min, max } = shape.bounds();
+        let first = borders.partition_point(|&border| border <= min.y);
+        let last = first + borders[first..].iter().take_while(|&&border| border <= max.y).count();
+        let (left, right, top, bottom) = (min.x as f32, max.x as f32, min.y as f32, max.y as f32);
+        Entry { left, right, top, bottom, index, first_band: first as u16, last_band: last as u16 }
+    }
+
+    fn bands(&self) -> Range<usize> {
+        self.first_band.into()..usize::from(self.last_band) + 1
+    }
+}
+
 /// Heights that part the items into bands of like counts, each a few typical items high.
-fn band_borders(bounds: &[Aabb]) -> Vec<f64> {
-    let stride = (bounds.len().isqrt() / 2).max(8);
-    let sample = || bounds.iter().step_by(stride.div_ceil(4));
+fn band_borders<Label>(items: &[(Label, Shape)]) -> Vec<f64> {
+    let stride = (items.len().isqrt() / 2).max(8);
+    let sample = || items.iter().step_by(stride.div_ceil(4)).map(|(_, shape)| shape.bounds());
     let mut heights: Vec<f64> = sample().map(|bounds| bounds.size().y).collect();
     let mut borders: Vec<f64> = sample().map(|bounds| bounds.min.y).collect();
     heights.sort_unstable_by(f64::total_cmp);
@@ -80,12 +96,13 @@ fn band_borders(bounds: &[Aabb]) -> Vec<f64> {
     let least_height = 3.0 * heights.get(heights.len() / 2).unwrap_or(&0.0);
     let mut borders: Vec<f64> = borders.into_iter().step_by(4).skip(1).collect();
     borders.dedup_by(|later, earlier| *later - *earlier <= least_height);
+    borders.truncate(u16::MAX.into());
     borders
 }
 
-/// Bits that sort as the number does once rounded to f32. Rounding keeps order, so it loses no overlap.
-fn ordered_bits(number: f64) -> u32 {
-    let bits = (number as f32).to_bits();
+/// Bits that sort as the number does.
+fn ordered_bits(number: f32) -> u32 {
+    let bits = number.to_bits();
     if bits >> 31 == 1 { !bits } else { bits | 1 << 31 }
 }
 

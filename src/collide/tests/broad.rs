@@ -30,7 +30,10 @@ fn pairs_are_those_of_a_double_loop() {
         let mut same: Target = items.iter().map(|(_, shape)| shape.clone()).collect();
         let between = pairs::between(&items, &mut same, usize::MAX).unwrap();
         assert!(between.iter().map(|pair| pair.map(|key| key.entry)).eq(expected.iter().copied()), "{seed}");
-        assert!(pairs::among(&items, usize::MAX).unwrap().iter().eq(expected.iter().filter(|[a, b]| a < b)), "{seed}");
+        assert!(
+            pairs::among(&items, expected.len() / 2).unwrap().iter().eq(expected.iter().filter(|[a, b]| a < b)),
+            "{seed}"
+        );
     }
 }
 
