@@ -178,6 +178,19 @@ describe("a native object", function()
     assert.equal(128, game:get("art.w"))
   end)
 
+  it("outlives the copies of it that earlier saves left as garbage", function()
+    local file = "fixtures/maps/csv.tmx"
+    local game = sim.source(([[
+      local map = carom.tilemap %q
+      function update() gfx.canvas(1, 1) tile = collide.first(vec2(1, 1), map).tile end]]):format(file))
+    for number = 1, 60 do
+      assert.same({ true }, { game:reload(carom.read_file(file):gsub("dusk", number), file) })
+      if number % 3 == 0 then game:eval("collectgarbage()") end
+      game:step(2)
+    end
+    assert.equal(1, game:get("tile"))
+  end)
+
   it("that is a world gains and loses only what the edit added and removed", function()
     local game, save = play(
       2,

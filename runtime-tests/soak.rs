@@ -49,6 +49,7 @@ fn soak() {
         }
         let [_, middle, last] = lows.map(|bytes| bytes as f64 / f64::from(1 << 20));
         println!("{name}: falls to {middle:.2} MiB in the middle third, and to {last:.2} MiB in the last");
-        assert!(last < middle + 0.5, "{name}");
+        // The list of sounds played grows to its limit of about a mebibyte.
+        assert!(last < middle + 1.25, "{name}");
     }
 }

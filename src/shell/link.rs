@@ -74,10 +74,25 @@ impl Link {
         Link { inbox, put_off: VecDeque::new(), outbox, sender, interrupt }
     }
 
+    /// Closing goes before all else, and saves that have piled up become one.
+    fn queue(&mut self, command: Command) {
+        let waiting =
+            self.put_off.iter_mut().find_map(|it| if let Command::Saved(changes) = it { Some(changes) } else { None });
+        match (command, waiting) {
+            (Command::Saved(changes), Some(waiting)) => waiting.extend(changes),
+            (Command::Close, _) => self.put_off.push_front(Command::Close),
+            (command, _) => self.put_off.push_back(command),
+        }
+    }
+
     pub fn next_before(&mut self, deadline: Instant) -> Option<Command> {
-        self.put_off
-            .pop_front()
-            .or_else(|| self.inbox.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok())
+        // Whoever interrupts sends the reason first, so none is lost by this.
+        self.interrupt.set(false);
+        while let Ok(command) = self.inbox.try_recv() {
+            self.queue(command);
+        }
+        let patience = deadline.saturating_duration_since(Instant::now());
+        self.put_off.pop_front().or_else(|| self.inbox.recv_timeout(patience).ok())
     }
 
     /// Returns false if the window is still busy with the last view.
@@ -102,7 +117,7 @@ impl Link {
                 if matches!(command, Command::Event(Event::Button(key, true)) if Some(key) == escape) {
                     return false;
                 }
-                self.put_off.push_back(command);
+                self.queue(command);
             }
             !self.put_off.iter().any(|command| matches!(command, Command::Close | Command::Saved(_)))
         }

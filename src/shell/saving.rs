@@ -15,7 +15,6 @@ pub enum OnSave {
 
 impl Session {
     pub(super) fn take_save(&mut self, changes: Versions) {
-        self.link.interrupt.set(false);
         let held = self.game.held_files();
         self.unapplied.extend(changes);
         self.unapplied.retain(|name, contents| held.get(name) != Some(contents));

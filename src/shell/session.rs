@@ -64,8 +64,8 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     let watcher = options.has_tools.then(|| {
         let (sender, interrupt) = (link.sender.clone(), link.interrupt.clone());
         Watcher::new(launch.setup.limits, move |changes| {
-            interrupt.set(true);
             _ = sender.send(Command::Saved(changes));
+            interrupt.set(true);
         })
     });
     watcher.iter().for_each(|watcher| watcher.watch_game(&launch.setup.files));
@@ -117,9 +117,12 @@ impl Session {
                 self.is_stale = !self.link.show(self.view());
             }
             while let Some(command) = self.link.next_before(due) {
+                let is_save = matches!(command, Command::Saved(_));
                 self.obey(command);
                 if self.is_closed {
                     return;
+                } else if is_save && due <= Instant::now() {
+                    break;
                 }
             }
             let period = Duration::from_secs_f64(self.tools.slowness() / self.game.host().live.config.rate);

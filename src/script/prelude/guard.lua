@@ -31,13 +31,14 @@ local function frame_name(frame)
 end
 
 ---@param thread thread
+---@param is_out_of_memory boolean Then a frame may have lost its line, and has its function's instead.
 ---@return string[]
-local function stack_of(thread)
+local function stack_of(thread, is_out_of_memory)
   local stack = {}
   for level = 0, 4 * core.max_depth + 100 do
     local frame = debug.getinfo(thread, level, "Slnfu")
     if not frame then break end
-    if frame.currentline <= 0 then frame.currentline = frame.linedefined end
+    if is_out_of_memory and frame.currentline <= 0 then frame.currentline = frame.linedefined end
     local line = check.is_script_frame(frame)
       and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
     if line and line ~= stack[#stack] then
@@ -69,8 +70,8 @@ end
 ---@param entry function
 ---@return Fault
 local function fault_of(thread, problem, entry)
-  local stack = stack_of(thread)
   local is_out_of_memory = problem == "not enough memory"
+  local stack = stack_of(thread, is_out_of_memory)
   if type(problem) ~= "string" then
     local fault, text = guard.run(tostring, problem)
     problem = not fault and type(text) == "string" and text or "the error is " .. check.shown(problem)

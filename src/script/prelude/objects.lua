@@ -40,7 +40,9 @@ local dead = {}
 
 ---@param object userdata
 local function bury(object)
-  dead[#dead + 1] = debug.getfenv(object).id
+  local state = debug.getfenv(object)
+  -- The state lingers in `states` for another collection, and its id will by then be another object's.
+  dead[#dead + 1], state.id = state.id, nil
 end
 
 function objects.free_dead()

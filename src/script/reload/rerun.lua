@@ -47,7 +47,7 @@ end
 local function load_changed_assets(changed)
   local assets, refreshed = {}, {}
   for _, state in next, objects.states do
-    if state.kind.refreshed then assets[#assets + 1] = state end
+    if state.kind.refreshed and state.id then assets[#assets + 1] = state end
   end
   for _, state in ipairs(assets) do
     refreshed[state] = state.kind.refreshed(state, changed)
@@ -105,7 +105,7 @@ return function(changed)
   end
 
   for state, asset in next, refreshed do
-    objects.adopt(state, objects.states[asset])
+    if state.id then objects.adopt(state, objects.states[asset]) end
   end
   core.refresh_music()
   local pairing = pair(live.base --[[@as Snapshot]], shot)
