@@ -198,6 +198,22 @@ describe("a world", function()
     assert.same(twin:get("bob"), game:get("bob"))
   end)
 
+  it("stops what falls forever at its edge, and goes on", function()
+    local world = physics.world { gravity = vec2(0, 1e6) }
+    local fallen = {
+      world:add({ x = 0, y = 0, r = 8 }, { bullet = true }),
+      world:add { x = 0, y = 100, r = 8 },
+      world:add { x = 0, y = 200, w = 8, h = 48, spin = 1 },
+    }
+    for _ = 1, 70000 do
+      world:step(1 / 60)
+    end
+    for _, body in ipairs(fallen) do
+      assert.near(9e8, body.y, 100)
+      assert.equal(0, body.vy)
+    end
+  end)
+
   it("takes an edit's gravity, materials, bodies and joints", function()
     local game, save = support.play(20, TEXT)
     save("density = 1", "density = 2")

@@ -17,6 +17,8 @@ use crate::collide::Shape;
 const LENGTH_UNIT: f32 = 20.0;
 /// The solver works in f32, where anything larger has no precision left or overflows when squared.
 pub const MAX_MAGNITUDE: f64 = 1e9;
+/// Where a body that falls or drifts forever stops, so that a step never leaves one that the next step refuses.
+const EDGE: f32 = 9e8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BodyType {
@@ -269,10 +271,24 @@ impl World {
         self.inner.integration_parameters.dt = dt as f32;
         self.inner.step_with_events(&OneWay, &collector);
         self.contacts = collector.finish(&self.inner);
+        self.stop_at_edge();
         for handle in self.pushed.drain(..) {
             if let Some(body) = self.inner.bodies.get_mut(handle) {
                 body.reset_forces(false);
                 body.reset_torques(false);
+            }
+        }
+    }
+
+    fn stop_at_edge(&mut self) {
+        for (_, body) in &self.bodies {
+            let place = self.inner.bodies[body.handle].translation();
+            let edge = narrow(body.pose.center).abs().max(Vector::splat(EDGE));
+            let is_past = place.abs().cmpgt(edge);
+            if is_past.any() {
+                let inner = &mut self.inner.bodies[body.handle];
+                inner.set_translation(place.clamp(-edge, edge), false);
+                inner.set_linvel(Vector::select(is_past, Vector::ZERO, inner.linvel()), false);
             }
         }
     }
