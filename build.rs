@@ -1,33 +1,20 @@
-//! Builds LuaJIT with the two changes that Carom needs: compiled loops that notice hooks, and a
-//! `pow` that agrees with compiled code.
+//! Builds LuaJIT so that compiled loops notice hooks, and with `luajit.h`, which makes compiled code agree with the
+//! interpreter.
 
 use std::{env, fs, path::PathBuf};
 
-/// Compiled `x^2` is `x * x`, which `pow` can miss by a bit, and that would break replays. This header sends
-/// LuaJIT's calls to `pow`, from C and from its assembled interpreter, to one that multiplies too.
-const RENAME_POW: &str = r#"
-#if defined(__ASSEMBLER__) && !defined(_WIN32)
-#define pow carom_pow
-#define _pow _carom_pow
-#elif !defined(_WIN32)
-#define CAROM_QUOTE(text) #text
-#define CAROM_SYMBOL(prefix, name) CAROM_QUOTE(prefix) name
-double carom_system_pow(double, double) __asm__(CAROM_SYMBOL(__USER_LABEL_PREFIX__, "pow"));
-double pow(double, double) __asm__(CAROM_SYMBOL(__USER_LABEL_PREFIX__, "carom_pow"));
-__attribute__((weak)) double pow(double x, double y) { return y == 2.0 ? x * x : carom_system_pow(x, y); }
-#endif
-"#;
+const HEADER: &str = "src/script/luajit.h";
 
 fn main() {
-    println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rerun-if-changed={HEADER}");
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    fs::write(out_dir.join("rename_pow.h"), RENAME_POW).expect("OUT_DIR is writable");
+    fs::copy(HEADER, out_dir.join("luajit_changes.h")).expect("OUT_DIR is writable");
 
+    // The header's path is from the folder that the compiler runs in, since OUT_DIR may hold spaces.
     if env::var("TARGET").is_ok_and(|target| target.contains("msvc")) {
-        append("CL", "/DLUAJIT_ENABLE_CHECKHOOK");
+        append("CL", "/DLUAJIT_ENABLE_CHECKHOOK /FI../../luajit_changes.h");
     } else {
-        // Relative to the folder that make runs in, since OUT_DIR may hold spaces.
-        append("TARGET_CFLAGS", "-DLUAJIT_ENABLE_CHECKHOOK -include ../../rename_pow.h");
+        append("TARGET_CFLAGS", "-DLUAJIT_ENABLE_CHECKHOOK -include ../../luajit_changes.h");
     }
     luajit_src::Build::new().lua52compat(true).debug(false).build().print_cargo_metadata();
 }
