@@ -191,3 +191,13 @@ describe("particles", function()
     assert.equal(1, game:get("sparks:count()"))
   end)
 end)
+
+it("the built-in font has a glyph of its own for the punctuation of prose", function()
+  local seen = {}
+  for _, character in ipairs { "\u{F8FF}", "–", "—", "…", "•", "♥", "←", "→", "↑", "↓", "‘", "’", "“", "”", "„" } do
+    local game = sim.source("function draw() gfx.text('" .. character .. "', 2, 2) end")
+    game:step()
+    assert.is_nil(seen[game:checksum()], character)
+    seen[game:checksum()] = character
+  end
+end)

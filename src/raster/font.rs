@@ -3,27 +3,10 @@
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use ab_glyph::{Font as _, FontVec, PxScale, ScaleFont};
-use embedded_graphics::{
-    image::GetPixel,
-    mono_font::{MonoFont, iso_8859_1, iso_8859_2, iso_8859_5, iso_8859_7, iso_8859_9, iso_8859_13, iso_8859_15},
-    pixelcolor::BinaryColor,
-    prelude::{OriginDimensions, Point},
-};
 use glam::DVec2;
 
-use super::{Color, Image, Texture};
+use super::{Color, Image, Texture, pixel_font};
 
-/// One typeface in several alphabets, Latin-1 first.
-const PIXEL_FONTS: [&MonoFont; 7] = [
-    &iso_8859_1::FONT_6X9,
-    &iso_8859_15::FONT_6X9,
-    &iso_8859_2::FONT_6X9,
-    &iso_8859_9::FONT_6X9,
-    &iso_8859_13::FONT_6X9,
-    &iso_8859_5::FONT_6X9,
-    &iso_8859_7::FONT_6X9,
-];
-const CELL: [usize; 2] = [6, 9];
 /// The cache is emptied when its glyphs hold this many pixels.
 const CACHED_PIXELS: usize = 1 << 22;
 
@@ -54,17 +37,10 @@ fn missing_glyph(advance: usize, height: usize) -> Glyph {
 }
 
 fn pixel_glyph(character: char) -> Glyph {
-    let holds =
-        |font: &&&MonoFont| character == '?' || font.glyph_mapping.index(character) != font.glyph_mapping.index('?');
-    let Some(font) = PIXEL_FONTS.iter().find(holds).filter(|_| !character.is_control()) else {
-        return missing_glyph(CELL[0], 6);
-    };
-    let (index, per_row) = (font.glyph_mapping.index(character), font.image.size().width as usize / CELL[0]);
-    let image = white_image(CELL[0], CELL[1], |x, y| {
-        let point = Point::new((index % per_row * CELL[0] + x) as i32, (index / per_row * CELL[1] + y) as i32);
-        f32::from(font.image.pixel(point) == Some(BinaryColor::On))
-    });
-    Glyph { image: image.filter(|_| !character.is_whitespace()), offset: DVec2::ZERO, advance: CELL[0] as f64 }
+    let Some(rows) = pixel_font::rows(character) else { return missing_glyph(pixel_font::WIDTH, 6) };
+    let coverage = |x: usize, y: usize| f32::from(rows[y] >> (pixel_font::WIDTH - 1 - x) & 1);
+    let image = white_image(pixel_font::WIDTH, pixel_font::HEIGHT, coverage).filter(|_| !character.is_whitespace());
+    Glyph { image, offset: DVec2::ZERO, advance: pixel_font::WIDTH as f64 }
 }
 
 fn outline_glyph(font: &FontVec, scale: PxScale, character: char) -> Glyph {
@@ -101,7 +77,7 @@ impl Font {
     pub fn line_height(&self) -> f64 {
         let of_outlines =
             |(font, scale): &(FontVec, PxScale)| f64::from(scale.y + font.as_scaled(*scale).line_gap().max(0.0)).ceil();
-        self.outlines.as_ref().map_or(CELL[1] as f64, of_outlines)
+        self.outlines.as_ref().map_or(pixel_font::HEIGHT as f64, of_outlines)
     }
 
     pub fn kerning(&self, first: char, second: char) -> f64 {

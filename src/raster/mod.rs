@@ -11,6 +11,7 @@ mod image;
 mod painter;
 pub mod particles;
 mod path;
+mod pixel_font;
 mod shapes;
 mod simd;
 mod sprite;
