@@ -56,6 +56,14 @@ impl Shape {
         }
     }
 
+    /// Whether the two are the same shape in the same place.
+    pub fn is_same(&self, other: &Shape) -> bool {
+        let is_same_part = |index| self.part(index).points == other.part(index).points;
+        self.bounds() == other.bounds()
+            && self.part_count() == other.part_count()
+            && (0..self.part_count()).all(is_same_part)
+    }
+
     pub fn center(&self) -> DVec2 {
         match self {
             Shape::Rect(bounds) => bounds.center(),

@@ -74,9 +74,12 @@ const SAME: f64 = 1.0 - 1e-9;
 fn join_corners(touches: &mut [Touch]) {
     for a in 0..touches.len() {
         for b in 0..touches.len() {
+            if !touches[a].is_corner() {
+                break;
+            }
             let ([left, shared], [also_shared, right]) = (touches[a].own_normals, touches[b].own_normals);
             let holds = left.dot(shared).max(right.dot(shared)) > TOLERANCE;
-            if touches[a].is_corner() && touches[b].is_corner() && shared.dot(also_shared) > SAME && holds {
+            if touches[b].is_corner() && shared.dot(also_shared) > SAME && holds {
                 for touch in [a, b] {
                     touches[touch] =
                         Touch { normal: shared, own_normals: [shared; 2], on_face: true, ..touches[touch] };
@@ -121,7 +124,9 @@ fn along_surface(v: DVec2, normal: DVec2) -> DVec2 {
 /// The longest slide of `v` along one of the surfaces that `is_free` accepts.
 fn best_slide(v: DVec2, normals: impl Iterator<Item = DVec2>, is_free: impl Fn(DVec2) -> bool) -> Option<DVec2> {
     let mut best: Option<DVec2> = None;
-    for normal in normals {
+    let mut previous = DVec2::ZERO;
+    // A heap of bodies gives one normal many times over.
+    for normal in normals.filter(|normal| std::mem::replace(&mut previous, *normal) != *normal) {
         let slide = along_surface(v, normal);
         if normal.dot(v) < 0.0
             && best.is_none_or(|best| slide.length_squared() >= best.length_squared())

@@ -7,7 +7,9 @@ use glam::DVec2;
 use smallvec::SmallVec;
 
 use super::{
-    Aabb, Key, Shape, TOLERANCE, Target, hull,
+    Aabb, Key, Shape, TOLERANCE, Target,
+    convex::{edges, outward},
+    hull,
     narrow::{self, Hit, part_pairs},
     surface::{self, Normals, Touch, Touches},
 };
@@ -88,6 +90,12 @@ pub struct Mover {
     /// The obstacles in the way over the current stretch, nearest first; kept across a pause.
     ahead: Vec<(f64, usize)>,
     paused_ahead: bool,
+    /// How many of those are known to let the body through.
+    passable_count: usize,
+    /// The obstacles to ask about before going on, the next one last. Asking for them all at once saves working out
+    /// the same list again for each.
+    questions: Vec<usize>,
+    search: Option<Box<start::Search>>,
 }
 
 impl Mover {
@@ -103,6 +111,8 @@ impl Mover {
         };
         self.obstacles.clear();
         self.known.clear();
+        self.questions.clear();
+        self.search = None;
         self.outcome.impacts.clear();
         self.outcome = Outcome { velocity, impacts: std::mem::take(&mut self.outcome.impacts), ..Outcome::default() };
         (self.body, self.surveyed, self.response) = (self.start.clone(), Aabb::EMPTY, response);
@@ -116,6 +126,9 @@ impl Mover {
 
     /// Goes on until the move is over or needs an answer. Each stage changes nothing until it has all of its.
     pub fn run(&mut self, target: &Target) -> Result<(), Ask> {
+        if let Some(obstacle) = self.questions.pop() {
+            return Err(Ask(obstacle));
+        }
         if self.stage == Stage::Starting {
             let length = self.wanted.length();
             self.survey(target, &self.body.bounds().grown(if length <= SHORT_MOVE { length } else { 0.0 }));
@@ -147,22 +160,36 @@ impl Mover {
         self.stage = Stage::Settled;
     }
 
-    fn meet(&mut self, key: Key, shape: &Shape) -> usize {
-        match self.known.binary_search_by_key(&key, |&(index, _)| self.obstacles[index].key) {
-            Ok(place) => self.known[place].0,
-            Err(place) => {
-                self.known.insert(place, (self.obstacles.len(), shape.bounds()));
-                self.obstacles.push(Obstacle { key, shape: shape.clone(), response: self.response, reported: false });
-                self.obstacles.len() - 1
-            }
+    /// Adds an item, unless it is among the first `sorted_count` of those known. `sort_known` must follow.
+    fn meet(&mut self, key: Key, shape: &Shape, sorted_count: usize) {
+        if self.known[..sorted_count].binary_search_by_key(&key, |&(index, _)| self.obstacles[index].key).is_err() {
+            self.known.push((self.obstacles.len(), shape.bounds()));
+            self.obstacles.push(Obstacle { key, shape: shape.clone(), response: self.response, reported: false });
+        }
+    }
+
+    fn sort_known(&mut self, sorted_count: usize) {
+        if self.known.len() > sorted_count.max(1) {
+            self.known.sort_unstable_by_key(|&(index, _)| self.obstacles[index].key);
         }
     }
 
     fn survey(&mut self, target: &Target, area: &Aabb) {
         if !self.surveyed.contains(area) {
+            let sorted_count = self.known.len();
             self.surveyed = area.grown(TOLERANCE);
-            target.within(&self.surveyed.clone(), |key, shape| _ = self.meet(key, shape));
+            target.within(&self.surveyed.clone(), |key, shape| self.meet(key, shape, sorted_count));
+            self.sort_known(sorted_count);
         }
+    }
+
+    /// Pauses until each of these obstacles has its response.
+    fn ask_about(&mut self, obstacles: impl DoubleEndedIterator<Item = usize>) -> Result<(), Ask> {
+        if self.response.is_none() {
+            self.questions.extend(obstacles.rev().filter(|&index| self.obstacles[index].response.is_none()));
+            self.questions.dedup();
+        }
+        self.questions.pop().map_or(Ok(()), |obstacle| Err(Ask(obstacle)))
     }
 
     /// The known obstacles whose bounds touch the area, in the target's order.
@@ -191,18 +218,23 @@ impl Mover {
     /// A slanted platform's top is its upper side, not its highest point.
     fn started_above(&self, shape: &Shape) -> bool {
         let bottom = self.start.bounds().max.y;
-        bottom <= shape.bounds().min.y + TOLERANCE
-            || !matches!(shape, Shape::Rect(_))
-                && !narrow::overlaps(&self.start, shape)
-                && narrow::closest(&self.start, shape).normal.y < 0.0
-                && bottom <= shape.bounds().max.y + TOLERANCE
+        if bottom <= shape.bounds().min.y + TOLERANCE {
+            return true;
+        }
+        if matches!(shape, Shape::Rect(_)) || narrow::overlaps(&self.start, shape) {
+            return false;
+        }
+        let is_over_it =
+            bottom <= shape.bounds().max.y + TOLERANCE && narrow::closest(&self.start, shape).normal.y < 0.0;
+        is_over_it || is_above_slope(&self.start, shape)
     }
 
     fn is_solid(&self, index: usize) -> Result<bool, Ask> {
         Ok(!matches!(self.response_to(index)?, Response::Cross | Response::Ignore))
     }
 
-    fn solids_among(&self, obstacles: &[usize]) -> Result<SmallVec<[usize; 4]>, Ask> {
+    fn solids_among(&mut self, obstacles: &[usize]) -> Result<SmallVec<[usize; 4]>, Ask> {
+        self.ask_about(obstacles.iter().copied())?;
         let solid = |&index: &usize| self.is_solid(index).map(|is_solid| is_solid.then_some(index)).transpose();
         obstacles.iter().filter_map(solid).collect()
     }
@@ -232,10 +264,12 @@ impl Mover {
         if reach <= SHORT_MOVE {
             self.survey(target, &path);
         } else {
+            let sorted_count = self.known.len();
             target.along(&bounds, direction, reach, |key, shape| {
-                self.meet(key, shape);
+                self.meet(key, shape, sorted_count);
                 reach
             });
+            self.sort_known(sorted_count);
         }
         let mut ahead = std::mem::take(&mut self.ahead);
         ahead.clear();
@@ -244,6 +278,7 @@ impl Mover {
         }
         ahead.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.ahead = ahead;
+        self.passable_count = 0;
     }
 
     /// Goes one stretch, or to the first solid in it and turns aside there.
@@ -259,15 +294,24 @@ impl Mover {
             self.look_ahead(target, direction, reach);
         }
         let (mut free, mut struck) = (reach, SmallVec::<[usize; 4]>::new());
-        for &(distance, index) in &self.ahead {
+        for position in self.passable_count..self.ahead.len() {
+            let (distance, index) = self.ahead[position];
             if distance > free + self.tolerance {
                 break;
+            }
+            if self.obstacles[index].response.is_none() && !struck.is_empty() {
+                let level =
+                    self.ahead[position..].iter().take_while(|(distance, _)| *distance <= free + self.tolerance);
+                self.ask_about(level.map(|&(_, index)| index).collect::<Vec<_>>().into_iter())?;
             }
             if self.is_solid(index)? {
                 free = free.min(distance);
                 struck.push(index);
+            } else if struck.is_empty() {
+                self.passable_count += 1;
             }
         }
+        struck.sort_unstable();
         if !struck.is_empty() && self.tolerance < TOLERANCE && self.shave_past(direction, reach, &struck)? {
             self.paused_ahead = false;
             return Ok(());
@@ -310,9 +354,9 @@ impl Mover {
                 && struck
                     .iter()
                     .all(|&index| self.cast(&aside, direction, f64::MAX.sqrt().max(reach), index).is_none());
-            let in_the_way =
-                self.near(aside.bounds()).filter(|&index| self.cast(&self.body, side, SKIN, index).is_some());
-            if is_clear && self.solids_among(&in_the_way.collect::<Vec<_>>())?.is_empty() {
+            let in_the_way: Vec<usize> =
+                self.near(aside.bounds()).filter(|&index| self.cast(&self.body, side, SKIN, index).is_some()).collect();
+            if is_clear && self.solids_among(&in_the_way)?.is_empty() {
                 self.shift(side * SKIN);
                 self.deflections += 1;
                 return Ok(true);
@@ -322,14 +366,12 @@ impl Mover {
     }
 
     /// The solids within `reach` of the body.
-    fn find_touches(&self, reach: f64, touches: &mut Touches) -> Result<(), Ask> {
+    fn find_touches(&mut self, reach: f64, touches: &mut Touches) -> Result<(), Ask> {
         for index in self.near(self.body.bounds()) {
-            let before = touches.len();
             surface::find_touches(&self.body, index, &self.obstacles[index].shape, reach, touches);
-            if touches.len() > before && !self.is_solid(index)? {
-                touches.truncate(before);
-            }
         }
+        self.ask_about(touches.iter().map(|touch| touch.obstacle))?;
+        touches.retain(|touch| self.is_solid(touch.obstacle).is_ok_and(|is_solid| is_solid));
         surface::settle_normals(touches, self.wanted);
         Ok(())
     }
@@ -344,7 +386,9 @@ impl Mover {
         let response = self.strongest_response(struck)?;
         let mut normals = Normals::new();
         let heading = self.heading;
-        for touch in touches.iter().filter(|touch| struck.contains(&touch.obstacle) && touch.normal.dot(heading) < 0.0)
+        for touch in touches
+            .iter()
+            .filter(|touch| struck.binary_search(&touch.obstacle).is_ok() && touch.normal.dot(heading) < 0.0)
         {
             let shape = &self.obstacles[touch.obstacle].shape;
             let point = narrow::point_facing(&self.body, touch.parts.0, shape, touch.parts.1, touch.normal);
@@ -414,6 +458,19 @@ impl Mover {
         let side = if is_level { usize::from(normal.y > 0.0) } else { 2 + usize::from(normal.x < 0.0) };
         self.outcome.sides[side].get_or_insert(obstacle);
     }
+}
+
+/// Whether the body is wholly above the line of one of the upper sides of the shape's nearest part. A body on the flat
+/// before a slope is, and so is one on the slope's previous piece.
+fn is_above_slope(body: &Shape, shape: &Shape) -> bool {
+    let gap = |part: &usize| body.bounds().gaps(&shape.part_bounds(*part)).max_element();
+    let nearest = (0..shape.part_count()).min_by(|a, b| gap(a).total_cmp(&gap(b)));
+    let part = shape.part(nearest.unwrap_or_default());
+    edges(&part.points).filter(|(a, b)| a != b).any(|(a, b)| {
+        let normal = outward(b - a);
+        let height = |index| (body.farthest(index, -normal) - a).dot(normal) - body.radius() - part.radius;
+        normal.y < -TOLERANCE && (0..body.part_count()).all(|index| height(index) >= -2.0 * TOLERANCE)
+    })
 }
 
 /// A whole slide, with no questions to ask.

@@ -11,6 +11,15 @@ use crate::collide::{
     surface,
 };
 
+/// A search for the way out, which outlasts the pauses for responses.
+pub(super) struct Search {
+    escape: Escape,
+    /// The move that is being tried.
+    push: Option<DVec2>,
+    /// Whether the body's centre is in a solid, so that it has to pass through one.
+    is_buried: bool,
+}
+
 impl Mover {
     /// The obstacles that the body overlaps when moved by `offset`.
     fn overlapped(&self, offset: DVec2) -> SmallVec<[usize; 4]> {
@@ -56,36 +65,64 @@ impl Mover {
         Ok(())
     }
 
+    /// Has the search avoid the solids that the body is deepest in when moved by `offset`. The search costs the square
+    /// of what it is given, and in a heap a few solids rule out all that the others would.
+    fn avoid_deepest(&self, escape: &mut Escape, offset: DVec2, solids: &[usize]) {
+        const FEW: usize = 4;
+        let body = self.body.moved(offset);
+        let depth = |index: usize| narrow::contact(&body, &self.obstacles[index].shape).map_or(0.0, |hit| hit.depth);
+        let deepest = solids.iter().map(|&index| (depth(index), index)).max_by(|a, b| a.0.total_cmp(&b.0));
+        let chosen = if solids.len() > FEW { deepest.map(|(_, index)| vec![index]) } else { None };
+        for &index in chosen.as_deref().unwrap_or(solids) {
+            escape.avoid(&self.body, offset, index, &self.obstacles[index].shape);
+        }
+    }
+
     /// The shortest push that clears every solid near the body, without taking it through one.
     fn way_out(&mut self, target: &Target, solids: &[usize]) -> Result<Option<DVec2>, Ask> {
-        let contacts = solids.iter().filter_map(|&index| narrow::contact(&self.body, &self.obstacles[index].shape));
-        let deepest = contacts.max_by(|a, b| a.depth.total_cmp(&b.depth)).unwrap_or_default();
-        // Most often the way out of the deepest overlap is clear, and then nothing is shorter.
-        let direct = deepest.normal * deepest.depth;
-        self.survey(target, &self.body.bounds().swept(direct));
-        if self.solids_among(&self.overlapped(direct))?.is_empty() {
-            return Ok(Some(direct));
+        if self.search.is_none() {
+            let contacts = solids.iter().filter_map(|&index| narrow::contact(&self.body, &self.obstacles[index].shape));
+            let deepest = contacts.max_by(|a, b| a.depth.total_cmp(&b.depth)).unwrap_or_default();
+            // Most often the way out of the deepest overlap is clear, and then nothing is shorter.
+            let direct = deepest.normal * deepest.depth;
+            self.survey(target, &self.body.bounds().swept(direct));
+            if self.solids_among(&self.overlapped(direct))?.is_empty() {
+                return Ok(Some(direct));
+            }
+            self.search = Some(Box::new(self.begin_search(solids, deepest.depth)));
         }
+        let mut search = self.search.take().expect("it was just begun");
+        let outcome = self.go_on_with(&mut search, target);
+        self.search = outcome.is_err().then_some(search);
+        outcome
+    }
 
-        let (center, bounds) = (self.body.center(), self.body.bounds());
-        let is_buried =
-            solids.iter().any(|&index| narrow::touches(&Shape::point(center), &self.obstacles[index].shape));
-        let widest = solids.iter().map(|&index| self.obstacles[index].shape.bounds().size().min_element());
-        let limit = 2.0 * deepest.depth
-            + bounds.size().max_element()
-            + if is_buried { widest.fold(0.0, f64::max) } else { 0.0 };
+    fn begin_search(&self, solids: &[usize], depth: f64) -> Search {
+        let center = Shape::point(self.body.center());
+        let is_buried = solids.iter().any(|&index| narrow::touches(&center, &self.obstacles[index].shape));
+        let widths = solids.iter().map(|&index| self.obstacles[index].shape.bounds().size().min_element());
+        let widest = if is_buried { widths.fold(0.0, f64::max) } else { 0.0 };
+        let limit = 2.0 * depth + self.body.bounds().size().max_element() + widest;
         let mut escape = Escape::new(limit + TOLERANCE, self.tolerance);
-        solids.iter().for_each(|&index| escape.avoid(&self.body, DVec2::ZERO, index, &self.obstacles[index].shape));
-        while let Some(push) = escape.next_move() {
+        self.avoid_deepest(&mut escape, DVec2::ZERO, solids);
+        Search { push: escape.next_move(), escape, is_buried }
+    }
+
+    fn go_on_with(&mut self, search: &mut Search, target: &Target) -> Result<Option<DVec2>, Ask> {
+        let (center, bounds) = (self.body.center(), self.body.bounds());
+        while let Some(push) = search.push {
             self.survey(target, &bounds.swept(push));
             let blockers = self.solids_among(&self.overlapped(push))?;
-            blockers.iter().for_each(|&index| escape.avoid(&self.body, push, index, &self.obstacles[index].shape));
-            let path = Shape::Capsule { a: center, b: center + push, radius: 0.0 };
-            let crossed =
-                self.near(path.bounds()).filter(|&index| narrow::touches(&path, &self.obstacles[index].shape));
-            if blockers.is_empty() && (is_buried || self.solids_among(&crossed.collect::<Vec<_>>())?.is_empty()) {
-                return Ok(Some(push));
+            if blockers.is_empty() {
+                let path = Shape::Capsule { a: center, b: center + push, radius: 0.0 };
+                let is_crossed = |&index: &usize| narrow::touches(&path, &self.obstacles[index].shape);
+                let crossed: Vec<usize> = self.near(path.bounds()).filter(is_crossed).collect();
+                if search.is_buried || self.solids_among(&crossed)?.is_empty() {
+                    return Ok(Some(push));
+                }
             }
+            self.avoid_deepest(&mut search.escape, push, &blockers);
+            search.push = search.escape.next_move();
         }
         Ok(None)
     }

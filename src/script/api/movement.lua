@@ -117,7 +117,7 @@ function collide.move(shape, dx, dy, target, response)
 end
 
 ---Moves a platform. It carries the bodies that stand on it and pushes those in its way, and `target` stops them.
----Returns the bodies that were crushed.
+---What stands on such a body goes with it. Returns the bodies that were crushed.
 ---@param solid Shape
 ---@param dx number
 ---@param dy number
@@ -125,40 +125,26 @@ end
 ---@param target Target?
 ---@return any[]
 function collide.carry(solid, dx, dy, bodies, target)
-  local name, near, crushed = "collide.carry", buffers.borrow(), {}
-  local left, top, right, bottom = shapes.measure(name, 1, solid)
+  local name, near, walls = "collide.carry", buffers.borrow(), buffers.borrow()
+  shapes.put(near, name, 1, nil, solid)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
-  if target == nil then target = {} end
-  local w, h = right - left + math.abs(dx), bottom - top + math.abs(dy)
-  shapes.put(
-    near,
-    name,
-    1,
-    nil,
-    { x = left + math.min(dx, 0) - 1, y = top + math.min(dy, 0) - 1, w = w + 2, h = h + 2 }
-  )
   targets.put(near, name, 4, bodies, solid)
-  local walls = targets.query(name, solid, 5, target)
-  local riders = hits.every(near, done(name, core.matching(host, seal(near), true, true)))
-
-  -- Every body is judged before any moves, so that riders side by side do not block each other.
-  local is_rider, moves = {}, {}
-  for _, body in ipairs(riders) do
-    if not (is_rider[body] or targets.tiles[body]) then
-      local buffer = buffers.borrow()
-      shapes.put(buffer, name, 1, nil, solid)
-      shapes.put(buffer, name, 4, nil, body)
-      targets.put(buffer, name, 5, target, solid, body)
-      if done(name, core.carry(host, out, seal(buffer), dx, dy)) == 1 then crushed[#crushed + 1] = body end
-      is_rider[body], moves[#moves + 1] = true, { body, out[0], out[1] }
-      release(buffer)
+  if target ~= nil then targets.put(walls, name, 5, target, solid) end
+  local count = done(name, core.carry(host, seal(near), seal(walls), dx, dy))
+  local loads, is_moved, crushed = targets.take_items(near, count, 5), {}, {}
+  local function move(item, x, y)
+    is_moved[item] = true
+    targets.shift(near, name, item, x, y)
+    targets.shift(walls, name, item, 0, 0)
+  end
+  for i, body in ipairs(loads) do
+    local numbers, at = near.numbers, (i - 1) * 5
+    if not (is_moved[body] or targets.tiles[body]) then
+      if numbers[at + 5] == 1 then crushed[#crushed + 1] = body end
+      move(body, numbers[at + 3], numbers[at + 4])
     end
   end
-  moves[#moves + 1] = { solid, dx, dy }
-  for _, move in ipairs(moves) do
-    targets.shift(near, name, move[1], move[2], move[3])
-    targets.shift(walls, name, move[1], 0, 0)
-  end
+  move(solid, dx, dy)
   release(walls)
   release(near)
   return crushed

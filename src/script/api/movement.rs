@@ -68,11 +68,16 @@ pub fn register(natives: &mut Natives) {
         out.put(outcome.offset.to_array());
         Ok(!outcome.crushed)
     });
-    natives.hosted("carry", |host: &mut Host, out: Out, stream: Numbers, dx: f64, dy: f64| -> Outcome<bool> {
-        let [solid, body] = decode(host, &stream)?;
-        let carried = carry(&solid, DVec2::new(dx, dy), &body, &host.queries.target);
-        out.put(carried.offset.to_array());
-        Ok(carried.crushed)
+    natives.hosted("carry", |host: &mut Host, bodies: Numbers, walls: Numbers, dx: f64, dy: f64| -> Outcome<usize> {
+        let [] = decode(host, &walls)?;
+        let walls = std::mem::take(&mut host.queries.target);
+        let [solid] = decode(host, &bodies)?;
+        host.results.clear();
+        for (key, carried) in carry(&solid, DVec2::new(dx, dy), &host.queries.target, walls) {
+            host.results.extend(key_numbers(key));
+            host.results.extend([carried.offset.x, carried.offset.y, carried.crushed.into()]);
+        }
+        Ok(host.results.len())
     });
     natives.hosted("push_inside", |host: &mut Host, out: Out, stream: Numbers| -> Outcome {
         let [shape, area] = decode(host, &stream)?;
