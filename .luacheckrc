@@ -2,7 +2,9 @@ std = "luajit"
 max_line_length = 120
 exclude_files = { "target" }
 
-stds.compat = { read_globals = { "rawlen", table = { fields = { "pack", "unpack" } } } }
+stds.compat = {
+  read_globals = { "rawlen", table = { fields = { "pack", "unpack" } }, package = { fields = { "searchers" } } },
+}
 stds.carom = {
   globals = { "init", "update", "draw", "reloaded" },
   read_globals = {

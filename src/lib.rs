@@ -25,6 +25,7 @@ mod script;
 mod shell;
 mod storage;
 mod suggest;
+mod terminal;
 mod testing;
 mod tilemap;
 mod xml;

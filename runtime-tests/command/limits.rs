@@ -77,3 +77,22 @@ fn each_size_has_a_limit_that_its_flag_moves() {
     let folder = Folder::with(&[("game.lua", "assert(carom.read_file 'big')"), ("big", &"x".repeat(2 << 20))]);
     folder.carom("game.lua --max-file-size 1").ends_with(1, "--max-file-size");
 }
+
+#[test]
+fn a_reload_is_under_the_limits_and_counts_saved_data_once() {
+    let suite = r#"
+        it("is refused whole", function()
+          local text = "n = %d grid = {} for i = 1, %d do grid[i] = { i } end function update() end"
+          local game = sim.source(text:format(1, 1))
+          assert.matches("too much data.*max%-memory", select(2, game:reload(text:format(2, 300000))))
+          game:step()
+          assert.same({ 1, 1 }, game:get "{ n, #grid }")
+          assert.is_true(game:reload(text:format(3, 2)))
+        end)
+        it("does not pile up", function()
+          local text = "carom.save('big', ('x'):rep(4e6)) function update() end --"
+          local game = sim.source(text)
+          for number = 1, 30 do assert.same({ true }, { game:reload(text .. number) }) end
+        end)"#;
+    Folder::with(&[("a_test.lua", suite)]).carom("test --max-memory 64 --max-seconds 60").succeeds();
+}

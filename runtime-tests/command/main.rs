@@ -2,6 +2,7 @@
 
 mod docs;
 mod files;
+mod language;
 mod limits;
 mod projects;
 mod replays;

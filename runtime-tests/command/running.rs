@@ -1,6 +1,6 @@
 //! `carom run`, headless.
 
-use crate::support::{CAROM, Folder, Ran, in_repository, run};
+use crate::support::{CAROM, Folder, Ran, in_repository, run, wait_until};
 
 #[test]
 fn a_file_without_update_or_draw_runs_once_and_needs_no_display() {
@@ -77,4 +77,21 @@ fn many_layouts_and_call_sites_never_flush_the_trace_cache() {
     let scene = std::fs::read_to_string(in_repository("examples/benchmarks/calls.lua")).unwrap();
     let watch = "local SCENE = 'mixed' jit.attach(function(what) if what == 'flush' then print(what) end end, 'trace')";
     assert_eq!(run(&format!("{watch} {scene}"), "--trust --frames 20").succeeds(), "");
+}
+
+#[test]
+fn a_flush_shows_a_line_that_is_not_finished() {
+    let folder = Folder::with(&[("game.lua", "io.write 'name? ' io.stdout:flush() while true do end")]);
+    let log = std::fs::File::create(folder.path("log")).unwrap();
+    let mut child = folder.command(CAROM, "game.lua --max-seconds 40").stdout(log).spawn().unwrap();
+    wait_until("the prompt", || folder.text("log") == "name? ");
+    child.kill().and_then(|()| child.wait()).unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_error_that_cannot_be_shown_still_gives_its_status() {
+    let folder = Folder::with(&[("game.lua", "error 'no'")]);
+    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
+    assert_eq!(folder.command(CAROM, "game.lua --headless").stderr(full).status().unwrap().code(), Some(1));
 }

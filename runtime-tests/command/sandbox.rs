@@ -6,7 +6,7 @@ use crate::support::{Folder, run};
 fn programs_native_code_and_the_preludes_insides_are_out_of_reach() {
     let source = r#"
         local big = 1LL
-        local reachable = { os.execute, io.popen, package.loadlib, package.loaded.ffi, package.preload.ffi, package.loaders,
+        local reachable = { os.execute, io.popen, package.loadlib, package.loaded.ffi, package.preload.ffi,
           string.dump, ("").dump, jit, newproxy, debug.getupvalue, debug.sethook, debug.getregistry, debug.getinfo(gfx.rect).func }
         assert(next(reachable) == nil)
         for _, name in ipairs { "ffi", "jit.util", "string.buffer", "script.native", "script.prelude.core" } do

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::support::{CAROM, Folder, wait_until};
+use crate::support::{CAROM, Folder, Ran, wait_until};
 
 const COUNTER: &str = "carom.save('runs', carom.load('runs', 0) + 1) print(carom.load('runs'))";
 
@@ -60,17 +60,89 @@ fn thousands_of_scrambled_values_load_or_are_set_aside() {
 }
 
 #[test]
-fn a_kill_in_mid_write_leaves_a_whole_value() {
-    let writer = "function update() carom.save('big', ('%06d'):format(carom.frame()):rep(1e5)) end";
-    let folder = Folder::with(&[
-        ("write.lua", writer),
-        ("read.lua", "local it = carom.load 'big' print(it == it:sub(1, 6):rep(1e5))"),
-    ]);
+fn a_kill_in_mid_write_leaves_whole_files_and_no_pile_of_others() {
+    let writer = "function update()
+        local frame = carom.frame()
+        carom.save('big', ('%06d'):format(frame):rep(1e5))
+        io.open('quick', 'w'):write(('%06d'):format(frame):rep(1e5)):close()
+        if frame % 4 == 0 then slow = io.open('slow', 'w') end
+        slow:write(('x'):rep(150000))
+        if frame % 4 == 3 then slow:close() end
+      end";
+    let reader = "for _, it in ipairs { carom.load 'big', (carom.read_file 'quick'), (carom.read_file 'slow') } do
+        assert(it == it:sub(1, 6):rep(1e5)) end carom.save('done', true)";
+    let folder = Folder::with(&[("write.lua", writer), ("read.lua", reader)]);
+    folder.carom("write.lua --headless --save-dir saves --frames 4").succeeds();
     for round in 0..12 {
         let mut child = folder.command(CAROM, "write.lua --headless --save-dir saves").spawn().unwrap();
-        wait_until("a save", || folder.path("saves/big.save").exists());
-        std::thread::sleep(Duration::from_millis(20 + 3 * round));
+        std::thread::sleep(Duration::from_millis(60 + 7 * round));
         child.kill().and_then(|()| child.wait()).unwrap();
-        assert_eq!(folder.carom("read.lua --save-dir saves").succeeds(), "true\n");
+        folder.carom("read.lua --save-dir saves").succeeds();
+        assert_eq!(folder.path("saves").read_dir().unwrap().count(), 4);
     }
+}
+
+/// A limit on the size of files stands in for a full disk.
+#[cfg(unix)]
+#[test]
+fn a_write_that_does_not_fit_is_reported_and_leaves_the_old_contents() {
+    let source = "local big = ('x'):rep(1e6)
+        print((pcall(carom.save, 'value', big)), carom.load 'value')
+        print((io.open('file', 'w'):write(big):close()), (io.open('log', 'a'):write(big):close()))";
+    let folder = Folder::with(&[("game.lua", source), ("saves/file", "old"), ("saves/log", "old")]);
+    folder.write("first.lua", "carom.save('value', 'old')");
+    folder.carom("first.lua --save-dir saves").succeeds();
+    folder.write("limited.sh", "trap '' XFSZ; ulimit -f 100; exec \"$1\" game.lua --save-dir saves");
+    let ran = Ran::from(folder.command("sh", "limited.sh").arg(CAROM).output().unwrap());
+    assert_eq!(ran.succeeds(), "false\told\nnil\tnil\n");
+    assert_eq!(["saves/file", "saves/log"].map(|name| folder.text(name)), ["old", "old"]);
+    assert_eq!(folder.path("saves").read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn a_file_that_is_left_open_is_stored_unless_an_error_cut_it_short() {
+    let folder = Folder::with(&[("saves/note", "old")]);
+    for (ending, status, expected) in [("error 'no'", 1, "old"), ("", 0, "new")] {
+        folder.write("game.lua", format!("io.open('note', 'w'):write 'new' {ending}"));
+        folder.carom("game.lua --save-dir saves").ends_with(status, "");
+        assert_eq!(folder.text("saves/note"), expected);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_log_costs_what_is_appended() {
+    let source = "local kept = io.open('kept', 'w')
+        function update()
+          kept:write(('x'):rep(100))
+          io.open('reopened', 'a'):write(('y'):rep(100)):close()
+          if carom.frame() == 2000 then print 'done' while true do end end
+        end";
+    let folder = Folder::with(&[("game.lua", source)]);
+    let log = std::fs::File::create(folder.path("out")).unwrap();
+    let mut child = folder.command(CAROM, "game.lua --headless --save-dir saves").stdout(log).spawn().unwrap();
+    wait_until("the logs", || ["saves/kept", "saves/reopened"].map(|it| folder.text(it).len()) == [200_000, 200_100]);
+    let counts = std::fs::read_to_string(format!("/proc/{}/io", child.id())).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let written: usize = counts.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap();
+    assert!(written < 401_000, "{written}");
+}
+
+#[test]
+fn what_is_loaded_before_the_title_is_set_is_that_games() {
+    let late = "local runs = carom.load('runs', 0) + 1 print(runs) require 'title' carom.save('runs', runs)";
+    let folder = Folder::with(&[("game.lua", late), ("title.lua", "carom.config { title = 'La' .. 'te' }")]);
+    folder.write("other.lua", format!("require 'title' {COUNTER}"));
+    let printed = ["other.lua", "game.lua", "game.lua", "other.lua"].map(|file| folder.carom(file).succeeds());
+    assert_eq!(printed.concat(), "1\n2\n3\n4\n");
+}
+
+#[test]
+fn what_was_saved_before_the_title_was_set_is_still_found() {
+    let folder = Folder::with(&[("game.lua", COUNTER)]);
+    folder.carom("game.lua").succeeds();
+    folder.write("game.lua", format!("{COUNTER} carom.config {{ title = 'New' }}"));
+    assert_eq!([(); 2].map(|()| folder.carom("game.lua").succeeds()).concat(), "2\n3\n");
+    folder.write("game.lua", format!("carom.config {{ title = 'New' }} {COUNTER} carom.config {{ title = 'Newer' }}"));
+    folder.carom("game.lua").ends_with(0, "the title, which has changed since carom.load");
 }

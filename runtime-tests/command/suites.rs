@@ -8,7 +8,7 @@ use crate::support::{CAROM, Folder, Ran, in_repository, wait_until};
 fn the_lua_suites_pass() {
     let mut command = Folder::with(&[]).command(CAROM, "test --max-seconds 60");
     let ran = Ran::from(command.current_dir(in_repository("runtime-tests")).output().unwrap());
-    assert!(ran.succeeds().contains(" passed, 0 failed"));
+    assert!(ran.status == Some(0) && ran.out.contains(" passed, 0 failed"), "{}{}", ran.out, ran.err);
 }
 
 const MIXED: &str = r#"describe("a <b>", function()
@@ -103,6 +103,15 @@ fn a_test_that_hangs_exits_or_cannot_load_fails_alone() {
         .ends_with(1, "")
         .out;
     assert!(out.contains("a_test.lua:1: stopped after 0.5 seconds") && out.ends_with("1 passed, 4 failed\n"), "{out}");
+}
+
+#[test]
+fn a_test_that_cannot_be_stopped_leaves_the_report_of_those_before_it() {
+    let suite = "it('first', function() end) it('second', function() ('a'):rep(3000):find('.-.-.-.-b') end)";
+    let out =
+        Folder::with(&[("a_test.lua", suite)]).carom("test --format junit --max-seconds 0.1").ends_with(1, "").out;
+    assert!(out.contains(r#"tests="2" failures="1""#) && out.ends_with("</testsuites>\n"), "{out}");
+    assert!(out.split_once(r#"name="second""#).unwrap().1.contains("cannot be interrupted"), "{out}");
 }
 
 #[test]

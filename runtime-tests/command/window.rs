@@ -116,8 +116,7 @@ fn breakout_is_played_edited_in_mid_flight_broken_and_mended() {
     desktop.folder.edit("game.lua", "w = 40, h = 4", "w = 100, h = 4");
     wait_until("the reload", || desktop.folder.text("out").lines().count() > lines);
     assert_eq!(desktop.last_line(), before);
-    desktop.xdotool("key F8");
-    wait_until("a wider paddle", || desktop.white_run(341).1 >= 40 && desktop.row(341)[200] == 0xff_ffff);
+    wait_until("a wider paddle, while still paused", || desktop.row(341)[200] == 0xff_ffff);
 
     desktop.folder.edit("game.lua", "function init()", "function init(");
     wait_until("the error", || desktop.row(358)[630] == ERROR_PANEL);

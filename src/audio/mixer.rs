@@ -49,7 +49,7 @@ macro_rules! on_either {
 
 pub struct Mixer {
     manager: AudioManager<Handover>,
-    playing: BTreeMap<u64, (Handle, Settings)>,
+    playing: BTreeMap<u64, (Handle, Settings, u64)>,
     last_started: u64,
     volume: f64,
 }
@@ -80,7 +80,7 @@ impl Mixer {
 
     /// Stops everything. The next `follow` picks each voice up where the game has it.
     pub fn silence(&mut self) {
-        for (mut handle, _) in std::mem::take(&mut self.playing).into_values() {
+        for (mut handle, ..) in std::mem::take(&mut self.playing).into_values() {
             on_either!(&mut handle, handle => handle.stop(Tween::default()));
         }
         self.last_started = 0;
@@ -91,10 +91,12 @@ impl Mixer {
             let duration = if self.playing.is_empty() { Duration::ZERO } else { Tween::default().duration };
             self.manager.main_track().set_volume(decibels(audio.volume), Tween { duration, ..Tween::default() });
         }
-        self.playing.retain(|id, (handle, settings)| {
+        let mut swapped = Vec::new();
+        self.playing.retain(|id, (handle, settings, checksum)| {
+            swapped.extend(audio.voices.get_key_value(id).filter(|(_, voice)| voice.sound.checksum != *checksum));
             on_either!(handle, handle => {
                 // A voice that ran out by game time is left to finish, since the device lags a little.
-                if audio.voices.get(id).map_or(settings.looping, |voice| voice.stopped) {
+                if audio.voices.get(id).map_or(settings.looping, |voice| voice.stopped || voice.sound.checksum != *checksum) {
                     handle.stop(Tween::default());
                     return false;
                 }
@@ -108,9 +110,11 @@ impl Mixer {
                 handle.state() != PlaybackState::Stopped
             })
         });
-        for (&id, voice) in audio.voices.range(self.last_started + 1..).filter(|(_, voice)| !voice.stopped) {
+        for (&id, voice) in
+            audio.voices.range(self.last_started + 1..).chain(swapped).filter(|(_, voice)| !voice.stopped)
+        {
             if let Some(handle) = self.start(voice) {
-                self.playing.insert(id, (handle, voice.settings));
+                self.playing.insert(id, (handle, voice.settings, voice.sound.checksum));
             }
         }
         self.last_started = audio.last_voice;

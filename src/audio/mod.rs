@@ -99,6 +99,14 @@ impl Audio {
         self.music = music.map(|(sound, settings)| self.play(sound, settings, frame));
     }
 
+    /// Plays a new version of the music's file in the same voice, from its start.
+    pub fn swap_music(&mut self, sound: Rc<Sound>) {
+        if let Some(voice) = self.voice(self.music.unwrap_or_default()) {
+            voice.sound = sound;
+            voice.position = 0.0;
+        }
+    }
+
     pub fn step(&mut self, dt: f64) {
         self.voices.retain(|_, voice| {
             voice.position += dt * voice.settings.pitch;

@@ -59,7 +59,7 @@ struct PackedArguments {
 /// Does what the `carom` command does, with this process's arguments. Call it from `main`, before any thread is started.
 pub fn run_command() -> ExitCode {
     ExitCode::from(dispatch().unwrap_or_else(|problem| {
-        eprintln!("carom: {problem}");
+        crate::terminal::tell(format_args!("carom: {problem}"));
         2
     }))
 }

@@ -65,7 +65,7 @@ pub fn run(Options { game, mut output, trust, limits }: Options) -> Outcome {
     let setup = launch.setup.clone();
     // Starting the game finds a broken script, and the files that it loads from outside its folder.
     if let Err(fault) = Game::ready(launch) {
-        eprintln!("{fault}");
+        crate::terminal::tell(&fault);
         return Ok(1);
     }
     let mut files = folder_contents(&setup.files)?;

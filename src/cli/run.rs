@@ -2,6 +2,8 @@
 
 use std::{
     path::{Path, PathBuf},
+    rc::Rc,
+    sync::Arc,
     time::{SystemTime, UNIX_EPOCH},
 };
 
@@ -11,8 +13,9 @@ use crate::{
     limits::{Limits, within},
     math::rng::{seed_from_bytes, seed_from_number},
     runtime::{Capture, Game, History, Launch, Playback, Wanted},
-    shell::{self, OnSave},
-    storage::{Origin, Vault, pack::Pack, shell_word},
+    shell::{self, DiskSaves, OnSave},
+    storage::{Origin, pack::Pack, shell_word},
+    terminal,
 };
 
 #[derive(clap::Args)]
@@ -73,9 +76,17 @@ impl Options {
                 Launch::new(Origin::Pack(files.into()), &main, title, self.limits)
             }
         };
-        let (setup, default_vault) = (&mut launch.setup, if self.headless { Vault::Memory } else { Vault::User });
-        (setup.trust, setup.seed) = (self.trust, self.seed.unwrap_or(0));
-        setup.store.vault = self.save_dir.clone().map_or(default_vault, Vault::Folder);
+        let setup = &mut launch.setup;
+        setup.trust = self.trust;
+        setup.seed = self.seed.unwrap_or(0);
+        setup.on_stuck = Some(Arc::new(|message| {
+            terminal::tell(message);
+            std::process::exit(1);
+        }));
+        if !self.headless || self.save_dir.is_some() {
+            let saves = DiskSaves::new(self.save_dir.clone(), self.limits);
+            setup.store.lasting = saves.map(|saves| Rc::new(saves) as _);
+        }
         if !self.headless && self.seed.is_none() {
             let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
             (setup.seed, setup.start_time) = (seed_from_bytes(&now.as_nanos().to_le_bytes()), now.as_secs() as i64);
@@ -139,7 +150,8 @@ fn run_headless(mut launch: Launch, options: &Options) -> Outcome {
         _ = game.step(&Input::default());
         capture.after_step(&game)?;
     }
-    game.fault.iter().for_each(|fault| eprintln!("{fault}"));
-    game.difference().iter().for_each(|difference| eprintln!("warning: {difference}"));
+    game.close_files();
+    game.fault.iter().for_each(terminal::tell);
+    game.difference().iter().for_each(terminal::warn);
     capture.finish(&game).map(|()| if game.fault.is_some() { 1 } else { game.exit.unwrap_or(0) })
 }

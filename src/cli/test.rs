@@ -45,7 +45,7 @@ pub fn run(Options { paths, filter, watch, update, format, trust, limits }: Opti
         let (sender, saves) = mpsc::channel();
         let watcher = Watcher::new(limits, move |_| _ = sender.send(()));
         used.into_iter().for_each(|(path, contents)| watcher.watch(path.display().to_string(), &path, contents));
-        eprintln!("\nWatching for saves; Ctrl+C stops.");
+        crate::terminal::tell("\nWatching for saves; Ctrl+C stops.");
         while saves.recv_timeout(SEARCH_INTERVAL).is_err() && find_suites(&paths).ok().is_none_or(|now| now == suites) {
         }
         suites = find_suites(&paths).unwrap_or(suites);

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     input::{Controls, Input},
     raster::Bitmap,
-    script::{Fault, Host, Request, Setup, Timings, Vm},
+    script::{Fault, Host, Request, Setup, Suspects, Timings, Vm},
     storage::{Store, Versions},
 };
 
@@ -33,7 +33,8 @@ pub struct Game {
     pub(crate) exit: Option<u8>,
     /// The first step of a replay that did not come out as recorded.
     pub(crate) first_difference: Option<u64>,
-    pub(crate) is_timed: bool,
+    /// Whether a reload has changed `init` since it ran.
+    is_init_stale: bool,
     pub(crate) timings: Timings,
 }
 
@@ -57,7 +58,7 @@ impl Game {
             steps: 0,
             exit: None,
             first_difference: None,
-            is_timed: false,
+            is_init_stale: false,
             timings: Timings::default(),
         };
         game.initialize();
@@ -75,9 +76,14 @@ impl Game {
     fn initialize(&mut self) {
         self.fault = self.vm.start().err();
         self.is_initialized = self.fault.is_none();
+        self.is_init_stale = false;
         if let Some(Request::Quit(code)) = self.vm.host().live.request {
             self.exit = Some(code);
         }
+    }
+
+    fn explained(&self, fault: Fault) -> Fault {
+        Fault { note: self.is_init_stale.then_some("init has changed since it ran, and F5 restarts"), ..fault }
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
@@ -95,9 +101,9 @@ impl Game {
             if let Entry::Frame(events, outcome) = replay.next_entry()? { Some((events, outcome)) } else { None }
         });
         let events = recorded.as_ref().map_or(&input.events, |(events, _)| events);
-        match self.vm.frame(events, self.is_timed) {
+        match self.vm.frame(events) {
             Ok(timings) => self.timings = timings,
-            Err(fault) => self.fault = Some(fault),
+            Err(fault) => self.fault = Some(self.explained(fault)),
         }
         self.steps += 1;
         let is_checked = self.launch.history == History::Checked || matches!(recorded, Some((_, Outcome::Checked(_))));
@@ -149,7 +155,11 @@ impl Game {
         let Some(mut replay) = self.replay.take() else { return };
         while let Some(entry) = (!replay.is_at_frame()).then(|| replay.next_entry()).flatten() {
             match entry {
-                Entry::Reload(changes) if replay.plays_edits && self.is_initialized => _ = self.patch(&changes),
+                Entry::Reload(changes) if replay.plays_edits && self.is_initialized => {
+                    let refused_at = self.patch(&changes).err().map(|_| self.steps);
+                    self.first_difference = self.first_difference.or(refused_at);
+                }
+                Entry::Redraw if replay.plays_edits => self.redraw(),
                 Entry::Eval(eval) if replay.plays_edits => _ = self.run_eval(&eval),
                 _ => {}
             }
@@ -168,17 +178,35 @@ impl Game {
     pub(super) fn patch(&mut self, changes: &Versions) -> Result<Saved, Fault> {
         let before = self.held_files();
         let reloaded = self.vm.reload(changes)?;
-        self.fault = reloaded.fault;
+        self.is_init_stale |= reloaded.init_changed;
+        self.fault = reloaded.fault.map(|fault| self.explained(fault));
         self.record(|timeline| timeline.add_reload(&before, changes));
         Ok(Saved::Patched { init_changed: reloaded.init_changed })
     }
 
+    /// Draws the last frame again, as after a reload of a paused game. An error in that stops the game.
+    pub(crate) fn redraw(&mut self) {
+        if self.fault.is_none() {
+            self.fault = self.vm.redraw().err().map(|fault| self.explained(fault));
+            self.record(Timeline::add_redraw);
+        }
+    }
+
+    /// Stores the files that the script has left open. A failure becomes the game's error, unless it has one.
+    pub(crate) fn close_files(&mut self) {
+        if self.host().setup.store.has_open_files() {
+            let closed = self.host_mut().with_store(|store, access| store.close_all(access));
+            self.fault = self.fault.take().or(closed.err().map(Fault::plain));
+        }
+    }
+
     /// Starts afresh, with a new timeline. A game that was playing plays on if the new one fails to start.
     pub(crate) fn restart(&mut self, changes: &Versions) -> Result<Saved, Fault> {
+        self.close_files();
         let mut launch = self.launch_with(changes);
         let Setup { seed, store, limits, .. } = &mut launch.setup;
         *seed = if launch.reseeds { xxhash_rust::xxh3::xxh3_64(&seed.to_le_bytes()) as u32 } else { *seed };
-        *store = Store::new(store.vault.clone(), *limits);
+        *store = Store::new(store.lasting.clone(), *limits);
         let fresh = Game::start(launch)?;
         if self.is_initialized {
             self.adopt_files_of(&fresh);
@@ -247,8 +275,7 @@ impl Game {
 
     /// What there is to say about a replay that has differed.
     pub(crate) fn difference(&self) -> Option<String> {
-        let hint = |place| format!("\n{place}pairs met keys that are tables or functions, which have no fixed order");
-        let hint = self.host().unordered_pairs.as_ref().map(hint).unwrap_or_default();
-        self.first_difference.map(|step| format!("the replay first differs from the recording at frame {step}{hint}"))
+        let step = self.first_difference?;
+        Some(format!("the replay first differs from the recording at frame {step}{}", Suspects::of(&self.host())))
     }
 }

@@ -6,16 +6,14 @@ use super::{Playback, Seeds};
 use crate::{
     limits::Limits,
     script::{Interrupt, Output, Setup},
-    storage::{Files, Origin, Store, Vault, Versions, folder_of},
+    storage::{Files, Origin, Store, Versions, folder_of},
 };
 
 /// How much of its past a game keeps.
 #[derive(Clone, Copy, PartialEq)]
 pub enum History {
     None,
-    /// Enough to simulate it again.
-    Inputs,
-    /// Also a checksum of each frame, to tell where a replay differs.
+    /// Enough to simulate it again, with a checksum of each frame to tell where that differs.
     Checked,
 }
 
@@ -39,7 +37,7 @@ impl Launch {
             files: Files::new(origin, limits),
             main: main.into(),
             title,
-            store: Store::new(Vault::Memory, limits),
+            store: Store::new(None, limits),
             seed: 0,
             start_time: FIXED_START_TIME,
             limits,
@@ -47,6 +45,7 @@ impl Launch {
             is_reloadable: false,
             output: Output::Standard,
             quiet: false,
+            on_stuck: None,
             interrupt: Interrupt::default(),
         };
         Launch { setup, reseeds: false, history: History::None, replay: None }
@@ -80,7 +79,7 @@ impl Launch {
         let Seeds { seed, reseeds, start_time } = playback.seeds;
         (self.setup.seed, self.reseeds, self.setup.start_time) = (seed, reseeds, start_time);
         let (files, summary) = (&self.setup.files, playback.summary());
-        self.setup.store = Store::new(Vault::Memory, self.setup.limits);
+        self.setup.store = Store::new(None, self.setup.limits);
         self.setup.store.loaded.replace(summary.loaded);
         playback.plays_edits = summary.last.iter().all(|(name, contents)| files.fetch(name).ok() == *contents);
         if playback.plays_edits && !summary.first.is_empty() {

@@ -3,7 +3,7 @@
 use super::{Game, Launch, Playback, timeline::END};
 use crate::{
     input::Input,
-    script::{Fault, Setup},
+    script::{Fault, Setup, Suspects},
     storage::Versions,
 };
 
@@ -12,31 +12,72 @@ pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
 
 impl Game {
     /// Goes back to how the game was after that many steps, and keeps today's code. A replay goes on from there.
-    /// On failure it is untouched.
+    /// If the past does not come out as it was, or on any other failure, the game is untouched.
     pub(crate) fn rewind_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
-        let setup = Setup { files: self.launch.setup.files.at_start(), ..self.launch.setup.clone() };
-        let mut replay = self.playback()?;
-        replay.frames_left = steps.min(self.steps);
-        let mut past = Game::simulate(Launch { setup, ..self.launch.clone() }, replay, progress)?;
+        let mut past = self.checked_past(steps.min(self.steps), progress)?;
         let then = past.held_files();
         let edits: Versions = self.held_files().into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
         if !edits.is_empty() {
             past.reload(&edits)?;
         }
         let recording = self.launch.replay.take().filter(|_| self.is_replaying());
+        self.close_files();
         *self = past.aloud();
         self.replay = recording.clone().map(|recording| recording.after(self.steps));
         self.launch.replay = recording;
         Ok(())
     }
 
+    /// The game as it was after that many steps.
+    fn checked_past(&self, steps: u64, progress: Progress) -> Result<Game, Fault> {
+        let suspects = Suspects::of(&self.host());
+        let mut past = self.simulate_start()?;
+        past.play_to(steps, progress)?;
+        past.check_pictures(steps, &suspects)?;
+        // A frame that failed may have been stopped at any point, so its state proves nothing.
+        if !suspects.are_serious || past.fault.is_some() {
+            return Ok(past);
+        }
+
+        // Pictures do not show everything. A second run must agree with the first, and lead to the present.
+        let mut witness = self.simulate_start()?;
+        for (game, steps) in [(&past, steps), (self, self.steps)] {
+            if game.fault.is_none() {
+                witness.play_to(steps, progress)?;
+                witness.check_pictures(steps, &suspects)?;
+                if witness.vm.state_digest()? != game.vm.state_digest()? {
+                    let problem = "simulated again, the game's variables come out differently by frame";
+                    return Err(Fault::plain(format!("{problem} {steps}{suspects}")));
+                }
+            }
+        }
+        Ok(past)
+    }
+
+    /// A silent twin of this game at its start, with all its timeline to play.
+    fn simulate_start(&self) -> Result<Game, Fault> {
+        let setup = Setup { files: self.launch.setup.files.at_start(), ..self.launch.setup.clone() };
+        Game::start_silently(Launch { setup, ..self.launch.clone() }, self.playback()?)
+    }
+
+    /// Fails unless the simulation has got this far with every frame as it was recorded.
+    fn check_pictures(&self, steps: u64, suspects: &Suspects) -> Result<(), Fault> {
+        let Some(step) = self.first_difference.or((self.steps < steps).then_some(self.steps)) else { return Ok(()) };
+        Err(Fault::plain(match &self.fault {
+            Some(fault) => format!("simulated again, the game fails at frame {step}: {}{suspects}", fault.message),
+            None => format!("simulated again, the game comes out differently at frame {step}{suspects}"),
+        }))
+    }
+
     /// Plays the inputs so far on the changed files. On failure the game is untouched.
     pub(crate) fn replay_on(&mut self, changes: &Versions, progress: Progress) -> Result<(), Fault> {
         let mut replay = self.playback()?;
         replay.plays_edits = false;
-        let fresh = Game::simulate(self.launch_with(changes), replay, progress)?;
+        let mut fresh = Game::start_silently(self.launch_with(changes), replay)?;
+        fresh.play_to(self.steps, progress)?;
         self.adopt_files_of(&fresh);
         fresh.check()?;
+        self.close_files();
         *self = fresh.aloud();
         Ok(())
     }
@@ -55,16 +96,19 @@ impl Game {
         Ok([self.timeline_bytes()?, &[END]].concat())
     }
 
-    fn simulate(mut launch: Launch, replay: Playback, progress: Progress) -> Result<Game, Fault> {
-        let total = replay.frames_left;
+    fn start_silently(mut launch: Launch, replay: Playback) -> Result<Game, Fault> {
         launch.setup.quiet = true;
-        let mut game = Game::start(Launch { replay: Some(replay), ..launch })?;
-        while game.is_replaying() && game.exit.is_none() && game.step(&Input::default()).is_ok() {
-            if !progress(game.steps, total) {
+        Game::start(Launch { replay: Some(replay), ..launch })
+    }
+
+    /// Plays the replay up to that step, or until the game fails or quits.
+    fn play_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
+        while self.steps < steps && self.is_replaying() && self.exit.is_none() && self.step(&Input::default()).is_ok() {
+            if !progress(self.steps, steps) {
                 return Err(Fault::plain("cancelled"));
             }
         }
-        Ok(game)
+        Ok(())
     }
 
     fn aloud(mut self) -> Game {

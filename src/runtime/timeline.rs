@@ -30,6 +30,8 @@ const LOADED_FILE: u8 = 11;
 const RELOAD: u8 = 12;
 const EVAL: u8 = 13;
 pub const END: u8 = 14;
+/// The argument that makes an `EVAL` entry with no code a redraw. Earlier releases pass over such an entry.
+const REDRAW: &[u8] = b"draw";
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Seeds {
@@ -60,6 +62,8 @@ pub enum Entry {
     Loaded(Slot, Option<Contents>),
     Reload(Versions),
     Eval(Eval),
+    /// `draw` ran again, with no frame.
+    Redraw,
 }
 
 pub struct Timeline {
@@ -140,6 +144,10 @@ impl Timeline {
         }
     }
 
+    pub fn add_redraw(&mut self) {
+        self.add_eval(&Eval { code: Vec::new(), argument: REDRAW.into(), resumes: false });
+    }
+
     pub fn add_eval(&mut self, eval: &Eval) {
         self.bytes.extend([EVAL, eval.resumes.into()]);
         put_bytes(&mut self.bytes, &eval.code);
@@ -190,7 +198,9 @@ impl Playback {
         let playback = Playback::new(&bytes).map_err(|why| unplayable(why.to_string()))?;
         if !playback.summary().is_whole {
             let (path, frames) = (path.display(), playback.frames_left);
-            eprintln!("warning: the recording {path} is cut short or damaged; its first {frames} frames will play");
+            crate::terminal::tell(format_args!(
+                "warning: the recording {path} is cut short or damaged; its first {frames} frames will play"
+            ));
         }
         Ok(playback)
     }
@@ -223,7 +233,7 @@ impl Playback {
             match entry {
                 Entry::Frame(..) => summary.frames += 1,
                 Entry::Loaded(slot, contents) => summary.loaded.push((slot, contents)),
-                Entry::Reload(_) | Entry::Eval(_) => {}
+                Entry::Reload(_) | Entry::Eval(_) | Entry::Redraw => {}
             }
         }
         Summary { is_whole: rest.bytes[rest.at..] == [END], first: rest.first, last: rest.latest, ..summary }
@@ -264,7 +274,12 @@ impl Playback {
                 RELOAD => break Entry::Reload(self.read_reload(&mut reader)?),
                 EVAL => {
                     let (resumes, code) = (reader.byte()? != 0, reader.bytes()?.into());
-                    break Entry::Eval(Eval { resumes, code, argument: reader.bytes()?.into() });
+                    let eval = Eval { resumes, code, argument: reader.bytes()?.into() };
+                    break if eval.code.is_empty() && eval.argument == REDRAW {
+                        Entry::Redraw
+                    } else {
+                        Entry::Eval(eval)
+                    };
                 }
                 _ => return None,
             };
@@ -318,6 +333,7 @@ mod tests {
         timeline.add_frame(&[Event::Wheel(1.0)], Outcome::Failed);
         timeline.add_reload(&version("speed = 1 + 1 + 1"), &version("s = 1"));
         timeline.add_eval(&eval);
+        timeline.add_redraw();
         let entries = vec![
             Entry::Loaded(slot, value),
             Entry::Frame(events, Outcome::Checked(0xbeef)),
@@ -325,6 +341,7 @@ mod tests {
             Entry::Frame(vec![Event::Wheel(1.0)], Outcome::Failed),
             Entry::Reload(version("s = 1")),
             Entry::Eval(eval),
+            Entry::Redraw,
         ];
         ([timeline.bytes, vec![END]].concat(), entries)
     }

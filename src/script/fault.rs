@@ -11,6 +11,8 @@ pub struct Fault {
     pub(crate) message: String,
     pub(crate) source_line: Option<(usize, String)>,
     pub(crate) stack: Vec<String>,
+    /// What else may explain it.
+    pub(crate) note: Option<&'static str>,
     pub(crate) is_out_of_memory: bool,
 }
 
@@ -21,26 +23,16 @@ impl Fault {
 
     /// Lua knows files by their names from the game's folder, cut short when long. People get the whole path.
     pub(crate) fn locate(mut self, files: &Files) -> Fault {
-        let held = files.held();
-        let find = |text: &str| {
-            let starts_line = |(at, _): &(usize, &str)| text[at + 1..].starts_with(|next: char| next.is_ascii_digit());
-            let (file, rest) = text.split_at(text.match_indices(':').find(starts_line)?.0);
-            let tail = file.strip_prefix("...");
-            let name = held.keys().find(|name| *name == file || tail.is_some_and(|tail| name.ends_with(tail)))?;
-            Some((
-                name,
-                format!("{}{rest}", files.path_of(name).display()),
-                rest[1..].split(':').next()?.parse::<usize>().ok()?,
-            ))
-        };
-        if let Some((name, message, line)) = find(&self.message) {
-            let text = held[name].as_deref().map(plain_text).unwrap_or_default();
+        if let Some((name, line)) = files.line_of(&self.message) {
+            let contents = files.try_read(&name).unwrap_or_default();
+            let text = plain_text(&contents);
             let source = text.split(|&byte| byte == b'\n').nth(line.wrapping_sub(1));
             self.source_line =
                 source.map(|source| (line, String::from_utf8_lossy(source).trim().chars().take(300).collect()));
-            self.message = message;
         }
-        self.stack.iter_mut().for_each(|frame| *frame = find(frame).map_or_else(|| frame.clone(), |found| found.1));
+        for text in std::iter::once(&mut self.message).chain(&mut self.stack) {
+            *text = files.with_whole_path(text);
+        }
         self
     }
 }
@@ -48,7 +40,8 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}", self.message)?;
-        self.stack.iter().try_for_each(|frame| write!(out, "\n    {frame}"))
+        self.stack.iter().try_for_each(|frame| write!(out, "\n    {frame}"))?;
+        self.note.map_or(Ok(()), |note| write!(out, "\nnote: {note}"))
     }
 }
 
@@ -64,6 +57,7 @@ impl mlua::FromLua for Reported {
         Ok(Reported(Fault {
             message: table.get::<mlua::BString>("message")?.to_string(),
             source_line: None,
+            note: None,
             stack: stack.iter().map(ToString::to_string).collect(),
             is_out_of_memory: table.get("out_of_memory")?,
         }))

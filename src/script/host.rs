@@ -1,6 +1,6 @@
 //! Everything native that one game's script can reach.
 
-use std::{cell::RefCell, collections::BTreeMap, io::Write, rc::Rc};
+use std::{cell::RefCell, collections::BTreeSet, io::Write, rc::Rc};
 
 use mlua::WeakLua;
 
@@ -9,7 +9,8 @@ use super::{
     native::Outcome,
     objects::Objects,
     probe::Probe,
-    watchdog::{Interrupt, Watch},
+    vm::Vm,
+    watchdog::{Interrupt, OnStuck, Watch},
 };
 use crate::{
     audio::Audio,
@@ -17,8 +18,12 @@ use crate::{
     limits::Limits,
     math::rng::Generator,
     raster::{Font, Graphics, Level},
-    storage::{Contents, Files, Slot, Store},
+    storage::{Access, Contents, Files, Store, Written},
+    terminal,
 };
+
+/// Voices that a reload's top level starts are never heard, and are numbered from here so as not to be taken for others.
+pub(super) const FIRST_UNHEARD_VOICE: u64 = 1 << 52;
 
 #[derive(Clone, PartialEq, Debug)]
 pub struct Config {
@@ -62,6 +67,7 @@ pub struct Setup {
     /// While simulating again, nothing is printed or written.
     pub quiet: bool,
     pub interrupt: Interrupt,
+    pub on_stuck: Option<OnStuck>,
 }
 
 /// The state that a reload sets aside while the top level runs again.
@@ -79,6 +85,10 @@ pub struct Live {
     pub generators: [Generator; 2],
     /// For particles and camera shake.
     pub effects: Generator,
+    /// The direction and the share of the camera's shake in this frame, once it has been asked for.
+    pub shake: Option<(f64, f64)>,
+    /// The first title that the script has set.
+    pub first_title: Option<String>,
     pub request: Option<Request>,
 }
 
@@ -91,8 +101,6 @@ struct Declared {
     volume: f64,
     music: Option<(Rc<crate::audio::Sound>, crate::audio::Settings)>,
 }
-
-type Written = BTreeMap<Slot, Option<Contents>>;
 
 pub struct Host {
     pub live: Live,
@@ -111,6 +119,12 @@ pub struct Host {
     declared: Declared,
     written_at_start: Written,
     set_aside: Option<(Live, Written)>,
+    /// What the top level of a reload has asked for, until the reload is sure to succeed.
+    declared_again: Option<Declared>,
+    /// The title that the script is about to set, once someone has asked.
+    coming_title: Option<String>,
+    pub(super) has_loaded_value: bool,
+    warned: BTreeSet<String>,
 }
 
 impl Live {
@@ -128,6 +142,8 @@ impl Live {
             is_drawing: false,
             generators: [Generator::sfc32(setup.seed), Generator::sfc32(setup.seed ^ 0x5bd1_e995)],
             effects: Generator::sfc32(!setup.seed),
+            shake: None,
+            first_title: None,
             request: None,
         }
     }
@@ -173,7 +189,7 @@ impl Live {
         self.graphics.pen.smooth = edited(&self.graphics.pen.smooth, &before.smooth, &after.smooth);
         self.frozen = edited(&self.frozen, &before.frozen, &after.frozen);
         self.audio.volume = edited(&self.audio.volume, &before.volume, &after.volume);
-        let track = |declared: &Declared| declared.music.as_ref().map(|(sound, settings)| (sound.checksum, *settings));
+        let track = |declared: &Declared| declared.music.as_ref().map(|(sound, with)| (sound.name.clone(), *with));
         if track(before) != track(after) {
             self.audio.set_music(after.music.clone(), self.frame);
         }
@@ -199,6 +215,10 @@ impl Host {
             watch,
             lua,
             set_aside: None,
+            declared_again: None,
+            coming_title: None,
+            has_loaded_value: false,
+            warned: BTreeSet::new(),
         }
     }
 
@@ -216,24 +236,78 @@ impl Host {
 
     pub(super) fn begin_rerun(&mut self) {
         let mut fresh = Live::new(&self.setup);
-        // Voices that the rerun starts are never heard, and must not be taken for later ones.
-        fresh.audio.last_voice = 1 << 52;
+        fresh.audio.last_voice = FIRST_UNHEARD_VOICE;
         let written = std::mem::replace(&mut self.setup.store.written, self.written_at_start.clone());
         self.set_aside = Some((std::mem::replace(&mut self.live, fresh), written));
     }
 
-    pub(super) fn end_rerun(&mut self, succeeded: bool) {
+    pub(super) fn end_rerun(&mut self) {
         let Some((live, written)) = self.set_aside.take() else { return };
-        let declared = std::mem::replace(&mut self.live, live).declared();
+        self.declared_again = Some(std::mem::replace(&mut self.live, live).declared());
         self.setup.store.written = written;
-        if succeeded {
+    }
+
+    /// Applies what the last rerun asked for differently.
+    pub(super) fn commit_rerun(&mut self) {
+        if let Some(declared) = self.declared_again.take() {
             self.live.take_edits(&self.declared, &declared);
             self.declared = declared;
         }
     }
 
-    pub(super) fn writes_to_disk(&self) -> bool {
-        !self.setup.quiet && self.set_aside.is_none()
+    /// Saved data is kept under the title, so a script that loads before it has set one needs to know which it will
+    /// set. A silent trial of the top level and `init`, in the sandbox and with no saved data, tells.
+    fn foresee_title(&self) -> String {
+        let store = Store::new(None, self.setup.limits);
+        let trial = Setup { store, quiet: true, trust: false, is_reloadable: false, ..self.setup.clone() };
+        let title = self.watch.delegating(|| {
+            let vm = Vm::new(trial).ok()?;
+            _ = vm.start();
+            vm.host().live.first_title.clone()
+        });
+        title.unwrap_or_else(|| self.setup.title.clone())
+    }
+
+    /// Notes a title that the script sets, and warns if that parts what it saves from what it has loaded.
+    pub(super) fn set_title(&mut self, title: &str) {
+        let before = self.coming_title.as_ref().filter(|_| self.live.first_title.is_none());
+        let before = before.unwrap_or(&self.live.config.title);
+        let store = &self.setup.store;
+        let is_moved = store.lasting.as_ref().is_some_and(|it| it.folder(before) != it.folder(title));
+        if is_moved && self.has_loaded_value && self.set_aside.is_none() {
+            self.warn("saved data is kept under the title, which has changed since carom.load was called".into());
+        }
+        self.live.first_title.get_or_insert_with(|| title.into());
+    }
+
+    /// Runs work on the saved data, and shows the warnings that it leads to.
+    pub fn with_store<R>(&mut self, work: impl FnOnce(&mut Store, Access) -> R) -> R {
+        let is_untitled = self.live.first_title.is_none() && self.live.config.title == self.setup.title;
+        let depends_on_title = self.setup.store.lasting.as_ref().is_some_and(|it| it.folder("a") != it.folder("b"));
+        if is_untitled && depends_on_title && self.live.frame == 0 && self.coming_title.is_none() {
+            self.coming_title = Some(self.foresee_title());
+        }
+        let title = &self.live.config.title;
+        let coming_title = self.coming_title.as_ref().filter(|coming| is_untitled && *coming != title);
+        let access = Access {
+            title: coming_title.unwrap_or(title),
+            earlier_title: coming_title.map(|_| title.as_str()),
+            may_write: !self.setup.quiet && self.set_aside.is_none(),
+        };
+        let result = work(&mut self.setup.store, access);
+        std::mem::take(&mut self.setup.store.warnings).into_iter().for_each(|warning| self.warn(warning));
+        result
+    }
+
+    /// Shows a warning, unless this run has shown it before.
+    pub(super) fn warn(&mut self, text: String) {
+        const MAX_REMEMBERED: usize = 10_000;
+        if !self.setup.quiet && !self.warned.contains(&text) {
+            terminal::warn(&text);
+        }
+        if self.warned.len() < MAX_REMEMBERED {
+            self.warned.insert(text);
+        }
     }
 
     pub fn lua_bytes(&self) -> usize {
@@ -243,7 +317,7 @@ impl Host {
     fn native_bytes(&self) -> usize {
         self.objects.bytes
             + self.setup.files.bytes()
-            + self.setup.store.bytes
+            + self.setup.store.bytes()
             + 4 * self.live.config.width * self.live.config.height
     }
 

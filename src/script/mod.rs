@@ -8,12 +8,15 @@ mod host;
 mod native;
 mod objects;
 mod probe;
+mod scopes;
 mod source;
+mod suspects;
 mod vm;
 mod watchdog;
 
 pub use fault::{Fault, Reported};
 pub use host::{Config, Host, Output, Request, Setup};
 pub use probe::Mark;
+pub use suspects::Suspects;
 pub use vm::{Timings, Vm};
 pub use watchdog::{Interrupt, STACK_BYTES};

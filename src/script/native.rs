@@ -29,10 +29,14 @@ pub struct Out(*mut [f64; 16]);
 pub struct Text(*const u8);
 
 impl Text {
+    pub fn bytes(&self, length: u32) -> &[u8] {
+        // SAFETY: the prelude passes the string's own length, and holds the string during the call.
+        unsafe { std::slice::from_raw_parts(self.0, length as usize) }
+    }
+
     /// Invalid UTF-8 becomes the replacement character.
     pub fn get(&self, length: u32) -> std::borrow::Cow<'_, str> {
-        // SAFETY: the prelude passes the string's own length, and holds the string during the call.
-        String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(self.0, length as usize) })
+        String::from_utf8_lossy(self.bytes(length))
     }
 }
 

@@ -41,7 +41,14 @@ pub(super) const MODULES: &[(&str, &str)] = lua_modules![
     "prelude/boot",
     "prelude/buffers",
     "prelude/check",
+    "prelude/contents",
     "prelude/data",
+    "prelude/digest",
+    "prelude/io",
+    "prelude/heap",
+    "prelude/hints",
+    "prelude/package",
+    "prelude/trusted",
     "prelude/eval",
     "prelude/files",
     "prelude/game",
@@ -64,6 +71,7 @@ pub(super) const MODULES: &[(&str, &str)] = lua_modules![
     "reload/rerun",
     "reload/snapshot",
     "reload/swap",
+    "reload/undo",
 ];
 
 pub struct Vm {
@@ -77,7 +85,6 @@ pub struct Vm {
 pub struct Timings {
     pub update: Duration,
     pub draw: Duration,
-    pub collect: Duration,
 }
 
 pub struct Reloaded {
@@ -91,7 +98,8 @@ impl Vm {
         // SAFETY: `ffi` and `debug` are for the prelude. Scripts run in an environment without them.
         let lua = unsafe { Lua::unsafe_new() };
         let name = setup.files.path_of(&setup.main).display().to_string();
-        let watch = Watch::new(lua.state(), name, setup.limits.max_seconds, setup.interrupt.clone());
+        let watch =
+            Watch::new(lua.state(), name, setup.limits.max_seconds, setup.interrupt.clone(), setup.on_stuck.clone());
         let host = Rc::new(RefCell::new(Host::new(setup, lua.weak(), watch)));
         let boot = || {
             let mut natives = Natives { lua: &lua, host: &host, table: lua.create_table()?, outcome: Ok(()) };
@@ -134,7 +142,19 @@ impl Vm {
 
     /// Runs the top level and `init`.
     pub fn start(&self) -> Result<(), Fault> {
-        self.enter(&self.entries, "start", ())
+        self.store_files(self.enter(&self.entries, "start", ()))
+    }
+
+    /// Passes on what the script wrote through `io` on its way to this outcome.
+    fn store_files<R>(&self, outcome: Result<R, Fault>) -> Result<R, Fault> {
+        let mut host = self.host_mut();
+        if !host.setup.store.has_open_files() {
+            return outcome;
+        }
+        let stored = host.with_store(|store, access| store.end_frame(access, outcome.is_err()));
+        let main = host.setup.files.path_of(&host.setup.main);
+        let stored = stored.map_err(|problem| Fault::plain(format!("{}: file:write: {problem}", main.display())));
+        outcome.and_then(|result| stored.map(|()| result))
     }
 
     /// Whether there is an `update` or a `draw`.
@@ -142,25 +162,48 @@ impl Vm {
         self.enter(&self.entries, "has_frames", ()).unwrap_or(false)
     }
 
-    /// With `is_timed`, garbage is collected after the frame instead of during it, so that it can be timed.
-    pub fn frame(&self, events: &[Event], is_timed: bool) -> Result<Timings, Fault> {
+    pub fn frame(&self, events: &[Event]) -> Result<Timings, Fault> {
         {
             let Host { live, objects, probe, .. } = &mut *self.host_mut();
             live.controls.begin_frame(events);
             live.graphics.begin_frame();
+            live.shake = None;
             live.audio.step(1.0 / live.config.rate);
             if !live.frozen {
                 objects.step_emitters(1.0 / live.config.rate);
             }
             probe.clear();
         }
-        let outcome = self.enter::<(f64, f64, f64)>(&self.entries, "frame", is_timed);
+        let outcome = self.store_files(self.enter::<(f64, f64)>(&self.entries, "frame", ()));
         let live = &mut self.host_mut().live;
         live.is_drawing = false;
-        let (update, draw, collect) = outcome?;
+        let [update, draw] = <[f64; 2]>::from(outcome?).map(|seconds| Duration::from_secs_f64(seconds.max(0.0)));
         live.frame += 1;
-        let [update, draw, collect] = [update, draw, collect].map(|seconds| Duration::from_secs_f64(seconds.max(0.0)));
-        Ok(Timings { update, draw, collect })
+        Ok(Timings { update, draw })
+    }
+
+    /// Runs `draw` for the last frame again. No time passes, no key is newly pressed, and no random stream moves on.
+    pub fn redraw(&self) -> Result<(), Fault> {
+        let mut host = self.host_mut();
+        let live = &mut host.live;
+        let (controls, generators, effects) = (live.controls.clone(), live.generators, live.effects);
+        let frame = live.frame;
+        live.frame = frame.saturating_sub(1).max(live.epoch.0);
+        live.controls.begin_frame(&[]);
+        drop(host);
+        let outcome = self.enter(&self.entries, "redraw", ());
+        let live = &mut self.host_mut().live;
+        live.controls = controls;
+        live.generators = generators;
+        live.effects = effects;
+        live.frame = frame;
+        live.is_drawing = false;
+        outcome
+    }
+
+    /// A hash of all that the script can reach, which is equal for games in the same state.
+    pub fn state_digest(&self) -> Result<f64, Fault> {
+        self.enter(&self.entries, "state_digest", ())
     }
 
     /// On failure the game, and its view of its files, is as it was.
@@ -170,7 +213,7 @@ impl Vm {
         let names =
             self.lua.create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(Fault::plain)?;
         let outcome = self.enter::<(bool, Option<Reported>)>(&self.entries, "reload", names);
-        self.host_mut().end_rerun(false);
+        self.host_mut().end_rerun();
         let (init_changed, fault) = outcome.inspect_err(|_| self.host_mut().setup.files.changed = before)?;
         Ok(Reloaded { init_changed, fault: fault.map(|fault| self.locate(fault.0)) })
     }

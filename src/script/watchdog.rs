@@ -36,6 +36,9 @@ impl Interrupt {
     }
 }
 
+/// Is called on the watchdog's thread, with a message, while a script is stuck in a C function.
+pub type OnStuck = Arc<dyn Fn(String) + Send + Sync>;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stop {
     TimedOut,
@@ -61,6 +64,7 @@ struct Watched {
     name: String,
     limit: f64,
     interrupt: Interrupt,
+    on_stuck: Option<OnStuck>,
 }
 
 #[derive(Clone)]
@@ -102,13 +106,13 @@ impl Watched {
         // SAFETY: the VM is alive while `running` is set, and this only reads one word, which may be a moment old.
         let lua_kibibytes = unsafe { ffi::lua_gc(main_thread as *mut _, ffi::LUA_GCCOUNT, 0) };
         state.seconds += if state.is_delegating { seconds * DELEGATED_SHARE } else { seconds };
-        if state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating {
-            eprintln!(
-                "{}: the script ran for more than {} seconds inside a C function, such as a string pattern, which cannot be \
-                 interrupted; Carom has to exit",
+        let is_stuck = state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating;
+        if let Some(on_stuck) = self.on_stuck.as_ref().filter(|_| is_stuck) {
+            on_stuck(format!(
+                "{}: one call, such as a string pattern, was still running {STUCK_SECONDS} seconds past the limit of \
+                 {} (--max-seconds). It cannot be interrupted, so Carom has to exit",
                 self.name, self.limit
-            );
-            std::process::exit(1);
+            ));
         } else if state.seconds > self.limit {
             state.hook(Stop::TimedOut);
         } else if lua_kibibytes as usize > state.lua_room / 1024 {
@@ -170,10 +174,16 @@ unsafe fn script_place(thread: *mut ffi::lua_State) -> String {
 }
 
 impl Watch {
-    pub fn new(main_thread: *mut ffi::lua_State, name: String, limit: f64, interrupt: Interrupt) -> Watch {
+    pub fn new(
+        main_thread: *mut ffi::lua_State,
+        name: String,
+        limit: f64,
+        interrupt: Interrupt,
+        on_stuck: Option<OnStuck>,
+    ) -> Watch {
         static STARTED: Once = Once::new();
         STARTED.call_once(|| _ = std::thread::spawn(patrol));
-        let watched = Arc::new(Watched { state: Mutex::default(), name, limit, interrupt });
+        let watched = Arc::new(Watched { state: Mutex::default(), name, limit, interrupt, on_stuck });
         lock(&ALL).push(Arc::downgrade(&watched));
         Watch { watched, main_thread: main_thread as usize, stack_top: stack_address() }
     }

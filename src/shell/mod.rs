@@ -6,6 +6,7 @@ mod keyboard;
 mod link;
 mod overlay;
 mod pads;
+mod saves;
 mod saving;
 mod session;
 mod speaker;
@@ -15,6 +16,7 @@ mod window;
 
 use std::sync::mpsc;
 
+pub use saves::DiskSaves;
 pub use saving::OnSave;
 pub use session::Options;
 pub use watcher::Watcher;

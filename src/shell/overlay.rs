@@ -91,6 +91,7 @@ fn draw_fault(painter: &mut Painter, style: &Style, size: DVec2, fault: &Fault, 
     let mut paragraphs = vec![(fault.message.chars().take(800).collect::<String>(), RED)];
     paragraphs.extend(fault.source_line.as_ref().map(|(number, text)| (format!("{number} | {text}"), YELLOW)));
     paragraphs.extend((is_stopped && !fault.stack.is_empty()).then(|| (fault.stack.join("\n"), GREY)));
+    paragraphs.extend(fault.note.map(|note| (note.into(), YELLOW)));
     paragraphs.push((advice.into(), Color::WHITE));
     let gap = 8.0 * style.scale;
     let height = paragraphs.iter().fold(gap, |height, (text, _)| height + style.measure(text).y + gap);

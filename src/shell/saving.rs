@@ -45,17 +45,30 @@ impl Session {
         self.conclude(outcome, "restarted".into());
     }
 
+    /// Gives a paused game a picture made by its new code.
+    fn show_new_code(&mut self, is_patched: bool) {
+        if is_patched {
+            self.game.redraw();
+            self.tools.observe(&self.game);
+        } else if self.game.steps == 0 && self.game.fault.is_none() {
+            self.step();
+        }
+    }
+
     fn conclude(&mut self, outcome: Result<Saved, Fault>, notice: String) {
         if outcome.as_ref().is_ok_and(|saved| *saved == Saved::Restarted) {
             self.tools.forget_frames();
             self.begin_timeline();
+        }
+        if outcome.is_ok() && self.tools.is_paused() {
+            self.show_new_code(outcome.as_ref().is_ok_and(|saved| *saved != Saved::Restarted));
         }
         (self.failed_save, self.notice) = (outcome.err(), None);
         if self.failed_save.is_none() {
             self.unapplied.clear();
         }
         match self.failed_save.as_ref().or(self.game.fault.as_ref()) {
-            Some(fault) => eprintln!("{fault}"),
+            Some(fault) => crate::terminal::tell(fault),
             None => self.notify(notice),
         }
     }

@@ -69,12 +69,12 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         })
     });
     watcher.iter().for_each(|watcher| watcher.watch_game(&launch.setup.files));
-    let game = Game::start(launch).map_err(|fault| fault.to_string())?;
+    let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
     let capture = Capture::new(options.wanted.clone(), &game)?;
     if game.fault.is_none() && (game.exit.is_some() || !game.has_frames()) {
-        return capture.finish(&game).map(|()| game.exit.unwrap_or(0));
+        return finish(&mut game, capture);
     }
-    game.fault.iter().for_each(|fault| eprintln!("{fault}"));
+    game.fault.iter().for_each(crate::terminal::tell);
     let mut session = Session {
         game,
         link,
@@ -96,10 +96,20 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         is_stale: true,
     };
     session.play();
-    let Session { game, capture, chores, link, .. } = session;
+    let Session { mut game, capture, chores, link, .. } = session;
     drop(link);
     chores.into_iter().for_each(|chore| _ = chore.join());
-    capture.finish(&game).map(|()| game.exit.unwrap_or(game.fault.is_some().into()))
+    finish(&mut game, capture)
+}
+
+/// Returns the exit status.
+fn finish(game: &mut Game, capture: Capture) -> Result<u8, String> {
+    let had_failed = game.fault.is_some();
+    game.close_files();
+    if let Some(fault) = game.fault.as_ref().filter(|_| !had_failed) {
+        crate::terminal::tell(fault);
+    }
+    capture.finish(game).map(|()| if game.fault.is_some() { 1 } else { game.exit.unwrap_or(0) })
 }
 
 impl Session {
@@ -191,7 +201,7 @@ impl Session {
             self.notify("the replay is over; you have the controls".into());
         }
         if let Err(fault) = outcome {
-            eprintln!("{fault}");
+            crate::terminal::tell(&fault);
             self.leave_recording();
         }
     }
@@ -223,7 +233,7 @@ impl Session {
 
     /// In the terminal too.
     pub fn announce(&mut self, text: String) {
-        eprintln!("{text}");
+        crate::terminal::tell(&text);
         self.notify(text);
     }
 

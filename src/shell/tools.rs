@@ -26,8 +26,8 @@ pub struct Tools {
     is_paused: bool,
     is_slow: bool,
     shows_hitboxes: bool,
-    /// Milliseconds of update, draw and collection, smoothed.
-    timings: Option<[f64; 3]>,
+    /// Milliseconds of update and of draw, smoothed.
+    timings: Option<[f64; 2]>,
 }
 
 impl Tools {
@@ -35,18 +35,21 @@ impl Tools {
         if self.is_slow { SLOWNESS } else { 1.0 }
     }
 
+    pub fn is_paused(&self) -> bool {
+        self.is_paused && self.rewound_to.is_none()
+    }
+
     pub fn lets_time_pass(&self) -> bool {
         !self.is_paused && self.rewound_to.is_none()
     }
 
     pub fn prepare(&self, game: &mut Game) {
-        game.is_timed = self.timings.is_some();
         game.host_mut().probe.is_on = self.shows_hitboxes;
     }
 
     pub fn observe(&mut self, game: &Game) {
         self.film.add(game.steps, &game.host().live.graphics.screen());
-        let latest = [game.timings.update, game.timings.draw, game.timings.collect];
+        let latest = [game.timings.update, game.timings.draw];
         for (smoothed, time) in self.timings.iter_mut().flatten().zip(latest) {
             *smoothed += (time.as_secs_f64() * 1000.0 - *smoothed) * 0.1;
         }
@@ -69,10 +72,8 @@ impl Tools {
     }
 
     pub fn timings(&self, game: &Game) -> Option<String> {
-        let ([update, draw, collect], memory) = (self.timings?, game.host().lua_bytes() as f64 / f64::from(1 << 20));
-        Some(format!(
-            "update  {update:6.2} ms\ndraw    {draw:6.2} ms\ncollect {collect:6.2} ms\nLua     {memory:6.1} MiB"
-        ))
+        let ([update, draw], memory) = (self.timings?, game.host().lua_bytes() as f64 / f64::from(1 << 20));
+        Some(format!("update {update:6.2} ms\ndraw   {draw:6.2} ms\nLua    {memory:6.1} MiB"))
     }
 
     pub fn status(&self, game: &Game) -> Option<String> {
@@ -89,7 +90,7 @@ impl Session {
     pub(super) fn use_tool(&mut self, tool: Tool) {
         let tools = &mut self.tools;
         match tool {
-            Tool::Timings => tools.timings = tools.timings.xor(Some([0.0; 3])),
+            Tool::Timings => tools.timings = tools.timings.xor(Some([0.0; 2])),
             Tool::Hitboxes => {
                 tools.shows_hitboxes ^= true;
                 tools.prepare(&mut self.game);
@@ -145,8 +146,12 @@ impl Session {
         let hash = xxhash_rust::xxh3::xxh3_64(self.game.timeline_bytes().unwrap_or_default());
         let path = std::env::temp_dir().join(format!("carom-error-{:08x}.rec", hash as u32));
         match self.write_recording(&path) {
-            Ok(()) => eprintln!("To see it again: {} --replay {}", self.options.command, shell_word(&path)),
-            Err(problem) => eprintln!("warning: {problem}"),
+            Ok(()) => crate::terminal::tell(format_args!(
+                "To see it again: {} --replay {}",
+                self.options.command,
+                shell_word(&path)
+            )),
+            Err(problem) => crate::terminal::tell(format_args!("warning: {problem}")),
         }
     }
 
@@ -163,7 +168,7 @@ impl Session {
         self.chores.push(std::thread::spawn(move || {
             let written = frames.try_for_each(|frame| gif.add(&frame, 1, 1.0 / rate)).and_then(|()| gif.finish());
             let text = written.err().unwrap_or_else(|| format!("saved {}", path.display()));
-            eprintln!("{text}");
+            crate::terminal::tell(&text);
             _ = sender.send(Command::Notice(text));
         }));
     }

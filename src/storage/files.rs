@@ -73,8 +73,14 @@ pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
 }
 
 /// Roughly what an entry takes, with its name.
-pub(super) fn weight(contents: &Option<Contents>) -> usize {
+fn weight(contents: &Option<Contents>) -> usize {
     256 + contents.as_ref().map_or(0, |contents| contents.len())
+}
+
+/// Splits a text before its first colon that a digit follows.
+fn split_at_line(text: &str) -> Option<(&str, &str)> {
+    let starts_line = |(at, _): &(usize, &str)| text[at + 1..].starts_with(|next: char| next.is_ascii_digit());
+    Some(text.split_at(text.match_indices(':').find(starts_line)?.0))
 }
 
 impl Files {
@@ -99,17 +105,27 @@ impl Files {
         self.first_bytes.get()
     }
 
-    pub fn forget(&mut self, path: &str) {
-        let forgotten = self.first.borrow_mut().remove(&normalized(path));
-        self.first_bytes.set(self.bytes() - forgotten.as_ref().map_or(0, weight));
-        self.changed.remove(&normalized(path));
-    }
-
     /// Where a file is, as the user would write it from where the command was started.
     pub fn path_of(&self, name: &str) -> PathBuf {
         match &self.origin {
             Origin::Folder(folder) if folder != Path::new(".") => folder.join(name),
             _ => name.into(),
+        }
+    }
+
+    /// The held file and the line that a text such as `lib.lua:3: oops` starts with. Lua cuts a long name short.
+    pub fn line_of(&self, text: &str) -> Option<(String, usize)> {
+        let (file, rest) = split_at_line(text)?;
+        let tail = file.strip_prefix("...");
+        let name = self.held().into_keys().find(|name| name == file || tail.is_some_and(|it| name.ends_with(it)))?;
+        Some((name, rest[1..].split(':').next()?.parse().ok()?))
+    }
+
+    /// Such a text, with the file's whole path in place of the name that Lua knows it by.
+    pub fn with_whole_path(&self, text: &str) -> String {
+        match self.line_of(text).zip(split_at_line(text)) {
+            Some(((name, _), (_, rest))) => format!("{}{rest}", self.path_of(&name).display()),
+            None => text.into(),
         }
     }
 

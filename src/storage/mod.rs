@@ -11,15 +11,20 @@ use std::{
 };
 
 pub use files::{Contents, Files, Origin, Versions, normalized, read_limited};
-pub use saves::{Loaded, Slot, Store, Vault};
+pub use saves::{Access, Loaded, SaveFile, SaveStore, Slot, Store, Written};
+
+/// For a temporary file that will take an ordinary one's place, and so gets ordinary permissions.
+pub fn temporary_builder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder
+}
 
 /// Leaves the old contents or the new, whenever the process is killed.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let builder = &mut tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     std::fs::create_dir_all(folder_of(path))?;
-    let mut file = builder.tempfile_in(folder_of(path))?;
+    let mut file = temporary_builder().tempfile_in(folder_of(path))?;
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     file.persist(path)?;

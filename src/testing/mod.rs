@@ -9,6 +9,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     rc::Rc,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use mlua::BString;
@@ -43,9 +44,17 @@ pub struct Options {
 struct Suite {
     path: PathBuf,
     options: Options,
+    report: SharedReport,
     printed: Rc<RefCell<Vec<u8>>>,
     /// Every file that the suite and its games have asked for.
     used: RefCell<Used>,
+}
+
+/// The watchdog's thread finishes the report when a test is stuck.
+type SharedReport = Arc<Mutex<Report>>;
+
+fn lock(report: &SharedReport) -> MutexGuard<'_, Report> {
+    report.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Files, each as it was when read.
@@ -79,7 +88,14 @@ impl Suite {
     }
 
     fn adopt(&self, mut launch: Launch) -> Launch {
-        (launch.setup.trust, launch.setup.output) = (self.options.trust, Output::Captured(self.printed.clone()));
+        let report = self.report.clone();
+        let suite = self.path.display().to_string();
+        launch.setup.trust = self.options.trust;
+        launch.setup.output = Output::Captured(self.printed.clone());
+        launch.setup.on_stuck = Some(Arc::new(move |message| {
+            lock(&report).finish_stuck(&suite, message);
+            std::process::exit(1);
+        }));
         launch
     }
 
@@ -92,9 +108,9 @@ impl Suite {
         TestResult { suite: self.path.display().to_string(), name, status, seconds, output }
     }
 
-    fn run(self: &Rc<Suite>, report: &Rc<RefCell<Report>>) -> Result<(), Fault> {
+    fn run(self: &Rc<Suite>) -> Result<(), Fault> {
         let setup = self.adopt(Launch::of_path(&self.path, self.options.limits).map_err(Fault::plain)?).setup;
-        let (files, suite, report) = (setup.files.clone(), self.clone(), report.clone());
+        let (files, suite, report) = (setup.files.clone(), self.clone(), self.report.clone());
         let vm = Vm::new(setup)?;
         let held = files.clone();
         let outcome = vm.extend(&MODULES, |lua| {
@@ -104,9 +120,14 @@ impl Suite {
                 move |_: &mlua::Lua, (name, fault, is_pending, seconds): (BString, Option<Reported>, bool, f64)| {
                     let status = fault.map(|fault| Status::Failed(fault.0.locate(&held).to_string()));
                     let status = status.unwrap_or(if is_pending { Status::Pending } else { Status::Passed });
-                    report.borrow_mut().add(suite.result(name.to_string(), status, seconds));
+                    lock(&suite.report).add(suite.result(name.to_string(), status, seconds));
                     Ok(())
                 };
+            let begin = move |_: &mlua::Lua, name: BString| {
+                lock(&report).running = Some(name.to_string());
+                Ok(())
+            };
+            tools.set("begin", lua.create_function(begin)?)?;
             tools.set("report", lua.create_function(add)?).map(|()| tools)
         });
         self.note_used(&files);
@@ -116,19 +137,20 @@ impl Suite {
 
 /// Returns whether all passed, and the files that the suites used.
 pub fn run_suites(paths: &[PathBuf], options: &Options, format: Format) -> (bool, Used) {
-    let (report, mut used) = (Rc::new(RefCell::new(Report::begin(format))), Used::new());
+    let (report, mut used) = (Arc::new(Mutex::new(Report::begin(format))), Used::new());
     for path in paths {
         let suite = Rc::new(Suite {
             path: path.clone(),
             options: options.clone(),
+            report: report.clone(),
             printed: Rc::default(),
             used: RefCell::default(),
         });
-        if let Err(fault) = suite.run(&report) {
-            report.borrow_mut().add(suite.result("loading the file".into(), Status::Failed(fault.to_string()), 0.0));
+        if let Err(fault) = suite.run() {
+            lock(&report).add(suite.result("loading the file".into(), Status::Failed(fault.to_string()), 0.0));
         }
-        report.borrow().show_output(&String::from_utf8_lossy(&suite.printed.take()));
+        lock(&report).show_output(&String::from_utf8_lossy(&suite.printed.take()));
         used.extend(suite.used.take());
     }
-    (report.borrow().finish(), used)
+    (lock(&report).finish(), used)
 }

@@ -30,6 +30,8 @@ pub struct TestResult {
 pub struct Report {
     format: Format,
     results: Vec<TestResult>,
+    /// The name of the test that has begun and has no result yet.
+    pub running: Option<String>,
 }
 
 /// A closed pipe is no reason to stop.
@@ -105,7 +107,7 @@ impl Report {
         if format == Format::Tap {
             emit("TAP version 13\n");
         }
-        Report { format, results: Vec::new() }
+        Report { format, results: Vec::new(), running: None }
     }
 
     /// What a script prints never gets into the report's own syntax.
@@ -133,6 +135,16 @@ impl Report {
             Format::Junit => {}
         }
         self.results.push(result);
+        self.running = None;
+    }
+
+    /// Ends the report with a failure for the test that is running, which will never return.
+    pub fn finish_stuck(&mut self, suite: &str, message: String) {
+        let name = self.running.take().unwrap_or_else(|| "loading the file".into());
+        let status = Status::Failed(message);
+        self.add(TestResult { suite: suite.into(), name, status, seconds: 0.0, output: String::new() });
+        self.finish();
+        _ = std::io::stdout().flush();
     }
 
     /// Returns whether there were tests, and none failed.
@@ -156,7 +168,7 @@ impl Report {
             Format::Junit => emit(&junit(&self.results)),
         }
         if self.results.is_empty() {
-            eprintln!("carom: no tests were found; suites are files named *_test.lua or *_spec.lua");
+            crate::terminal::tell("carom: no tests were found; suites are files named *_test.lua or *_spec.lua");
         }
         failed == 0 && !self.results.is_empty()
     }

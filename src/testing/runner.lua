@@ -121,6 +121,7 @@ local function run_test(block, name, body)
   if not body then return sims.tools.report(name, nil, true, 0) end
   local start, test = core.clock(), { is_pending = false, cleanups = {} }
   open_test = test
+  sims.tools.begin(name)
   local fault = run_before_each(block) or attempt(body)
   open_test = nil
   local cleanup_fault, hook_fault = attempt_each(test.cleanups), run_after_each(block)

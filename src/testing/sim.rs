@@ -64,7 +64,7 @@ impl Sim {
         } else {
             Launch::of_source(source, suite.folder(), limits)
         };
-        (launch.setup.seed, launch.setup.is_reloadable, launch.history) = (seed, true, History::Inputs);
+        (launch.setup.seed, launch.setup.is_reloadable, launch.history) = (seed, true, History::Checked);
         if let Some(path) = replay {
             launch = launch.replaying(Playback::open(&path_of(&path), &limits)?);
         }

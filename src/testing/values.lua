@@ -34,7 +34,7 @@ function values.show(value, depth)
     return check.shown(value)
   end
   local parts = {}
-  for i, key in ipairs((ordered.keys(value))) do
+  for i, key in ipairs(ordered.keys(value)) do
     if i > MAX_ITEMS or depth == MAX_DEPTH then
       parts[i] = "..."
       break
@@ -64,7 +64,7 @@ function values.difference(expected, actual, compared)
   if compared[expected][actual] then return nil end
   compared[expected][actual] = true
   for _, side in ipairs { expected, actual } do
-    for _, key in ipairs((ordered.keys(side))) do
+    for _, key in ipairs(ordered.keys(side)) do
       local path, a, b = values.difference(rawget(expected, key), rawget(actual, key), compared)
       if path then return (as_name(key) and "." .. key or "[" .. values.show(key, MAX_DEPTH) .. "]") .. path, a, b end
     end

@@ -58,6 +58,21 @@ impl Map {
     }
 }
 
+impl Tiles {
+    /// How far a tile's shape may reach from its own centre.
+    pub fn reach(&self) -> f64 {
+        let map = self.map.borrow();
+        map.cell.max_element() / 2.0 + map.overhang[1]
+    }
+
+    /// Where the shapes of a cell may be. Cells count through the layers.
+    pub fn area_of(&self, cell: usize) -> Option<Aabb> {
+        let map = self.map.borrow();
+        let (corner, _) = map.item((cell * Map::PARTS) as u64)?;
+        Some(Aabb { min: corner, max: corner + map.cell }.grown(map.overhang[1]))
+    }
+}
+
 impl Index for Tiles {
     fn bounds(&self) -> Aabb {
         let map = self.map.borrow();

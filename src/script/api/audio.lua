@@ -97,6 +97,7 @@ function audio.music(path, options)
   end
   check.type("audio.music", 1, path, "string")
   local state = read_settings("audio.music", 2, options, LOOPED)
+  state.track = string.format("%s %s %s %s %s", path, state.volume, state.pitch, state.pan, state.loop)
   state.voice = check.given("audio.music", core.music(path, state.volume, state.pitch, state.pan, state.loop))
   return objects.new(voice_kind, state)
 end
@@ -145,6 +146,15 @@ end
 
 function sound_kind.refreshed(state, changed)
   return changed[state.path] and audio.sound(state.path) or nil
+end
+
+function voice_kind.fingerprint(state)
+  return state.track
+end
+
+-- The music that an edited top level asked for has begun by now, in a voice that is heard.
+function voice_kind.settle(state)
+  if state.track then state.voice = core.heard_music(host, state.voice) end
 end
 
 return audio

@@ -9,8 +9,10 @@ use crate::{
     math::curves::WAVES,
     script::{
         Host,
+        host::FIRST_UNHEARD_VOICE,
         native::{Natives, Outcome},
     },
+    storage::normalized,
 };
 
 pub fn register(natives: &mut Natives) {
@@ -42,20 +44,31 @@ pub fn register(natives: &mut Natives) {
     natives.hosted("stop_voice", |host: &mut Host, voice: f64| host.live.audio.stop(voice as u64));
     natives.hosted("is_playing", |host: &mut Host, voice: f64| host.live.audio.voice(voice as u64).is_some());
     natives.rare("music", |host, _, (path, volume, pitch, pan, looping): (BString, f64, f64, f64, bool)| {
-        let name = path.to_string();
-        let sound = Sound::stream(&name, host.read(&name)?).map_err(|why| format!("cannot load {name:?}: {why}"))?;
+        let sound = stream(host, &path.to_string())?;
         host.live.audio.set_music(Some((Rc::new(sound), Settings { volume, pitch, pan, looping })), host.live.frame);
         Ok(host.live.audio.music)
     });
     natives.hosted("stop_music", |host: &mut Host| host.live.audio.set_music(None, host.live.frame));
-    natives.rare("refresh_music", |host, _, ()| {
-        let Some((playing, settings)) = host.live.audio.current_music() else { return Ok(true) };
-        let sound = Sound::stream(&playing.name, host.read(&playing.name)?)?;
-        host.live.audio.set_music(Some((Rc::new(sound), settings)), host.live.frame);
-        Ok(true)
+    natives.rare("music_path", |host, _, ()| {
+        Ok(host.live.audio.current_music().map(|(sound, _)| normalized(&sound.name)))
+    });
+    natives.rare("load_music", |host, _, path: BString| {
+        let sound = stream(host, &path.to_string())?;
+        Ok(add(host, sound))
+    });
+    natives.hosted("swap_music", |host: &mut Host, id: u32| -> Outcome {
+        host.live.audio.swap_music(host.objects.get::<Rc<Sound>>(id)?.clone());
+        Ok(())
+    });
+    natives.hosted("heard_music", |host: &mut Host, voice: f64| {
+        if voice as u64 > FIRST_UNHEARD_VOICE { host.live.audio.music.unwrap_or_default() as f64 } else { voice }
     });
     natives.hosted("volume", |host: &mut Host| host.live.audio.volume);
     natives.hosted("set_volume", |host: &mut Host, volume: f64| host.live.audio.volume = volume);
+}
+
+fn stream(host: &Host, name: &str) -> Outcome<Sound> {
+    Sound::stream(name, host.read(name)?).map_err(|why| format!("cannot load {name:?}: {why}"))
 }
 
 fn add(host: &mut Host, sound: Sound) -> usize {

@@ -3,6 +3,7 @@
 local check = require "script.prelude.check"
 local core = require "script.prelude.core"
 local data = require "script.prelude.data"
+local files = require "script.prelude.files"
 
 local host = core.host
 
@@ -38,7 +39,7 @@ function carom.time()
   return core.time(host)
 end
 
----Real seconds, for benchmarks. The one value that a replay does not reproduce.
+---Real seconds, for benchmarks. A replay does not reproduce it.
 ---@return number
 function carom.clock()
   return core.clock()
@@ -60,7 +61,7 @@ end
 ---@return string? text
 ---@return string? message
 function carom.read_file(path)
-  local text, message = core.read_file(check.type("carom.read_file", 1, path, "string"), false)
+  local text, message = files.read(check.type("carom.read_file", 1, path, "string"))
   if not text then return nil, message end
   return (core.plain_text(text))
 end

@@ -1,6 +1,6 @@
 //! Configuration, time, files and saves.
 
-use std::{sync::LazyLock, time::Instant};
+use std::{io::Write, sync::LazyLock, time::Instant};
 
 use mlua::{BString, Table};
 
@@ -9,7 +9,7 @@ use crate::{
         Config, Host, Request,
         native::{Natives, Outcome, message},
     },
-    storage::Slot,
+    storage::{Access, Slot, Store},
 };
 
 pub fn register(natives: &mut Natives) {
@@ -30,36 +30,66 @@ pub fn register(natives: &mut Natives) {
         Ok(true)
     });
 
-    natives.rare("read_file", |host, lua, (path, may_be_written): (BString, bool)| {
-        if may_be_written {
-            host.setup.files.forget(&path.to_string());
-        }
+    natives.hosted("flush_output", |_: &mut Host| _ = std::io::stdout().flush());
+    natives.rare("warn", |host, _, text: BString| {
+        host.warn(host.setup.files.with_whole_path(&text.to_string()));
+        Ok(true)
+    });
+
+    natives.rare("read_file", |host, lua, path: BString| {
         let contents = host.read(&path.to_string())?;
         lua.create_string(&contents).map_err(|_| host.setup.limits.out_of_memory())
     });
     natives.rare("load", |host, lua, (name, is_file): (BString, bool)| {
-        let value = host.setup.store.load(&host.live.config.title, &slot(host, name, is_file)?)?;
-        value.map(|value| lua.create_string(&value)).transpose().map_err(message)
+        host.has_loaded_value |= !is_file;
+        let loaded = with_slot(host, name, is_file, |store, access, slot| {
+            store.load(access, &slot, |bytes| lua.create_string(bytes))
+        });
+        loaded?.transpose().map_err(|_| host.setup.limits.out_of_memory())
     });
     natives.rare("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
         host.admit(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
-        let (slot, to_disk) = (slot(host, name, is_file)?, host.writes_to_disk());
-        host.setup
-            .store
-            .save(&host.live.config.title, slot, value.as_ref().map(|value| &value[..]), to_disk)
-            .map(|()| true)
+        with_slot(host, name, is_file, |store, access, slot| store.save(access, slot, value.map(Vec::from)))?;
+        Ok(true)
     });
     natives.rare("discard_save", |host, _, name: BString| {
-        host.setup.store.discard(&host.live.config.title, Slot::Value(name.into())).map(|()| true)
+        host.with_store(|store, access| store.discard(access, Slot::Value(name.into())));
+        Ok(true)
+    });
+    natives.rare("saved_length", |host, _, path: BString| {
+        with_slot(host, path, true, |store, access, slot| store.load(access, &slot, <[u8]>::len))
+    });
+    natives.rare("open_saved", |host, _, (path, contents): (BString, Option<BString>)| {
+        host.admit(path.len() + contents.as_ref().map_or(0, |contents| contents.len()))?;
+        with_slot(host, path, true, |store, access, slot| store.open(access, slot, contents.map(Vec::from)))?;
+        Ok(true)
+    });
+    natives.rare("write_saved", |host, _, (path, position, bytes): (BString, Option<usize>, BString)| {
+        host.admit(bytes.len())?;
+        with_slot(host, path, true, |store, access, slot| store.write(access, slot, position, &bytes))
+    });
+    natives.rare("flush_saved", |host, _, path: BString| {
+        with_slot(host, path, true, |store, access, slot| store.flush(access, &slot)).map(|()| true)
+    });
+    natives.rare("close_saved", |host, _, path: BString| {
+        with_slot(host, path, true, |store, access, slot| store.close(access, &slot)).map(|()| true)
     });
 }
 
-fn slot(host: &Host, name: BString, is_file: bool) -> Outcome<Slot> {
-    if !is_file {
-        return Ok(Slot::Value(name.into()));
-    }
-    let slot = host.setup.store.file_slot(&host.live.config.title, &name.to_string());
-    slot.ok_or_else(|| "without --trust, a script can write only to its save folder".into())
+/// Runs work on the slot of a value's name, or of a file's path.
+fn with_slot<R>(
+    host: &mut Host,
+    name: BString,
+    is_file: bool,
+    work: impl FnOnce(&mut Store, Access, Slot) -> Outcome<R>,
+) -> Outcome<R> {
+    host.with_store(|store, access| {
+        let slot = match is_file {
+            true => store.file_slot(access.title, &name.to_string()),
+            false => Some(Slot::Value(name.into())),
+        };
+        work(store, access, slot.ok_or("without --trust, a script can write only to its save folder")?)
+    })
 }
 
 fn configure(host: &mut Host, options: &Table) -> Outcome {
@@ -67,13 +97,16 @@ fn configure(host: &mut Host, options: &Table) -> Outcome {
     let number = |name: &str| options.raw_get::<Option<f64>>(name).map_err(message);
     let title = options.raw_get::<Option<BString>>("title").map_err(message)?;
     let config = Config {
-        title: title.map_or_else(|| now.title.clone(), |title| title.to_string()),
+        title: title.as_ref().map_or_else(|| now.title.clone(), |title| title.to_string()),
         width: number("width")?.map_or(now.width, |width| width as usize),
         height: number("height")?.map_or(now.height, |height| height as usize),
         rate: number("rate")?.unwrap_or(now.rate),
         scale: number("scale")?.map(|scale| scale as usize).or(now.scale),
     };
     host.admit_image(config.width, config.height)?;
+    if title.is_some() {
+        host.set_title(&config.title);
+    }
     host.live.configure(config);
     Ok(())
 }

@@ -173,9 +173,12 @@ fn camera(
     w: f64,
     h: f64,
 ) -> Outcome {
-    let effects = &mut host.live.effects;
+    let live = &mut host.live;
     let shake = if shake > 0.0 {
-        from_angle(effects.between(0.0, std::f64::consts::TAU)) * effects.between(0.0, shake)
+        // Drawn once a frame, so that all the layers of a scene move together.
+        let draw = || (live.effects.between(0.0, std::f64::consts::TAU), live.effects.float());
+        let (direction, share) = *live.shake.get_or_insert_with(draw);
+        from_angle(direction) * (share * shake)
     } else {
         DVec2::ZERO
     };

@@ -37,7 +37,7 @@ end
 local function typed_image(name, options)
   check.options(name, 1, options, { text = true, palette = true, true, true })
   local palette, inks = check.type(name, 'option "palette"', options.palette or options[2], "table"), {}
-  for _, key in ipairs((ordered.keys(palette))) do
+  for _, key in ipairs(ordered.keys(palette)) do
     inks[grid.character(name, "the palette", key)] =
       color.read(name, "the colour of " .. check.shown(key), palette[key])
   end

@@ -65,17 +65,32 @@ function input.released(name)
   return core.is_released(host, buttons("input.released", 1, name)) == 1
 end
 
+-- Whether an action has a key's name, and yet that key does not set it off.
+---@param action string
+---@param keys string One on each line.
+---@return boolean
+local function hides_key(action, keys)
+  local is_key = string.find(action, "^[^\n]+$") and core.button_set(action)
+  return is_key ~= nil and core.button_set(keys .. "\n" .. action) ~= core.button_set(keys)
+end
+
 ---Names actions: after `input.bind { jump = { "space", "pad_a" } }`, `"jump"` is a name.
 ---@param actions table<string, string|string[]>
 function input.bind(actions)
   local name, bound, run = "input.bind", {}, session.run
-  for _, action in ipairs((ordered.keys(check.type(name, 1, actions, "table")))) do
+  for _, action in ipairs(ordered.keys(check.type(name, 1, actions, "table"))) do
     local place, keys, names = "the keys of " .. check.shown(action), actions[action], {}
     keys = type(keys) == "string" and { keys } or keys
     for i = 1, check.list(name, place, keys) do
       names[i] = select(2, look_up(name, "each of " .. place, keys[i], true))
     end
-    bound[string.lower(check.type(name, "an action's name", action, "string"))] = table.concat(names, "\n")
+    local lower = string.lower(check.type(name, "an action's name", action, "string"))
+    local joined = table.concat(names, "\n")
+    if hides_key(lower, joined) then
+      local problem = "%sinput.bind: the action %q hides the key of that name; rename it, or add %q to its keys"
+      core.warn(string.format(problem, check.where(), action, lower))
+    end
+    bound[lower] = joined
   end
   for action, names in next, bound do
     run.bindings[action] = names

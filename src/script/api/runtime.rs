@@ -7,8 +7,8 @@ use crate::{
     collide::TOLERANCE,
     script::{
         Host,
-        native::{Natives, Numbers},
-        source,
+        native::{Natives, Numbers, Text, message},
+        scopes, source,
         watchdog::Stop,
     },
     storage::{normalized, plain_text},
@@ -34,6 +34,7 @@ pub fn register(natives: &mut Natives) {
     natives
         .hosted("take_results", |host: &mut Host, mut buffer: Numbers| buffer.get_mut().copy_from_slice(&host.results));
     natives.pure("digest", |numbers: Numbers| (xxh3_64(bytemuck::cast_slice(numbers.get())) >> 11) as f64);
+    natives.pure("text_digest", |text: Text, length: u32| (xxh3_64(text.bytes(length)) >> 11) as f64);
     natives.hosted("free", |host: &mut Host, id: u32| host.objects.remove(id));
     natives.hosted("object_bytes", |host: &mut Host| host.objects.bytes);
 
@@ -70,10 +71,19 @@ pub fn register(natives: &mut Natives) {
     natives.rare("plain_text", |_, _, text: BString| Ok(BString::from(&*plain_text(&text))));
     natives.rare("cleaned_source", |_, _, text: BString| Ok(BString::from(source::cleaned(&text)?)));
     natives.rare("exposing_locals", |_, _, text: BString| Ok(BString::from(source::exposing_locals(&text))));
+    natives.rare("owners", |_, lua, (text, line, field): (BString, usize, BString)| {
+        let table_of = |owner: scopes::Owner| {
+            let names = lua.create_sequence_from(owner.names.into_iter().map(BString::from))?;
+            names.raw_set("slot", owner.slot).map(|()| names)
+        };
+        scopes::owners(&text, line, &field).into_iter().map(table_of).collect::<mlua::Result<Vec<_>>>().map_err(message)
+    });
     natives.rare("note_unordered", |host, _, place: BString| Ok(host.unordered_pairs.replace(place.to_string())));
 
+    natives.hosted("begin_redraw", |host: &mut Host| host.live.graphics.begin_frame());
     natives.hosted("begin_draw", |host: &mut Host| host.live.is_drawing = true);
     natives.hosted("end_first_run", Host::end_first_run);
     natives.hosted("begin_rerun", Host::begin_rerun);
     natives.hosted("end_rerun", Host::end_rerun);
+    natives.hosted("commit_rerun", Host::commit_rerun);
 }

@@ -34,6 +34,7 @@ local function new_map(state, layout, properties)
   layout.id, layout.cell_w, layout.cell_h, layout.left, layout.top = state.id, out[0], out[1], out[2], out[3]
   layout.columns, layout.rows, layout.kind_count = out[4], out[5], out[6]
   layout.items, layout.selections, layout.version = {}, {}, 0
+  layout.changed_cells = {}
   local w, h = out[4] * out[0], out[5] * out[1]
   state.layout, state.area = layout, { x = out[2] * out[0], y = out[3] * out[1], w = w, h = h }
   state.fields = { w = w, h = h, columns = layout.columns, rows = layout.rows, properties = properties }
@@ -62,7 +63,7 @@ end
 ---@return table layout, table<string, table> markers, number[] looks, Image[] pictures
 local function read_legend(name, legend)
   local layout, markers, looks, pictures = { properties = {}, characters = {}, numbers = {} }, {}, {}, {}
-  for _, key in ipairs((ordered.keys(legend))) do
+  for _, key in ipairs(ordered.keys(legend)) do
     local character, place = grid.character(name, "the legend", key), "the legend's " .. check.shown(key)
     local entry = tiles.copy_into({}, check.type(name, place, legend[key], "table"))
     if entry.object ~= nil then
@@ -78,6 +79,14 @@ local function read_legend(name, legend)
     end
   end
   return layout, markers, looks, pictures
+end
+
+---@param state State
+local function hang_pictures(state)
+  for number, image in next, state.pictures do
+    image_kind.settle(states[image], {})
+    core.set_tile_picture(host, state.id, number, states[image].id)
+  end
 end
 
 local TEXT_OPTIONS = check.names "text legend size"
@@ -107,8 +116,10 @@ local function from_text(name, options)
   local id = objects.allocate(name, core.typed_map, host, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
   layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true } }
   local recipe = data.encode(name, "the legend", { size, rows, legend }, true)
-  local map = new_map({ id = id, recipe = recipe, things = things, pictures = pictures }, layout, {})
-  kind.settle(states[map])
+  local source = { text = options.text, legend = legend, size = size }
+  local state = { id = id, recipe = recipe, things = things, pictures = pictures, source = source, changes = {} }
+  local map = new_map(state, layout, {})
+  hang_pictures(state)
   return map
 end
 
@@ -194,7 +205,8 @@ end
 ---@param layer string|integer|nil
 function Map:set(column, row, tile, layer)
   local name = "map:set"
-  local layout = objects.self(name, self, kind).layout
+  local state = objects.self(name, self, kind)
+  local layout = state.layout
   local layers = layers_named(name, 4, layout, layer)
   local cell, index = look_at(name, layout, column, row, layers)
   if not cell then check.fail(name, string.format("column %d, row %d is outside the map", column, row)) end
@@ -209,7 +221,11 @@ function Map:set(column, row, tile, layer)
   end
   if not index then check.fail(name, "there is no tile layer to change") end
   check.done(name, core.set_tile(host, layout.id, index - 1, cell, number))
-  layout.items[(index - 1) * layout.columns * layout.rows + cell], layout.version = nil, layout.version + 1
+  local layered_cell = (index - 1) * layout.columns * layout.rows + cell
+  layout.items[layered_cell] = nil
+  layout.version = layout.version + 1
+  layout.changed_cells[layout.version % tiles.REMEMBERED_CHANGES] = layered_cell
+  if state.changes and cell then state.changes[cell] = tile or false end
 end
 
 ---The column and row, from 1, of the cell that a point is in.
@@ -260,15 +276,46 @@ function kind.refreshed(state, changed)
   end
 end
 
+function kind.parts(state)
+  return { legend = state.source and state.source.legend }
+end
+
 function kind.swap(state, swap)
+  swap(state.source)
   swap(state.pictures)
   swap(state.layout.properties)
+  swap(state.layout.items)
   swap(state.things)
 end
 
-function kind.settle(state)
-  for number, image in next, state.pictures do
-    image_kind.settle(states[image])
-    core.set_tile_picture(host, state.id, number, states[image].id)
+-- Whether the table, or a plain one within it, is among those edited.
+---@param t table
+---@param edited table<table, boolean>
+---@param seen table<table, boolean>
+---@return boolean
+local function holds_edit(t, edited, seen)
+  if edited[t] then return true end
+  seen[t] = true
+  for _, value in next, t do
+    local is_copied = type(value) == "table" and not debug.getmetatable(value)
+    if is_copied and not seen[value] and holds_edit(value, edited, seen) then return true end
   end
+  return false
+end
+
+-- Makes the map again from its text and its edited legend, with the cells that the game has set.
+---@param state State
+local function follow_legend(state)
+  local map = from_text("carom.tilemap", state.source)
+  local columns = states[map].layout.columns
+  for cell, tile in next, state.changes do
+    local column, row = cell % columns + 1, math.floor(cell / columns) + 1
+    if row <= map.rows then map:set(column, row, tile) end
+  end
+  objects.adopt(state, states[map])
+end
+
+function kind.settle(state, edited)
+  if state.source and holds_edit(state.source.legend, edited, {}) then follow_legend(state) end
+  hang_pictures(state)
 end

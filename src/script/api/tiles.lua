@@ -25,8 +25,9 @@ local host, states, PARTS = core.host, objects.states, core.parts_per_cell
 ---@field items table<integer, table[]> Those made so far, by cell, so that a tile is always the same table.
 ---@field selections table<string, userdata>
 ---@field version integer Counts changes.
+---@field changed_cells table<integer, integer> The cells of the latest changes, by version, in a ring.
 
-local tiles = {}
+local tiles = { REMEMBERED_CHANGES = 4096 }
 
 -- Plain tables within are copied too, so that nothing a script does to one changes the map.
 ---@param target table

@@ -4,6 +4,7 @@ local carom = require "script.api.carom"
 local check = require "script.prelude.check"
 local core = require "script.prelude.core"
 local extras = require "script.api.math"
+local guard = require "script.prelude.guard"
 local objects = require "script.prelude.objects"
 local ordered = require "script.prelude.ordered"
 local session = require "script.prelude.session"
@@ -75,7 +76,7 @@ end
 function carom.tween(subject, goals, seconds, ease, done)
   local name, moves = "carom.tween", {}
   check.type(name, 1, subject, "table")
-  for i, key in ipairs((ordered.keys(check.type(name, 2, goals, "table")))) do
+  for i, key in ipairs(ordered.keys(check.type(name, 2, goals, "table"))) do
     local from = check.number(name, "the field " .. check.shown(key) .. " of argument 1", subject[key])
     moves[i] = { key = key, from = from, to = check.number(name, "the goal " .. check.shown(key), goals[key]) }
   end
@@ -115,15 +116,27 @@ local function move_fields(state)
   end
 end
 
--- The countdown is set before each call, so that an error in one leaves the timer in order.
+-- A timer whose function fails stays due, so it is called again once the game goes on. No reload can mend the code of a
+-- function that was made during play, so one that has failed twice in its own lines is passed over.
+---@param state State
+---@return any
+local function call(state)
+  local is_hopeless = (state.attempts or 0) >= 2 and rawequal(guard.culprit, state.callback)
+  local result
+  if state.callback and not is_hopeless then
+    state.attempts = (state.attempts or 0) + 1
+    result = state.callback()
+  end
+  state.attempts = 0
+  return result
+end
+
 ---@param state State
 local function repeat_due(state)
   for _ = 1, MAX_CALLS_A_FRAME do
-    local late = state.remaining
-    state.remaining = late + state.period
-    local wait = state.callback()
+    local wait = call(state)
     wait = type(wait) == "number" and check.size("carom.every", "the period that was returned", wait) or state.period
-    state.remaining = late + wait
+    state.remaining = state.remaining + wait
     if state.is_over or state.remaining > SLACK then return end
     if wait == 0 then break end
   end
@@ -151,13 +164,13 @@ function timers.step(dt)
     local state = states[list[i]]
     if core.is_frozen(host) == 1 then return end
     if not state.is_over then
-      state.remaining = state.remaining - dt
+      if (state.attempts or 0) == 0 then state.remaining = state.remaining - dt end
       if state.subject then move_fields(state) end
       if state.remaining <= SLACK and state.period then
         repeat_due(state)
       elseif state.remaining <= SLACK then
+        call(state)
         state.is_over = true
-        if state.callback then state.callback() end
       end
     end
   end

@@ -9,11 +9,16 @@ local game = require "script.prelude.game"
 local guard = require "script.prelude.guard"
 local session = require "script.prelude.session"
 
-local entries = { start = game.start, frame = game.frame }
+local entries = { start = game.start, frame = game.frame, redraw = game.redraw }
 
 ---@return nil, boolean
 function entries.has_frames()
   return nil, game.has_frames()
+end
+
+---@return nil, number
+function entries.state_digest()
+  return nil, require "script.prelude.digest"()
 end
 
 ---@param changed table<string, boolean>

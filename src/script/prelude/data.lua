@@ -74,7 +74,7 @@ function data.encode(name, root, whole, is_loose)
       count = count + 1
       numbers[value], is_open[value] = count, true
       out:put(TAGS[debug.getmetatable(value)] or "{")
-      for _, key in ipairs((ordered.keys(value))) do
+      for _, key in ipairs(ordered.keys(value)) do
         keys[depth + 1] = key
         put(key, depth + 1)
         put(rawget(value, key), depth + 1)

@@ -2,8 +2,18 @@
 
 local core = require "script.prelude.core"
 local data = require "script.prelude.data"
+local heap = require "script.prelude.heap"
 local ordered = require "script.prelude.ordered"
 local session = require "script.prelude.session"
+
+-- Whether two locals hold the same table or function, as when two files require one module.
+---@param a function
+---@param b function
+---@return boolean
+local function is_same_module(a, b)
+  local value, other = select(2, debug.getupvalue(a, 1)), select(2, debug.getupvalue(b, 1))
+  return rawequal(value, other) and heap.IS_REFERENCE[type(value)]
+end
 
 -- The main file's local comes first, then a global, then a module's local.
 ---@param name any
@@ -12,9 +22,15 @@ local function local_named(name)
   local run = session.run
   local own = run.locals[core.main] and run.locals[core.main][name]
   if own or rawget(run.env, name) ~= nil then return own end
-  for _, file in ipairs((ordered.keys(run.locals))) do
-    if run.locals[file][name] then return run.locals[file][name] end
+  local first
+  for _, file in ipairs(ordered.keys(run.locals)) do
+    local closure = run.locals[file][name]
+    if closure and first and not is_same_module(run.locals[first][name], closure) then
+      core.warn(string.format("%s is a local of both %s and %s; the test gets the first", name, first, file))
+    end
+    first = first or closure and file
   end
+  return first and run.locals[first][name]
 end
 
 local scope = setmetatable({}, {

@@ -1,7 +1,6 @@
 -- The life of a game: its start, and each frame.
 
 local core = require "script.prelude.core"
-local files = require "script.prelude.files"
 local guard = require "script.prelude.guard"
 local modules = require "script.prelude.modules"
 local objects = require "script.prelude.objects"
@@ -14,11 +13,6 @@ local host, clock = core.host, core.clock
 
 local game = {}
 
-local function initialize()
-  guard.call "init"
-  files.store_all()
-end
-
 ---@return Fault?
 function game.start()
   local run = sandbox.new_run()
@@ -27,8 +21,12 @@ function game.start()
   if fault or core.is_stopped(host) == 1 then return fault end
   run.is_starting = false
   core.end_first_run(host)
-  if core.is_reloadable then run.base = snapshot.take(run) end
-  return (guard.run(initialize))
+  if core.is_reloadable then
+    local too_large
+    too_large, run.base = guard.run(snapshot.take, run)
+    if too_large then collectgarbage() end
+  end
+  return (guard.run(guard.call, "init"))
 end
 
 ---@return boolean
@@ -45,7 +43,6 @@ local function play_frame()
   local updated = clock()
   core.begin_draw(host)
   guard.call "draw"
-  files.store_all()
   return updated - start, clock() - updated
 end
 
@@ -59,22 +56,21 @@ local function pace_collector()
   pause = wanted
 end
 
----@param is_timed boolean
----@return Fault?, number? update_seconds, number? draw_seconds, number? collect_seconds
-function game.frame(is_timed)
-  ---@diagnostic disable-next-line: param-type-mismatch
-  local is_held = is_timed and collectgarbage "isrunning"
-  local before = is_held and collectgarbage "stop" and collectgarbage "count"
+---@return Fault?, number? update_seconds, number? draw_seconds
+function game.frame()
   local fault, update, draw = guard.run(play_frame)
-  local start = clock()
-  if before then
-    local grown = collectgarbage "count" - before
-    if grown > 0 then collectgarbage("step", math.ceil(grown)) end
-    collectgarbage "restart"
-  end
   objects.free_dead()
   pace_collector()
-  return fault, update or 0, draw or 0, clock() - start
+  return fault, update or 0, draw or 0
+end
+
+-- A game with no `draw` keeps the picture that its `update` made.
+---@return Fault?
+function game.redraw()
+  if rawget(session.run.env, "draw") == nil then return nil end
+  core.begin_redraw(host)
+  core.begin_draw(host)
+  return (guard.run(guard.call, "draw"))
 end
 
 return game

@@ -2,6 +2,7 @@
 
 local check = require "script.prelude.check"
 local core = require "script.prelude.core"
+local hints = require "script.prelude.hints"
 local session = require "script.prelude.session"
 
 local format, host = string.format, core.host
@@ -15,6 +16,9 @@ local guard = {
   -- The coroutine that the script takes for its main thread.
   ---@type thread?
   thread = nil,
+  -- The innermost script function of the last fault.
+  ---@type function?
+  culprit = nil,
 }
 
 local MAX_FRAMES = 12
@@ -31,16 +35,31 @@ local function frame_name(frame)
 end
 
 ---@param thread thread
----@param is_out_of_memory boolean Then a frame may have lost its line, and has its function's instead.
+---@param level integer
+---@param problem any
+---@return debuginfo?
+local function frame_at(thread, level, problem)
+  local frame = debug.getinfo(thread, level, "Slnfu")
+  -- The frame that failed has lost its line. The message has it, unless memory ran out.
+  if frame and frame.currentline <= 0 and frame.what ~= "C" then
+    local line = level == 0 and type(problem) == "string" and string.match(problem, "^[^\n]-:(%d+): ")
+    frame.currentline = tonumber(line) or frame.linedefined
+  end
+  return frame
+end
+
+---@param thread thread
+---@param problem any
 ---@return string[]
-local function stack_of(thread, is_out_of_memory)
+local function stack_of(thread, problem)
   local stack = {}
+  guard.culprit = nil
   for level = 0, 4 * core.max_depth + 100 do
-    local frame = debug.getinfo(thread, level, "Slnfu")
+    local frame = frame_at(thread, level, problem)
     if not frame then break end
-    if is_out_of_memory and frame.currentline <= 0 then frame.currentline = frame.linedefined end
     local line = check.is_script_frame(frame)
       and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
+    if line and not stack[1] then guard.culprit = frame.func end
     if line and line ~= stack[#stack] then
       stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."
       if #stack > MAX_FRAMES then break end
@@ -49,29 +68,13 @@ local function stack_of(thread, is_out_of_memory)
   return stack
 end
 
--- For "attempt to call field 'clmap'" and the like.
----@param message string
----@return string
-local function suggestion(message)
-  local what, name = string.match(message, "attempt to %a+ (%a+) '([%w_]+)' %(a nil value%)$")
-  local run, known = session.run, {}
-  local sources = what == "global" and { run.env, run.locals[core.main] } or what == "field" and run.library or {}
-  if what == "method" then sources = { run.library.vec2, run.library.string } end
-  for _, source in next, sources do
-    for key in next, source do
-      known[key] = true
-    end
-  end
-  return not name and "" or known[name] and "" or check.suggestion(name, known)
-end
-
 ---@param thread thread
 ---@param problem any
 ---@param entry function
 ---@return Fault
 local function fault_of(thread, problem, entry)
   local is_out_of_memory = problem == "not enough memory"
-  local stack = stack_of(thread, is_out_of_memory)
+  local stack = stack_of(thread, problem)
   if type(problem) ~= "string" then
     local fault, text = guard.run(tostring, problem)
     problem = not fault and type(text) == "string" and text or "the error is " .. check.shown(problem)
@@ -84,7 +87,8 @@ local function fault_of(thread, problem, entry)
     message = (string.match(stack[1] or "", "^.-:%d+: ") or start or core.main .. ": ") .. message
   end
   is_out_of_memory = string.find(message, core.out_of_memory, 1, true) ~= nil
-  return { message = message .. suggestion(message), stack = stack, out_of_memory = is_out_of_memory }
+  local hint = hints.for_nil(message, thread, frame_at(thread, 0, problem))
+  return { message = message .. hint, stack = stack, out_of_memory = is_out_of_memory }
 end
 
 -- The script function that was last called through `guard.call`.

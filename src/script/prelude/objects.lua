@@ -2,6 +2,7 @@
 -- and a reload can replace that in place.
 
 local check = require "script.prelude.check"
+local contents = require "script.prelude.contents"
 local core = require "script.prelude.core"
 
 local host = core.host
@@ -18,7 +19,7 @@ local host = core.host
 ---@field parts (fun(state: State): table)? The script's values that it holds, to be paired.
 ---@field merge (fun(live: State, fresh: State, before: table, after: table, pairing: Pairing))? Replaces adopting.
 ---@field swap (fun(state: State, swap: fun(value: any): any))? Passes each script value that it holds through `swap`.
----@field settle (fun(state: State))? Catches up with what a reload changed around it.
+---@field settle (fun(state: State, edited: table<table, boolean>))? Catches up with the tables that a reload edited.
 ---@field refreshed (fun(state: State, changed: table<string, boolean>): any)? The same asset from changed files.
 ---@field index (fun(state: State): State)? As a target: a state whose `id` is a native index.
 ---@field id_of (fun(state: State, item: any): number?)? For such a state.
@@ -81,7 +82,7 @@ end
 ---@param state State
 ---@return any
 function objects.new(kind, state)
-  local object = newproxy(kind.prototype)
+  local object = contents.note_birth(newproxy(kind.prototype))
   state.kind, states[object] = kind, state
   return debug.setfenv(object, state)
 end

@@ -1,108 +1,233 @@
--- A `pairs` whose order is the same in every run: numbers, then strings, then booleans, each ascending.
--- Other keys come last, in no fixed order.
+-- A `pairs` whose order is the same in every run: numbers, then strings, then booleans, each ascending. Tables and
+-- other references come last: by when `pairs` first met them, and those that it met together by their contents.
 
 local check = require "script.prelude.check"
+local contents = require "script.prelude.contents"
 local core = require "script.prelude.core"
 
-local type, next, rawget = type, next, rawget
+local new_table = require "table.new"
+
+local type, next, rawget, rawequal = type, next, rawget, rawequal
+
+-- The keys that a table had at some time, sorted. It never changes, so a loop that is using it is not disturbed.
+---@class KeyOrder
+---@field keys any[] Weak, since a key may refer to its own table, and LuaJIT would then never free either.
+---@field count integer
+---@field members table<any, boolean> The keys as a set. The order that follows this one takes it over.
+---@field step fun(t: table, key: any): any, any
+
+-- A node in the tree of the key sets of small tables. Records with the same fields share one order.
+---@class KeySet
+---@field children table<any, KeySet>
+---@field order KeyOrder?
 
 local ordered = {}
 
 local RANKS = { number = 1, string = 2, boolean = 3 }
--- Up to this many keys, sorting again costs less than remembering.
-local FEW = 12
+local REFERENCE = 4
+local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
+-- A table with at most this many keys, all plain, is looked up in the tree.
+local FEW = 16
+-- The tree starts again at this size, since tables keyed by ids would grow it without end.
+local MAX_KEY_SETS = 20000
 
----@type table<table, any[]>
-local remembered = setmetatable({}, { __mode = "k" })
-local has_noted_unordered = false
+-- For each reference that has been a key, when `pairs` first met it.
+---@type table<any, integer>
+local arrivals = setmetatable({}, WEAK_KEYS)
+local arrival_count = 0
+-- The last order of each table that is not in the tree.
+---@type table<table, KeyOrder>
+local remembered = setmetatable({}, WEAK_KEYS)
+---@type KeySet
+local key_sets = { children = {} }
+local key_set_count = 0
+-- The table that `pairs` was just given, until its loop takes the first step.
+---@type table|false
+local starting = false
+local has_noted_ties = false
 
 ---@param a any
 ---@param b any
 ---@return boolean
 local function precedes(a, b)
-  local kind = type(a)
-  if kind ~= type(b) then return RANKS[kind] < RANKS[type(b)] end
-  if kind == "boolean" then return b and not a end
+  local rank, other = RANKS[type(a)] or REFERENCE, RANKS[type(b)] or REFERENCE
+  if rank ~= other then return rank < other end
+  if rank == REFERENCE then return arrivals[a] < arrivals[b] end
+  if rank == RANKS.boolean then return b and not a end
   return a < b
 end
 
----@param keys any[]
-local function sort(keys)
-  if #keys > FEW then return table.sort(keys, precedes) end
-  for i = 2, #keys do
-    local key, at = keys[i], i
-    while at > 1 and precedes(key, keys[at - 1]) do
-      keys[at], at = keys[at - 1], at - 1
-    end
-    keys[at] = key
-  end
+---@param key any
+---@return boolean
+local function is_stranger(key)
+  return not RANKS[type(key)] and not arrivals[key]
 end
 
--- Sorts only the keys that are not among those `known`, which are in order.
+-- The keys that are not in `known`: those that can be compared, in order, and the references that `pairs` has not met.
 ---@param t table
----@param known any[]
----@param count integer
----@return any[]
-local function updated(t, known, count)
-  local kept = 0
-  for i = 1, #known do
-    if rawget(t, known[i]) ~= nil then kept = kept + 1 end
-  end
-  if kept == count and kept == #known then return known end
-  local is_known, added, keys, at = {}, {}, {}, 1
-  for i = 1, kept < count and #known or 0 do
-    is_known[known[i]] = true
-  end
-  for key in next, kept < count and t or is_known do
-    if RANKS[type(key)] and not is_known[key] then added[#added + 1] = key end
-  end
-  sort(added)
-  for i = 1, #known do
-    local key = known[i]
-    while added[at] ~= nil and precedes(added[at], key) do
-      keys[#keys + 1], at = added[at], at + 1
-    end
-    if rawget(t, key) ~= nil then keys[#keys + 1] = key end
-  end
-  return table.move(added, at, #added, #keys + 1, keys)
-end
-
--- The caller must not change the list.
----@param t table
----@return any[] keys
----@return integer unordered_count
-function ordered.keys(t)
-  local keys, count, others = {}, 0, nil
+---@param known table<any, any>
+---@return any[] sorted
+---@return any[] strangers
+---@return integer count Of all the keys.
+local function other_keys(t, known)
+  local sorted, strangers, count = {}, {}, 0
   for key in next, t do
-    if RANKS[type(key)] then
-      count = count + 1
-      if count <= FEW then keys[count] = key end
-    else
-      others = others or {}
-      others[#others + 1] = key
-    end
+    count = count + 1
+    if not known[key] then table.insert(is_stranger(key) and strangers or sorted, key) end
   end
-  if count <= FEW then
-    sort(keys)
-  else
-    keys = updated(t, remembered[t] or {}, count)
-    remembered[t] = keys
-  end
-  if not others then return keys, 0 end
-  return table.move(others, 1, #others, count + 1, table.move(keys, 1, count, 1, {})), #others
+  table.sort(sorted, precedes)
+  return sorted, strangers, count
 end
 
----@param walk { table: table, keys: any[], at: integer }
----@return any key
----@return any value
-local function step(walk)
-  local at = walk.at + 1
-  local key = walk.keys[at]
-  if key == nil then return nil end
-  walk.at = at
-  local value = rawget(walk.table, key)
-  if value == nil then return step(walk) end
-  return key, value
+local order_of
+
+---@param keys any[]
+---@param count integer
+---@return table<any, integer>
+local function positions_in(keys, count)
+  local positions = setmetatable(new_table(0, count), WEAK_KEYS)
+  for position = 1, count do
+    local key = keys[position]
+    if key ~= nil then positions[key] = position end
+  end
+  return positions
+end
+
+-- Like `next`, its `step` works on any table and from any key, although a loop needs neither.
+---@param keys any[]
+---@param count integer
+---@param members table<any, boolean>
+---@return KeyOrder
+local function new_order(keys, count, members)
+  local order = { keys = setmetatable(keys, WEAK_VALUES), count = count, members = members }
+  local cursor, positions, detours = 0, nil, nil
+
+  local function position_of(key)
+    positions = positions or positions_in(keys, count)
+    return positions[key] or check.fail("pairs", "the table had no key " .. check.shown(key))
+  end
+
+  local function step_from(t, position)
+    if position > count then return nil end
+    local key = keys[position]
+    local value = rawget(t, key)
+    if value == nil then return step_from(t, position + 1) end
+    cursor = position
+    return key, value
+  end
+
+  function order.step(t, key)
+    if key == nil and not rawequal(t, starting) then
+      local own = order_of(check.type("pairs", "the table", t, "table"))
+      detours = detours or setmetatable({}, WEAK_KEYS)
+      detours[t] = own ~= order and own or nil
+    elseif key == nil and detours then
+      detours[t] = nil
+    end
+    if detours and detours[t] then return detours[t].step(t, key) end
+    if key == nil then
+      starting = false
+      return step_from(t, 1)
+    end
+    return step_from(t, (rawequal(keys[cursor], key) and cursor or position_of(key)) + 1)
+  end
+
+  return order
+end
+
+---@param strangers any[]
+local function welcome(strangers)
+  if contents.sort(strangers, arrivals) and not has_noted_ties then
+    has_noted_ties = true
+    core.note_unordered(check.where())
+  end
+  for _, key in ipairs(strangers) do
+    arrival_count = arrival_count + 1
+    arrivals[key] = arrival_count
+  end
+end
+
+-- Sorts only the keys that the last order lacks.
+---@param t table
+---@param last KeyOrder?
+---@return KeyOrder
+local function updated_order(t, last)
+  local old_keys, old_count = last and last.keys or {}, last and last.count or 0
+  local members = last and last.members or setmetatable({}, WEAK_KEYS)
+  local added, strangers, count = other_keys(t, members)
+  if last and count == old_count and added[1] == nil and strangers[1] == nil then return last end
+  welcome(strangers)
+  table.move(strangers, 1, #strangers, #added + 1, added)
+
+  local keys, kept = new_table(count, 0), 0
+  for i = 1, old_count do
+    local key = old_keys[i]
+    if rawget(t, key) ~= nil then
+      kept = kept + 1
+      keys[kept] = key
+    elseif key ~= nil then
+      members[key] = nil
+    end
+  end
+  -- Merged from the end, where new ids and new entities belong.
+  for i = #added, 1, -1 do
+    while kept > 0 and precedes(added[i], keys[kept]) do
+      keys[kept + i] = keys[kept]
+      kept = kept - 1
+    end
+    keys[kept + i] = added[i]
+    members[added[i]] = true
+  end
+  return new_order(keys, count, members)
+end
+
+---@param t table
+---@return KeySet?
+local function key_set_of(t)
+  local node, count = key_sets, 0
+  for key in next, t do
+    count = count + 1
+    if count > FEW or not RANKS[type(key)] then return nil end
+    if not node.children[key] then
+      node.children[key] = { children = {} }
+      key_set_count = key_set_count + 1
+    end
+    node = node.children[key]
+  end
+  return node
+end
+
+---@param t table
+---@return KeyOrder
+function order_of(t)
+  if key_set_count > MAX_KEY_SETS then
+    key_sets = { children = {} }
+    key_set_count = 0
+  end
+  local key_set = not remembered[t] and key_set_of(t)
+  if key_set then
+    key_set.order = key_set.order or updated_order(t)
+    return key_set.order
+  end
+  local order = updated_order(t, remembered[t])
+  remembered[t] = order
+  return order
+end
+
+-- A new list of the keys, in order. Unlike `pairs`, it has no effect on any later order.
+---@param t table
+---@return any[]
+function ordered.keys(t)
+  local keys, strangers = other_keys(t, {})
+  contents.sort(strangers, arrivals)
+  return table.move(strangers, 1, #strangers, #keys + 1, keys)
+end
+
+-- Gives a key's place in every order to the one that a reload puts in its stead.
+---@param old any
+---@param new any
+function ordered.hand_over(old, new)
+  arrivals[new] = arrivals[old] or arrivals[new]
 end
 
 ---@param t table
@@ -116,19 +241,31 @@ local function is_sequence_in_order(t)
   return true
 end
 
+-- `pairs` never hands out `next` itself: LuaJIT compiles a loop specially for that, and such a loop skips items once
+-- it has also been given another function.
+---@param t table
+---@param key any
+---@return any key
+---@return any value
+local function step_sequence(t, key)
+  local following, value = next(t, key)
+  if following == nil then return nil end
+  return following, value
+end
+
 ---@param t table
 ---@return function, any, any
 function ordered.pairs(t)
   local metatable = debug.getmetatable(t)
-  if metatable and rawget(metatable, "__pairs") ~= nil then return pairs(t) end
-  check.type("pairs", 1, t, "table")
-  if is_sequence_in_order(t) then return next, t, nil end
-  local keys, unordered_count = ordered.keys(t)
-  if unordered_count > 1 and not has_noted_unordered then
-    has_noted_unordered = true
-    core.note_unordered(check.where())
+  if metatable and rawget(metatable, "__pairs") ~= nil then
+    local step, state, first = pairs(t)
+    return rawequal(step, next) and step_sequence or step, state, first
   end
-  return step, { table = t, keys = keys, at = 0 }, nil
+  check.type("pairs", 1, t, "table")
+  if is_sequence_in_order(t) then return step_sequence, t, nil end
+  local step = order_of(t).step
+  starting = t
+  return step, t, nil
 end
 
 return ordered

@@ -2,6 +2,7 @@
 
 local check = require "script.prelude.check"
 local core = require "script.prelude.core"
+local packages = require "script.prelude.package"
 local session = require "script.prelude.session"
 local standard = require "script.prelude.standard"
 
@@ -69,7 +70,7 @@ function sandbox.new_run()
   for name in next, standard.libraries do
     loaded[name] = library[name]
   end
-  library.package = { loaded = loaded, preload = {}, path = "?.lua;?/init.lua", config = package.config }
+  library.package = packages.new(loaded)
   env._G, loaded._G, loaded.package = env, env, library.package
   return {
     env = copy(library, env),
@@ -83,6 +84,8 @@ function sandbox.new_run()
     buttons = {},
     is_starting = true,
     late_modules = {},
+    metatypes = {},
+    streams = {},
   }
 end
 

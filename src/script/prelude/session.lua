@@ -12,6 +12,8 @@
 ---@field buttons table<string, number> The native number of each input name used so far.
 ---@field is_starting boolean Whether a top level is running.
 ---@field late_modules { name: string, generator: number[] }[] Those first required after the top level.
+---@field metatypes table<string, table> The metatables given to `ffi.metatype`, by type.
+---@field streams { input: any, output: any } The files that `io.input` and `io.output` have chosen.
 ---@field base Snapshot?
 
 local session = {
@@ -20,8 +22,8 @@ local session = {
   -- Tables of ours that scripts can reach, which a reload leaves alone.
   ---@type table<table, boolean>
   shared = {},
-  -- Each coroutine with its function, and each function from `coroutine.wrap`.
-  ---@type table<thread|function, function|boolean>
+  -- Each coroutine with its function, and each function from `coroutine.wrap` with its coroutine.
+  ---@type table<thread|function, function|thread>
   coroutines = setmetatable({}, { __mode = "kv" }),
 }
 
@@ -33,10 +35,11 @@ function session.enter(run)
   string_metatable.__index = run.library.string
 end
 
+-- Whether a function is written in Lua, and not by us.
 ---@param fn function
 ---@return boolean
 function session.is_script(fn)
-  return debug.getfenv(fn) ~= _G
+  return debug.getfenv(fn) ~= _G and debug.getinfo(fn, "S").what ~= "C"
 end
 
 return session

@@ -2,11 +2,13 @@
 -- the machine.
 
 local check = require "script.prelude.check"
+local contents = require "script.prelude.contents"
 local core = require "script.prelude.core"
 local files = require "script.prelude.files"
 local guard = require "script.prelude.guard"
 local modules = require "script.prelude.modules"
 local ordered = require "script.prelude.ordered"
+local packages = require "script.prelude.package"
 local session = require "script.prelude.session"
 
 local host = core.host
@@ -31,14 +33,15 @@ local libraries = {
   bit = part_of(bit),
   coroutine = part_of(coroutine),
   debug = core.trusted and part_of(debug) or { traceback = debug.traceback },
-  io = part_of(files.io),
+  io = part_of(require "script.prelude.io"),
   math = part_of(math),
   os = part_of(os, not core.trusted and "difftime getenv" or nil),
   string = part_of(string),
   table = part_of(table),
 }
 
-globals.pairs, globals.require, globals.dofile = ordered.pairs, modules.require, modules.dofile
+globals.pairs, globals.dofile = ordered.pairs, modules.dofile
+globals.require, globals.module = packages.require, packages.module
 globals.load, globals.loadstring, globals.loadfile = modules.load, modules.load, modules.loadfile
 
 ---@param ... any
@@ -108,7 +111,7 @@ function libraries.coroutine.create(fn)
   local thread = coroutine.create(check.type("coroutine.create", 1, fn, "function"))
   -- The thread keeps its function alive, so the weak value lasts as long as it is needed.
   session.coroutines[thread] = fn
-  return thread
+  return contents.note_birth(thread)
 end
 
 -- Each resume within another takes native stack, which LuaJIT does not check.
@@ -138,8 +141,8 @@ function libraries.coroutine.wrap(fn)
   local function wrapper(...)
     return unwrapped(libraries.coroutine.resume(thread, ...))
   end
-  session.coroutines[wrapper] = true
-  return wrapper
+  session.coroutines[wrapper] = thread
+  return contents.note_birth(wrapper)
 end
 
 ---@return thread?, boolean
@@ -184,18 +187,9 @@ end
 if core.trusted then
   globals.jit, globals.newproxy = jit, newproxy
   session.shared[jit] = true
-  libraries.io = part_of(io)
-  libraries.io.write = files.io.write
-  for _, name in ipairs { "open", "lines" } do
-    libraries.io[name] = function(path, ...)
-      return io[name](type(path) == "string" and core.path_of(path) or path, ...)
-    end
-  end
-  libraries.os.remove = function(path) return os.remove(core.path_of(check.type("os.remove", 1, path, "string"))) end
-  libraries.os.rename = function(from, to)
-    check.type("os.rename", 1, from, "string")
-    return os.rename(core.path_of(from), core.path_of(check.type("os.rename", 2, to, "string")))
-  end
+  local trusted = require "script.prelude.trusted"
+  libraries.io = trusted.io
+  libraries.os.remove, libraries.os.rename = trusted.os.remove, trusted.os.rename
 else
   libraries.string.dump = nil
   libraries.os.remove, libraries.os.rename = files.remove, files.rename

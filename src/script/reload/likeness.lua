@@ -1,19 +1,11 @@
 -- How alike the nodes of two snapshots are.
 
+local contents = require "script.prelude.contents"
 local snapshot = require "script.reload.snapshot"
 
 local likeness = {}
 
 local DIGEST_DEPTH = 6
-
--- A function's code, without its lines or its locals' names.
----@param fn function
----@return string
-function likeness.code(fn)
-  ---@type any
-  local stripped_and_sorted = "sd"
-  return string.dump(fn, stripped_and_sorted)
-end
 
 -- From 0 to 1, by their own places alone.
 ---@param old Snapshot
@@ -22,7 +14,7 @@ end
 ---@param b any
 ---@return number
 function likeness.of(old, a, new, b)
-  if old.kinds[a] == "function" then return likeness.code(a) == likeness.code(b) and 1 or 0 end
+  if old.kinds[a] == "function" then return contents.code(a) == contents.code(b) and 1 or 0 end
   local before, after, places, alike = old.copies[a], new.copies[b], 0, 0
   for key, value in next, before do
     local other = after[key]
@@ -42,8 +34,9 @@ end
 -- Returns a function that gives equal numbers for nodes with equal contents, in either snapshot.
 -- `identity` gives what stands for a node that is already paired.
 ---@param identity fun(node: any): any
+---@param ignores_code boolean? Whether all functions count as equal.
 ---@return fun(shot: Snapshot, node: any): integer
-function likeness.digester(identity)
+function likeness.digester(identity, ignores_code)
   local numbers, count, known = {}, 0, {}
   local function number_for(value)
     if value ~= value then return 0 end
@@ -56,7 +49,7 @@ function likeness.digester(identity)
   local function digest(shot, value, depth)
     local kind = shot.kinds[value]
     if not kind or identity(value) then return number_for(kind and identity(value) or value) end
-    if kind == "function" then return number_for(likeness.code(value)) end
+    if kind == "function" then return number_for(ignores_code and contents.code or contents.code(value)) end
     if depth == DIGEST_DEPTH then return number_for(snapshot.VALUE) end
     known[depth] = known[depth] or {}
     if not known[depth][value] then

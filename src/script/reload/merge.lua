@@ -4,6 +4,8 @@
 local objects = require "script.prelude.objects"
 local snapshot = require "script.reload.snapshot"
 
+local merge = {}
+
 local next, rawget, rawset, length = next, rawget, rawset, snapshot.length
 local METATABLE, VALUE, FINGERPRINT = snapshot.METATABLE, snapshot.VALUE, snapshot.FINGERPRINT
 
@@ -92,26 +94,65 @@ local function clear_removed_locals(pairing)
 end
 
 ---@param pairing Pairing
----@return table<lightuserdata, Cell> joins
----@return function[] object_edits To be made after the swap, since they may run script code.
-return function(pairing)
-  local joins, object_edits = {}, {}
-  clear_removed_locals(pairing)
+---@param before table
+---@param after table
+---@return boolean
+local function differs(pairing, before, after)
+  local count = 0
+  for key, value in next, after do
+    if not pairing:is_same(before[pairing.old_of[key] or key], value) then return true end
+    count = count + 1
+  end
+  for _ in next, before do
+    count = count - 1
+  end
+  return count ~= 0
+end
+
+-- The pairs that `apply` has to go over: all but the tables that the edit left alone. Changes nothing.
+---@param pairing Pairing
+---@return Proposal[]
+function merge.plan(pairing)
+  local pairs_to_merge = {}
   for _, pair in ipairs(pairing.accepted) do
+    local before, after = pairing.old.copies[pair.old], pairing.new.copies[pair.new]
+    if pairing.old.kinds[pair.old] ~= "table" or differs(pairing, before, after) then
+      pairs_to_merge[#pairs_to_merge + 1] = pair
+    end
+  end
+  return pairs_to_merge
+end
+
+---@class Merged
+---@field tables table<table, boolean> Those that were edited.
+---@field joins table<lightuserdata, Cell> For each cell that is to be replaced, the one to share.
+---@field object_edits function[] To be made after the swap, since they may run script code.
+
+---@param pairing Pairing
+---@param planned Proposal[]
+---@return Merged
+function merge.apply(pairing, planned)
+  local merged = { tables = {}, joins = {}, object_edits = {} }
+  clear_removed_locals(pairing)
+  for _, pair in ipairs(planned) do
     local kind, before, after = pairing.old.kinds[pair.old], pairing.old.copies[pair.old], pairing.new.copies[pair.new]
     if kind == "table" then
-      edit_table(pairing, pair.old, before, after)
-      if pair.stand_in then edit_table(pairing, pair.stand_in, before, after) end
+      for _, target in ipairs { pair.old, pair.stand_in } do
+        edit_table(pairing, target, before, after)
+        merged.tables[target] = true
+      end
     elseif kind == "cell" then
-      edit_cell(pairing, pair.old, pair.new, joins)
+      edit_cell(pairing, pair.old, pair.new, merged.joins)
     elseif objects.kinds[kind] then
-      local live, fresh, merge = objects.states[pair.old], objects.states[pair.new], objects.kinds[kind].merge
-      if merge then
-        object_edits[#object_edits + 1] = function() merge(live, fresh, before, after, pairing) end
+      local live, fresh, edit = objects.states[pair.old], objects.states[pair.new], objects.kinds[kind].merge
+      if edit then
+        table.insert(merged.object_edits, function() edit(live, fresh, before, after, pairing) end)
       elseif before[FINGERPRINT] ~= after[FINGERPRINT] then
         objects.adopt(live, fresh)
       end
     end
   end
-  return joins, object_edits
+  return merged
 end
+
+return merge

@@ -1,6 +1,7 @@
 -- Finds which node of the last save each node of this one stands for. Each place that both have proposes a pair.
 -- Where proposals share a node, the one that more places agree on, and whose nodes are more alike, wins.
 
+local contents = require "script.prelude.contents"
 local likeness = require "script.reload.likeness"
 local snapshot = require "script.reload.snapshot"
 
@@ -58,17 +59,18 @@ end
 ---@param olds any[]
 ---@param news any[]
 ---@param found Proposal[]
-function Pairing:match_contents(olds, news, found)
+---@param digest_of fun(shot: Snapshot, node: any): integer
+function Pairing:match_contents(olds, news, found, digest_of)
   local waiting = {}
   for i = #olds, 1, -1 do
     if self.old.kinds[olds[i]] and not self.new_of[olds[i]] then
-      local digest = self.digest(self.old, olds[i])
+      local digest = digest_of(self.old, olds[i])
       waiting[digest] = waiting[digest] or {}
       table.insert(waiting[digest], olds[i])
     end
   end
   for i, node in ipairs(next(waiting) and news or {}) do
-    local alike = self.new.kinds[node] and not self.old_of[node] and waiting[self.digest(self.new, node)]
+    local alike = self.new.kinds[node] and not self.old_of[node] and waiting[digest_of(self.new, node)]
     if alike and alike[1] then found[#found + 1] = self:propose(table.remove(alike), node, i) end
   end
 end
@@ -83,7 +85,7 @@ function Pairing:match_items(pair, found)
   for i = 1, length(before) do
     if is_held[before[i]] then olds[#olds + 1] = before[i] end
   end
-  self:match_contents(olds, table.move(after, 1, length(after), 1, {}), found)
+  self:match_contents(olds, table.move(after, 1, length(after), 1, {}), found, self.digest)
 end
 
 ---@param shot Snapshot
@@ -94,6 +96,7 @@ local function node_keys(shot, node)
   for key in next, shot.copies[node] do
     if shot.kinds[key] then keys[#keys + 1] = key end
   end
+  contents.sort(keys, {}, shot.copies)
   return keys
 end
 
@@ -195,7 +198,9 @@ function Pairing:settle(queue)
       if self:is_open(pair) and #self.proposals[pair.old] + #self.proposals[pair.new] == 2 then
         accept(pair)
       elseif self:is_open(pair) and not pair.is_queued then
-        pair.is_queued, contested[#contested + 1] = self:score_of(pair) ~= nil, pair
+        self:score_of(pair)
+        pair.is_queued = true
+        contested[#contested + 1] = pair
       end
     end
     table.sort(contested, outranks)
@@ -220,16 +225,21 @@ end
 
 -- With shared nodes now paired, more items and keys can be told to be the same.
 ---@package
+---@param ignores_code boolean Whether keys that differ only in their functions count as the same.
 ---@return Proposal[]
-function Pairing:match_leftovers()
+function Pairing:match_leftovers(ignores_code)
   local found = {}
-  self.digest = likeness.digester(function(node) return self.old_of[node] or self.new_of[node] and node end)
+  local function identity(node)
+    return self.old_of[node] or self.new_of[node] and node
+  end
+  self.digest = likeness.digester(identity)
+  local key_digest = ignores_code and likeness.digester(identity, true) or self.digest
   for _, pair in ipairs(self.unsettled) do
     if rawequal(self.new_of[pair.old], pair.new) then
       local before, after = self.old.copies[pair.old], self.new.copies[pair.new]
       local keys = node_keys(self.old, pair.old)
       if length(before) ~= length(after) then self:match_items(pair, found) end
-      self:match_contents(keys, node_keys(self.new, pair.new), found)
+      self:match_contents(keys, node_keys(self.new, pair.new), found, key_digest)
       for _, key in ipairs(keys) do
         found[#found + 1] = self.new_of[key] and self:propose(before[key], after[self.new_of[key]], "")
       end
@@ -264,10 +274,12 @@ return function(old, new)
   for name, root in next, old.root do
     self:propose(root, new.root[name], name).score = math.huge
   end
-  repeat
-    local count = #self.accepted
-    self:settle(found)
-    found = self:match_leftovers()
-  until not found[1] or count == #self.accepted
+  self:settle(found)
+  for _, ignores_code in ipairs { false, true } do
+    repeat
+      local count = #self.accepted
+      self:settle(self:match_leftovers(ignores_code))
+    until count == #self.accepted
+  end
   return self
 end

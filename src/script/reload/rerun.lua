@@ -1,12 +1,15 @@
--- A save: the top level runs again on fresh globals, out of the live game's reach, and only then is anything changed.
+-- A reload. The top level runs again on fresh globals, out of the live game's reach, and the changes are planned. Both
+-- are under the limits, and may fail. Only then is the game changed, by steps that cannot.
 
+local contents = require "script.prelude.contents"
 local core = require "script.prelude.core"
 local game = require "script.prelude.game"
 local guard = require "script.prelude.guard"
-local likeness = require "script.reload.likeness"
 local merge = require "script.reload.merge"
 local modules = require "script.prelude.modules"
+local new_undo = require "script.reload.undo"
 local objects = require "script.prelude.objects"
+local packages = require "script.prelude.package"
 local pair = require "script.reload.pairing"
 local sandbox = require "script.prelude.sandbox"
 local session = require "script.prelude.session"
@@ -16,105 +19,178 @@ local timers = require "script.api.timers"
 
 local host = core.host
 
+local TOO_LARGE = "the top level makes too much data to reload; build it in init, or restart with F5"
+
+-- One reload, filled in step by step.
+---@class Reload
+---@field live Run
+---@field fresh Run
+---@field changed table<string, boolean> The names of the files that were edited.
+---@field undo Undo
+---@field lent table<any, boolean> Values of the live game that the fresh run was given.
+---@field assets table<State, userdata> For each asset whose file has changed, the new one.
+---@field music userdata? The music that is playing, if its file has changed.
+---@field pairing Pairing
+---@field merges Proposal[]
+---@field swaps SwapPlan
+---@field base Snapshot
+
 -- A module that was first required during play may read globals that `init` made, so it is lent the live ones.
----@param live Run
----@param fresh Run
----@param lent table<any, boolean>
-local function require_late_modules(live, fresh, lent)
-  local metatable = debug.getmetatable(fresh.env)
+---@param reload Reload
+local function require_late_modules(reload)
+  local live, fresh = reload.live, reload.fresh
+  local metatable, declared = debug.getmetatable(fresh.env), assert(live.base).copies[live.env]
   debug.setmetatable(fresh.env, {
     __index = function(_, name)
       local value = rawget(live.env, name)
-      if
-        value == nil or (live.base --[[@as Snapshot]]).copies[live.env][name] ~= nil
-      then
-        return nil
-      end
-      if value == value then lent[value] = true end
+      if value == nil or declared[name] ~= nil then return nil end
+      if value == value then reload.lent[value] = true end
+      reload.undo:keep_all(value)
       return value
     end,
   })
   for _, module in ipairs(live.late_modules) do
     core.set_generator_state(host, -1, unpack(module.generator))
-    modules.require(module.name)
+    packages.require(module.name)
   end
   debug.setmetatable(fresh.env, metatable)
 end
 
--- Loads each changed asset again, to be swapped in once all has gone well.
----@param changed table<string, boolean>
----@return table<State, userdata>
-local function load_changed_assets(changed)
-  local assets, refreshed = {}, {}
+---@param reload Reload
+---@param music_path string?
+local function load_changed_assets(reload, music_path)
+  local assets = {}
   for _, state in next, objects.states do
     if state.kind.refreshed and state.id then assets[#assets + 1] = state end
   end
   for _, state in ipairs(assets) do
-    refreshed[state] = state.kind.refreshed(state, changed)
+    reload.assets[state] = state.kind.refreshed(state, reload.changed)
   end
-  return refreshed
+  if reload.changed[music_path] then
+    local id = objects.allocate("audio.music", core.load_music, music_path)
+    reload.music = objects.new(objects.kinds.sound, { id = id })
+  end
 end
 
----@param live Run
----@param fresh Run
----@param changed table<string, boolean>
----@param lent table<any, boolean>
----@return table<State, userdata>
-local function run_again(live, fresh, changed, lent)
-  local refreshed = load_changed_assets(changed)
+---@param reload Reload
+---@param music_path string?
+---@return boolean is_done
+local function run_again(reload, music_path)
+  load_changed_assets(reload, music_path)
   modules.run_main()
   if not game.has_frames() then error(core.main .. ":1: the file has neither update nor draw", 0) end
-  require_late_modules(live, fresh, lent)
-  return refreshed
+  require_late_modules(reload)
+  return true
 end
 
----@param pairing Pairing
----@return boolean
-local function has_init_changed(pairing)
-  local function code(shot)
-    local init = shot.copies[shot.root.env].init
-    return shot.kinds[init] == "function" and likeness.code(init)
+---@param reload Reload
+local function plan(reload)
+  local base = assert(reload.live.base)
+  local pairing = pair(base, snapshot.take(reload.fresh, reload.lent))
+  reload.pairing = pairing
+  reload.merges = merge.plan(pairing)
+  reload.swaps = swap.plan(pairing, { base.root, reload.live.timers, reload.fresh.timers, debug.getmetatable "" })
+  for shared in next, session.shared do
+    reload.swaps.holders[shared] = true
   end
-  return code(pairing.old) ~= code(pairing.new)
+  reload.base = swap.snapshot(pairing)
 end
 
----@param object_edits function[]
+---@param message string
+---@return Fault
+local function new_fault(message)
+  return { message = core.main .. ":1: " .. message, stack = {}, out_of_memory = false }
+end
+
+---@param reload Reload
+---@return Fault?
+local function prepare(reload)
+  if not reload.live.base then return new_fault(TOO_LARGE) end
+  local music_path = core.music_path()
+  core.begin_rerun(host)
+  session.enter(reload.fresh)
+  local fault, is_done = guard.run(run_again, reload, music_path)
+  if is_done then
+    fault = guard.run(plan, reload)
+    if fault and (fault.out_of_memory or core.is_stopped(host) == 1) then
+      fault = new_fault(TOO_LARGE .. (fault.out_of_memory and " (--max-memory)" or " (--max-seconds)"))
+    end
+  end
+  session.enter(reload.live)
+  core.end_rerun(host)
+  return fault or not is_done and new_fault "the top level called os.exit" or nil
+end
+
+---@param reload Reload
+---@return Merged
+local function commit(reload)
+  local pairing = reload.pairing
+  if reload.music then core.swap_music(host, objects.states[reload.music].id) end
+  core.commit_rerun(host)
+  for state, asset in next, reload.assets do
+    if state.id then objects.adopt(state, objects.states[asset]) end
+  end
+  timers.take_over(reload.live, reload.fresh, pairing)
+  local merged = merge.apply(pairing, reload.merges)
+  swap.apply(reload.swaps, merged)
+  swap.index_cells(reload.base, pairing.new)
+  reload.live.base = reload.base
+  session.enter(reload.live)
+  jit.flush()
+  return merged
+end
+
+-- Lets each object catch up. One that fails, as a world does on an item that is no longer a shape, holds up no other.
+---@param merged Merged
 ---@param states State[]
-local function finish(object_edits, states)
-  for _, edit in ipairs(object_edits) do
-    edit()
+local function finish(merged, states)
+  local first_problem
+  local function attempt(...)
+    local is_fine, problem = pcall(...)
+    first_problem = first_problem or not is_fine and problem or nil
+  end
+  for _, edit in ipairs(merged.object_edits) do
+    attempt(edit)
   end
   for _, state in ipairs(states) do
-    if state.kind.settle then state.kind.settle(state) end
+    if state.kind.settle then attempt(state.kind.settle, state, merged.tables) end
   end
+  if first_problem then error(first_problem, 0) end
   guard.call "reloaded"
 end
 
----@param changed table<string, boolean> The names of the files that were saved.
+---@param shot Snapshot
+---@return string|false
+local function code_of_init(shot)
+  local init = shot.copies[shot.root.env].init
+  return shot.kinds[init] == "function" and contents.code(init)
+end
+
+---@param changed table<string, boolean>
+---@return Fault?, boolean? init_changed, Fault? later_fault
+local function attempt_reload(changed)
+  ---@type any
+  local reload = { live = session.run, fresh = sandbox.new_run(), changed = changed, lent = {}, assets = {} }
+  reload.undo = new_undo()
+  local fault = prepare(reload)
+  if fault then
+    reload.undo:restore()
+    return fault
+  end
+  local init_changed = code_of_init(reload.pairing.old) ~= code_of_init(reload.pairing.new)
+  return nil, init_changed, (guard.run(finish, commit(reload), reload.swaps.states))
+end
+
+---@param changed table<string, boolean> The names of the files that were edited.
 ---@return Fault?, boolean? init_changed, Fault? later_fault
 return function(changed)
-  local live, fresh, lent = session.run, sandbox.new_run(), {}
-  core.begin_rerun(host)
-  session.enter(fresh)
-  local fault, refreshed = guard.run(run_again, live, fresh, changed, lent)
-  local shot = refreshed and snapshot.take(fresh, lent)
-  session.enter(live)
-  core.end_rerun(host, shot ~= nil)
-  if not shot then
-    return fault or { message = core.main .. ":1: the top level called os.exit", stack = {}, out_of_memory = false }
+  local culprit = guard.culprit
+  local fault, init_changed, later_fault = attempt_reload(changed)
+  guard.culprit = culprit
+  -- What the reload made is garbage now, and must not count against the next frame.
+  if collectgarbage "count" * 1024 > core.max_memory / 4 then
+    guard.thread = nil
+    collectgarbage()
   end
-
-  for state, asset in next, refreshed do
-    if state.id then objects.adopt(state, objects.states[asset]) end
-  end
-  core.refresh_music()
-  local pairing = pair(live.base --[[@as Snapshot]], shot)
-  local init_changed = has_init_changed(pairing)
-  timers.take_over(live, fresh, pairing)
-  local joins, object_edits = merge(pairing)
-  local states = swap.heap(pairing, joins, { pairing.old.root, live.timers, getmetatable "" })
-  live.base = swap.snapshot(pairing)
-  session.enter(live)
-  jit.flush()
-  return nil, init_changed, (guard.run(finish, object_edits, states))
+  return fault, init_changed, later_fault
 end

@@ -26,7 +26,7 @@ local snapshot = {
   FINGERPRINT = function() end,
 }
 
-local ROOTS = { "env", "library", "loaded", "locals", "declared_timers", "bindings" }
+local ROOTS = { "env", "library", "loaded", "locals", "declared_timers", "bindings", "metatypes", "streams" }
 
 ---@param value any
 ---@return string?
@@ -57,7 +57,11 @@ local function copy_function(shot, fn)
   for index = 1, debug.getinfo(fn, "u").nups do
     local id = debug.upvalueid(fn, index)
     local cell = shot.cells[id] or { holder = fn, index = index }
-    shot.cells[id], shot.kinds[cell], copy[debug.getupvalue(fn, index)] = cell, "cell", cell
+    local name = debug.getupvalue(fn, index)
+    shot.cells[id] = cell
+    shot.kinds[cell] = "cell"
+    -- Bytecode may have been stripped of its names.
+    copy[name ~= "" and name or "upvalue " .. index] = cell
   end
   return copy
 end

@@ -1,9 +1,16 @@
--- One walk of the live heap, which swaps old functions for new ones and new tables for their live partners.
+-- Swaps old functions for new ones, and new tables for their live partners, all through the live heap.
 
+local heap = require "script.prelude.heap"
 local objects = require "script.prelude.objects"
+local ordered = require "script.prelude.ordered"
 local session = require "script.prelude.session"
 
-local type, next, rawequal = type, next, rawequal
+local type, next = type, next
+
+---@class SwapPlan
+---@field replacements table<any, any>
+---@field holders table<any, boolean> The tables, functions and coroutines that may hold something to swap.
+---@field states State[] The objects of the game.
 
 local swap = {}
 
@@ -22,100 +29,107 @@ local function replacements_of(pairing)
   return replacements
 end
 
--- Returns the states of the objects that it met.
+-- Finds what `apply` has to go over. Changes nothing.
 ---@param pairing Pairing
----@param joins table<lightuserdata, Cell>
----@param roots table
----@return State[]
-function swap.heap(pairing, joins, roots)
-  local replacements, seen, pending, count, met = replacements_of(pairing), {}, {}, 0, {}
-
-  local function swapped(value)
-    local kind = type(value)
-    if kind ~= "table" and kind ~= "function" and kind ~= "userdata" and kind ~= "thread" then return value end
-    value = replacements[value] or value
-    if not seen[value] then
-      seen[value], pending[count + 1], count = true, value, count + 1
-    end
-    return value
-  end
-
-  local function visit_table(t)
-    local moved
-    for key, value in next, t do
-      local now = swapped(value)
-      if replacements[value] then rawset(t, key, now) end
-      if type(key) ~= "string" and not rawequal(swapped(key), key) then
-        moved = moved or {}
-        moved[key] = now
-      end
-    end
-    if moved then
-      for key, value in next, moved do
-        rawset(t, key, nil)
-        rawset(t, replacements[key], value)
-      end
-    end
-    local metatable = debug.getmetatable(t)
-    if metatable and not rawequal(swapped(metatable), metatable) then debug.setmetatable(t, replacements[metatable]) end
-  end
-
-  local function visit_function(fn)
-    setfenv(fn, swapped(getfenv(fn)))
-    for index = 1, 255 do
-      if not debug.getupvalue(fn, index) then break end
-      local cell = joins[debug.upvalueid(fn, index)]
-      if cell then debug.upvaluejoin(fn, index, cell.holder, cell.index) end
-      debug.setupvalue(fn, index, swapped(select(2, debug.getupvalue(fn, index))))
-    end
-  end
-
-  -- Only named locals are swapped: the function that a frame is running has to stay the one it is.
-  local function visit_thread(thread)
-    for level = 0, 10000 do
-      local frame = debug.getinfo(thread, level, "f")
-      if not frame then break end
-      if session.is_script(frame.func) then
-        visit_function(frame.func)
-        for index = 1, 255 do
-          local name, value = debug.getlocal(thread, level, index)
-          if not name then break end
-          local now = swapped(value)
-          if string.sub(name, 1, 1) ~= "(" then debug.setlocal(thread, level, index, now) end
-        end
-      end
-    end
-  end
-
-  swapped(roots)
+---@param roots any[]
+---@return SwapPlan
+function swap.plan(pairing, roots)
+  local replacements, holders, states = replacements_of(pairing), {}, {}
   for node, kind in next, pairing.new.kinds do
-    if kind ~= "cell" then swapped(node) end
+    if kind ~= "cell" then roots[#roots + 1] = kind ~= "function" and replacements[node] or node end
+    -- An object may take over the contents of its new partner.
+    if objects.kinds[kind] then roots[#roots + 1] = node end
   end
-  for thread, fn in next, session.coroutines do
-    swapped(thread)
-    -- A coroutine that has not started shows no frame.
-    if type(fn) == "function" and session.is_script(fn) then visit_function(fn) end
+  for thread in next, session.coroutines do
+    roots[#roots + 1] = thread
   end
-  while count > 0 do
-    local value = pending[count]
-    local kind = type(value)
-    count = count - 1
-    if kind == "table" then
-      visit_table(value)
-    elseif kind == "function" then
-      if session.is_script(value) then visit_function(value) end
-    elseif kind == "thread" then
-      visit_thread(value)
-    elseif objects.states[value] then
-      local state = objects.states[value]
-      met[#met + 1] = state
-      if state.kind.swap then state.kind.swap(state, swapped) end
-    end
+
+  local function enter(node)
+    local kind, state = type(node), objects.states[node]
+    if kind == "function" or kind == "thread" then holders[node] = true end
+    if state and not replacements[node] then states[#states + 1] = state end
+    return kind ~= "table" or not replacements[node]
   end
-  return met
+  heap.walk(roots, enter, function(key, value, node)
+    if replacements[key] or replacements[value] then holders[node] = true end
+  end)
+  return { replacements = replacements, holders = holders, states = states }
 end
 
--- The new snapshot with live nodes in place of the new run's, to compare the next save with.
+---@param t table
+---@param replacements table<any, any>
+local function swap_in_table(t, replacements)
+  local moved = {}
+  for key, value in next, t do
+    if replacements[value] then rawset(t, key, replacements[value]) end
+    if replacements[key] then moved[#moved + 1] = key end
+  end
+  for _, key in ipairs(moved) do
+    rawset(t, replacements[key], rawget(t, key))
+    rawset(t, key, nil)
+    if type(key) == "function" then ordered.hand_over(key, replacements[key]) end
+  end
+end
+
+---@param fn function
+---@param replacements table<any, any>
+---@param joins table<lightuserdata, Cell>
+local function swap_in_function(fn, replacements, joins)
+  setfenv(fn, replacements[getfenv(fn)] or getfenv(fn))
+  for index = 1, debug.getinfo(fn, "u").nups do
+    local cell = joins[debug.upvalueid(fn, index)]
+    if cell then debug.upvaluejoin(fn, index, cell.holder, cell.index) end
+    local replacement = replacements[select(2, debug.getupvalue(fn, index))]
+    if replacement then debug.setupvalue(fn, index, replacement) end
+  end
+end
+
+-- Only named locals are swapped: the function that a frame is running has to stay the one it is.
+---@param thread thread
+---@param replacements table<any, any>
+local function swap_in_thread(thread, replacements)
+  for level = 0, 10000 do
+    local frame = debug.getinfo(thread, level, "f")
+    if not frame then break end
+    for index = 1, session.is_script(frame.func) and 255 or 0 do
+      local name, value = debug.getlocal(thread, level, index)
+      if not name then break end
+      if replacements[value] and string.sub(name, 1, 1) ~= "(" then
+        debug.setlocal(thread, level, index, replacements[value])
+      end
+    end
+  end
+end
+
+---@param plan SwapPlan
+---@param merged Merged
+function swap.apply(plan, merged)
+  local replacements = plan.replacements
+  for t in next, merged.tables do
+    plan.holders[t] = true
+  end
+  for node in next, plan.holders do
+    local kind = type(node)
+    if kind == "table" then
+      swap_in_table(node, replacements)
+    elseif kind == "function" and session.is_script(node) then
+      swap_in_function(node, replacements, merged.joins)
+    elseif kind == "thread" then
+      swap_in_thread(node, replacements)
+    end
+    local metatable = replacements[debug.getmetatable(node)]
+    if metatable then debug.setmetatable(node, metatable) end
+  end
+  local function swapped(value)
+    return replacements[value] or value
+  end
+  for _, state in ipairs(plan.states) do
+    if state.kind.swap then state.kind.swap(state, swapped) end
+  end
+end
+
+-- The new snapshot with live nodes in place of the new run's, to compare the next save with. Its `cells` are left for
+-- `index_cells`.
 ---@param pairing Pairing
 ---@return Snapshot
 function swap.snapshot(pairing)
@@ -124,15 +138,34 @@ function swap.snapshot(pairing)
   local function live(value)
     return new.kinds[value] ~= "cell" and pairing:live(value) or value
   end
-  for node, copy in next, new.copies do
-    local own, translated = live(node), {}
+  local function translated(copy)
+    local is_plain = true
     for key, value in next, copy do
-      translated[live(key)] = live(value)
+      is_plain = is_plain and not (new.kinds[key] or new.kinds[value])
     end
-    base.copies[own], base.kinds[own], base.references[own] = translated, new.kinds[node], new.references[node]
-    if new.kinds[node] == "cell" then base.cells[debug.upvalueid(node.holder, node.index)] = node end
+    if is_plain then return copy end
+    local translation = {}
+    for key, value in next, copy do
+      translation[live(key)] = live(value)
+    end
+    return translation
+  end
+  for node, copy in next, new.copies do
+    local own = live(node)
+    base.copies[own] = translated(copy)
+    base.kinds[own] = new.kinds[node]
+    base.references[own] = new.references[node]
   end
   return base
+end
+
+-- A cell has its final identity only once `apply` has joined it.
+---@param base Snapshot
+---@param new Snapshot
+function swap.index_cells(base, new)
+  for _, cell in next, new.cells do
+    base.cells[debug.upvalueid(cell.holder, cell.index)] = cell
+  end
 end
 
 return swap

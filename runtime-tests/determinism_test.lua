@@ -1,0 +1,130 @@
+-- The same game in every run, and a rewind that says so when it is not.
+
+local function repeats(text)
+  local scores = {}
+  for run = 1, 4 do
+    local game = sim.source(text, { seed = 1 })
+    game:step(120)
+    scores[run] = game:get "score"
+    game:step()
+    game:rewind(1)
+    assert.equal(scores[run], game:get "score", "after a rewind")
+    assert.equal(scores[1], scores[run], "in another run")
+  end
+end
+
+describe("a set", function()
+  local KEYS = {
+    entities = "{ hp = rng.float() }",
+    ["entities that differ deep down"] = "{ body = { at = vec2(rng.float(), 0) }, set = set }",
+    closures = "(function(n) return function() return n end end)(rng.float())",
+    coroutines = "coroutine.create(print)",
+    objects = "rng.new(1)",
+  }
+  for name, key in pairs(KEYS) do
+    it("of " .. name .. " is walked in the same order in every run", function()
+      repeats(([[
+        local set, count = {}, 0
+        score = 0
+        function update()
+          for _ = 1, 3 do count = count + 1 set[%s] = count end
+          for key, number in pairs(set) do
+            score = (score * 31 + number) %% 1000003
+            if rng.chance(0.05) then set[key] = nil end
+          end
+        end]]):format(key))
+    end)
+  end
+
+  it("is freed although its keys refer to it", function()
+    local alive = setmetatable({}, { __mode = "k" })
+    for _ = 1, 20 do
+      local set = {}
+      set[{ set, 1 }], set[{ set, 2 }], alive[set] = true, true, true
+      assert.is_true(select(2, pairs(set)(set)))
+    end
+    collectgarbage()
+    collectgarbage()
+    local first = next(alive)
+    assert.is_nil(first and next(alive, first))
+  end)
+end)
+
+it("pairs visits every item of a list, in a loop that has also met a table with names", function()
+  for _ = 1, 40 do
+    local game = sim.source [[
+      local function count(t)
+        local n = 0
+        for _ in pairs(t) do n = n + 1 end
+        return n
+      end
+      local function list(n)
+        local t = {}
+        for i = 1, n do t[i] = i end
+        return t
+      end
+      for i = 1, 60 do count(list(i % 4)) end
+      count { name = true }
+      total = 0
+      for i = 1, 70 do total = total + count(list(i % 7)) end]]
+    assert.equal(10 * (0 + 1 + 2 + 3 + 4 + 5 + 6), game:get "total")
+  end
+end)
+
+describe("a rewind is refused, and leaves the game as it was,", function()
+  local function refused(text, message)
+    local game = sim.source(text)
+    game:step(50)
+    local before = game:get "{ mark, carom.frame() }"
+    assert.error_matches(function() game:rewind(5) end, message)
+    assert.same(before, game:get "{ mark, carom.frame() }")
+    game:step()
+  end
+
+  it("if a picture differs", function()
+    refused(
+      "function draw()\nif carom.frame() == 7 then mark = carom.clock() gfx.text(('%.9f'):format(mark), 0, 0) end end",
+      "differently at frame 8\n[^\n]*:2: carom.clock"
+    )
+  end)
+
+  it("if only a variable differs", function()
+    refused("local a = 1\n\nmark = { { carom.clock() } } function update() end", "variables.* frame 45\n[^\n]*:3: ")
+  end)
+
+  it("if the game fails on the way", function()
+    local late = carom.clock() + 1
+    local game = sim.source(("function update() assert(carom.clock() < %.3f, 'late') end"):format(late))
+    game:step(2)
+    repeat
+    until carom.clock() > late + 0.01
+    assert.error_matches(function() game:rewind(1) end, "fails at frame 1: .*:1: late")
+    assert.equal(2, game:get "carom.frame()")
+  end)
+end)
+
+it("a rewind goes ahead where next, a weak table or a coroutine changes nothing", function()
+  repeats [[
+    local cache, record = setmetatable({}, { __mode = "k" }), { a = 1, b = 2, c = 3 }
+    local walk = coroutine.wrap(function() for i = 1, 1e9 do coroutine.yield(i) end end)
+    score = 0
+    function update()
+      cache[{}] = ("x"):rep(5000) .. score
+      for _, value in next, record do score = score + value * 2 end
+      score = score + walk()
+    end]]
+end)
+
+it("a shake moves every layer of a frame alike", function()
+  local game = sim.source [[
+    function draw()
+      for _, color in ipairs { "red", "lime" } do
+        gfx.camera(0, 0, { shake = 8 })
+        gfx.rect(0, 0, 20, 20, color)
+      end
+    end]]
+  game:step()
+  for i = 0, 60 * 60 do
+    assert.not_equal(0xff0000, game:pixel(300 + i % 60, 160 + math.floor(i / 60)))
+  end
+end)
