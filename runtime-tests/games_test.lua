@@ -180,7 +180,7 @@ describe("a scripted play", function()
     ["asteroids.lua"] = "441e93bdcf581c78",
     ["breakout.lua"] = "eee76eb05bd563d9",
     ["platformer"] = "8d10a12a8ab95a9b",
-    ["slingshot.lua"] = physics and "1bbe411c496be5af",
+    ["slingshot.lua"] = physics and "eaf21a251a5275b7",
     ["stealth.lua"] = "41ae51796055f9af",
     ["survivors.lua"] = "1f09e1b46c863e0f",
   }

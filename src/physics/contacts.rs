@@ -1,11 +1,21 @@
-//! The contacts that began in a step, and one-way ground.
+//! The contacts that began in a step, and those that the solver is to pass over.
 
 use std::{collections::BTreeMap, sync::Mutex};
 
 use glam::DVec2;
 use rapier2d::prelude::*;
 
-use super::widen;
+use super::{
+    seams::{Seam, SeamsByCollider, is_gliding_toward, smooth_over},
+    widen,
+};
+
+/// A collider's user data is its body's id, with this bit set if it blocks only from above.
+pub const ONE_WAY: u128 = 1 << 64;
+
+fn body_id(collider: &Collider) -> usize {
+    (collider.user_data & !ONE_WAY) as usize
+}
 
 pub struct Contact {
     /// The bodies' ids, the lower first.
@@ -39,20 +49,40 @@ impl EventHandler for Collector {
 }
 
 impl Collector {
-    /// One contact for each pair of bodies, however many of their parts met.
-    pub fn finish(self, world: &PhysicsWorld) -> Vec<Contact> {
-        let mut contacts: BTreeMap<[usize; 2], Contact> = BTreeMap::new();
+    /// Keeps one contact for each pair of bodies, however many of their parts met. One that only goes on from
+    /// `standing`, on another collider of the same map, is no news.
+    pub fn finish(self, world: &PhysicsWorld, standing: &Standing, contacts: &mut BTreeMap<[usize; 2], Contact>) {
         for contact in self.0.into_inner().unwrap_or_default().into_iter().filter_map(|pair| describe(world, pair)) {
+            let goes_on = |normal: &DVec2| contact.is_sensor || normal.dot(contact.normal) > 0.99;
+            if standing.get(&contact.bodies).is_some_and(|normals| normals.iter().any(goes_on)) {
+                continue;
+            }
             let impulse = contact.impulse;
             contacts.entry(contact.bodies).and_modify(|known| known.impulse += impulse).or_insert(contact);
         }
-        contacts.into_values().collect()
     }
+}
+
+/// The normals along which pairs of bodies touch.
+pub type Standing = BTreeMap<[usize; 2], Vec<DVec2>>;
+
+/// What touches the bodies that `is_ground` picks.
+pub fn standing(world: &PhysicsWorld, is_ground: impl Fn(usize) -> bool) -> Standing {
+    let solid =
+        world.contact_pairs().filter(|pair| pair.has_any_active_contact()).map(|it| [it.collider1, it.collider2]);
+    let sensed = world.narrow_phase.intersection_pairs().filter(|pair| pair.2).map(|(a, b, _)| [a, b]);
+    let has_ground =
+        |pair: &[ColliderHandle; 2]| pair.iter().any(|&handle| is_ground(body_id(&world.colliders[handle])));
+    let mut standing = Standing::new();
+    for contact in solid.chain(sensed).filter(has_ground).filter_map(|pair| describe(world, pair)) {
+        standing.entry(contact.bodies).or_default().push(contact.normal);
+    }
+    standing
 }
 
 fn describe(world: &PhysicsWorld, handles: [ColliderHandle; 2]) -> Option<Contact> {
     let mut pair = [(handles[0], world.colliders.get(handles[0])?), (handles[1], world.colliders.get(handles[1])?)];
-    pair.sort_by_key(|(_, collider)| collider.user_data);
+    pair.sort_by_key(|(_, collider)| body_id(collider));
     let [(first, a), (second, b)] = pair;
     let solved = world.contact_pair(first, second);
     let deepest = solved.and_then(|solved| {
@@ -66,7 +96,7 @@ fn describe(world: &PhysicsWorld, handles: [ColliderHandle; 2]) -> Option<Contac
         contact.ok().flatten().map_or((a.translation(), Vector::X), |contact| (contact.point2, contact.normal2))
     });
     Some(Contact {
-        bodies: [a.user_data as usize, b.user_data as usize],
+        bodies: [body_id(a), body_id(b)],
         point: widen(point),
         normal: widen(normal) + 0.0,
         impulse: solved.map_or(0.0, |solved| solved.total_impulse_magnitude().into()),
@@ -74,13 +104,39 @@ fn describe(world: &PhysicsWorld, handles: [ColliderHandle; 2]) -> Option<Contac
     })
 }
 
-pub struct OneWay;
+/// Drops the contacts at seams, and those with one-way ground from below.
+pub struct Filter<'a> {
+    pub seams: &'a SeamsByCollider,
+    pub dt: f64,
+}
 
-impl PhysicsHooks for OneWay {
+impl Filter<'_> {
+    fn seams_of(&self, collider: ColliderHandle) -> &[Seam] {
+        self.seams.get(&collider).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl PhysicsHooks for Filter<'_> {
+    fn filter_contact_pair(&self, context: &PairFilterContext) -> Option<SolverFlags> {
+        let glides = |ground: ColliderHandle, other: ColliderHandle| {
+            let other = &context.colliders[other];
+            let velocity = other.parent().map_or(Vector::ZERO, |body| context.bodies[body].linvel());
+            is_gliding_toward(self.seams_of(ground), other, widen(velocity) * self.dt)
+        };
+        let (first, second) = (context.collider1, context.collider2);
+        (!glides(first, second) && !glides(second, first)).then(SolverFlags::default)
+    }
+
     fn modify_solver_contacts(&self, context: &mut ContactModificationContext) {
-        let first = &context.colliders[context.collider1];
-        let up = if first.active_hooks().is_empty() { Vector::Y } else { -Vector::Y };
-        let local_up = first.rotation().inverse() * up;
-        context.update_as_oneway_platform(local_up, 0.9);
+        let handles = [context.collider1, context.collider2];
+        let [first, second] = handles.map(|handle| &context.colliders[handle]);
+        let Some(manifold) = context.rigid_mut() else { return };
+        for (handle, is_first) in handles.into_iter().zip([true, false]) {
+            smooth_over(self.seams_of(handle), manifold, is_first);
+        }
+        if (first.user_data | second.user_data) & ONE_WAY != 0 {
+            let up = if first.user_data & ONE_WAY == 0 { Vector::Y } else { -Vector::Y };
+            context.update_as_oneway_platform(first.rotation().inverse() * up, 0.9);
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::DVec2;
-use rapier2d::prelude::{self as rapier, ActiveHooks, ColliderBuilder, RigidBody, Rotation, SharedShape};
+use rapier2d::prelude::{self as rapier, ColliderBuilder, RigidBody, Rotation, SharedShape};
 
 use super::{State, narrow, widen};
 use crate::{
@@ -94,6 +94,15 @@ impl Form {
         }
     }
 
+    /// How far it reaches from its centre.
+    pub fn reach(&self) -> f64 {
+        match self {
+            Form::Box(half) => half.length(),
+            Form::Capsule(size) => size.element_sum(),
+            Form::Polygon(outline) => outline.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max),
+        }
+    }
+
     pub fn colliders(&self) -> Vec<ColliderBuilder> {
         let shapes = match self {
             Form::Box(half) => vec![SharedShape::cuboid(half.x as f32, half.y as f32)],
@@ -112,33 +121,4 @@ impl Form {
         };
         shapes.into_iter().map(ColliderBuilder::new).collect()
     }
-}
-
-/// Flush rects are joined, along rows and then down columns, so that nothing catches on the seams of a floor.
-pub fn ground(shapes: Vec<(Shape, bool)>) -> Vec<ColliderBuilder> {
-    let (mut rects, mut others) = (Vec::new(), Vec::new());
-    for (shape, one_way) in shapes {
-        if let Shape::Rect(bounds) = shape { rects.push((bounds, one_way)) } else { others.push((shape, one_way)) }
-    }
-    for (along, across) in [(0, 1), (1, 0)] {
-        let key = |(bounds, one_way): &(Aabb, bool)| {
-            [f64::from(*one_way), bounds.min[across], bounds.max[across], bounds.min[along]]
-        };
-        rects.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
-        rects.dedup_by(|next, kept| {
-            let joins =
-                key(next)[..3] == key(kept)[..3] && next.0.min[along] <= kept.0.max[along] && !(kept.1 && along == 1);
-            if joins {
-                kept.0 = kept.0.union(&next.0);
-            }
-            joins
-        });
-    }
-    let all = rects.into_iter().map(|(bounds, one_way)| (Shape::Rect(bounds), one_way)).chain(others);
-    let placed = |(shape, one_way): (Shape, bool)| {
-        let (pose, form) = split(&State { shape, angle: 0.0, velocity: DVec2::ZERO, spin: 0.0 });
-        let hooks = if one_way { ActiveHooks::MODIFY_SOLVER_CONTACTS } else { ActiveHooks::empty() };
-        form.colliders().into_iter().map(move |collider| collider.position(pose.narrow()).active_hooks(hooks))
-    };
-    all.flat_map(placed).collect()
 }

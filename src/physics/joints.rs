@@ -4,10 +4,12 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 use rapier2d::prelude::{
-    GenericJoint, GenericJointBuilder, JointAxesMask, JointAxis, MotorModel, RopeJointBuilder, SpringJointBuilder,
+    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, RopeJointBuilder,
+    SpringJointBuilder,
 };
 
 use super::{Pose, World, narrow, widen};
+use crate::math::vector::angle;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum JointKind {
@@ -31,6 +33,29 @@ pub struct Joint {
     pub motor: Option<f64>,
     pub max_force: Option<f64>,
     pub collide: bool,
+}
+
+/// The solver knows a hinge's angle only within one turn, so a wider range is given to it a stretch at a time. This is
+/// how far that stretch reaches on each side of the present angle.
+const STRETCH: f64 = 2.5;
+
+/// The turns of a hinge whose limits are far apart.
+#[derive(Clone, Copy)]
+struct Winding {
+    limits: [f64; 2],
+    angle: f64,
+}
+
+/// All that it takes to make a joint, in any world.
+#[derive(Clone, Copy)]
+pub struct Blueprint {
+    joint: GenericJoint,
+    winding: Option<Winding>,
+}
+
+pub(super) struct Attached {
+    handle: ImpulseJointHandle,
+    winding: Option<Winding>,
 }
 
 impl World {
@@ -72,25 +97,46 @@ impl World {
             built.set_motor_velocity(free_axis, speed as f32, 1e4);
             built.set_motor_max_force(free_axis, joint.max_force.map_or(f32::MAX, |force| force as f32));
         }
-        self.attach(ids, built)
+        let wide_limits =
+            joint.limits.filter(|[low, high]| joint.kind == JointKind::Hinge && high - low > 2.0 * STRETCH);
+        self.attach(ids, Blueprint { joint: built, winding: wide_limits.map(|limits| Winding { limits, angle: 0.0 }) })
+    }
+
+    /// Counts the turns of the hinges with wide limits, and gives the solver the stretch that each is in.
+    pub(super) fn wind_hinges(&mut self) {
+        for (_, Attached { handle, winding }) in &mut self.joints {
+            let (Some(winding), Some(joint)) = (winding, self.inner.impulse_joints.get_mut(*handle, false)) else {
+                continue;
+            };
+            let first = self.inner.bodies[joint.body1()].rotation() * joint.data.local_frame1.rotation;
+            let second = self.inner.bodies[joint.body2()].rotation() * joint.data.local_frame2.rotation;
+            let relative = first.inverse() * second;
+            let turn = angle(DVec2::new(relative.re.into(), relative.im.into())) - winding.angle;
+            winding.angle += turn - TAU * (turn / TAU).round();
+            let [low, high] = winding.limits;
+            let middle = winding.angle.clamp(low, high);
+            let stretch = DVec2::new(low.max(middle - STRETCH), high.min(middle + STRETCH));
+            joint.data.set_limits(JointAxis::AngX, narrow(stretch - TAU * (middle / TAU).round()).to_array());
+        }
     }
 
     /// A joint of this world, to be made again in another by `attach`.
-    pub fn blueprint(&self, joint: usize) -> Option<GenericJoint> {
-        Some(self.inner.impulse_joints.get(*self.joints.get(joint)?)?.data)
+    pub fn blueprint(&self, joint: usize) -> Option<Blueprint> {
+        let Attached { handle, winding } = *self.joints.get(joint)?;
+        Some(Blueprint { joint: self.inner.impulse_joints.get(handle)?.data, winding })
     }
 
-    pub fn attach(&mut self, ids: [usize; 2], joint: GenericJoint) -> Result<usize, String> {
+    pub fn attach(&mut self, ids: [usize; 2], Blueprint { joint, winding }: Blueprint) -> Result<usize, String> {
         let bodies = [self.body(ids[0])?.handle, self.body(ids[1])?.handle];
         // With the usual few iterations, a motor stalls under a load that is far from its hinge.
         if !joint.motor_axes.is_empty() && !joint.locked_axes.is_empty() {
             bodies.iter().for_each(|&body| self.inner.bodies[body].set_additional_solver_iterations(60));
         }
         let handle = self.inner.insert_impulse_joint(bodies[0], bodies[1], joint);
-        Ok(self.joints.insert(handle))
+        Ok(self.joints.insert(Attached { handle, winding }))
     }
 
     pub fn unjoin(&mut self, joint: usize) {
-        self.joints.try_remove(joint).and_then(|handle| self.inner.remove_impulse_joint(handle));
+        self.joints.try_remove(joint).and_then(|joint| self.inner.remove_impulse_joint(joint.handle));
     }
 }

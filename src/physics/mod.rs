@@ -2,14 +2,22 @@
 
 mod contacts;
 mod form;
+mod ground;
 mod joints;
+mod seams;
+mod step;
+
+use std::f64::consts::TAU;
 
 pub use contacts::Contact;
-use contacts::{Collector, OneWay};
+use contacts::Standing;
 use form::{Form, Pose};
 use glam::DVec2;
+use ground::Ground;
+use joints::Attached;
 pub use joints::{Joint, JointKind};
 use rapier2d::prelude::*;
+use seams::Seams;
 
 use crate::collide::Shape;
 
@@ -17,8 +25,6 @@ use crate::collide::Shape;
 const LENGTH_UNIT: f32 = 20.0;
 /// The solver works in f32, where anything larger has no precision left or overflows when squared.
 pub const MAX_MAGNITUDE: f64 = 1e9;
-/// Where a body that falls or drifts forever stops, so that a step never leaves one that the next step refuses.
-const EDGE: f32 = 9e8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BodyType {
@@ -60,6 +66,9 @@ struct Body {
     material: Material,
     /// `None` for a map's tiles.
     form: Option<Form>,
+    ground: Option<Ground>,
+    /// How far its form reaches from its centre.
+    reach: f64,
     /// As the script last saw them, to tell what it changed.
     pose: Pose,
     velocity: (DVec2, f64),
@@ -70,7 +79,12 @@ struct Body {
 pub struct World {
     inner: Box<PhysicsWorld>,
     bodies: slab::Slab<Body>,
-    joints: slab::Slab<ImpulseJointHandle>,
+    joints: slab::Slab<Attached>,
+    seams: Seams,
+    /// What touched a map after the last step.
+    standing: Standing,
+    /// Whether the script has added or moved a dynamic body since crowding was last checked.
+    has_placed_bodies: bool,
     pushed: Vec<RigidBodyHandle>,
     pub contacts: Vec<Contact>,
 }
@@ -90,6 +104,7 @@ impl Material {
         } else {
             ActiveCollisionTypes::default()
         };
+        let user_data = collider.user_data | id as u128;
         collider
             .density(self.density as f32)
             .friction(self.friction as f32)
@@ -99,7 +114,7 @@ impl Material {
             .sensor(self.sensor)
             .active_collision_types(reports_static)
             .active_events(ActiveEvents::COLLISION_EVENTS)
-            .user_data(id as u128)
+            .user_data(user_data)
     }
 }
 
@@ -115,6 +130,9 @@ impl World {
             inner,
             bodies: Default::default(),
             joints: Default::default(),
+            seams: Seams::default(),
+            standing: Standing::new(),
+            has_placed_bodies: false,
             pushed: Vec::new(),
             contacts: Vec::new(),
         }
@@ -161,7 +179,7 @@ impl World {
         Ok(id)
     }
 
-    /// A static body whose shapes `set_ground` gives.
+    /// A static body for a map's tiles.
     pub fn add_ground(&mut self, material: Material) -> usize {
         self.insert(Material { body_type: BodyType::Static, ..material }, Pose::ORIGIN, (DVec2::ZERO, 0.0))
     }
@@ -174,36 +192,57 @@ impl World {
         });
         let spin = if material.fixed_rotation { 0.0 } else { velocity.1 as f32 };
         let builder = builder.pose(pose.narrow()).linvel(narrow(velocity.0)).angvel(spin).ccd_enabled(material.bullet);
+        let builder = builder.allow_fast_rotation(true);
         let handle = self.inner.insert_body(if material.fixed_rotation { builder.lock_rotations() } else { builder });
-        self.bodies.insert(Body { handle, material, form: None, pose, velocity, is_steered: false })
+        self.bodies.insert(Body {
+            handle,
+            material,
+            form: None,
+            ground: None,
+            reach: 0.0,
+            pose,
+            velocity,
+            is_steered: false,
+        })
+    }
+
+    fn insert_collider(&mut self, id: usize, collider: ColliderBuilder) -> ColliderHandle {
+        let Body { handle: body, material, .. } = self.bodies[id];
+        let handle = self.inner.insert_collider(material.apply(collider, id), Some(body));
+        match material.body_type {
+            BodyType::Static => self.seams.place(&self.inner, handle),
+            BodyType::Dynamic => self.has_placed_bodies = true,
+            BodyType::Kinematic => {}
+        }
+        handle
+    }
+
+    fn remove_collider(&mut self, handle: ColliderHandle) {
+        self.seams.remove(handle);
+        self.inner.remove_collider(handle);
     }
 
     fn set_colliders(&mut self, id: usize, colliders: Vec<ColliderBuilder>) {
-        let Body { handle, material, .. } = self.bodies[id];
+        let handle = self.bodies[id].handle;
         for old in self.inner.bodies[handle].colliders().to_vec() {
-            self.inner.remove_collider(old);
+            self.remove_collider(old);
         }
         for collider in colliders {
-            self.inner.insert_collider(material.apply(collider, id), Some(handle));
+            self.insert_collider(id, collider);
         }
         let PhysicsWorld { bodies, colliders, .. } = &mut *self.inner;
         bodies[handle].recompute_mass_properties_from_colliders(colliders);
     }
 
     fn rebuild(&mut self, id: usize) {
+        self.bodies[id].reach = self.bodies[id].form.as_ref().map_or(0.0, Form::reach);
         self.set_colliders(id, self.bodies[id].form.iter().flat_map(Form::colliders).collect());
-    }
-
-    /// Each shape comes with whether it blocks only from above.
-    pub fn set_ground(&mut self, id: usize, shapes: Vec<(Shape, bool)>) -> Result<(), String> {
-        self.body(id)?;
-        self.set_colliders(id, form::ground(shapes));
-        self.inner.wake_up_all(true);
-        Ok(())
     }
 
     pub fn remove(&mut self, id: usize) {
         if let Some(body) = self.bodies.try_remove(id) {
+            self.inner.bodies[body.handle].colliders().iter().for_each(|&handle| self.seams.remove(handle));
+            self.standing.retain(|pair, _| !pair.contains(&id));
             self.inner.remove_body(body.handle);
         }
     }
@@ -233,6 +272,7 @@ impl World {
         inner.set_angvel(spin as f32, true);
         if has_moved && steering.is_none() {
             inner.set_position(pose.narrow(), true);
+            self.has_placed_bodies |= inner.is_dynamic();
         }
         let disturbs_others = body.material.body_type == BodyType::Static && (has_moved || is_reshaped);
         (body.pose, body.form) = (pose, Some(form));
@@ -240,6 +280,9 @@ impl World {
             self.rebuild(id);
         }
         if disturbs_others {
+            for &handle in self.inner.bodies[self.bodies[id].handle].colliders() {
+                self.seams.place(&self.inner, handle);
+            }
             self.inner.wake_up_all(true);
         }
     }
@@ -258,6 +301,10 @@ impl World {
         Ok(())
     }
 
+    pub fn body_ids(&self) -> Vec<usize> {
+        self.bodies.iter().map(|(id, _)| id).collect()
+    }
+
     pub fn mass(&self, id: usize) -> Result<f64, String> {
         Ok(self.inner.bodies[self.body(id)?.handle].mass().into())
     }
@@ -266,35 +313,8 @@ impl World {
         Ok(self.inner.bodies[self.body(id)?.handle].is_sleeping())
     }
 
-    pub fn step(&mut self, dt: f64) {
-        let collector = Collector::default();
-        self.inner.integration_parameters.dt = dt as f32;
-        self.inner.step_with_events(&OneWay, &collector);
-        self.contacts = collector.finish(&self.inner);
-        self.stop_at_edge();
-        for handle in self.pushed.drain(..) {
-            if let Some(body) = self.inner.bodies.get_mut(handle) {
-                body.reset_forces(false);
-                body.reset_torques(false);
-            }
-        }
-    }
-
-    fn stop_at_edge(&mut self) {
-        for (_, body) in &self.bodies {
-            let place = self.inner.bodies[body.handle].translation();
-            let edge = narrow(body.pose.center).abs().max(Vector::splat(EDGE));
-            let is_past = place.abs().cmpgt(edge);
-            if is_past.any() {
-                let inner = &mut self.inner.bodies[body.handle];
-                inner.set_translation(place.clamp(-edge, edge), false);
-                inner.set_linvel(Vector::select(is_past, Vector::ZERO, inner.linvel()), false);
-            }
-        }
-    }
-
-    /// What the script has yet to see of a body, if anything.
-    pub fn motion(&mut self, id: usize) -> Option<Motion> {
+    /// What the script has yet to see of a body, if anything, after `dt` has passed.
+    pub fn motion(&mut self, id: usize, dt: f64) -> Option<Motion> {
         let body =
             self.bodies.get_mut(id).filter(|body| body.material.body_type != BodyType::Static && !body.is_steered)?;
         let inner = &self.inner.bodies[body.handle];
@@ -305,9 +325,12 @@ impl World {
             DVec2::select(narrow_equal(before.translation, inner.translation()), body.pose.center, pose.center);
         let keeps_angle = body.material.fixed_rotation || before.rotation == *inner.rotation();
         let pose = Pose { center, axis: if keeps_angle { body.pose.axis } else { pose.axis } };
+        // The pose cannot tell how many whole turns a fast spin has made.
+        let turn = body.pose.turn_to(&pose);
+        let whole_turns = if keeps_angle { 0.0 } else { ((velocity.1 * dt - turn) / TAU).round() };
         let motion = Motion {
             offset: pose.center - body.pose.center,
-            turn: body.pose.turn_to(&pose),
+            turn: turn + whole_turns * TAU,
             velocity: velocity.0,
             spin: velocity.1,
         };

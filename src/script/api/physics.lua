@@ -6,6 +6,7 @@ local core = require "script.prelude.core"
 local objects = require "script.prelude.objects"
 local shapes = require "script.prelude.shapes"
 local vectors = require "script.prelude.vectors"
+local tiles = require "script.api.tiles"
 
 local host, out, states, done, optional = core.host, core.out, objects.states, check.done, check.optional
 local MOST = core.max_magnitude
@@ -29,7 +30,7 @@ local bodies = { physics = physics, PhysicsWorld = PhysicsWorld, kind = kind }
 ---@field bounce number? From 0 to 1.
 ---@field sensor boolean? Reports contacts, and blocks nothing.
 ---@field fixed_rotation boolean? Always so for a shape with a `hitbox`, which cannot turn.
----@field bullet boolean? Does not tunnel through moving bodies, at any speed.
+---@field bullet boolean? Does not tunnel through moving bodies at any speed, unless they are bullets too.
 
 local BODY_OPTIONS = check.names "type density friction bounce sensor fixed_rotation bullet"
 local TYPES = check.names "dynamic static kinematic"
@@ -110,9 +111,16 @@ end
 ---@param body Body
 local function follow_map(name, state, map, body)
   local selection = states[map].kind.index(states[map])
-  if body.selection == selection and body.version == selection.layout.version then return end
-  done(name, core.set_ground(host, state.id, body.id, selection.id))
-  body.selection, body.version = selection, selection.layout.version
+  local layout = selection.layout
+  if body.selection ~= selection or layout.version - body.version > tiles.REMEMBERED_CHANGES then
+    done(name, core.reset_ground(host, state.id, body.id, selection.id))
+  else
+    for version = body.version + 1, layout.version do
+      local cell = layout.changed_cells[version % tiles.REMEMBERED_CHANGES]
+      done(name, core.forget_tile(host, state.id, body.id, selection.id, cell))
+    end
+  end
+  body.selection, body.version = selection, layout.version
 end
 
 -- Makes the native body. It is not yet one of the world's members.
@@ -281,15 +289,21 @@ function PhysicsWorld:step(dt)
   local name, buffer = "world:step", buffers.borrow()
   local state = objects.self(name, self, kind)
   if check.within(name, 1, dt, 0, 10) < 1e-7 then dt = 0 end
+  local grounds = {}
   for _, shape in ipairs(state.members) do
     local body = state.bodies[shape]
     if body.selection then
       follow_map(name, state, shape, body)
+      grounds[#grounds + 1] = body
     else
       put_state(buffer, name, "a body", shape, body.id)
     end
   end
-  local count = done(name, core.sync_bodies(host, state.id, buffers.seal(buffer), dt))
+  done(name, core.sync_bodies(host, state.id, buffers.seal(buffer), dt))
+  for _, body in ipairs(grounds) do
+    done(name, core.extend_ground(host, state.id, body.id, body.selection.id, dt))
+  end
+  local count = dt > 0 and done(name, core.step_world(host, state.id, dt)) or 0
   state.contacts = dt == 0 and {} or nil
   write_back(state, buffer, count)
   buffers.release(buffer)

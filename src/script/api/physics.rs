@@ -4,12 +4,13 @@ use glam::DVec2;
 
 use super::shapes::Decoder;
 use crate::{
-    collide::Aabb,
     physics::{BodyType, Joint, JointKind, Material, State, World},
     script::{
         Host,
         native::{Natives, Numbers, Outcome},
+        objects::Shared,
     },
+    tilemap::Tiles,
 };
 
 fn world(host: &mut Host, id: u32) -> Outcome<&mut World> {
@@ -79,15 +80,22 @@ pub fn register(natives: &mut Natives) {
     natives.hosted("add_ground", |host: &mut Host, id: u32, options: Numbers| -> Outcome<usize> {
         Ok(world(host, id)?.add_ground(material(&options)?))
     });
-    natives.hosted("set_ground", |host: &mut Host, id: u32, body: u32, tiles: u32| -> Outcome {
-        let mut shapes = Vec::new();
-        host.objects
-            .index(tiles)?
-            .borrow()
-            .within(&Aabb::EVERYTHING, &mut |item, shape| shapes.push((shape.clone(), item.one_way)));
-        world(host, id)?.set_ground(body as usize, shapes)?;
+    natives.hosted("reset_ground", |host: &mut Host, id: u32, body: u32, tiles: u32| -> Outcome {
+        let cell = host.objects.get::<Shared<Tiles>>(tiles)?.borrow().map.borrow().cell;
+        world(host, id)?.reset_ground(body as usize, cell)
+    });
+    natives.hosted("forget_tile", |host: &mut Host, id: u32, body: u32, tiles: u32, cell: f64| -> Outcome {
+        let area = host.objects.get::<Shared<Tiles>>(tiles)?.borrow().area_of(cell as usize);
+        world(host, id)?.forget_ground(body as usize, &area.ok_or("there is no such cell")?);
+        Ok(())
+    });
+    natives.hosted("extend_ground", |host: &mut Host, id: u32, body: u32, tiles: u32, dt: f64| -> Outcome {
+        let tiles = host.objects.get::<Shared<Tiles>>(tiles)?.clone();
+        let tiles = tiles.borrow();
+        world(host, id)?.extend_ground(body as usize, &*tiles, tiles.reach(), dt);
         recharge(host, id)
     });
+    natives.hosted("step_world", step);
     natives.hosted("remove_body", |host: &mut Host, id: u32, body: u32| -> Outcome {
         world(host, id)?.remove(body as usize);
         recharge(host, id)
@@ -98,7 +106,7 @@ pub fn register(natives: &mut Natives) {
         |host: &mut Host, id: u32, body: u32, x: f64, y: f64, px: f64, py: f64, is_force: bool| -> Outcome<usize> {
             let world = world(host, id)?;
             world.push(body as usize, DVec2::new(x, y), given_point(px, py), is_force)?;
-            host.results = motions(world, std::iter::once(body as usize));
+            host.results = motions(world, std::iter::once(body as usize), 0.0);
             Ok(host.results.len())
         },
     );
@@ -131,9 +139,9 @@ pub fn register(natives: &mut Natives) {
 }
 
 /// Seven numbers for each body that changed.
-fn motions(world: &mut World, bodies: impl Iterator<Item = usize>) -> Vec<f64> {
+fn motions(world: &mut World, bodies: impl Iterator<Item = usize>, dt: f64) -> Vec<f64> {
     let numbers = |body: usize| {
-        let motion = world.motion(body)?;
+        let motion = world.motion(body, dt)?;
         Some([
             body as f64,
             motion.offset.x,
@@ -147,19 +155,30 @@ fn motions(world: &mut World, bodies: impl Iterator<Item = usize>) -> Vec<f64> {
     bodies.filter_map(numbers).collect::<Vec<_>>().into_flattened()
 }
 
-/// Takes up the bodies' states, and with a `dt` above zero steps the world.
-fn sync(host: &mut Host, id: u32, stream: Numbers, dt: f64) -> Outcome<usize> {
+/// Takes up the bodies' states. A `dt` above zero is that of the step that follows.
+fn sync(host: &mut Host, id: u32, stream: Numbers, dt: f64) -> Outcome {
     let states = states(host, &stream)?;
     let world = world(host, id)?;
     for (body, state) in &states {
         world.check(Some(*body), state).map_err(|why| format!("a body {why}"))?;
     }
     states.iter().for_each(|(body, state)| world.take_up(*body, state, (dt > 0.0).then_some(dt)));
-    if dt <= 0.0 {
-        return Ok(0);
-    }
+    Ok(())
+}
+
+fn step(host: &mut Host, id: u32, dt: f64) -> Outcome<usize> {
+    /// What the solver gets through in a second on a slow machine, and what it needs for each.
+    const PAIRS_A_SECOND: f64 = 16_000.0;
+    const BYTES_PER_PAIR: usize = 4096;
+    let limits = host.setup.limits;
+    let by_time = (limits.max_seconds.max(1.0) * PAIRS_A_SECOND) as usize;
+    let by_memory = limits.memory_bytes() / BYTES_PER_PAIR;
+    let flag = if by_time < by_memory { "--max-seconds" } else { "--max-memory" };
+    let world = world(host, id)?;
+    let crowding = world.check_crowding(by_time.min(by_memory));
+    crowding.map_err(|why| format!("{why}, which is too many to solve; spread them out ({flag})"))?;
     world.step(dt);
-    host.results = motions(world, states.iter().map(|(body, _)| *body));
+    host.results = motions(world, world.body_ids().into_iter(), dt);
     Ok(host.results.len())
 }
 
