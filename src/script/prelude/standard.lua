@@ -40,6 +40,9 @@ local libraries = {
   table = part_of(table),
 }
 
+-- The prelude has required these, and a script has yet to.
+libraries.table.new, libraries.table.clear = nil, nil
+
 globals.pairs, globals.dofile = ordered.pairs, modules.dofile
 globals.require, globals.module = packages.require, packages.module
 globals.load, globals.loadstring, globals.loadfile = modules.load, modules.load, modules.loadfile
