@@ -1,6 +1,9 @@
 //! Sounds, and which of them are playing by game time. A `Mixer` follows that state and makes the samples,
 //! so a game runs the same with a device, without one, and in re-simulation.
 
+mod channel;
+mod decoder;
+mod formats;
 mod mixer;
 mod sound;
 

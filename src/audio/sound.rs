@@ -1,26 +1,26 @@
 //! Sounds from files, and tones made from numbers.
 
-use std::{io::Cursor, sync::Arc};
+use std::sync::Arc;
 
-use kira::{
-    Frame,
-    sound::{FromFileError, static_sound::StaticSoundData, streaming::StreamingSoundData},
-};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::SAMPLE_RATE;
+use super::{
+    SAMPLE_RATE,
+    decoder::{Encoded, Frame},
+};
 use crate::math::{curves::Wave, rng::Generator, scalar::lerp};
 
 pub enum Samples {
-    Decoded(Box<StaticSoundData>),
-    /// A file's bytes, decoded as they play.
-    Streamed(Arc<[u8]>),
+    Decoded(Arc<[Frame]>),
+    /// Decoded as it plays.
+    Streamed(Encoded),
 }
 
 pub struct Sound {
     pub name: String,
     pub seconds: f64,
     pub checksum: u64,
+    pub(super) sample_rate: u32,
     pub(super) samples: Samples,
 }
 
@@ -36,14 +36,6 @@ pub struct Tone {
     pub volume: f64,
 }
 
-fn unplayable(error: FromFileError) -> String {
-    format!("it is not a whole WAV, OGG, MP3 or FLAC file ({error})")
-}
-
-pub(super) fn open_stream(bytes: &Arc<[u8]>) -> Result<StreamingSoundData<FromFileError>, String> {
-    StreamingSoundData::from_cursor(Cursor::new(bytes.clone())).map_err(unplayable)
-}
-
 impl Sound {
     pub const BYTES_PER_FRAME: usize = size_of::<Frame>();
 
@@ -53,21 +45,24 @@ impl Sound {
         bytes: Arc<[u8]>,
         admit: impl FnOnce(usize) -> Result<(), String>,
     ) -> Result<Sound, String> {
-        admit(open_stream(&bytes).map_or(0, |stream| stream.num_frames()))?;
-        let checksum = xxh3_64(&bytes);
-        let data = StaticSoundData::from_cursor(Cursor::new(bytes)).map_err(unplayable)?;
-        if data.sample_rate == 0 {
-            return Err("its sample rate is zero".into());
+        let encoded = Encoded::open(&bytes)?;
+        admit(usize::try_from(encoded.frame_count).unwrap_or(usize::MAX))?;
+        let mut frames = Vec::with_capacity(encoded.frame_count as usize);
+        if let Some(mut decoder) = encoded.decoder() {
+            while decoder.read(&mut frames) {}
         }
-        let seconds = data.num_frames() as f64 / f64::from(data.sample_rate);
-        Ok(Sound { name: name.into(), seconds, checksum, samples: Samples::Decoded(Box::new(data)) })
+        Ok(Sound::of_file(name, &bytes, &encoded, Samples::Decoded(frames.into())))
     }
 
-    /// A file that does not state its length cannot be streamed, and is decoded instead.
     pub fn stream(name: &str, bytes: Arc<[u8]>) -> Result<Sound, String> {
-        let Ok(stream) = open_stream(&bytes) else { return Sound::decode(name, bytes, |_| Ok(())) };
-        let seconds = stream.duration().as_secs_f64();
-        Ok(Sound { name: name.into(), seconds, checksum: xxh3_64(&bytes), samples: Samples::Streamed(bytes) })
+        let encoded = Encoded::open(&bytes)?;
+        Ok(Sound::of_file(name, &bytes, &encoded, Samples::Streamed(encoded.clone())))
+    }
+
+    fn of_file(name: &str, bytes: &[u8], encoded: &Encoded, samples: Samples) -> Sound {
+        let Encoded { sample_rate, frame_count, .. } = *encoded;
+        let seconds = frame_count as f64 / f64::from(sample_rate);
+        Sound { name: name.into(), seconds, checksum: xxh3_64(bytes), sample_rate, samples }
     }
 
     pub fn tone(name: &str, tone: &Tone) -> Sound {
@@ -84,20 +79,23 @@ impl Sound {
             }
             let rise = time / tone.attack.max(LEAST_FADE);
             let envelope = rise.min((tone.length - time) / tone.decay.max(LEAST_FADE)).min(1.0);
-            Frame::from_mono(
-                ((tone.wave.map_or(held, |wave| wave.at(before)) * 2.0 - 1.0) * envelope * tone.volume) as f32,
-            )
+            [((tone.wave.map_or(held, |wave| wave.at(before)) * 2.0 - 1.0) * envelope * tone.volume) as f32; 2]
         };
         let frames = (0..(tone.length * rate).round() as usize).map(sample).collect();
-        let data = StaticSoundData { sample_rate: SAMPLE_RATE, frames, settings: Default::default(), slice: None };
         let checksum = xxh3_64(format!("{tone:?}").as_bytes());
-        Sound { name: name.into(), seconds: tone.length, checksum, samples: Samples::Decoded(Box::new(data)) }
+        Sound {
+            name: name.into(),
+            seconds: tone.length,
+            checksum,
+            sample_rate: SAMPLE_RATE,
+            samples: Samples::Decoded(frames),
+        }
     }
 
     pub fn bytes(&self) -> usize {
         match &self.samples {
-            Samples::Decoded(data) => data.frames.len() * Sound::BYTES_PER_FRAME,
-            Samples::Streamed(bytes) => bytes.len(),
+            Samples::Decoded(frames) => frames.len() * Sound::BYTES_PER_FRAME,
+            Samples::Streamed(encoded) => encoded.byte_count(),
         }
     }
 }

@@ -30,17 +30,12 @@ fn wav() -> Arc<[u8]> {
 
 /// The left and right channels of one second of a game, which calls `frame` sixty times.
 fn render(mut frame: impl FnMut(&mut Audio, u64)) -> [Vec<f32>; 2] {
-    let ((mut mixer, mut fill), mut audio, mut samples) =
-        (Mixer::new(), Audio::default(), vec![0.0; 2 * SAMPLE_RATE as usize]);
+    let (mut mixer, mut audio, mut samples) = (Mixer::default(), Audio::default(), vec![0.0; 2 * SAMPLE_RATE as usize]);
     for (number, chunk) in (0..).zip(samples.chunks_mut(2 * SAMPLE_RATE as usize / 60)) {
         audio.step(1.0 / 60.0);
         frame(&mut audio, number);
         mixer.follow(&audio);
-        // A stream is decoded on another thread, which a real device would leave time for.
-        if audio.music.is_some() {
-            std::thread::sleep(std::time::Duration::from_millis(if number == 0 { 300 } else { 10 }));
-        }
-        fill(chunk);
+        mixer.render(chunk);
     }
     [0, 1].map(|channel| samples.iter().skip(channel).step_by(2).copied().collect())
 }
@@ -118,4 +113,49 @@ fn a_file_plays_at_its_own_rate_decoded_or_streamed() {
     let [streamed, _] =
         render(|audio, _| audio.set_music(Some((music.clone(), Settings { looping: true, ..PLAIN })), 0));
     assert_near(500.0, cycles(&streamed), 10.0);
+}
+
+fn fixture(name: &str) -> Arc<[u8]> {
+    std::fs::read(format!("{}/runtime-tests/fixtures/sounds/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap().into()
+}
+
+fn frames_of(bytes: Arc<[u8]>) -> Arc<[decoder::Frame]> {
+    match Sound::decode("", bytes, |_| Ok(())).unwrap().samples {
+        sound::Samples::Decoded(frames) => frames,
+        sound::Samples::Streamed(_) => unreachable!(),
+    }
+}
+
+#[test]
+fn a_file_has_its_true_length_whatever_its_header_says() {
+    let tag = [&b"ID3\x03\0\0\x01\0\0\0"[..], &[0; 1 << 21]].concat();
+    let tagged: Arc<[u8]> = [&tag[..], &fixture("vbr.mp3")].concat().into();
+    // The counts are ffmpeg's.
+    let files =
+        [("cutcopy.ogg", 65_096), ("loop.ogg", 48_000), ("vbr.mp3", 89_856), ("ima.wav", 2057), ("piped.wav", 2000)];
+    for (bytes, count) in files.map(|(name, count)| (fixture(name), count)).into_iter().chain([(tagged, 89_856)]) {
+        let music = Sound::stream("", bytes.clone()).unwrap();
+        assert_eq!((music.seconds * f64::from(music.sample_rate)).round() as usize, count);
+        assert_eq!(frames_of(bytes).len(), count);
+    }
+}
+
+#[test]
+fn music_loops_to_the_sample_in_every_format() {
+    for name in ["beep.wav", "beep.ogg", "beep.mp3", "beep.flac", "six.ogg", "ima.wav"] {
+        let frames = frames_of(fixture(name));
+        // At the mixer's own rate, so that no sample is interpolated.
+        let music = Rc::new(Sound { sample_rate: SAMPLE_RATE, ..Sound::stream("", fixture(name)).unwrap() });
+        let looping = Settings { looping: true, ..PLAIN };
+        let [left, _] = render(|audio, _| audio.set_music(Some((music.clone(), looping)), 0));
+        let wrong = left.iter().zip(frames.iter().cycle()).position(|(ours, frame)| (ours - frame[0]).abs() > 1e-5);
+        assert!(peak(&left) > 0.01 && frames.len() < left.len() / 4, "{name} is silent or too long to loop");
+        assert_eq!(wrong, None, "{name}");
+    }
+}
+
+#[test]
+fn a_codec_that_is_lacking_is_named() {
+    let refusal = Sound::stream("", fixture("opus.ogg")).err().unwrap();
+    assert!(refusal.starts_with("it is Opus, which is not supported"), "{refusal}");
 }

@@ -75,6 +75,12 @@ impl Pen {
 }
 
 impl Painter<'_> {
+    /// Draws with another blend mode, if one is given.
+    pub fn with_blend(&mut self, blend: Option<Blend>, draw: impl FnOnce(&mut Painter)) {
+        let pen = Pen { blend: blend.unwrap_or(self.pen.blend), ..*self.pen };
+        draw(&mut Painter { target: self.target, pen: &pen, scratch: self.scratch });
+    }
+
     /// Paints on a bitmap that is no game's target.
     pub fn plain(target: &mut Bitmap, draw: impl FnOnce(&mut Painter)) {
         let pen = Pen::new(target.whole(), Level::choose(None));

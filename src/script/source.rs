@@ -5,12 +5,9 @@ use crate::storage::plain_text;
 
 /// Lines keep their numbers.
 pub fn cleaned(bytes: &[u8]) -> Result<Vec<u8>, &'static str> {
-    let mut text = plain_text(bytes).into_owned();
+    let mut text = plain_text(bytes);
     if text.starts_with(b"\x1b") {
         return Err("precompiled bytecode needs --trust");
-    }
-    if text.iter().take(2).any(|&byte| byte == 0) {
-        return Err("the file looks like UTF-16 or UTF-32 without a byte order mark; save it as UTF-8");
     }
     if text.starts_with(b"#") {
         text.splice(..0, *b"--");

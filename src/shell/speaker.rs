@@ -1,4 +1,10 @@
-//! The sound device. It is opened at the first sound; without one, the game plays in silence.
+//! The sound device. It is opened at the first sound, and again whenever it goes away. Without one, the game plays in
+//! silence. A device that has gone can block any call for good, so each has a thread that no one ever waits for.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    time::{Duration, Instant},
+};
 
 use maudio::{
     audio::sample_rate::SampleRate,
@@ -11,10 +17,25 @@ use maudio::{
 
 use crate::audio::{Audio, Mixer};
 
+/// A device that has not asked for samples for this long has gone.
+const PATIENCE: Duration = Duration::from_millis(1500);
+/// How often a device is checked, or looked for.
+const INTERVAL: Duration = Duration::from_millis(500);
+
+/// What the game's thread shares with the device's.
+struct Output {
+    mixer: Mixer,
+    /// When a device last asked for samples, or else when the first sound began.
+    pulled_at: Instant,
+}
+
 #[derive(Default)]
 pub struct Speaker {
-    has_tried: bool,
-    output: Option<(Mixer, Device<f32>)>,
+    output: Option<Arc<Mutex<Output>>>,
+}
+
+fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
+    output.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// ALSA floods standard error when it finds no card, so it is asked only if there is one.
@@ -30,25 +51,66 @@ fn choose_backends(context: &mut ContextBuilder) {
 #[cfg(not(target_os = "linux"))]
 fn choose_backends(_: &mut ContextBuilder) {}
 
-fn open() -> Option<(Mixer, Device<f32>)> {
+/// Plays for as long as `alive` lives.
+fn open(output: Weak<Mutex<Output>>, alive: Weak<()>) -> Option<Device<f32>> {
     const _: () = assert!(crate::audio::SAMPLE_RATE == 48_000);
-    let ((mixer, mut render), mut context) = (Mixer::new(), ContextBuilder::new());
+    let mut context = ContextBuilder::new();
     choose_backends(&mut context);
     let mut builder = DeviceBuilder::playback().f32();
     builder.context(&context.build().ok()?).sample_rate(SampleRate::Sr48000).playback_channels(2);
+    let render = move |samples: &mut [f32]| match output.upgrade().filter(|_| alive.strong_count() > 0) {
+        Some(output) => {
+            let mut output = lock(&output);
+            output.pulled_at = Instant::now();
+            output.mixer.render(samples);
+        }
+        None => samples.fill(0.0),
+    };
     let mut device = builder.with_callback(move |_, samples| render(samples)).ok()?;
-    device.device_start().ok().map(|()| (mixer, device))
+    device.device_start().ok().map(|()| device)
+}
+
+/// Waits for a device, and plays on it until it or the speaker has gone.
+fn keep_playing(output: Weak<Mutex<Output>>) {
+    let alive = Arc::new(());
+    let device = loop {
+        match open(output.clone(), Arc::downgrade(&alive)) {
+            Some(device) => break device,
+            None if output.strong_count() == 0 => return,
+            None => std::thread::sleep(INTERVAL),
+        }
+    };
+    let opened_at = Instant::now();
+    while output.upgrade().is_some_and(|output| lock(&output).pulled_at.max(opened_at).elapsed() < PATIENCE) {
+        std::thread::sleep(INTERVAL);
+    }
+    drop(alive);
+    if output.strong_count() > 0 {
+        std::thread::spawn(move || keep_playing(output));
+    }
+    drop(device);
 }
 
 impl Speaker {
     pub fn follow(&mut self, audio: &Audio) {
-        if !audio.voices.is_empty() && !std::mem::replace(&mut self.has_tried, true) {
-            self.output = open();
+        if self.output.is_none() && !audio.voices.is_empty() {
+            let output = Arc::new(Mutex::new(Output { mixer: Mixer::default(), pulled_at: Instant::now() }));
+            let theirs = Arc::downgrade(&output);
+            std::thread::spawn(move || keep_playing(theirs));
+            self.output = Some(output);
         }
-        self.output.iter_mut().for_each(|(mixer, _)| mixer.follow(audio));
+        let Some(mut output) = self.output.as_deref().map(lock) else { return };
+        if output.pulled_at.elapsed() < PATIENCE {
+            output.mixer.follow(audio);
+        } else {
+            // The next device picks each voice up where the game then has it.
+            output.mixer = Mixer::default();
+        }
     }
 
     pub fn silence(&mut self) {
-        self.output.iter_mut().for_each(|(mixer, _)| mixer.silence());
+        if let Some(output) = &self.output {
+            lock(output).mixer.silence();
+        }
     }
 }

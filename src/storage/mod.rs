@@ -6,7 +6,7 @@ pub mod pack;
 mod saves;
 
 use std::{
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
@@ -97,16 +97,10 @@ pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
     visit(folder, &mut Vec::new(), &mut found).map(|()| found)
 }
 
-/// The UTF-8 of a text file, without its byte order mark. UTF-16 with a mark is converted.
-pub fn plain_text(bytes: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    let from_utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16_lossy(&units).into_bytes().into()
-    };
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => rest.into(),
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes),
-        _ => bytes.into(),
-    }
+/// A text file without its byte order mark, as UTF-8 if the mark says UTF-16. Any other bytes stay as they are.
+pub fn plain_text(bytes: &[u8]) -> Vec<u8> {
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+    let mut text = Vec::with_capacity(bytes.len());
+    decoder.read_to_end(&mut text).expect("reading from memory cannot fail");
+    text
 }

@@ -3,13 +3,12 @@
 use glam::DVec2;
 
 use super::{FLIP_DIAGONAL, FLIP_X, FLIP_Y, Kind, Layer, Map};
-use crate::{
-    collide::Aabb,
-    raster::{Image, Painter},
-};
+use crate::raster::{Image, Painter};
 
 /// A repeating picture that would take more copies than this along an axis is too small to see.
 const MAX_REPEATS: f64 = 2048.0;
+/// Tiled rounds an object at half a pixel up, where a sprite rounds down.
+const HALF_UP: f64 = 1.0 / 1024.0;
 
 impl Kind {
     fn picture_at(&self, time: f64) -> Option<&Image> {
@@ -35,7 +34,12 @@ impl Map {
             .any(|(image, _)| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
     }
 
-    pub fn draw(&self, painter: &mut Painter, layer: &Layer, time: f64) {
+    /// Leaves out the objects that the script has taken, unless `with_taken`.
+    pub fn draw(&self, painter: &mut Painter, layer: &Layer, time: f64, with_taken: bool) {
+        painter.with_blend(layer.blend, |painter| self.draw_contents(painter, layer, time, with_taken));
+    }
+
+    fn draw_contents(&self, painter: &mut Painter, layer: &Layer, time: f64, with_taken: bool) {
         let visible = painter.visible_area();
         if !visible.size().is_finite() {
             return;
@@ -56,19 +60,29 @@ impl Map {
                 );
             }
         }
-        self.cells_within(layer, &visible.moved(-drift).grown(self.overhang[0]), |_, value, corner| {
-            let (kind, area) = (self.kind(value), self.tile_area(value, corner).moved(drift));
-            match kind.picture_at(time) {
-                Some(image) => painter.quad(image, flipped_corners(&area, value), layer.tint, false),
-                None => kind.color.into_iter().for_each(|color| painter.crisp_rect(&area, color)),
+        self.cells_within(
+            layer,
+            &visible.moved(-drift).grown(self.overhang[0]),
+            self.is_reversed,
+            |_, value, corner| {
+                let (kind, area) = (self.kind(value), self.tile_area(value, corner).moved(drift));
+                match kind.picture_at(time) {
+                    Some(image) => painter.quad(image, flipped_corners(area.corners(), value), layer.tint, false),
+                    None => kind.color.into_iter().for_each(|color| painter.crisp_rect(&area, color)),
+                }
+            },
+        );
+        for object in layer.objects.iter().filter(|object| with_taken || !self.taken.contains(&object.index)) {
+            if let Some(image) = self.kind(object.value).picture_at(time) {
+                let corners = flipped_corners(object.corners.map(|corner| corner + drift + HALF_UP), object.value);
+                painter.quad(image, corners, layer.tint.faded(object.opacity), false);
             }
-        });
+        }
     }
 }
 
 /// Where the picture's corners go, clockwise from its top left.
-fn flipped_corners(area: &Aabb, value: u32) -> [DVec2; 4] {
-    let corners = area.corners();
+fn flipped_corners(corners: [DVec2; 4], value: u32) -> [DVec2; 4] {
     let mirror = usize::from(value & FLIP_X != 0) ^ (3 * usize::from(value & FLIP_Y != 0));
     let order = if value & FLIP_DIAGONAL == 0 { [0, 1, 2, 3] } else { [0, 3, 2, 1] };
     order.map(|corner| corners[corner ^ mirror])

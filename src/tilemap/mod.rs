@@ -2,22 +2,18 @@
 //! Depends on `collide`, `raster` and `storage`.
 
 mod draw;
-mod json;
-mod objects;
 mod solids;
-mod sources;
 pub mod tiled;
 
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 
 use glam::DVec2;
 pub use solids::{Selection, Tiles};
-pub use sources::Admit;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
     collide::{Aabb, Shape},
-    raster::{Color, Image},
+    raster::{Blend, Color, Image},
 };
 
 /// A cell holds the place of its tile in `Map::kinds`, 0 for none, under these bits.
@@ -25,6 +21,7 @@ pub const FLIP_X: u32 = 1 << 31;
 pub const FLIP_Y: u32 = 1 << 30;
 /// Applied before the other two.
 pub const FLIP_DIAGONAL: u32 = 1 << 29;
+pub const FLIP_BITS: u32 = FLIP_X | FLIP_Y | FLIP_DIAGONAL;
 pub const KIND_BITS: u32 = FLIP_DIAGONAL - 1;
 
 #[derive(Default)]
@@ -32,6 +29,8 @@ pub struct Kind {
     /// Each picture, with the seconds that it shows for.
     pub frames: Vec<(Image, f64)>,
     pub color: Option<Color>,
+    /// The size of its picture, before any scaling.
+    pub own_size: DVec2,
     /// A tile stands on its cell's bottom-left corner, moved by `offset`.
     pub size: DVec2,
     pub offset: DVec2,
@@ -40,15 +39,30 @@ pub struct Kind {
     pub one_way: bool,
 }
 
+/// A tile that is placed freely, and is only a picture.
+pub struct TileObject {
+    /// As a cell would hold it.
+    pub value: u32,
+    /// Clockwise from its top left.
+    pub corners: [DVec2; 4],
+    pub opacity: f64,
+    /// Its number among all the map's objects.
+    pub index: usize,
+}
+
 pub struct Layer {
     pub cells: Vec<u32>,
     pub offset: DVec2,
     pub parallax: DVec2,
     pub tint: Color,
+    /// In place of the painter's own.
+    pub blend: Option<Blend>,
     pub visible: bool,
     pub one_way: bool,
     /// An image layer has this and no cells: its picture, and whether that repeats along each axis.
     pub picture: Option<(Image, [bool; 2])>,
+    /// An object layer has these and no cells, in the order of drawing.
+    pub objects: Vec<TileObject>,
 }
 
 pub struct Map {
@@ -60,6 +74,10 @@ pub struct Map {
     pub layers: Vec<Layer>,
     /// The point of the map at which parallax layers line up.
     pub parallax_origin: DVec2,
+    /// Whether tiles are drawn from the right, and whether from the bottom.
+    pub is_reversed: [bool; 2],
+    /// The objects that the script has taken, and draws itself.
+    pub taken: BTreeSet<usize>,
     /// How far a picture, and a shape, may reach out of its cell.
     overhang: [f64; 2],
 }
@@ -67,14 +85,34 @@ pub struct Map {
 impl Layer {
     pub fn of_cells(cells: Vec<u32>) -> Layer {
         let (offset, parallax) = (DVec2::ZERO, DVec2::ONE);
-        Layer { cells, offset, parallax, tint: Color::WHITE, visible: true, one_way: false, picture: None }
+        Layer {
+            cells,
+            offset,
+            parallax,
+            tint: Color::WHITE,
+            blend: None,
+            visible: true,
+            one_way: false,
+            picture: None,
+            objects: Vec::new(),
+        }
     }
 }
 
 impl Map {
     /// `kinds[0]` stands for no tile.
     pub fn new(cell: DVec2, first: [i64; 2], counts: [usize; 2], kinds: Vec<Kind>, layers: Vec<Layer>) -> Map {
-        let mut map = Map { cell, first, counts, kinds, layers, parallax_origin: DVec2::ZERO, overhang: [0.0; 2] };
+        let mut map = Map {
+            cell,
+            first,
+            counts,
+            kinds,
+            layers,
+            parallax_origin: DVec2::ZERO,
+            is_reversed: [false; 2],
+            taken: BTreeSet::new(),
+            overhang: [0.0; 2],
+        };
         let beyond = |bounds: Aabb| (-bounds.min).max(bounds.max - cell).max_element();
         for kind in 1..map.kinds.len() as u32 {
             for value in (0..8).map(|flips| kind | flips << 29) {
@@ -94,6 +132,7 @@ impl Map {
     pub fn bytes(&self) -> usize {
         let mut textures: Vec<_> =
             self.kinds.iter().flat_map(|kind| &kind.frames).map(|frame| &frame.0.texture).collect();
+        textures.extend(self.layers.iter().flat_map(|layer| &layer.picture).map(|picture| &picture.0.texture));
         textures.sort_by_key(|texture| Rc::as_ptr(texture));
         textures.dedup_by_key(|texture| Rc::as_ptr(texture));
         let pixels: usize = textures.iter().map(|texture| texture.bitmap.borrow().pixels.len()).sum();
@@ -116,15 +155,26 @@ impl Map {
     }
 
     /// Visits the filled cells of a layer that the area touches, row by row, with their places, values and corners.
-    fn cells_within(&self, layer: &Layer, area: &Aabb, mut visit: impl FnMut(usize, u32, DVec2)) {
+    /// `is_reversed` tells whether the columns, and the rows, are gone through backward.
+    #[inline]
+    fn cells_within(
+        &self,
+        layer: &Layer,
+        area: &Aabb,
+        is_reversed: [bool; 2],
+        mut visit: impl FnMut(usize, u32, DVec2),
+    ) {
         let local = area.moved(-layer.offset - self.bounds().min);
         let range = |axis: usize| {
             let (low, high) = (local.min[axis] / self.cell[axis], local.max[axis] / self.cell[axis] + 1.0);
             low as usize..(high as usize).min(if layer.cells.is_empty() { 0 } else { self.counts[axis] })
         };
+        let in_order = |range: std::ops::Range<usize>, axis: usize| {
+            range.clone().map(move |at| if is_reversed[axis] { range.start + range.end - 1 - at } else { at })
+        };
         let columns = range(0);
-        for row in range(1) {
-            for column in columns.clone() {
+        for row in in_order(range(1), 1) {
+            for column in in_order(columns.clone(), 0) {
                 let place = row * self.counts[0] + column;
                 if layer.cells[place] != 0 {
                     visit(place, layer.cells[place], self.corner(layer, column, row));

@@ -20,7 +20,7 @@ pub struct Tiles {
 }
 
 impl Map {
-    pub const PARTS: usize = 64;
+    pub const PARTS: usize = 1024;
 
     /// One shape of the tile whose cell has this corner.
     pub(super) fn shape(&self, value: u32, part: usize, corner: DVec2) -> Shape {
@@ -83,7 +83,7 @@ impl Index for Tiles {
     fn within(&self, area: &Aabb, visit: &mut dyn FnMut(Item, &Shape)) {
         let map = self.map.borrow();
         for (index, (layer, &whole_layer)) in map.layers.iter().zip(&self.selection.layers).enumerate() {
-            map.cells_within(layer, &area.grown(map.overhang[1]), |place, value, corner| {
+            map.cells_within(layer, &area.grown(map.overhang[1]), [false; 2], |place, value, corner| {
                 if !whole_layer && self.selection.kinds.get((value & KIND_BITS) as usize) != Some(&true) {
                     return;
                 }

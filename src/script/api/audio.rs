@@ -44,8 +44,10 @@ pub fn register(natives: &mut Natives) {
     natives.hosted("stop_voice", |host: &mut Host, voice: f64| host.live.audio.stop(voice as u64));
     natives.hosted("is_playing", |host: &mut Host, voice: f64| host.live.audio.voice(voice as u64).is_some());
     natives.rare("music", |host, _, (path, volume, pitch, pan, looping): (BString, f64, f64, f64, bool)| {
-        let sound = stream(host, &path.to_string())?;
-        host.live.audio.set_music(Some((Rc::new(sound), Settings { volume, pitch, pan, looping })), host.live.frame);
+        let name = path.to_string();
+        let playing = host.live.audio.current_music().filter(|(sound, _)| sound.name == name);
+        let sound = playing.map_or_else(|| stream(host, &name).map(Rc::new), |(sound, _)| Ok(sound))?;
+        host.live.audio.set_music(Some((sound, Settings { volume, pitch, pan, looping })), host.live.frame);
         Ok(host.live.audio.music)
     });
     natives.hosted("stop_music", |host: &mut Host| host.live.audio.set_music(None, host.live.frame));

@@ -68,7 +68,7 @@ pub fn register(natives: &mut Natives) {
     natives.rare("path_of", |host, _, name: BString| {
         Ok(host.setup.files.path_of(&normalized(&name.to_string())).display().to_string())
     });
-    natives.rare("plain_text", |_, _, text: BString| Ok(BString::from(&*plain_text(&text))));
+    natives.rare("plain_text", |_, _, text: BString| Ok(BString::from(plain_text(&text))));
     natives.rare("cleaned_source", |_, _, text: BString| Ok(BString::from(source::cleaned(&text)?)));
     natives.rare("exposing_locals", |_, _, text: BString| Ok(BString::from(source::exposing_locals(&text))));
     natives.rare("owners", |_, lua, (text, line, field): (BString, usize, BString)| {

@@ -35,7 +35,11 @@ local function new_map(state, layout, properties)
   layout.columns, layout.rows, layout.kind_count = out[4], out[5], out[6]
   layout.items, layout.selections, layout.version = {}, {}, 0
   layout.changed_cells = {}
+  function layout.is_behind(a, b)
+    return layout.layers[a].depth < layout.layers[b].depth
+  end
   local w, h = out[4] * out[0], out[5] * out[1]
+  state.requests = {}
   state.layout, state.area = layout, { x = out[2] * out[0], y = out[3] * out[1], w = w, h = h }
   state.fields = { w = w, h = h, columns = layout.columns, rows = layout.rows, properties = properties }
   return objects.new(kind, state)
@@ -114,7 +118,7 @@ local function from_text(name, options)
       { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
   end)
   local id = objects.allocate(name, core.typed_map, host, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
-  layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true } }
+  layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true, depth = 1 } }
   local recipe = data.encode(name, "the legend", { size, rows, legend }, true)
   local source = { text = options.text, legend = legend, size = size }
   local state = { id = id, recipe = recipe, things = things, pictures = pictures, source = source, changes = {} }
@@ -178,12 +182,20 @@ local function look_at(name, layout, column, row, layers)
 end
 
 ---Draws the visible layers, or the one layer or group that is named. Only the tiles in view cost time.
+---Objects that `map:objects` has given out are left for you to draw, unless their layer is named.
 ---@param layer string|integer|nil
 function Map:draw(layer)
   local layout = objects.self("map:draw", self, kind).layout
-  local layers = layers_named("map:draw", 1, layout, layer)
-  for _, index in ipairs(layers) do
-    check.done("map:draw", core.draw_layer(host, layout.id, index - 1, layer ~= nil and #layers == 1))
+  local indices, grid_count = layers_named("map:draw", 1, layout, layer), 0
+  for _, index in ipairs(indices) do
+    if not layout.layers[index].has_objects then grid_count = grid_count + 1 end
+  end
+  if grid_count < #indices then table.sort(indices, layout.is_behind) end
+  for _, index in ipairs(indices) do
+    local is_named = layer == index or layer == layout.layers[index].name
+    local even_if_hidden = is_named
+    if not layout.layers[index].has_objects then even_if_hidden = layer ~= nil and grid_count == 1 end
+    check.done("map:draw", core.draw_layer(host, layout.id, index - 1, even_if_hidden, is_named))
   end
 end
 
@@ -239,17 +251,31 @@ function Map:cell(x, y)
   return math.floor(x / layout.cell_w) + 1, math.floor(y / layout.cell_h) + 1
 end
 
+-- The objects with this name, class or layer, or with `true` all. The map stops drawing them.
+---@param state State
+---@param name string|true
+---@return table[]
+local function take_objects(state, name)
+  local taken = {}
+  for index, thing in ipairs(state.things) do
+    local fields = thing.fields
+    if name == true or fields.name == name or fields.object == name or fields.type == name or fields.layer == name then
+      taken[#taken + 1] = thing
+      check.done("map:objects", core.take_object(host, state.id, index - 1))
+    end
+  end
+  state.requests[name] = true
+  return taken
+end
+
 ---Fresh shapes for the map's objects, with their properties: all, or those with this name, class or layer.
 ---@param name string?
 ---@return table[]
 function Map:objects(name)
   local state, found = objects.self("map:objects", self, kind), {}
   if name ~= nil then check.type("map:objects", 1, name, "string") end
-  for _, thing in ipairs(state.things) do
-    local fields = thing.fields
-    if name == nil or fields.name == name or fields.object == name or fields.type == name or fields.layer == name then
-      found[#found + 1] = tiles.with_shape(tiles.copy_into({}, fields), tiles.copy_into({}, thing.shape))
-    end
+  for i, thing in ipairs(take_objects(state, name or true)) do
+    found[i] = tiles.with_shape(tiles.copy_into({}, thing.fields), tiles.copy_into({}, thing.shape))
   end
   return found
 end
@@ -274,6 +300,13 @@ function kind.refreshed(state, changed)
   for file in next, state.files or {} do
     if changed[file] then return carom.tilemap(state.path) end
   end
+end
+
+function kind.exchange(live, fresh)
+  for name in next, live.requests do
+    fresh.requests[name] = true
+  end
+  live.requests = fresh.requests
 end
 
 function kind.parts(state)
@@ -318,4 +351,7 @@ end
 function kind.settle(state, edited)
   if state.source and holds_edit(state.source.legend, edited, {}) then follow_legend(state) end
   hang_pictures(state)
+  for name in next, state.requests do
+    take_objects(state, name)
+  end
 end

@@ -14,7 +14,10 @@ use crate::{
         native::{Natives, Numbers, Out, Outcome, message},
         objects::Shared,
     },
-    tilemap::{Admit, KIND_BITS, Kind, Layer, Map, Selection, Tiles, tiled},
+    tilemap::{
+        KIND_BITS, Kind, Layer, Map, Selection, Tiles,
+        tiled::{self, Admit, Object},
+    },
 };
 
 pub fn register(natives: &mut Natives) {
@@ -49,15 +52,21 @@ pub fn register(natives: &mut Natives) {
         *cell.filter(|_| exists).ok_or("there is no such cell or tile")? = kind;
         Ok(())
     });
-    natives.hosted("draw_layer", |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool| -> Outcome {
-        let (map, time) = (host.objects.get::<Shared<Map>>(id)?.borrow(), host.live.time());
-        if map.uses(host.live.graphics.target()) {
-            return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
-        }
-        if let Some(layer) = map.layers.get(layer as usize).filter(|layer| layer.visible || even_if_hidden) {
-            host.live.graphics.paint(|painter| map.draw(painter, layer, time));
-        }
-        Ok(())
+    natives.hosted(
+        "draw_layer",
+        |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> Outcome {
+            let (map, time) = (host.objects.get::<Shared<Map>>(id)?.borrow(), host.live.time());
+            if map.uses(host.live.graphics.target()) {
+                return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
+            }
+            if let Some(layer) = map.layers.get(layer as usize).filter(|layer| layer.visible || even_if_hidden) {
+                host.live.graphics.paint(|painter| map.draw(painter, layer, time, with_taken));
+            }
+            Ok(())
+        },
+    );
+    natives.hosted("take_object", |host: &mut Host, id: u32, index: u32| {
+        host.objects.get::<Shared<Map>>(id).map(|map| map.borrow_mut().taken.insert(index as usize))
     });
     natives.hosted("select_tiles", |host: &mut Host, id: u32, marks: Numbers| -> Outcome<usize> {
         let map = Rc::clone(host.objects.get::<Shared<Map>>(id)?);
@@ -104,7 +113,10 @@ fn load(host: &mut Host, lua: &Lua, path: BString) -> Outcome<mlua::Value> {
     let admit = Admit { image: &|width, height| host.admit_image(width, height), bytes: &|bytes| host.admit(bytes) };
     let loaded = tiled::load(&path.to_string(), &host.setup.files, admit)
         .map_err(|why| format!("cannot load {path:?}: {why}"))?;
-    let object = |(shape, fields): &(_, _)| {
+    for warning in &loaded.warnings {
+        host.warn(format!("{path}: {warning}"));
+    }
+    let object = |Object { shape, fields }: &Object| {
         let mut numbers = Vec::new();
         encode(shape, &mut numbers);
         json!({ "shape": numbers, "fields": fields })

@@ -8,6 +8,14 @@ local targets = require "script.prelude.targets"
 
 local host, states, PARTS = core.host, objects.states, core.parts_per_cell
 
+---@class MapLayer
+---@field name string
+---@field groups string[]
+---@field properties table
+---@field has_tiles boolean
+---@field has_objects boolean?
+---@field depth integer Its place in the order of drawing.
+
 -- One loading of a map. A save gives the map another.
 ---@class Layout
 ---@field id number
@@ -21,9 +29,10 @@ local host, states, PARTS = core.host, objects.states, core.parts_per_cell
 ---@field properties table<integer, table> By tile number.
 ---@field characters string[]? By tile number, for a map from text.
 ---@field numbers table<string, integer>?
----@field layers { name: string, groups: string[], properties: table, has_tiles: boolean }[]
+---@field layers MapLayer[] Those of objects come last.
 ---@field items table<integer, table[]> Those made so far, by cell, so that a tile is always the same table.
 ---@field selections table<string, userdata>
+---@field is_behind fun(a: integer, b: integer): boolean Compares the depths of two layers.
 ---@field version integer Counts changes.
 ---@field changed_cells table<integer, integer> The cells of the latest changes, by version, in a ring.
 

@@ -10,6 +10,7 @@ local format = string.format
 local modules = {}
 
 local HINTS = {
+  { "%z", "the line has a zero byte, as UTF-16 does: save the file as UTF-8" },
   { "//", "this Lua has no //: write math.floor(a / b), and -- for a comment" },
   { "[-+*/%%^.]=", "this Lua has no += or its like: write x = x + 1" },
   { "[&|]", "this Lua has no & or |: write and, or, bit.band(a, b) or bit.bor(a, b)" },

@@ -18,6 +18,7 @@ local host = core.host
 ---@field fingerprint (fun(state: State): any)? Equal for two that were made alike.
 ---@field parts (fun(state: State): table)? The script's values that it holds, to be paired.
 ---@field merge (fun(live: State, fresh: State, before: table, after: table, pairing: Pairing))? Replaces adopting.
+---@field exchange (fun(live: State, fresh: State))? Shares what must last, whichever of the two is kept.
 ---@field swap (fun(state: State, swap: fun(value: any): any))? Passes each script value that it holds through `swap`.
 ---@field settle (fun(state: State, edited: table<table, boolean>))? Catches up with the tables that a reload edited.
 ---@field refreshed (fun(state: State, changed: table<string, boolean>): any)? The same asset from changed files.
@@ -142,6 +143,7 @@ end
 ---@param live State
 ---@param fresh State
 function objects.adopt(live, fresh)
+  if live.kind.exchange then live.kind.exchange(live, fresh) end
   local keys = {}
   for _, state in ipairs { live, fresh } do
     for key in next, state do

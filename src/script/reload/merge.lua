@@ -149,6 +149,8 @@ function merge.apply(pairing, planned)
         table.insert(merged.object_edits, function() edit(live, fresh, before, after, pairing) end)
       elseif before[FINGERPRINT] ~= after[FINGERPRINT] then
         objects.adopt(live, fresh)
+      elseif live.kind.exchange then
+        live.kind.exchange(live, fresh)
       end
     end
   end
