@@ -2,10 +2,10 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
-use ab_glyph::{Font as _, FontVec, PxScale, ScaleFont};
+use ab_glyph::{Font as _, PxScale, ScaleFont};
 use glam::DVec2;
 
-use super::{Color, Image, Texture, pixel_font};
+use super::{Color, Image, Texture, pixel_font, typeface::Typeface};
 
 /// The cache is emptied when its glyphs hold this many pixels.
 const CACHED_PIXELS: usize = 1 << 22;
@@ -20,7 +20,8 @@ pub struct Glyph {
 /// The default is the built-in font.
 #[derive(Default)]
 pub struct Font {
-    outlines: Option<(FontVec, PxScale)>,
+    outlines: Option<(Typeface, PxScale)>,
+    kerned_pairs: RefCell<HashMap<[char; 2], f64>>,
     cache: RefCell<(HashMap<char, Rc<Glyph>>, usize)>,
 }
 
@@ -37,17 +38,21 @@ fn missing_glyph(advance: usize, height: usize) -> Glyph {
 }
 
 fn pixel_glyph(character: char) -> Glyph {
+    let character = if character.is_whitespace() { ' ' } else { character };
     let Some(rows) = pixel_font::rows(character) else { return missing_glyph(pixel_font::WIDTH, 6) };
     let coverage = |x: usize, y: usize| f32::from(rows[y] >> (pixel_font::WIDTH - 1 - x) & 1);
     let image = white_image(pixel_font::WIDTH, pixel_font::HEIGHT, coverage).filter(|_| !character.is_whitespace());
     Glyph { image, offset: DVec2::ZERO, advance: pixel_font::WIDTH as f64 }
 }
 
-fn outline_glyph(font: &FontVec, scale: PxScale, character: char) -> Glyph {
-    let (font, id) = (font.as_scaled(scale), font.glyph_id(character));
-    if id.0 == 0 || character == char::REPLACEMENT_CHARACTER {
-        return missing_glyph((scale.x * 0.5) as usize, (scale.y * 0.7) as usize);
-    }
+fn outline_glyph(typeface: &Typeface, scale: PxScale, character: char) -> Glyph {
+    let font = typeface.outlines.as_scaled(scale);
+    let space = || typeface.glyph_of(' ').filter(|_| character.is_whitespace());
+    let Some(id) = typeface.glyph_of(character).or_else(space).filter(|_| character != char::REPLACEMENT_CHARACTER)
+    else {
+        let missing = missing_glyph((scale.x * 0.5) as usize, (scale.y * 0.7) as usize);
+        return Glyph { image: missing.image.filter(|_| !character.is_whitespace()), ..missing };
+    };
     let mut glyph = Glyph { image: None, offset: DVec2::ZERO, advance: font.h_advance(id).into() };
     let outlined = font.outline_glyph(id.with_scale_and_position(scale, (0.0, font.ascent().round())));
     // A damaged font can claim a glyph of any size.
@@ -66,24 +71,31 @@ fn outline_glyph(font: &FontVec, scale: PxScale, character: char) -> Glyph {
 impl Font {
     /// `size` is the em square in pixels, as in CSS.
     pub fn decode(bytes: Vec<u8>, size: f64) -> Result<Font, String> {
-        let font = FontVec::try_from_vec(bytes).map_err(|_| "it is not a TTF or OTF font")?;
+        let typeface = Typeface::decode(bytes)?;
+        let font = &typeface.outlines;
         let ems = font.units_per_em().map_or(1.0, |em| font.height_unscaled() / em);
         if !(0.1..=10.0).contains(&ems) {
             return Err("the font is damaged".into());
         }
-        Ok(Font { outlines: Some((font, PxScale::from(size as f32 * ems))), ..Font::default() })
+        Ok(Font { outlines: Some((typeface, PxScale::from(size as f32 * ems))), ..Font::default() })
     }
 
     pub fn line_height(&self) -> f64 {
-        let of_outlines =
-            |(font, scale): &(FontVec, PxScale)| f64::from(scale.y + font.as_scaled(*scale).line_gap().max(0.0)).ceil();
+        let of_outlines = |(typeface, scale): &(Typeface, PxScale)| {
+            f64::from(scale.y + typeface.outlines.as_scaled(*scale).line_gap().max(0.0)).ceil()
+        };
         self.outlines.as_ref().map_or(pixel_font::HEIGHT as f64, of_outlines)
     }
 
     pub fn kerning(&self, first: char, second: char) -> f64 {
-        self.outlines.as_ref().map_or(0.0, |(font, scale)| {
-            font.as_scaled(*scale).kern(font.glyph_id(first), font.glyph_id(second)).into()
-        })
+        const MAX_PAIRS: usize = 1 << 16;
+        let Some((typeface, scale)) = &self.outlines else { return 0.0 };
+        let mut pairs = self.kerned_pairs.borrow_mut();
+        if pairs.len() > MAX_PAIRS {
+            pairs.clear();
+        }
+        let look_up = || typeface.kerning(first, second) * typeface.outlines.as_scaled(*scale).h_scale_factor();
+        *pairs.entry([first, second]).or_insert_with(|| look_up().into())
     }
 
     pub fn glyph(&self, character: char) -> Rc<Glyph> {

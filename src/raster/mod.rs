@@ -16,6 +16,7 @@ mod shapes;
 mod simd;
 mod sprite;
 pub mod text;
+mod typeface;
 
 #[cfg(test)]
 mod tests;

@@ -1,6 +1,9 @@
 //! Text broken into lines, measured and drawn.
 
+use std::borrow::Cow;
+
 use glam::DVec2;
+use unicode_linebreak::linebreaks;
 
 use super::{Blend, Color, Font, Painter, Placement, font::Glyph, painter::Pen};
 
@@ -14,10 +17,32 @@ pub struct Style<'a> {
     pub wrap: Option<f64>,
 }
 
+const SOFT_HYPHEN: char = '\u{ad}';
+
+/// Whether a character only guides the layout, or picks a variant of its neighbour: Unicode's "default ignorable".
+fn is_invisible(character: char) -> bool {
+    matches!(
+        u32::from(character),
+        0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f | 0x202a..=0x202e
+            | 0x2060..=0x206f | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
+    )
+}
+
+/// The first paragraph of a text, and the rest if a line ending follows that.
+fn split_paragraph(text: &str) -> (&str, Option<&str>) {
+    let ends_line =
+        |character| matches!(character, '\n' | '\r' | '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}');
+    let Some((paragraph, rest)) = text.split_once(ends_line) else { return (text, None) };
+    match &text[paragraph.len()..] {
+        "\r" => (paragraph, None),
+        ending => (paragraph, Some(ending.strip_prefix("\r\n").unwrap_or(rest))),
+    }
+}
+
 /// Visits each glyph with its byte offset, its place and where it ends, until `visit` returns false.
 fn walk(font: &Font, line: &str, mut visit: impl FnMut(usize, &Glyph, f64, f64) -> bool) {
     let (mut x, mut previous) = (0.0, None);
-    for (offset, character) in line.char_indices().filter(|&(_, character)| character != '\u{feff}') {
+    for (offset, character) in line.char_indices().filter(|&(_, character)| !is_invisible(character)) {
         let glyph = font.glyph(if character == '\t' { ' ' } else { character });
         x += previous.replace(character).map_or(0.0, |previous| font.kerning(previous, character));
         let end = x + glyph.advance * if character == '\t' { TAB_SPACES } else { 1.0 };
@@ -38,35 +63,54 @@ impl Style<'_> {
         width.ceil()
     }
 
-    /// The first line of a paragraph, and the rest if there is any.
-    fn break_line<'t>(&self, paragraph: &'t str) -> (&'t str, Option<&'t str>) {
-        let Some(wrap) = self.wrap else { return (paragraph, None) };
-        let mut overflow = None;
-        walk(self.font, paragraph, |offset, _, _, end| {
-            overflow = (offset > 0 && end.ceil() * self.scale > wrap + 1e-9).then_some(offset);
-            overflow.is_none()
-        });
-        let Some(overflow) = overflow else { return (paragraph, None) };
-        let last_space = paragraph.as_bytes()[..=overflow].iter().rposition(|&byte| byte == b' ');
-        let cut = last_space.filter(|&space| !paragraph[..space].trim_start().is_empty()).unwrap_or(overflow);
-        let rest = paragraph[cut..].trim_start_matches(' ');
-        (paragraph[..cut].trim_end_matches(' '), Some(rest).filter(|rest| !rest.is_empty()))
+    fn fits(&self, width: f64) -> bool {
+        self.wrap.is_none_or(|wrap| width.ceil() * self.scale <= wrap + 1e-9)
     }
 
-    fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
-        text.split('\n').flat_map(move |paragraph| {
-            let mut rest = Some(paragraph.strip_suffix('\r').unwrap_or(paragraph));
-            std::iter::from_fn(move || {
-                let line;
-                (line, rest) = self.break_line(rest?);
-                Some(line)
-            })
+    /// The first line of a paragraph, and the rest if there is any. It breaks where Unicode's rules allow, or else
+    /// between characters. Spaces at a break belong to neither line.
+    fn break_line<'t>(&self, paragraph: &'t str) -> (Cow<'t, str>, Option<&'t str>) {
+        let mut overflow = None;
+        if self.wrap.is_some() {
+            walk(self.font, paragraph, |offset, _, _, end| {
+                overflow = (offset > 0 && !self.fits(end)).then_some(offset);
+                overflow.is_none()
+            });
+        }
+        let Some(overflow) = overflow else { return (paragraph.into(), None) };
+        let is_blank = |character: char| character == ' ' || character == '\t';
+        let limit = paragraph.len() - paragraph[overflow..].trim_start_matches(is_blank).len();
+        let line_to = |cut: usize| match paragraph[..cut].trim_end_matches(is_blank) {
+            line if line.ends_with(SOFT_HYPHEN) => Cow::Owned(format!("{line}-")),
+            line => Cow::Borrowed(line),
+        };
+        // The rules look one character ahead, and must not run on through a long word.
+        let end = paragraph[limit..].chars().next().map_or(limit, |next| limit + next.len_utf8());
+        let allowed: Vec<usize> =
+            linebreaks(&paragraph[..end]).map(|(cut, _)| cut).filter(|&cut| cut <= limit).collect();
+        let is_good = |line: Cow<str>| !line.trim_start().is_empty() && self.fits(self.width_of(&line));
+        let cut = allowed.into_iter().rfind(|&cut| is_good(line_to(cut)));
+        let line = cut.map_or(paragraph[..overflow].trim_end_matches(is_blank).into(), line_to);
+        (line, Some(&paragraph[cut.unwrap_or(limit)..]).filter(|rest| !rest.is_empty()))
+    }
+
+    fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = Cow<'t, str>> {
+        let (mut paragraph, mut later) = (None, Some(text));
+        std::iter::from_fn(move || {
+            if paragraph.is_none() {
+                let (first, rest) = split_paragraph(later?);
+                paragraph = Some(first);
+                later = rest;
+            }
+            let (line, rest) = self.break_line(paragraph?);
+            paragraph = rest;
+            Some(line)
         })
     }
 
     pub fn measure(&self, text: &str) -> DVec2 {
         let line_height = self.font.line_height();
-        let grow = |size: DVec2, line| DVec2::new(size.x.max(self.width_of(line)), size.y + line_height);
+        let grow = |size: DVec2, line: Cow<str>| DVec2::new(size.x.max(self.width_of(&line)), size.y + line_height);
         self.lines(text).fold(DVec2::ZERO, grow) * self.scale
     }
 }
@@ -86,8 +130,8 @@ impl Painter<'_> {
                 continue;
             }
             let shift =
-                if style.align > 0.0 { (style.width_of(line) * style.scale * style.align).floor() } else { 0.0 };
-            walk(style.font, line, |_, glyph, x, _| {
+                if style.align > 0.0 { (style.width_of(&line) * style.scale * style.align).floor() } else { 0.0 };
+            walk(style.font, &line, |_, glyph, x, _| {
                 let position =
                     DVec2::new(position.x - shift, top) + (glyph.offset + DVec2::X * x.round()) * style.scale;
                 if let Some(image) = &glyph.image {
