@@ -4,11 +4,17 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
-    sync::mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    sync::{
+        Arc, Mutex,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
     time::{Duration, Instant, SystemTime},
 };
 
-use notify::{Config, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{
+    Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _,
+    event::{AccessKind, ModifyKind},
+};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
@@ -22,6 +28,8 @@ const QUIET: Duration = Duration::from_millis(6);
 const LONGEST_BURST: Duration = Duration::from_millis(60);
 /// An empty file is most likely about to be written.
 const EMPTY_PATIENCE: Duration = Duration::from_millis(500);
+/// A writer that keeps its file open is taken to have finished once it has been silent for this long.
+const WRITER_PATIENCE: Duration = Duration::from_secs(5);
 /// A file this young can change again within its timestamp's resolution.
 const YOUNG: Duration = Duration::from_secs(2);
 
@@ -33,6 +41,33 @@ enum Message {
 
 pub struct Watcher(Sender<Message>);
 
+/// The files that have been written to and not yet closed, with the time of the last write. Only Linux tells of closing.
+#[derive(Clone, Default)]
+struct Writers(Arc<Mutex<BTreeMap<PathBuf, Instant>>>);
+
+impl Writers {
+    fn note(&self, event: Event) {
+        let Ok(mut writers) = self.0.lock() else { return };
+        writers.retain(|_, written| written.elapsed() < WRITER_PATIENCE);
+        for path in event.paths {
+            match event.kind {
+                EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
+                    writers.insert(path, Instant::now());
+                }
+                EventKind::Access(AccessKind::Close(_))
+                | EventKind::Modify(ModifyKind::Name(_))
+                | EventKind::Remove(_) => _ = writers.remove(&path),
+                _ => {}
+            }
+        }
+    }
+
+    fn is_busy(&self, file: &Path) -> bool {
+        let written = file.canonicalize().ok().and_then(|real| self.0.lock().ok()?.get(&real).copied());
+        written.is_some_and(|written| written.elapsed() < WRITER_PATIENCE)
+    }
+}
+
 struct Watched {
     path: PathBuf,
     hash: Option<u64>,
@@ -42,13 +77,16 @@ struct Watched {
 
 impl Watched {
     /// A file that has gone is no change.
-    fn news(&mut self, limits: &Limits) -> Option<Contents> {
+    fn news(&mut self, limits: &Limits, writers: &Writers) -> Option<Contents> {
         let stamp = self.path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
         if self.stamp.take().is_some_and(|known| Some(known) == stamp) {
             self.stamp = stamp;
             return None;
         }
         let bytes = read_limited(&self.path, limits).ok()?;
+        if writers.is_busy(&self.path) {
+            return None;
+        }
         self.empty_since = bytes.is_empty().then(|| self.empty_since.unwrap_or_else(Instant::now));
         if self.empty_since.is_some_and(|since| since.elapsed() < EMPTY_PATIENCE) {
             return None;
@@ -84,8 +122,14 @@ impl Folders {
 }
 
 fn patrol(inbox: Receiver<Message>, events: Sender<Message>, limits: Limits, report: impl Fn(Versions)) {
-    let config = Config::default().with_event_kinds(EventKindMask::CORE);
-    let watcher = RecommendedWatcher::new(move |_| _ = events.send(Message::Look), config).ok();
+    let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+    let writers = Writers::default();
+    let noted = writers.clone();
+    let on_event = move |event: notify::Result<Event>| {
+        event.into_iter().for_each(|event| noted.note(event));
+        _ = events.send(Message::Look);
+    };
+    let watcher = RecommendedWatcher::new(on_event, config).ok();
     let (mut folders, mut files) = (Folders { watcher, ..Folders::default() }, BTreeMap::<String, Watched>::new());
     loop {
         let mut burst_start = None;
@@ -102,8 +146,10 @@ fn patrol(inbox: Receiver<Message>, events: Sender<Message>, limits: Limits, rep
             burst_start.get_or_insert_with(Instant::now);
         }
         folders.cover(files.values().map(|file| file.path.as_path()));
-        let changes: Versions =
-            files.iter_mut().filter_map(|(name, file)| Some((name.clone(), Some(file.news(&limits)?)))).collect();
+        let changes: Versions = files
+            .iter_mut()
+            .filter_map(|(name, file)| Some((name.clone(), Some(file.news(&limits, &writers)?))))
+            .collect();
         if !changes.is_empty() {
             report(changes);
         }
@@ -177,6 +223,21 @@ mod tests {
         std::thread::sleep(Duration::from_millis(40));
         fs::write(&it.file, "whole").unwrap();
         assert_eq!(it.next_save(), "whole");
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_save_in_several_writes_is_reported_once_it_is_closed() {
+        let it = Fixture::new();
+        fs::write(&it.file, "watched").unwrap();
+        assert_eq!(it.next_save(), "watched");
+        let mut file = fs::File::create(&it.file).unwrap();
+        for (part, pause) in [("one ", 50), ("two ", 400), ("three", 0)] {
+            std::io::Write::write_all(&mut file, part.as_bytes()).unwrap();
+            std::thread::sleep(Duration::from_millis(pause));
+        }
+        drop(file);
+        assert_eq!(it.next_save(), "one two three");
     }
 
     #[test]
