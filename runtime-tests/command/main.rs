@@ -9,6 +9,8 @@ mod replays;
 mod running;
 mod sandbox;
 mod saves;
+#[cfg(target_os = "linux")]
+mod sound;
 mod suites;
 mod support;
 #[cfg(target_os = "linux")]

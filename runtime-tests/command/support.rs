@@ -112,3 +112,12 @@ impl Folder {
 pub fn run(source: &str, flags: &str) -> Ran {
     Folder::with(&[("game.lua", source)]).carom(&format!("game.lua --headless {flags}"))
 }
+
+/// Ends with the test, however that goes.
+pub struct Process(pub std::process::Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}

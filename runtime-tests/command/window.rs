@@ -4,58 +4,50 @@ use std::{
     fs::File,
     io::{BufRead, BufReader, Write},
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
 };
 
-use crate::support::{CAROM, Folder, wait_until};
+use crate::support::{CAROM, Folder, Process, wait_until};
 
 const WIDTH: usize = 700;
 const HEIGHT: usize = 400;
 const ERROR_PANEL: u32 = 0x1c_1020;
 
-/// Ends with the test, however that goes.
-struct Process(Child);
-
-impl Drop for Process {
-    fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
-
-struct Desktop {
+pub struct Desktop {
     game: Option<Process>,
     _server: Process,
     display: String,
-    folder: Folder,
+    pub folder: Folder,
 }
 
 impl Desktop {
-    fn start(files: &[(&str, &str)]) -> Option<Desktop> {
+    pub fn start(files: &[(&str, &str)]) -> Option<Desktop> {
         let folder = Folder::with(files);
         let mut server = folder
             .command("Xvfb", &format!("-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {WIDTH}x{HEIGHT}x24"));
-        let has_xdotool = Command::new("xdotool").arg("version").output().is_ok();
+        let has_tools = ["xdotool", "setxkbmap"].iter().all(|tool| Command::new(tool).arg("-version").output().is_ok());
         let Some(mut server) =
-            has_xdotool.then(|| server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()).flatten()
+            has_tools.then(|| server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()).flatten()
         else {
-            assert!(std::env::var_os("CAROM_NEEDS_WINDOW").is_none(), "Xvfb or xdotool is missing");
+            assert!(std::env::var_os("CAROM_NEEDS_WINDOW").is_none(), "Xvfb, xdotool or setxkbmap is missing");
             // Not `eprintln`, which the test harness would hide.
-            _ = writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb and xdotool");
+            _ = writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb, xdotool and setxkbmap");
             return None;
         };
         let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Some(Desktop { game: None, _server: Process(server), display: format!(":{number}"), folder })
     }
 
-    fn launch(&mut self, program: impl AsRef<Path>, arguments: &str) {
+    pub fn launch(&mut self, program: impl AsRef<Path>, arguments: &str) {
         let [out, err] = ["out", "err"].map(|name| File::create(self.folder.path(name)).unwrap());
         let mut command = self.folder.command(program, arguments);
         command.env("DISPLAY", &self.display).env("XMODIFIERS", "@im=absent");
+        command.env("PULSE_SERVER", self.folder.path("sound.socket"));
         self.game = Some(Process(command.stdout(out).stderr(err).spawn().unwrap()));
         self.xdotool("search --sync --onlyvisible --name . windowmove --sync 0 0 windowfocus --sync");
     }
 
-    fn xdotool(&self, arguments: &str) {
+    pub fn xdotool(&self, arguments: &str) {
         assert!(
             self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap().status.success()
         );
@@ -83,7 +75,7 @@ impl Desktop {
         self.folder.text("out").lines().last().unwrap_or_default().into()
     }
 
-    fn wait_for_exit(&mut self) -> Option<i32> {
+    pub fn wait_for_exit(&mut self) -> Option<i32> {
         let game = &mut self.game.as_mut().unwrap().0;
         wait_until("the exit", || game.try_wait().unwrap().is_some());
         game.wait().unwrap().code()
@@ -223,4 +215,53 @@ fn a_packed_game_has_no_function_keys() {
     desktop.xdotool("key --delay 80 Right F5 F6 F12 q");
     assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "last\t1"));
     assert_eq!(desktop.folder.text("err"), "");
+}
+
+const TYPIST: &str = "carom.config { width = 100, height = 50 } local keys, text = {}, ''
+function update()
+  for key in ('w a q 2 e left_bracket semicolon numpad_7'):gmatch '%S+' do
+    if input.pressed(key) then keys[#keys + 1] = key end
+  end
+  text = text .. input.text()
+  if input.pressed 'mouse_left' then print('click', input.mouse()) end
+  if input.wheel() ~= 0 then print('wheel', input.wheel()) end
+  if input.pressed 'escape' then print(table.concat(keys, ' '), text) carom.quit() end
+end";
+
+#[test]
+fn keys_are_named_by_their_place_and_text_follows_the_layout() {
+    // Key codes, for the places of W, A, 2, [, E, [ and Q. The French [ and the Greek ; are dead keys.
+    let layouts = [
+        ("us", "25 38 11 34 26 34 24", "w a 2 left_bracket e left_bracket q\twa2[e[q"),
+        ("ru", "25 38 11 34 26 34 24", "w a 2 left_bracket e left_bracket q\tцф2хухй"),
+        ("fr", "25 38 11 34 26 34 38", "w a 2 left_bracket e left_bracket a\tzqéêq"),
+        ("gr", "25 47 38 79", "w semicolon a numpad_7\tςά"),
+    ];
+    for (layout, codes, expected) in layouts {
+        let Some(mut desktop) = Desktop::start(&[("game.lua", TYPIST)]) else { return };
+        desktop.launch(CAROM, "game.lua");
+        // The first fake key brings its own device's layout with it.
+        desktop.xdotool("key 50");
+        assert!(
+            desktop.folder.command("setxkbmap", layout).env("DISPLAY", &desktop.display).status().unwrap().success()
+        );
+        desktop.xdotool(&format!("key --delay 120 {codes} Escape"));
+        assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), expected), "{layout}");
+    }
+}
+
+#[test]
+fn a_click_of_no_duration_counts_and_the_first_window_is_a_whole_multiple() {
+    let Some(mut desktop) = Desktop::start(&[("game.lua", &format!("{TYPIST} function draw() gfx.clear 'white' end"))])
+    else {
+        return;
+    };
+    desktop.launch(CAROM, "game.lua");
+    wait_until("the picture", || desktop.white_run(349) == (Some(0), 700));
+    for count in 1..=5 {
+        desktop.xdotool("mousemove 70 140 click --delay 0 1");
+        wait_until("the click", || desktop.folder.text("out").matches("click\t(10, 20)").count() == count);
+    }
+    desktop.xdotool("click 5");
+    desktop.wait_for("out", "wheel\t-1");
 }

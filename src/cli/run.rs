@@ -120,9 +120,10 @@ pub fn run(source: Source, options: Options) -> Outcome {
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
-    if cfg!(target_os = "linux") {
-        // SAFETY: no other thread has been started. minifb crashes if this names an input method that is not running.
-        unsafe { std::env::set_var("XMODIFIERS", "@im=none") };
+    #[cfg(target_os = "linux")]
+    // SAFETY: no other thread has been started.
+    unsafe {
+        shell::prepare();
     }
     let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
     words.extend(if let Source::Path(path) = &source { Some(shell_word(path)) } else { None });

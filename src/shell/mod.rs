@@ -1,8 +1,7 @@
 //! The only code that knows the machine: the window, the file watcher, the sound device and pads. The window has the
 //! main thread and the game another, so the window stays alive whatever a script does. Depends on `runtime`.
 
-mod desktop;
-mod keyboard;
+mod controls;
 mod link;
 mod overlay;
 mod pads;
@@ -10,6 +9,7 @@ mod saves;
 mod saving;
 mod session;
 mod speaker;
+mod system;
 mod tools;
 mod watcher;
 mod window;
@@ -19,6 +19,8 @@ use std::sync::mpsc;
 pub use saves::DiskSaves;
 pub use saving::OnSave;
 pub use session::Options;
+#[cfg(target_os = "linux")]
+pub use system::prepare;
 pub use watcher::Watcher;
 
 use crate::{

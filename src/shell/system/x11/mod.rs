@@ -1,0 +1,105 @@
+//! Linux, through Xlib, on connections of our own beside minifb's.
+
+mod listener;
+mod places;
+
+use std::ffi::{CStr, c_long};
+
+pub use listener::Listener;
+use x11_dl::{
+    xinerama,
+    xlib::{self, Display, Xlib},
+};
+
+use super::Monitor;
+
+/// Room for a window's borders, and for its title bar and a panel.
+const FRAME: [usize; 2] = [16, 80];
+
+/// Sets the process up for Xlib's own input method, which composes dead keys only in a UTF-8 locale.
+///
+/// # Safety
+/// No other thread may have been started.
+pub unsafe fn prepare() {
+    // SAFETY: the caller's promise covers both calls.
+    unsafe {
+        // minifb crashes if this names an input method that is not running.
+        std::env::set_var("XMODIFIERS", "@im=none");
+        libc::setlocale(libc::LC_CTYPE, c"C.UTF-8".as_ptr());
+    }
+}
+
+/// An open display.
+struct Connection {
+    xlib: Xlib,
+    display: *mut Display,
+}
+
+impl Connection {
+    fn open() -> Option<Connection> {
+        let xlib = Xlib::open().ok()?;
+        // SAFETY: null asks for the default display.
+        let display = unsafe { (xlib.XOpenDisplay)(std::ptr::null()) };
+        (!display.is_null()).then(|| Connection { xlib, display })
+    }
+
+    /// The left, top, width and height of the main monitor, if the desktop has several.
+    fn main_monitor(&self) -> Option<[isize; 4]> {
+        // Xinerama leaves a hook in the display that runs as it closes, so the library stays loaded.
+        let xinerama = Box::leak(Box::new(xinerama::Xlib::open().ok()?));
+        let mut count = 0;
+        // SAFETY: the display is open, and the list is null or has a first entry.
+        unsafe {
+            let screens = (xinerama.XineramaQueryScreens)(self.display, &mut count);
+            let first = *screens.as_ref()?;
+            (self.xlib.XFree)(screens.cast());
+            Some([first.x_org, first.y_org, first.width, first.height].map(isize::from))
+        }
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        // SAFETY: the display is open, and is not used again.
+        unsafe { (self.xlib.XCloseDisplay)(self.display) };
+    }
+}
+
+pub fn monitor() -> Option<Monitor> {
+    let connection = Connection::open()?;
+    let (xlib, display) = (&connection.xlib, connection.display);
+    // SAFETY: the display is open, and the attributes are plain data.
+    let root = unsafe {
+        let mut attributes: xlib::XWindowAttributes = std::mem::zeroed();
+        (xlib.XGetWindowAttributes)(display, (xlib.XDefaultRootWindow)(display), &mut attributes);
+        attributes
+    };
+    let [left, top, width, height] =
+        connection.main_monitor().unwrap_or([0, 0, root.width as isize, root.height as isize]);
+    let has_manager = root.all_event_masks & xlib::SubstructureRedirectMask != 0;
+    let frame = if has_manager { FRAME } else { [0, 0] };
+    Some(Monitor {
+        room: [(width as usize).saturating_sub(frame[0]), (height as usize).saturating_sub(frame[1])],
+        centre: Some([left + width / 2, top + height / 2]),
+    })
+}
+
+pub fn toggle_fullscreen(window: &minifb::Window) -> bool {
+    const TOGGLE: c_long = 2;
+    let Some(connection) = Connection::open() else { return false };
+    let (xlib, display) = (&connection.xlib, connection.display);
+    // SAFETY: the display is open, and the event is plain data.
+    unsafe {
+        let atom = |name: &CStr| (xlib.XInternAtom)(display, name.as_ptr(), xlib::False);
+        let mut message: xlib::XClientMessageEvent = std::mem::zeroed();
+        message.type_ = xlib::ClientMessage;
+        message.format = 32;
+        message.window = window.get_window_handle() as xlib::Window;
+        message.message_type = atom(c"_NET_WM_STATE");
+        message.data.set_long(0, TOGGLE);
+        message.data.set_long(1, atom(c"_NET_WM_STATE_FULLSCREEN") as c_long);
+        let mask = xlib::SubstructureRedirectMask | xlib::SubstructureNotifyMask;
+        (xlib.XSendEvent)(display, (xlib.XDefaultRootWindow)(display), xlib::False, mask, &mut message.into());
+    }
+    true
+}
