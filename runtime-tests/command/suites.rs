@@ -73,7 +73,7 @@ fn hooks_run_in_order_and_each_assertion_can_pass_and_fail() {
           for name, case in pairs {
             equal = { { 1, 1 }, { {}, {} } }, same = { { { {} }, { {} } }, { { 1 }, { 1, 2 } } }, near = { { 1, 1.1, 0.2 }, { 1, 0 / 0, 9 } },
             ["true"] = { { true }, { 1 } }, ["false"] = { { false }, {} }, ["nil"] = { {}, { false } }, truthy = { { 0 }, { false } },
-            falsy = { {}, { 0 } }, matches = { { "^a.", "ab" }, { "b", 1 } }, has_error = { { fail, "boom" }, { fail, "other" } },
+            falsy = { { false }, { 0 } }, matches = { { "^a.", "ab" }, { "b", 1 } }, has_error = { { fail, "boom" }, { fail, "other" } },
           } do
             assert["is_" .. name](unpack(case[1]))
             assert.is_not[name](unpack(case[2]))
@@ -147,4 +147,24 @@ fn watching_runs_again_when_a_game_is_saved_or_a_suite_appears() {
     });
     child.kill().and_then(|()| child.wait()).unwrap();
     outcome.unwrap();
+}
+
+#[test]
+fn a_library_s_busted_suite_runs_from_its_root_with_its_own_folder_first() {
+    let folder = Folder::with(&[
+        (".busted", "return { default = { lpath = 'lib/?.lua', helper = 'spec/helper.lua' } }"),
+        ("lib/extra.lua", "return 'extra'"),
+        ("near.lua", "return 'root'"),
+        ("spec/helper.lua", "HELPED = true"),
+        ("spec/near/init.lua", "return 'own'"),
+        (
+            "spec/paths_spec.lua",
+            "it('a', function() assert.same({ 'own', 'extra', true }, { require 'near', require 'extra', HELPED }) end)",
+        ),
+    ]);
+    folder.copy("runtime-tests/fixtures/library/src/square.lua", "src/square.lua");
+    folder.copy("runtime-tests/fixtures/library/spec/square.spec.lua", "spec/square_spec.lua");
+    for flags in ["", "--trust"] {
+        assert!(folder.carom(&format!("test {flags}")).succeeds().ends_with("10 passed, 0 failed\n"));
+    }
 }

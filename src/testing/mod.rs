@@ -24,9 +24,14 @@ use crate::{
 };
 
 /// Private modules of a suite's prelude. The first has the entry.
-pub const MODULES: [(&str, &str); 5] = [
+pub const MODULES: [(&str, &str); 10] = [
     ("testing.runner", include_str!("runner.lua")),
     ("testing.assert", include_str!("assert.lua")),
+    ("testing.assertions", include_str!("assertions.lua")),
+    ("testing.busted", include_str!("busted.lua")),
+    ("testing.match", include_str!("match.lua")),
+    ("testing.say", include_str!("say.lua")),
+    ("testing.words", include_str!("words.lua")),
     ("testing.values", include_str!("values.lua")),
     ("testing.spy", include_str!("spy.lua")),
     ("testing.sim", include_str!("sim.lua")),
@@ -87,6 +92,16 @@ impl Suite {
         folder_of(&self.path)
     }
 
+    /// The way from the suite's folder to the folder that the command was run from, if that is another one.
+    fn way_to_root(&self) -> Option<String> {
+        let root = Path::new(".").canonicalize().ok()?;
+        let way = match self.folder().canonicalize().ok()?.strip_prefix(&root) {
+            Ok(below) => "../".repeat(below.components().count()),
+            Err(_) => format!("{}/", root.to_str()?),
+        };
+        (!way.is_empty()).then_some(way)
+    }
+
     fn adopt(&self, mut launch: Launch) -> Launch {
         let report = self.report.clone();
         let suite = self.path.display().to_string();
@@ -116,6 +131,7 @@ impl Suite {
         let outcome = vm.extend(&MODULES, |lua| {
             let tools = sim::tools(lua, self, vm.delegate())?;
             tools.set("filter", self.options.filter.as_deref())?;
+            tools.set("root", self.way_to_root())?;
             let add =
                 move |_: &mlua::Lua, (name, fault, is_pending, seconds): (BString, Option<Reported>, bool, f64)| {
                     let status = fault.map(|fault| Status::Failed(fault.0.locate(&held).to_string()));

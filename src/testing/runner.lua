@@ -1,7 +1,9 @@
 -- Runs one suite. Each block, hook and test has the guard to itself, so one that hangs or fails stops no other.
 
+local busted = require "testing.busted"
 local check = require "script.prelude.check"
 local core = require "script.prelude.core"
+local files = require "script.prelude.files"
 local guard = require "script.prelude.guard"
 local modules = require "script.prelude.modules"
 local sandbox = require "script.prelude.sandbox"
@@ -9,13 +11,25 @@ local session = require "script.prelude.session"
 local sims = require "testing.sim"
 local spies = require "testing.spy"
 
+---@alias EntryKind "test"|"block"|"insulated block"
+
 ---@class Block
 ---@field name string
 ---@field parent Block?
----@field entries { name: string, body: function?, is_block: boolean? }[]
+---@field entries { name: string, body: function?, kind: EntryKind }[]
 ---@field hooks table<string, function[]>
 
 local HOOKS = { "before_each", "after_each", "setup", "teardown" }
+local ALIASES = {
+  context = "describe",
+  expose = "describe",
+  spec = "it",
+  test = "it",
+  lazy_setup = "setup",
+  strict_setup = "setup",
+  lazy_teardown = "teardown",
+  strict_teardown = "teardown",
+}
 local MAX_DEPTH = 100
 
 -- The block whose body is running.
@@ -27,8 +41,14 @@ local open_test
 
 local PENDING = {}
 ---@type table<string, any>
-local globals =
-  { sim = sims.sim, assert = require "testing.assert", spy = spies.spy, stub = spies.stub, match = spies.match }
+local globals = {
+  assert = require "testing.assert",
+  match = require "testing.match",
+  mock = spies.mock,
+  sim = sims.sim,
+  spy = spies.spy,
+  stub = spies.stub,
+}
 
 ---@param name string
 ---@return Block
@@ -42,27 +62,34 @@ end
 ---@param name string
 ---@param title any
 ---@param body any
----@param is_block boolean?
-local function add_entry(name, title, body, is_block)
+---@param kind EntryKind
+local function add_entry(name, title, body, kind)
   local entries = block_for(name).entries
-  entries[#entries + 1] = { name = check.type(name, 1, title, "string"), body = body, is_block = is_block }
+  entries[#entries + 1] = { name = check.type(name, 1, title, "string"), body = body, kind = kind }
 end
 
 ---@param title string
 ---@param body function
 function globals.describe(title, body)
-  add_entry("describe", title, check.type("describe", 2, body, "function"), true)
+  add_entry("describe", title, check.type("describe", 2, body, "function"), "block")
+end
+
+-- A block whose changes to the globals and to `package.loaded` are undone at its end.
+---@param title string
+---@param body function
+function globals.insulate(title, body)
+  add_entry("insulate", title, check.type("insulate", 2, body, "function"), "insulated block")
 end
 
 ---@param title string
 ---@param body function?
 function globals.it(title, body)
-  add_entry("it", title, check.optional(check.type, "it", 2, body, nil, "function"))
+  add_entry("it", title, check.optional(check.type, "it", 2, body, nil, "function"), "test")
 end
 
 ---@param title string?
 function globals.pending(title)
-  if not open_test then return add_entry("pending", title) end
+  if not open_test then return add_entry("pending", title, nil, "test") end
   open_test.is_pending = true
   error(PENDING)
 end
@@ -74,10 +101,16 @@ function globals.finally(fn)
 end
 
 for _, name in ipairs(HOOKS) do
-  globals[name] = function(fn) table.insert(block_for(name).hooks[name], check.callable(name, 1, fn)) end
+  -- A hook may have a title, which is not shown.
+  globals[name] = function(title, fn)
+    table.insert(block_for(name).hooks[name], check.callable(name, 1, fn or title))
+  end
 end
-globals.context, globals.test, globals.lazy_setup, globals.lazy_teardown =
-  globals.describe, globals.it, globals.setup, globals.teardown
+for alias, name in next, ALIASES do
+  globals[alias] = globals[name]
+end
+-- Tests always run in the order of the file.
+function globals.randomize() end
 
 ---@param fn function
 ---@return Fault?
@@ -129,6 +162,24 @@ local function run_test(block, name, body)
   sims.tools.report(name, fault, test.is_pending, core.clock() - start)
 end
 
+-- Returns a function that puts a table's fields back as they are now.
+---@param fields table
+---@return fun()
+local function restorer_of(fields)
+  local saved = {}
+  for key, value in next, fields do
+    saved[key] = value
+  end
+  return function()
+    for key in next, fields do
+      rawset(fields, key, nil)
+    end
+    for key, value in next, saved do
+      rawset(fields, key, value)
+    end
+  end
+end
+
 ---@param parent Block?
 ---@param name string
 ---@param body function
@@ -147,7 +198,12 @@ local function run_block(parent, name, body, depth)
   fault = attempt_each(block.hooks.setup)
   if fault then sims.tools.report(prefix .. "setup", fault, false, 0) end
   for _, entry in ipairs(fault and {} or block.entries) do
-    if entry.is_block then
+    if entry.kind == "insulated block" then
+      local restore_globals, restore_modules = restorer_of(session.run.env), restorer_of(session.run.loaded)
+      run_block(block, prefix .. entry.name, entry.body, depth + 1)
+      restore_globals()
+      restore_modules()
+    elseif entry.kind == "block" then
       run_block(block, prefix .. entry.name, entry.body, depth + 1)
     elseif not filter or string.find(prefix .. entry.name, filter, 1, true) then
       run_test(block, prefix .. entry.name, entry.body)
@@ -162,12 +218,19 @@ local entries = {}
 ---@param tools table<string, any>
 function entries.main(tools)
   local run = sandbox.new_run()
-  sims.tools, run.is_starting, run.loaded.luassert = tools, false, globals.assert
+  sims.tools = tools
+  files.root = tools.root
+  run.is_starting = false
+  busted.install(run, globals)
   for name, value in next, globals do
     run.env[name] = value
   end
   session.enter(run)
-  run_block(nil, "", modules.run_main, 0)
+  local function load_suite()
+    busted.configure(run)
+    modules.run_main()
+  end
+  run_block(nil, "", load_suite, 0)
 end
 
 return entries

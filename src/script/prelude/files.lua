@@ -8,6 +8,9 @@ local files = {
   -- For each path, a count that goes up when the script changes that file.
   ---@type table<string, integer>
   versions = {},
+  -- For a suite, the way from its folder to the project's root, where files are looked for next; such as "../".
+  ---@type string?
+  root = nil,
   -- The `errno` of a file that is not there, and of one that may not be written.
   NOT_FOUND = 2,
   REFUSED = 13,
@@ -41,11 +44,21 @@ end
 ---@param path string
 ---@return string? bytes
 ---@return string? problem
-function files.read(path)
+function files.read_own(path)
   if core.trusted and files.versions[core.normalized(path)] then return read_from_disk(path) end
   local written = not core.trusted and core.load(path, true)
   if written then return written end
   return core.read_file(path)
+end
+
+---@param path string
+---@return string? bytes
+---@return string? problem
+function files.read(path)
+  local bytes, problem = files.read_own(path)
+  bytes = bytes or files.root and core.read_file(files.root .. path)
+  if bytes then return bytes end
+  return nil, problem
 end
 
 ---@param name string

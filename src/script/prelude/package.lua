@@ -28,7 +28,7 @@ end
 local function read_module(file)
   local bytes = not files.versions[file] and core.read_file(file)
   if bytes then return bytes end
-  return files.read(file)
+  return files.read_own(file)
 end
 
 ---@param stem string
@@ -37,13 +37,15 @@ end
 ---@return string bytes_or_problems
 local function search(stem, templates)
   local problems = ""
-  for template in string.gmatch(templates, "[^;]+") do
-    local file = string.gsub(template, "%?", function() return stem end)
-    local bytes, problem = read_module(core.normalized(file))
-    if bytes then return file, bytes end
-    local hint = string.match(problem or "", "; did you mean .*") or ""
-    local is_absent = string.find(problem or "", "no such file", 1, true)
-    problems = problems .. (is_absent and format("\n\tno file '%s'%s", file, hint) or "\n\t" .. problem)
+  for _, folder in ipairs { "", files.root } do
+    for template in string.gmatch(templates, "[^;]+") do
+      local file = folder .. string.gsub(template, "%?", function() return stem end)
+      local bytes, problem = read_module(core.normalized(file))
+      if bytes then return file, bytes end
+      local hint = string.match(problem or "", "; did you mean .*") or ""
+      local is_absent = string.find(problem or "", "no such file", 1, true)
+      problems = problems .. (is_absent and format("\n\tno file '%s'%s", file, hint) or "\n\t" .. problem)
+    end
   end
   return nil, problems
 end
