@@ -3,7 +3,7 @@
 
 use std::{env, fs, path::PathBuf};
 
-const HEADER: &str = "src/script/luajit.h";
+const HEADER: &str = "src/script/vm/luajit.h";
 
 fn main() {
     println!("cargo:rerun-if-changed={HEADER}");

@@ -8,24 +8,27 @@
 //! let mut game = Game::from_source(source, 0)?;
 //! game.step(Input::default().press("space")?)?;
 //! assert_eq!(game.pixels()[0], 0xff0000);
+//!
+//! let error = Game::from_source("\nerror 'oops'", 0).err().unwrap();
+//! assert_eq!((error.kind(), error.line()), (carom::ErrorKind::Script, Some(2)));
 //! # Ok::<(), carom::Error>(())
 //! ```
 
 mod audio;
 mod cli;
 mod collide;
+mod desktop;
 mod input;
 mod limits;
+mod machine;
 mod math;
 #[cfg(feature = "physics")]
 mod physics;
 mod raster;
 mod runtime;
 mod script;
-mod shell;
 mod storage;
 mod suggest;
-mod terminal;
 mod testing;
 mod tilemap;
 mod xml;
@@ -33,4 +36,4 @@ mod xml;
 pub use cli::run_command;
 pub use input::Input;
 pub use runtime::Game;
-pub use script::Fault as Error;
+pub use script::{Fault as Error, FaultKind as ErrorKind};

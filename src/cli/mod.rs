@@ -1,6 +1,7 @@
 //! Arguments in, exit status out: 0 for success, 1 for a script's error or a failed test, and 2 for wrong usage or a
 //! file that cannot be read or written.
 
+mod limits;
 mod new;
 mod pack;
 mod run;
@@ -10,10 +11,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
-use crate::{runtime::Game, storage::pack::Pack};
-
-/// The exit status, or what kept the command from its work.
-type Outcome = Result<u8, String>;
+use crate::desktop::{disk::pack_inside, on_deep_stack, terminal};
 
 /// Runs 2D games written in Lua: save a file to change the running game, and test it with no display.
 #[derive(Parser)]
@@ -59,29 +57,28 @@ struct PackedArguments {
 /// Does what the `carom` command does, with this process's arguments. Call it from `main`, before any thread is started.
 pub fn run_command() -> ExitCode {
     ExitCode::from(dispatch().unwrap_or_else(|problem| {
-        crate::terminal::tell(format_args!("carom: {problem}"));
+        terminal::tell(format_args!("carom: {problem}"));
         2
     }))
 }
 
-fn dispatch() -> Outcome {
-    if let Some(pack) = std::env::current_exe().map_or(Ok(None), |executable| Pack::inside(&executable))? {
-        return run::run(run::Source::Pack(pack), PackedArguments::parse().options);
+fn dispatch() -> Result<u8, String> {
+    /// clap would end the process itself.
+    fn parsed<A: Parser>(run: impl FnOnce(A) -> Result<u8, String>) -> Result<u8, String> {
+        A::try_parse().map(run).unwrap_or_else(|usage| {
+            _ = usage.print();
+            Ok(usage.exit_code() as u8)
+        })
     }
-    match Arguments::parse() {
+    if let Some(pack) = std::env::current_exe().map_or(Ok(None), |executable| pack_inside(&executable))? {
+        return parsed(|PackedArguments { options }| run::run(run::Source::Pack(pack), options));
+    }
+    parsed(|arguments| match arguments {
         Arguments { command: Some(Command::Run { game, options }), .. }
         | Arguments { game: Some(game), options, .. } => run::run(run::Source::Path(game), options),
         Arguments { command: Some(Command::Test(options)), .. } => on_deep_stack(|| test::run(options)),
         Arguments { command: Some(Command::New { folder }), .. } => new::create(&folder),
         Arguments { command: Some(Command::Pack(options)), .. } => on_deep_stack(|| pack::run(options)),
         _ => Err("name a game to run, as in `carom game.lua`; `carom --help` tells more".into()),
-    }
-}
-
-fn on_deep_stack(work: impl FnOnce() -> Outcome + Send) -> Outcome {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(Game::STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-        thread.join().unwrap_or_else(|_| Err("internal error: the game's thread failed".into()))
     })
 }

@@ -2,15 +2,15 @@
 
 use std::{fs::File, io::Write, path::Path};
 
-use super::Outcome;
 use crate::{
+    desktop::terminal::shell_word,
     script::describe::Description,
-    storage::{cannot_write, folder_of, shell_word},
+    storage::{cannot_write, folder_of},
     testing,
 };
 
 /// Refuses before it writes anything, if any of its files is there.
-pub fn create(folder: &Path) -> Outcome {
+pub fn create(folder: &Path) -> Result<u8, String> {
     let stubs = Description::of_api(&testing::MODULES).stubs() + include_str!("template/busted.lua");
     let files = [
         ("main.lua", include_str!("template/main.lua")),

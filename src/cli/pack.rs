@@ -5,12 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Outcome;
+use super::{limits::LimitFlags, test::is_suite};
 use crate::{
-    limits::Limits,
+    desktop::{
+        Desktop,
+        disk::{files_below, pack_inside, write_atomically},
+        terminal,
+    },
     runtime::{Game, Launch},
-    storage::{Files, Versions, cannot_write, files_below, normalized, pack::Pack, reason, write_atomically},
-    testing::is_suite,
+    storage::{Files, Versions, cannot_write, normalized, pack::Pack, reason},
 };
 
 #[derive(clap::Args)]
@@ -25,7 +28,7 @@ pub struct Options {
     #[arg(long)]
     trust: bool,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
 /// The game's whole folder, since a script may load any of it later; but no tests, snapshots, recordings or packed games.
@@ -35,7 +38,7 @@ fn folder_contents(files: &Files) -> Result<Versions, String> {
         let name = normalized(&path.strip_prefix(&folder).unwrap_or(&path).to_string_lossy());
         let is_for_testing =
             is_suite(&path) || name.ends_with(".rec") || name.split('/').any(|part| part == "snapshots");
-        if !is_for_testing && matches!(Pack::inside(&path), Ok(None)) {
+        if !is_for_testing && matches!(pack_inside(&path), Ok(None)) {
             let bytes =
                 files.fetch(&name).map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?;
             contents.insert(name, Some(bytes));
@@ -53,24 +56,21 @@ fn write_executable(path: &Path, pack: &Pack) -> std::io::Result<()> {
     Ok(())
 }
 
-pub fn run(Options { game, mut output, trust, limits }: Options) -> Outcome {
+pub fn run(Options { game, mut output, trust, limits }: Options) -> Result<u8, String> {
     if cfg!(windows) && output.extension().is_none() {
         output.set_extension("exe");
     }
-    let mut launch = Launch::of_path(&game, limits)?;
-    if output.metadata().is_ok_and(|it| it.len() > 0) && matches!(Pack::inside(&output), Ok(None)) {
+    let mut launch = Launch::of_path(&Desktop, &game, limits.limits()).map_err(|fault| fault.to_string())?;
+    if output.metadata().is_ok_and(|it| it.len() > 0) && matches!(pack_inside(&output), Ok(None)) {
         return Err(format!("{} is not a packed game, and would be overwritten; name another file", output.display()));
     }
-    (launch.setup.trust, launch.setup.quiet) = (trust, true);
-    let setup = launch.setup.clone();
+    launch.settings.trust = trust;
+    launch.is_silent = true;
     // Starting the game finds a broken script, and the files that it loads from outside its folder.
-    if let Err(fault) = Game::ready(launch) {
-        crate::terminal::tell(&fault);
-        return Ok(1);
-    }
-    let mut files = folder_contents(&setup.files)?;
-    files.extend(setup.files.held().into_iter().filter(|(_, contents)| contents.is_some()));
-    let pack = Pack { main: setup.main, title: setup.title, files };
+    let Ok(game) = Game::ready(launch).inspect_err(|fault| terminal::tell(fault)) else { return Ok(1) };
+    let mut files = folder_contents(&game.files())?;
+    files.extend(game.files().held().into_iter().filter(|(_, contents)| contents.is_some()));
+    let pack = Pack { main: game.settings().main.clone(), title: game.settings().title.clone(), files };
     write_executable(&output, &pack).map_err(|error| cannot_write(&output, &error))?;
     _ = writeln!(std::io::stdout(), "Packed {} files into {}", pack.files.len(), output.display());
     Ok(0)

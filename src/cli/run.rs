@@ -7,16 +7,30 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
-use super::{Outcome, on_deep_stack};
+use super::limits::{LimitFlags, within};
 use crate::{
+    desktop::{
+        self, Capture, CaptureFiles, Desktop, DiskSaves, on_deep_stack,
+        terminal::{self, shell_word},
+    },
     input::Input,
-    limits::{Limits, within},
     math::rng::{seed_from_bytes, seed_from_number},
-    runtime::{Capture, Game, History, Launch, Playback, Wanted},
-    shell::{self, DiskSaves, OnSave},
-    storage::{Origin, pack::Pack, shell_word},
-    terminal,
+    runtime::{
+        Game, Launch,
+        player::{self, ReloadMode},
+    },
+    storage::{Origin, Store, pack::Pack},
 };
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum OnSave {
+    /// Go on from where the game is, with the new code
+    Patch,
+    /// Start afresh
+    Restart,
+    /// Play the inputs so far on the new code
+    Replay,
+}
 
 #[derive(clap::Args)]
 #[group(id = "run options")]
@@ -48,14 +62,14 @@ pub struct Options {
     /// What saving one of the game's files does
     #[arg(long, value_name = "MODE", default_value = "patch")]
     on_save: OnSave,
-    /// Keep the game's saves in this folder, also when headless
+    /// Keep the game's saved data in this folder, also when headless
     #[arg(long, value_name = "DIR")]
     save_dir: Option<PathBuf>,
     /// Lift the sandbox: allow the FFI, programs, native modules, and writing anywhere
     #[arg(long)]
     trust: bool,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
 pub enum Source {
@@ -70,38 +84,39 @@ fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
 
 impl Options {
     fn launch(&self, source: Source) -> Result<Launch, String> {
+        let limits = self.limits.limits();
         let mut launch = match source {
-            Source::Path(path) => Launch::of_path(&path, self.limits)?,
+            Source::Path(path) => Launch::of_path(&Desktop, &path, limits).map_err(|fault| fault.to_string())?,
             Source::Pack(Pack { main, title, files }) => {
-                Launch::new(Origin::Pack(files.into()), &main, title, self.limits)
+                Launch::new(&Desktop, Origin::Pack(files.into()), &main, title, limits)
             }
         };
-        let setup = &mut launch.setup;
-        setup.trust = self.trust;
-        setup.seed = self.seed.unwrap_or(0);
-        setup.on_stuck = Some(Arc::new(|message| {
+        launch.seeds.seed = self.seed.unwrap_or(0);
+        launch.settings.trust = self.trust;
+        launch.settings.on_stuck = Some(Arc::new(|message| {
             terminal::tell(message);
             std::process::exit(1);
         }));
         if !self.headless || self.save_dir.is_some() {
-            let saves = DiskSaves::new(self.save_dir.clone(), self.limits);
-            setup.store.lasting = saves.map(|saves| Rc::new(saves) as _);
+            let saves = DiskSaves::new(self.save_dir.clone(), limits);
+            launch.store = Store::new(saves.map(|saves| Rc::new(saves) as _), limits);
         }
         if !self.headless && self.seed.is_none() {
             let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            (setup.seed, setup.start_time) = (seed_from_bytes(&now.as_nanos().to_le_bytes()), now.as_secs() as i64);
-            launch.reseeds = true;
+            launch.seeds.seed = seed_from_bytes(&now.as_nanos().to_le_bytes());
+            launch.seeds.start_time = now.as_secs() as i64;
+            launch.seeds.reseeds = true;
         }
         self.refuse_to_overwrite(&launch)?;
-        Ok(match &self.replay {
-            Some(path) => launch.replaying(Playback::open(path, &self.limits)?),
-            None => launch,
-        })
+        match &self.replay {
+            Some(path) => launch.replaying(path).map_err(|fault| fault.to_string()),
+            None => Ok(launch),
+        }
     }
 
     /// `carom --record game.lua other.lua` is an easy slip.
     fn refuse_to_overwrite(&self, launch: &Launch) -> Result<(), String> {
-        let inputs = [Some(launch.setup.files.path_of(&launch.setup.main)), self.replay.clone()];
+        let inputs = [Some(launch.files.path_of(&launch.settings.main)), self.replay.clone()];
         let is_input =
             |path: &Path| inputs.iter().flatten().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
         let is_precious =
@@ -110,49 +125,58 @@ impl Options {
         precious.map_or(Ok(()), |path| Err(format!("{} would be overwritten; name another file", path.display())))
     }
 
-    fn wanted(&self) -> Wanted {
+    fn capture_files(&self) -> CaptureFiles {
         let scale = self.scale.filter(|_| self.headless).unwrap_or(1);
-        Wanted { recording: self.record.clone(), gif: self.gif.clone(), screenshot: self.screenshot.clone(), scale }
+        CaptureFiles {
+            recording: self.record.clone(),
+            gif: self.gif.clone(),
+            screenshot: self.screenshot.clone(),
+            scale,
+        }
     }
 }
 
-pub fn run(source: Source, options: Options) -> Outcome {
+pub fn run(source: Source, options: Options) -> Result<u8, String> {
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
     #[cfg(target_os = "linux")]
     // SAFETY: no other thread has been started.
     unsafe {
-        shell::prepare();
+        desktop::prepare();
     }
     let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
     words.extend(if let Source::Path(path) = &source { Some(shell_word(path)) } else { None });
     words.extend(options.trust.then(|| "--trust".into()));
-    let window = shell::Options {
-        frames: options.frames,
-        scale: options.scale,
-        on_save: options.on_save,
-        wanted: options.wanted(),
-        has_tools: matches!(source, Source::Path(_)),
-        command: words.join(" "),
+    let reload_mode = match options.on_save {
+        OnSave::Patch => ReloadMode::Patch,
+        OnSave::Restart => ReloadMode::Restart,
+        OnSave::Replay => ReloadMode::Replay,
     };
-    shell::play(window, || options.launch(source))
+    let has_tools = matches!(source, Source::Path(_));
+    let player = player::Options { frames: options.frames, scale: options.scale, reload_mode, has_tools };
+    let window = desktop::Options { player, capture: options.capture_files(), command: words.join(" ") };
+    desktop::play(window, || options.launch(source))
 }
 
-fn run_headless(mut launch: Launch, options: &Options) -> Outcome {
-    launch.history = if options.record.is_some() { History::Checked } else { History::None };
+fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
+    launch.keeps_history = options.record.is_some();
     let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
-    let (mut capture, has_frames) = (Capture::new(options.wanted(), &game)?, game.has_frames());
+    let (mut capture, has_frames) = (Capture::new(options.capture_files(), &game)?, game.has_frames());
     let goes_on = |game: &Game| {
         let has_input = options.replay.is_none() || game.is_replaying();
-        has_frames && has_input && game.fault.is_none() && game.exit.is_none() && Some(game.steps) != options.frames
+        has_frames
+            && has_input
+            && game.fault().is_none()
+            && game.exit_code().is_none()
+            && Some(game.steps()) != options.frames
     };
     while goes_on(&game) {
         _ = game.step(&Input::default());
         capture.after_step(&game)?;
     }
     game.close_files();
-    game.fault.iter().for_each(terminal::tell);
+    game.fault().iter().for_each(terminal::tell);
     game.difference().iter().for_each(terminal::warn);
-    capture.finish(&game).map(|()| if game.fault.is_some() { 1 } else { game.exit.unwrap_or(0) })
+    capture.finish(&game).map(|()| game.status())
 }

@@ -1,12 +1,20 @@
 //! `carom test`, once or on every save.
 
-use std::{path::PathBuf, sync::mpsc, time::Duration};
+use std::{
+    collections::BTreeSet,
+    io::IsTerminal,
+    path::{Path, PathBuf},
+    sync::mpsc,
+    time::Duration,
+};
 
-use super::Outcome;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::limits::LimitFlags;
 use crate::{
-    limits::Limits,
-    shell::Watcher,
-    testing::{self, Format, find_suites, run_suites},
+    desktop::{Desktop, Watcher, disk::files_below, terminal},
+    storage::reason,
+    testing::{self, Format, run_suites},
 };
 
 /// How often `--watch` looks for suites that are new or gone.
@@ -26,26 +34,60 @@ pub struct Options {
     /// Write the snapshots that are missing or differ
     #[arg(long)]
     update: bool,
-    #[arg(long, default_value = "pretty")]
+    #[arg(long, default_value = "pretty", value_parser = format_parser())]
     format: Format,
     /// Lift the sandbox, for the tests and their games
     #[arg(long)]
     trust: bool,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
-pub fn run(Options { paths, filter, watch, update, format, trust, limits }: Options) -> Outcome {
-    let (options, mut suites) = (testing::Options { filter, update, trust, limits }, find_suites(&paths)?);
+fn format_parser() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["pretty", "tap", "junit"]).map(|name| match &*name {
+        "tap" => Format::Tap,
+        "junit" => Format::Junit,
+        _ => Format::Pretty,
+    })
+}
+
+pub fn is_suite(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with("_test.lua") || name.ends_with("_spec.lua")
+}
+
+/// A file that is named outright runs whatever its name.
+fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+    let (mut suites, mut seen) = (Vec::new(), BTreeSet::new());
+    for path in paths {
+        let is_folder =
+            path.metadata().map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?.is_dir();
+        let found = if is_folder {
+            files_below(path)?.into_iter().filter(|it| is_suite(it)).collect()
+        } else {
+            vec![path.clone()]
+        };
+        let fresh = found.into_iter().filter(|it| seen.insert(it.canonicalize().unwrap_or_else(|_| it.clone())));
+        suites.extend(fresh.map(|it| it.strip_prefix(".").map_or_else(|_| it.clone(), Path::to_owned)));
+    }
+    Ok(suites)
+}
+
+pub fn run(Options { paths, filter, watch, update, format, trust, limits }: Options) -> Result<u8, String> {
+    let limits = limits.limits();
+    let has_colors = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let exit = || std::process::exit(1);
+    let options = testing::Options { machine: &Desktop, format, has_colors, filter, update, trust, limits, exit };
+    let mut suites = find_suites(&paths)?;
     loop {
-        let (has_passed, used) = run_suites(&suites, &options, format);
+        let (has_passed, used) = run_suites(&suites, &options);
         if !watch {
             return Ok((!has_passed).into());
         }
         let (sender, saves) = mpsc::channel();
         let watcher = Watcher::new(limits, move |_| _ = sender.send(()));
         used.into_iter().for_each(|(path, contents)| watcher.watch(path.display().to_string(), &path, contents));
-        crate::terminal::tell("\nWatching for saves; Ctrl+C stops.");
+        terminal::tell("\nWatching for saves; Ctrl+C stops.");
         while saves.recv_timeout(SEARCH_INTERVAL).is_err() && find_suites(&paths).ok().is_none_or(|now| now == suites) {
         }
         suites = find_suites(&paths).unwrap_or(suites);

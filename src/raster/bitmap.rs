@@ -2,6 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use image::{ExtendedColorType, ImageEncoder, codecs::png};
+
 use super::Color;
 use crate::collide::Aabb;
 
@@ -88,6 +90,14 @@ impl Bitmap {
     }
 
     /// As shown over black.
+    pub fn to_png(&self) -> std::io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        png::PngEncoder::new_with_quality(&mut bytes, png::CompressionType::Default, png::FilterType::NoFilter)
+            .write_image(&self.to_rgb(), self.width as u32, self.height as u32, ExtendedColorType::Rgb8)
+            .map_err(std::io::Error::other)?;
+        Ok(bytes)
+    }
+
     pub fn to_rgb(&self) -> Vec<u8> {
         self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect()
     }

@@ -1,19 +1,12 @@
-//! One frame: input in, pixels and sounds out. The window, `--headless`, tests and replays all drive `Game::step`.
-//! Depends on `script` and the core; knows no window and no device.
+//! `Game` runs one frame: input in, pixels and sounds out. The window, `--headless`, tests and replays all drive
+//! `Game::step`. `Player` plays a game in real time. Depends on `script` and the core; knows no window, disk or thread.
 
-mod capture;
-mod embedding;
-mod film;
+mod frame_cache;
 mod game;
 mod launch;
-pub mod pictures;
-mod recorder;
-mod resimulate;
+pub mod player;
 mod timeline;
 
-pub use capture::{Capture, Wanted};
-pub use film::Film;
-pub use game::{Game, Saved};
-pub use launch::{History, Launch};
-use recorder::Recorder;
-pub use timeline::{Playback, Seeds};
+pub use game::Game;
+pub use launch::Launch;
+pub use timeline::END;

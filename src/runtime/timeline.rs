@@ -1,15 +1,13 @@
 //! A run as bytes: its seeds, and then each thing that came from outside, in order. In a file, it is a recording.
 //! docs/formats.md has the layout.
 
-use std::{collections::BTreeSet, path::Path, rc::Rc};
+use std::{collections::BTreeSet, rc::Rc};
 
 use crate::{
     input::Event,
-    limits::Limits,
     storage::{
         Contents, Loaded, Slot, Versions,
         bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
-        read_limited, reason,
     },
 };
 
@@ -40,9 +38,9 @@ pub struct Seeds {
     pub start_time: i64,
 }
 
-/// How a frame came out.
+/// How a frame came out, to compare a replay with.
 #[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Outcome {
+pub enum FrameCheck {
     Checked(u16),
     Unchecked,
     Failed,
@@ -58,7 +56,7 @@ pub struct Eval {
 
 #[derive(PartialEq, Debug)]
 pub enum Entry {
-    Frame(Vec<Event>, Outcome),
+    Frame(Vec<Event>, FrameCheck),
     Loaded(Slot, Option<Contents>),
     Reload(Versions),
     Eval(Eval),
@@ -80,7 +78,7 @@ impl Timeline {
         Timeline { bytes, known_files: BTreeSet::new(), loads: 0 }
     }
 
-    pub fn add_frame(&mut self, events: &[Event], outcome: Outcome) {
+    pub fn add_frame(&mut self, events: &[Event], outcome: FrameCheck) {
         let out = &mut self.bytes;
         for &event in events {
             match event {
@@ -105,9 +103,9 @@ impl Timeline {
             }
         }
         match outcome {
-            Outcome::Checked(checksum) => out.extend([CHECKED_FRAME, checksum as u8, (checksum >> 8) as u8]),
-            Outcome::Unchecked => out.push(FRAME),
-            Outcome::Failed => out.push(FAILED_FRAME),
+            FrameCheck::Checked(checksum) => out.extend([CHECKED_FRAME, checksum as u8, (checksum >> 8) as u8]),
+            FrameCheck::Unchecked => out.push(FRAME),
+            FrameCheck::Failed => out.push(FAILED_FRAME),
         }
     }
 
@@ -160,7 +158,7 @@ impl Timeline {
 pub struct Summary {
     pub frames: u64,
     pub loaded: Loaded,
-    /// The files that were saved during the run, as they began and as they ended.
+    /// The files that were edited during the run, as they began and as they ended.
     pub first: Versions,
     pub last: Versions,
     /// False if it was cut short.
@@ -191,20 +189,6 @@ pub enum Unplayable {
 }
 
 impl Playback {
-    /// Warns of a recording that is cut short.
-    pub fn open(path: &Path, limits: &Limits) -> Result<Playback, String> {
-        let unplayable = |why: String| format!("cannot replay {}: {why}", path.display());
-        let bytes = read_limited(path, limits).map_err(|error| unplayable(reason(&error)))?;
-        let playback = Playback::new(&bytes).map_err(|why| unplayable(why.to_string()))?;
-        if !playback.summary().is_whole {
-            let (path, frames) = (path.display(), playback.frames_left);
-            crate::terminal::tell(format_args!(
-                "warning: the recording {path} is cut short or damaged; its first {frames} frames will play"
-            ));
-        }
-        Ok(playback)
-    }
-
     pub fn new(bytes: &[u8]) -> Result<Playback, Unplayable> {
         let mut reader = Reader(bytes);
         if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
@@ -260,9 +244,9 @@ impl Playback {
         let (mut reader, mut events) = (Reader(&bytes[self.at..]), Vec::new());
         let entry = loop {
             let event = match reader.byte()? {
-                CHECKED_FRAME => break Entry::Frame(events, Outcome::Checked(u16::from_le_bytes(reader.array()?))),
-                FRAME => break Entry::Frame(events, Outcome::Unchecked),
-                FAILED_FRAME => break Entry::Frame(events, Outcome::Failed),
+                CHECKED_FRAME => break Entry::Frame(events, FrameCheck::Checked(u16::from_le_bytes(reader.array()?))),
+                FRAME => break Entry::Frame(events, FrameCheck::Unchecked),
+                FAILED_FRAME => break Entry::Frame(events, FrameCheck::Failed),
                 tag @ (BUTTON_UP | BUTTON_DOWN) => Event::Button(reader.byte()?, tag == BUTTON_DOWN),
                 MOUSE => Event::Mouse(reader.number()?, reader.number()?),
                 WHEEL => Event::Wheel(reader.number()?),
@@ -328,17 +312,17 @@ mod tests {
         let eval = Eval { code: b"x = 1".into(), argument: Vec::new(), resumes: true };
         let mut timeline = Timeline::new(SEEDS);
         timeline.add_loads(&vec![(slot.clone(), value.clone())]);
-        timeline.add_frame(&events, Outcome::Checked(0xbeef));
+        timeline.add_frame(&events, FrameCheck::Checked(0xbeef));
         timeline.add_reload(&version("speed = 1 + 1"), &version("speed = 1 + 1 + 1"));
-        timeline.add_frame(&[Event::Wheel(1.0)], Outcome::Failed);
+        timeline.add_frame(&[Event::Wheel(1.0)], FrameCheck::Failed);
         timeline.add_reload(&version("speed = 1 + 1 + 1"), &version("s = 1"));
         timeline.add_eval(&eval);
         timeline.add_redraw();
         let entries = vec![
             Entry::Loaded(slot, value),
-            Entry::Frame(events, Outcome::Checked(0xbeef)),
+            Entry::Frame(events, FrameCheck::Checked(0xbeef)),
             Entry::Reload(version("speed = 1 + 1 + 1")),
-            Entry::Frame(vec![Event::Wheel(1.0)], Outcome::Failed),
+            Entry::Frame(vec![Event::Wheel(1.0)], FrameCheck::Failed),
             Entry::Reload(version("s = 1")),
             Entry::Eval(eval),
             Entry::Redraw,
@@ -380,7 +364,12 @@ mod tests {
                 damaged[random.int(0.0, bytes.len() as f64 - 1.0) as usize] = random.int(0.0, 255.0) as u8;
             }
             match Playback::new(&damaged) {
-                Ok(playback) => assert!(entries_of(playback).len() < bytes.len()),
+                Ok(playback) => {
+                    // What lies wholly before the first damaged byte is read as it was.
+                    let first_damage = bytes.iter().zip(&damaged).take_while(|(a, b)| a == b).count();
+                    let intact = Playback::new(&bytes[..first_damage]).map(entries_of).unwrap_or_default();
+                    assert!(entries_of(playback).starts_with(&intact));
+                }
                 Err(_) => refused += 1,
             }
         }
@@ -392,7 +381,7 @@ mod tests {
         let mut timeline = Timeline::new(SEEDS);
         for frame in 0..60 * 3600 {
             let events = [Event::Button(3, frame % 6 == 0), Event::Text('d')];
-            timeline.add_frame(if frame % 3 == 0 { &events } else { &[] }, Outcome::Checked(frame as u16));
+            timeline.add_frame(if frame % 3 == 0 { &events } else { &[] }, FrameCheck::Checked(frame as u16));
         }
         assert!(timeline.bytes.len() < 1_000_000, "{}", timeline.bytes.len());
     }

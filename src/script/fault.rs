@@ -1,34 +1,85 @@
-//! A script's error, as it is shown to people.
+//! An error, as it is shown to people and to Rust callers.
 
-use std::fmt;
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
 
 use crate::storage::{Files, plain_text};
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// A script does not compile, or has raised an error.
+    #[default]
+    Script,
+    /// A script has passed the memory limit.
+    OutOfMemory,
+    /// A script has passed the time limit.
+    TimedOut,
+    /// An edit or the user stopped something that was still running.
+    Interrupted,
+    /// A file cannot be read or written.
+    File,
+    /// No key or button has the name that was given.
+    Input,
+    /// The past cannot be simulated again as it was.
+    History,
+}
 
 /// An error in a script, or a file that cannot be read. It displays as `file:line: message`, then the script's stack.
 #[derive(Clone, Debug, Default)]
 pub struct Fault {
-    /// Starts with `file:line: ` where there is a place.
+    kind: FaultKind,
+    location: Option<Box<Location>>,
+    /// Starts with `file:line: ` where there is a location.
     pub(crate) message: String,
-    pub(crate) source_line: Option<(usize, String)>,
     pub(crate) stack: Vec<String>,
     /// What else may explain it.
     pub(crate) note: Option<&'static str>,
-    pub(crate) is_out_of_memory: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Location {
+    file: PathBuf,
+    line: usize,
+    /// The line's text, if the file has that line.
+    source: Option<String>,
 }
 
 impl Fault {
-    pub(crate) fn plain(message: impl fmt::Display) -> Fault {
-        Fault { message: message.to_string(), ..Fault::default() }
+    pub(crate) fn new(kind: FaultKind, message: impl fmt::Display) -> Fault {
+        Fault { kind, message: message.to_string(), ..Fault::default() }
     }
 
-    /// Lua knows files by their names from the game's folder, cut short when long. People get the whole path.
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> FaultKind {
+        self.kind
+    }
+
+    /// The script's file in which it happened, if it has one.
+    pub fn file(&self) -> Option<&Path> {
+        Some(&self.location.as_ref()?.file)
+    }
+
+    /// The line in that file, from 1.
+    pub fn line(&self) -> Option<usize> {
+        Some(self.location.as_ref()?.line)
+    }
+
+    pub(crate) fn source_line(&self) -> Option<&str> {
+        self.location.as_ref()?.source.as_deref()
+    }
+
+    /// Takes the location from the `file:line: ` that Lua starts an error with. Lua knows files by their names from the
+    /// game's folder, cut short when long; people get the whole path.
     pub(crate) fn locate(mut self, files: &Files) -> Fault {
         if let Some((name, line)) = files.line_of(&self.message) {
-            let contents = files.try_read(&name).unwrap_or_default();
-            let text = plain_text(&contents);
+            let text = plain_text(&files.try_read(&name).unwrap_or_default());
             let source = text.split(|&byte| byte == b'\n').nth(line.wrapping_sub(1));
-            self.source_line =
-                source.map(|source| (line, String::from_utf8_lossy(source).trim().chars().take(300).collect()));
+            let source = source.map(|source| String::from_utf8_lossy(source).trim().chars().take(300).collect());
+            self.location = Some(Box::new(Location { file: files.path_of(&name), line, source }));
         }
         for text in std::iter::once(&mut self.message).chain(&mut self.stack) {
             *text = files.with_whole_path(text);
@@ -47,19 +98,24 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
-/// A fault as the prelude reports it. A type of its own keeps mlua out of the library's public interface.
+/// A fault as `support/guard.lua` reports it. A type of its own keeps mlua out of the library's public interface.
 pub struct Reported(pub Fault);
+
+impl Reported {
+    /// The kinds that a script can cause, by their names in Lua.
+    pub const KINDS: [(&str, FaultKind); 4] = [
+        ("script", FaultKind::Script),
+        ("out_of_memory", FaultKind::OutOfMemory),
+        ("timed_out", FaultKind::TimedOut),
+        ("interrupted", FaultKind::Interrupted),
+    ];
+}
 
 impl mlua::FromLua for Reported {
     fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Reported> {
         let table = mlua::Table::from_lua(value, lua)?;
-        let stack: Vec<mlua::BString> = table.get::<Option<_>>("stack")?.unwrap_or_default();
-        Ok(Reported(Fault {
-            message: table.get::<mlua::BString>("message")?.to_string(),
-            source_line: None,
-            note: None,
-            stack: stack.iter().map(ToString::to_string).collect(),
-            is_out_of_memory: table.get("out_of_memory")?,
-        }))
+        let stack: Vec<mlua::BString> = table.get("stack")?;
+        let fault = Fault::new(Reported::KINDS[table.get::<usize>("kind")?].1, table.get::<mlua::BString>("message")?);
+        Ok(Reported(Fault { stack: stack.iter().map(ToString::to_string).collect(), ..fault }))
     }
 }

@@ -1,22 +1,25 @@
-//! The only code that knows Lua: the VM, the sandbox, reloading, and the API, with a `.rs` and a `.lua` for each module.
-//! Depends on the core and on `storage`.
+//! Runs scripts: the Lua state, the API, the standard library and reloading. Depends on the core and on `storage`.
 
 mod api;
 pub mod describe;
 mod fault;
 mod host;
-mod native;
+mod instance;
 mod objects;
 mod probe;
 mod scopes;
+mod scratch;
+mod settings;
 mod source;
+mod state;
 mod suspects;
 mod vm;
-mod watchdog;
 
-pub use fault::{Fault, Reported};
-pub use host::{Config, Host, Output, Request, Setup};
+pub use fault::{Fault, FaultKind, Reported};
+use host::Host;
+pub use instance::{Instance, Timings};
 pub use probe::Mark;
+pub use settings::{Output, Settings};
+pub use state::{Config, Request, Start};
 pub use suspects::Suspects;
-pub use vm::{Timings, Vm};
-pub use watchdog::{Interrupt, STACK_BYTES};
+pub use vm::watchdog::{Interrupt, STACK_BYTES};

@@ -4,7 +4,7 @@ use std::{cell::RefCell, rc::Rc};
 
 use slab::Slab;
 
-use super::native::Outcome;
+use super::vm::native::Outcome;
 use crate::{
     audio::Sound,
     collide::{Index, World, space::Mesh},

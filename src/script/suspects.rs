@@ -42,10 +42,10 @@ fn sign_at(words: &[(usize, &[u8])], index: usize) -> Option<usize> {
 
 impl Suspects {
     pub fn of(host: &Host) -> Suspects {
-        let files = &host.setup.files;
+        let files = &host.state.files;
         let mut found = Vec::new();
         for (name, contents) in files.held() {
-            let Some(contents) = contents.filter(|_| name.ends_with(".lua") || name == host.setup.main) else {
+            let Some(contents) = contents.filter(|_| name.ends_with(".lua") || name == host.settings.main) else {
                 continue;
             };
             let text = plain_text(&contents);
@@ -65,7 +65,7 @@ impl Suspects {
                 "{start}pairs met new keys that are alike in every field, and so have no fixed order; give each an id"
             ))
         });
-        let are_serious = host.setup.trust || tie.is_some() || found.iter().any(|(sign, _)| *sign < WEAKEST_SIGN);
+        let are_serious = host.settings.trust || tie.is_some() || found.iter().any(|(sign, _)| *sign < WEAKEST_SIGN);
         let lines = tie.into_iter().chain(found.into_iter().map(|(_, line)| line));
         Suspects { lines: lines.take(MAX_SHOWN).collect(), are_serious }
     }

@@ -3,14 +3,14 @@
 use std::{
     cell::{Cell, RefCell},
     collections::BTreeMap,
-    io::{self, Read},
+    io,
     path::{Component, Path, PathBuf},
     rc::Rc,
     sync::Arc,
 };
 
 use super::reason;
-use crate::{limits::Limits, suggest::did_you_mean};
+use crate::{limits::Limits, machine::Machine, suggest::did_you_mean};
 
 pub type Contents = Arc<[u8]>;
 
@@ -23,15 +23,15 @@ pub enum Origin {
     Pack(Arc<Versions>),
 }
 
-#[derive(Clone)]
 pub struct Files {
-    pub origin: Origin,
+    origin: Origin,
+    machine: &'static dyn Machine,
     limits: Limits,
     /// What each file held when first read. Re-simulation shares it, to start from the same files.
     first: Rc<RefCell<Versions>>,
     first_bytes: Rc<Cell<usize>>,
     /// What reloads have changed since.
-    pub changed: Versions,
+    changed: Versions,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -55,23 +55,6 @@ pub fn normalized(path: &str) -> String {
     parts.join("/")
 }
 
-/// Refuses what could hang or fill the memory: devices, pipes and files past the limit.
-pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
-    }
-    if metadata.len() > limits.file_bytes() as u64 {
-        return Err(io::Error::other(format!(
-            "it is past the limit of {} MiB (--max-file-size)",
-            limits.max_file_size
-        )));
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    std::fs::File::open(path)?.take(limits.file_bytes() as u64).read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
-
 /// Roughly what an entry takes, with its name.
 fn weight(contents: &Option<Contents>) -> usize {
     256 + contents.as_ref().map_or(0, |contents| contents.len())
@@ -84,13 +67,29 @@ fn split_at_line(text: &str) -> Option<(&str, &str)> {
 }
 
 impl Files {
-    pub fn new(origin: Origin, limits: Limits) -> Files {
-        Files { origin, limits, first: Rc::default(), first_bytes: Rc::default(), changed: Versions::new() }
+    pub fn new(origin: Origin, machine: &'static dyn Machine, limits: Limits) -> Files {
+        Files { origin, machine, limits, first: Rc::default(), first_bytes: Rc::default(), changed: Versions::new() }
     }
 
-    /// The same files as they were before any reload.
+    /// The same files as they were before any reload. What either reads for the first time, both then hold.
     pub fn at_start(&self) -> Files {
-        Files { changed: Versions::new(), ..self.clone() }
+        let fresh = Files::new(self.origin.clone(), self.machine, self.limits);
+        Files { first: self.first.clone(), first_bytes: self.first_bytes.clone(), ..fresh }
+    }
+
+    /// As `at_start`, but with the reloads so far and then these changes.
+    pub fn with_changes(&self, changes: &Versions) -> Files {
+        Files { changed: self.changed.clone().into_iter().chain(changes.clone()).collect(), ..self.at_start() }
+    }
+
+    /// Files that share nothing with these, and start as these are after the changes.
+    pub fn afresh(&self, changes: &Versions) -> Files {
+        let files = Files::new(self.origin.clone(), self.machine, self.limits);
+        let versions: Versions = self.held().into_iter().chain(changes.clone()).collect();
+        for (name, contents) in versions.into_iter().filter(|(_, contents)| contents.is_some()) {
+            files.preset(&name, contents);
+        }
+        files
     }
 
     /// Makes `name` read as this from the start.
@@ -132,7 +131,7 @@ impl Files {
     /// The file as it is now, whatever is held.
     pub fn fetch(&self, name: &str) -> io::Result<Contents> {
         match &self.origin {
-            Origin::Folder(_) => read_limited(&self.path_of(name), &self.limits).map(Contents::from),
+            Origin::Folder(_) => self.machine.read_file(&self.path_of(name), &self.limits).map(Contents::from),
             Origin::Pack(files) => files.get(name).cloned().flatten().ok_or(io::ErrorKind::NotFound.into()),
         }
     }
@@ -165,8 +164,7 @@ impl Files {
             return files.keys().cloned().collect();
         }
         let listing = |folder: &Path| {
-            let entries = self.path_of(&folder.join(".").to_string_lossy()).read_dir().into_iter().flatten().flatten();
-            entries.take(10_000).map(|entry| entry.file_name()).collect::<Vec<_>>()
+            self.machine.list_folder(&self.path_of(&folder.join(".").to_string_lossy())).unwrap_or_default()
         };
         let mut folder = PathBuf::new();
         for part in Path::new(name).parent().into_iter().flat_map(Path::components) {

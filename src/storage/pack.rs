@@ -1,11 +1,7 @@
 //! A game's files, appended to an executable: the main file's name, the default title and each file, then a
 //! trailer with their length, their XXH3 hash, a version byte and `CAROMPAK`.
 
-use std::{
-    fs::File,
-    io::{Read, Seek, SeekFrom},
-    path::Path,
-};
+use std::io::{Read, Seek, SeekFrom};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -39,10 +35,6 @@ impl Pack {
     }
 
     /// `None` if nothing is appended to the executable.
-    pub fn inside(executable: &Path) -> Result<Option<Pack>, String> {
-        File::open(executable).map_or(Ok(None), Pack::read)
-    }
-
     pub fn read(mut file: impl Read + Seek) -> Result<Option<Pack>, String> {
         let mut trailer = [0; TRAILER];
         let end =

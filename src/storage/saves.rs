@@ -4,7 +4,7 @@
 //! A value's file is `CAROMSAV`, a version byte, an XXH3 hash of the rest, and the value's bytes.
 
 use std::{
-    cell::RefCell,
+    cell::{Ref, RefCell},
     collections::BTreeMap,
     io::{self, ErrorKind},
     path::{Path, PathBuf},
@@ -67,7 +67,7 @@ struct Entry {
 
 /// What a run has saved.
 #[derive(Clone, Default)]
-pub struct Written {
+struct Written {
     entries: BTreeMap<Slot, Entry>,
     /// The files that the store has yet to be given, each with the frames that it may still wait.
     waiting: BTreeMap<Slot, u32>,
@@ -84,15 +84,15 @@ pub struct Access<'a> {
     pub may_write: bool,
 }
 
-#[derive(Clone)]
 pub struct Store {
     /// With none, saved data starts empty and lasts as long as the run.
-    pub lasting: Option<Rc<dyn SaveStore>>,
+    lasting: Option<Rc<dyn SaveStore>>,
     limits: Limits,
-    pub loaded: Rc<RefCell<Loaded>>,
-    pub written: Written,
+    /// Re-simulation shares it, to load what the run loaded.
+    loaded: Rc<RefCell<Loaded>>,
+    written: Written,
     /// For the user, who has yet to be shown them.
-    pub warnings: Vec<String>,
+    warnings: Vec<String>,
 }
 
 fn sealed(value: &[u8]) -> Vec<u8> {
@@ -135,6 +135,39 @@ impl Written {
 impl Store {
     pub fn new(lasting: Option<Rc<dyn SaveStore>>, limits: Limits) -> Store {
         Store { lasting, limits, loaded: Rc::default(), written: Written::default(), warnings: Vec::new() }
+    }
+
+    /// A store that gives what a recording loaded, and nothing else.
+    pub fn of_recording(loaded: Loaded, limits: Limits) -> Store {
+        Store { loaded: Rc::new(loaded.into()), ..Store::new(None, limits) }
+    }
+
+    /// A store for a new run, which has loaded and written nothing.
+    pub fn afresh(&self) -> Store {
+        Store::new(self.lasting.clone(), self.limits)
+    }
+
+    /// The store as it was before this run wrote anything. What either loads, both have loaded.
+    pub fn at_start(&self) -> Store {
+        Store { loaded: self.loaded.clone(), ..self.afresh() }
+    }
+
+    /// As `at_start`, but with a copy of what this run has written.
+    pub fn fork(&self) -> Store {
+        Store { written: self.written.clone(), ..self.at_start() }
+    }
+
+    pub fn loaded(&self) -> Ref<'_, Loaded> {
+        self.loaded.borrow()
+    }
+
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Whether games of these two titles have their data in different places.
+    pub fn keeps_apart(&self, title: &str, other: &str) -> bool {
+        self.lasting.as_ref().is_some_and(|store| store.folder(title) != store.folder(other))
     }
 
     /// What the run's own copy takes, for the memory limit.

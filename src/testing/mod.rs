@@ -1,4 +1,4 @@
-//! `carom test`: finds suites, runs each in a fresh state, and reports. Depends on `runtime` and `script`.
+//! `carom test`: runs each suite in a fresh state, and reports. Depends on `runtime` and `script`.
 
 mod report;
 mod sim;
@@ -6,7 +6,7 @@ mod snapshots;
 
 use std::{
     cell::RefCell,
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     path::{Path, PathBuf},
     rc::Rc,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -18,9 +18,10 @@ use report::{Status, TestResult};
 
 use crate::{
     limits::Limits,
+    machine::Machine,
     runtime::Launch,
-    script::{Fault, Output, Reported, Vm},
-    storage::{Contents, Files, files_below, folder_of, reason},
+    script::{Fault, Instance, Output, Reported, Start},
+    storage::{Contents, Files, folder_of},
 };
 
 /// Private modules of a suite's prelude. The first has the entry.
@@ -39,10 +40,15 @@ pub const MODULES: [(&str, &str); 10] = [
 
 #[derive(Clone)]
 pub struct Options {
+    pub machine: &'static dyn Machine,
+    pub format: Format,
+    pub has_colors: bool,
     pub filter: Option<String>,
     pub update: bool,
     pub trust: bool,
     pub limits: Limits,
+    /// Is called once the report is finished, if a test is stuck where it cannot be stopped.
+    pub exit: fn(),
 }
 
 /// What one suite shares with its games.
@@ -65,28 +71,6 @@ fn lock(report: &SharedReport) -> MutexGuard<'_, Report> {
 /// Files, each as it was when read.
 pub type Used = BTreeMap<PathBuf, Option<Contents>>;
 
-pub fn is_suite(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with("_test.lua") || name.ends_with("_spec.lua")
-}
-
-/// A file that is named outright runs whatever its name.
-pub fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
-    let (mut suites, mut seen) = (Vec::new(), BTreeSet::new());
-    for path in paths {
-        let is_folder =
-            path.metadata().map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?.is_dir();
-        let found = if is_folder {
-            files_below(path)?.into_iter().filter(|it| is_suite(it)).collect()
-        } else {
-            vec![path.clone()]
-        };
-        let fresh = found.into_iter().filter(|it| seen.insert(it.canonicalize().unwrap_or_else(|_| it.clone())));
-        suites.extend(fresh.map(|it| it.strip_prefix(".").map_or_else(|_| it.clone(), Path::to_owned)));
-    }
-    Ok(suites)
-}
-
 impl Suite {
     fn folder(&self) -> &Path {
         folder_of(&self.path)
@@ -94,8 +78,8 @@ impl Suite {
 
     /// The way from the suite's folder to the folder that the command was run from, if that is another one.
     fn way_to_root(&self) -> Option<String> {
-        let root = Path::new(".").canonicalize().ok()?;
-        let way = match self.folder().canonicalize().ok()?.strip_prefix(&root) {
+        let root = self.options.machine.real_path(Path::new("."))?;
+        let way = match self.options.machine.real_path(self.folder())?.strip_prefix(&root) {
             Ok(below) => "../".repeat(below.components().count()),
             Err(_) => format!("{}/", root.to_str()?),
         };
@@ -105,11 +89,12 @@ impl Suite {
     fn adopt(&self, mut launch: Launch) -> Launch {
         let report = self.report.clone();
         let suite = self.path.display().to_string();
-        launch.setup.trust = self.options.trust;
-        launch.setup.output = Output::Captured(self.printed.clone());
-        launch.setup.on_stuck = Some(Arc::new(move |message| {
+        let exit = self.options.exit;
+        launch.settings.trust = self.options.trust;
+        launch.settings.output = Output::Captured(self.printed.clone());
+        launch.settings.on_stuck = Some(Arc::new(move |message| {
             lock(&report).finish_stuck(&suite, message);
-            std::process::exit(1);
+            exit();
         }));
         launch
     }
@@ -124,10 +109,13 @@ impl Suite {
     }
 
     fn run(self: &Rc<Suite>) -> Result<(), Fault> {
-        let setup = self.adopt(Launch::of_path(&self.path, self.options.limits).map_err(Fault::plain)?).setup;
-        let (files, suite, report) = (setup.files.clone(), self.clone(), self.report.clone());
-        let vm = Vm::new(setup)?;
-        let held = files.clone();
+        let launch = self.adopt(Launch::of_path(self.options.machine, &self.path, self.options.limits)?);
+        let Launch { settings, seeds, files, store, is_silent, .. } = launch;
+        let (held, suite, report) = (files.at_start(), self.clone(), self.report.clone());
+        let vm = Instance::new(
+            settings.into(),
+            Start { seed: seeds.seed, time: seeds.start_time, files, store, is_silent },
+        )?;
         let outcome = vm.extend(&MODULES, |lua| {
             let tools = sim::tools(lua, self, vm.delegate())?;
             tools.set("filter", self.options.filter.as_deref())?;
@@ -146,14 +134,15 @@ impl Suite {
             tools.set("begin", lua.create_function(begin)?)?;
             tools.set("report", lua.create_function(add)?).map(|()| tools)
         });
-        self.note_used(&files);
+        self.note_used(&vm.state().files);
         outcome
     }
 }
 
 /// Returns whether all passed, and the files that the suites used.
-pub fn run_suites(paths: &[PathBuf], options: &Options, format: Format) -> (bool, Used) {
-    let (report, mut used) = (Arc::new(Mutex::new(Report::begin(format))), Used::new());
+pub fn run_suites(paths: &[PathBuf], options: &Options) -> (bool, Used) {
+    let (report, mut used) =
+        (Arc::new(Mutex::new(Report::begin(options.machine, options.format, options.has_colors))), Used::new());
     for path in paths {
         let suite = Rc::new(Suite {
             path: path.clone(),

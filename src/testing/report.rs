@@ -1,10 +1,11 @@
 //! Test results for people, as TAP, and as JUnit XML.
 
-use std::io::{IsTerminal, Write};
+use crate::{
+    machine::{Machine, Stream},
+    xml::escaped,
+};
 
-use crate::xml::escaped;
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Format {
     Pretty,
     Tap,
@@ -28,20 +29,12 @@ pub struct TestResult {
 }
 
 pub struct Report {
+    machine: &'static dyn Machine,
     format: Format,
+    has_colors: bool,
     results: Vec<TestResult>,
     /// The name of the test that has begun and has no result yet.
     pub running: Option<String>,
-}
-
-/// A closed pipe is no reason to stop.
-fn emit(text: &str) {
-    _ = std::io::stdout().write_all(text.as_bytes());
-}
-
-fn colored(code: u8, text: &str) -> String {
-    let is_wanted = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    if is_wanted { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
 }
 
 fn on_one_line(text: &str) -> String {
@@ -103,35 +96,44 @@ fn junit(results: &[TestResult]) -> String {
 }
 
 impl Report {
-    pub fn begin(format: Format) -> Report {
+    pub fn begin(machine: &'static dyn Machine, format: Format, has_colors: bool) -> Report {
+        let report = Report { machine, format, has_colors, results: Vec::new(), running: None };
         if format == Format::Tap {
-            emit("TAP version 13\n");
+            report.emit("TAP version 13\n");
         }
-        Report { format, results: Vec::new(), running: None }
+        report
+    }
+
+    fn emit(&self, text: &str) {
+        self.machine.write(Stream::Output, text.as_bytes());
+    }
+
+    fn colored(&self, code: u8, text: &str) -> String {
+        if self.has_colors { format!("\x1b[{code}m{text}\x1b[0m") } else { text.into() }
     }
 
     /// What a script prints never gets into the report's own syntax.
     pub fn show_output(&self, output: &str) {
         match self.format {
-            Format::Pretty => emit(&prefixed("", output)),
-            Format::Tap => emit(&prefixed("# ", output)),
+            Format::Pretty => self.emit(&prefixed("", output)),
+            Format::Tap => self.emit(&prefixed("# ", output)),
             Format::Junit => {}
         }
     }
 
     pub fn add(&mut self, result: TestResult) {
         if self.format == Format::Pretty && self.results.last().is_none_or(|last| last.suite != result.suite) {
-            emit(&format!("{}\n", colored(1, &on_one_line(&result.suite))));
+            self.emit(&format!("{}\n", self.colored(1, &on_one_line(&result.suite))));
         }
         self.show_output(&result.output);
         let mark = match result.status {
-            Status::Passed => colored(32, "ok  "),
-            Status::Pending => colored(33, "todo"),
-            Status::Failed(_) => colored(31, "FAIL"),
+            Status::Passed => self.colored(32, "ok  "),
+            Status::Pending => self.colored(33, "todo"),
+            Status::Failed(_) => self.colored(31, "FAIL"),
         };
         match self.format {
-            Format::Pretty => emit(&format!("  {mark} {}\n", on_one_line(&result.name))),
-            Format::Tap => emit(&tap_line(self.results.len() + 1, &result)),
+            Format::Pretty => self.emit(&format!("  {mark} {}\n", on_one_line(&result.name))),
+            Format::Tap => self.emit(&tap_line(self.results.len() + 1, &result)),
             Format::Junit => {}
         }
         self.results.push(result);
@@ -144,7 +146,7 @@ impl Report {
         let status = Status::Failed(message);
         self.add(TestResult { suite: suite.into(), name, status, seconds: 0.0, output: String::new() });
         self.finish();
-        _ = std::io::stdout().flush();
+        self.machine.flush();
     }
 
     /// Returns whether there were tests, and none failed.
@@ -154,21 +156,21 @@ impl Report {
             Format::Pretty => {
                 for result in &self.results {
                     let Status::Failed(message) = &result.status else { continue };
-                    emit(&format!(
+                    self.emit(&format!(
                         "\n{} {}\n{}",
-                        colored(31, "FAIL"),
+                        self.colored(31, "FAIL"),
                         on_one_line(&result.name),
                         prefixed("  ", message)
                     ));
                 }
                 let pending = if pending > 0 { format!(", {pending} pending") } else { String::new() };
-                emit(&format!("\n{passed} passed, {failed} failed{pending}\n"));
+                self.emit(&format!("\n{passed} passed, {failed} failed{pending}\n"));
             }
-            Format::Tap => emit(&format!("1..{}\n", self.results.len())),
-            Format::Junit => emit(&junit(&self.results)),
+            Format::Tap => self.emit(&format!("1..{}\n", self.results.len())),
+            Format::Junit => self.emit(&junit(&self.results)),
         }
         if self.results.is_empty() {
-            crate::terminal::tell("carom: no tests were found; suites are files named *_test.lua or *_spec.lua");
+            self.machine.tell("carom: no tests were found; suites are files named *_test.lua or *_spec.lua");
         }
         failed == 0 && !self.results.is_empty()
     }

@@ -116,9 +116,9 @@ function globals.randomize() end
 ---@return Fault?
 local function attempt(fn)
   local fault = guard.run(type(fn) == "function" and fn or function() fn() end)
-  if fault and fault.out_of_memory then collectgarbage() end
+  if fault and fault.kind == guard.KINDS.out_of_memory then collectgarbage() end
   if fault or core.is_stopped(core.host) == 0 then return fault end
-  return { message = core.main .. ": the test called os.exit", stack = {}, out_of_memory = false }
+  return { message = core.main .. ": the test called os.exit", stack = {}, kind = guard.KINDS.script }
 end
 
 -- Runs them all, and returns the first fault.
@@ -152,14 +152,14 @@ end
 ---@param body function?
 local function run_test(block, name, body)
   if not body then return sims.tools.report(name, nil, true, 0) end
-  local start, test = core.clock(), { is_pending = false, cleanups = {} }
+  local start, test = core.clock(core.host), { is_pending = false, cleanups = {} }
   open_test = test
   sims.tools.begin(name)
   local fault = run_before_each(block) or attempt(body)
   open_test = nil
   local cleanup_fault, hook_fault = attempt_each(test.cleanups), run_after_each(block)
   fault = not test.is_pending and fault or cleanup_fault or hook_fault
-  sims.tools.report(name, fault, test.is_pending, core.clock() - start)
+  sims.tools.report(name, fault, test.is_pending, core.clock(core.host) - start)
 end
 
 -- Returns a function that puts a table's fields back as they are now.

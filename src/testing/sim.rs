@@ -4,17 +4,17 @@ use std::{collections::BTreeSet, rc::Rc};
 
 use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods};
 
-use super::{Suite, snapshots};
+use super::{Options, Suite, snapshots};
 use crate::{
     input::{Event, Input, names},
-    runtime::{Game, History, Launch, Playback},
+    runtime::{Game, Launch},
     script::Fault,
     storage::{Versions, normalized},
 };
 
 /// Runs work outside the test's own time limit.
 type Delegate = Rc<dyn Fn(&mut dyn FnMut())>;
-type Outcome<T = bool> = Result<T, String>;
+type SimResult<T = bool> = Result<T, String>;
 
 struct Sim {
     game: Game,
@@ -55,18 +55,21 @@ impl Sim {
         is_path: bool,
         seed: u32,
         replay: Option<BString>,
-    ) -> Outcome<Sim> {
-        let limits = suite.options.limits;
+    ) -> SimResult<Sim> {
+        let Options { machine, limits, .. } = suite.options;
         let path_of = |path: &BString| suite.folder().join(normalized(&path.to_string()));
         let mut launch = if is_path {
-            Launch::of_path(&path_of(source), limits)
+            Launch::of_path(machine, &path_of(source), limits)
+                .map_err(text)
                 .inspect_err(|_| _ = suite.used.borrow_mut().insert(path_of(source), None))?
         } else {
-            Launch::of_source(source, suite.folder(), limits)
+            Launch::of_source(machine, source, suite.folder(), limits)
         };
-        (launch.setup.seed, launch.setup.is_reloadable, launch.history) = (seed, true, History::Checked);
+        launch.seeds.seed = seed;
+        launch.settings.is_reloadable = true;
+        launch.keeps_history = true;
         if let Some(path) = replay {
-            launch = launch.replaying(Playback::open(&path_of(&path), &limits)?);
+            launch = launch.replaying(&path_of(&path)).map_err(text)?;
         }
         let game = Game::start(suite.adopt(launch)).map_err(text)?;
         let sim = Sim {
@@ -79,19 +82,19 @@ impl Sim {
         sim.game.check().map_err(text).map(|()| sim)
     }
 
-    fn set_button(&mut self, name: &str, is_down: bool) -> Outcome {
+    fn set_button(&mut self, name: &str, is_down: bool) -> SimResult {
         let bound = names::buttons(name).is_none().then(|| self.game.first_bound(name)).flatten();
         self.input.set_button(bound.as_deref().unwrap_or(name), is_down).map(|()| true)
     }
 
-    fn add(&mut self, events: impl IntoIterator<Item = Event>) -> Outcome {
+    fn add(&mut self, events: impl IntoIterator<Item = Event>) -> SimResult {
         events.into_iter().for_each(|event| self.input.add(event));
         Ok(true)
     }
 
-    fn reload(&mut self, contents: &[u8], file: Option<BString>) -> Outcome {
-        let name = file.map_or_else(|| self.game.host().setup.main.clone(), |file| normalized(&file.to_string()));
-        let mut changes: Versions = self.game.host().setup.files.changes();
+    fn reload(&mut self, contents: &[u8], file: Option<BString>) -> SimResult {
+        let name = file.map_or_else(|| self.game.settings().main.clone(), |file| normalized(&file.to_string()));
+        let mut changes: Versions = self.game.files().changes();
         changes.retain(|name, _| !self.edited.contains(name));
         self.edited.insert(name.clone());
         changes.insert(name, Some(contents.into()));
@@ -100,7 +103,7 @@ impl Sim {
 
     fn sounds(&self, lua: &Lua) -> mlua::Result<Table> {
         let list = lua.create_table()?;
-        for played in &self.game.host().live.audio.played {
+        for played in &self.game.audio().played {
             let settings = played.settings;
             let numbers = [
                 ("frame", played.frame as f64),
@@ -119,14 +122,14 @@ impl Sim {
 
 impl Drop for Sim {
     fn drop(&mut self) {
-        self.suite.note_used(&self.game.host().setup.files);
+        self.suite.note_used(&self.game.files());
     }
 }
 
 fn method<Arguments: FromLuaMulti, R: IntoLua>(
     methods: &mut impl UserDataMethods<Sim>,
     name: &'static str,
-    run: impl Fn(&mut Sim, Arguments) -> Outcome<R> + 'static,
+    run: impl Fn(&mut Sim, Arguments) -> SimResult<R> + 'static,
 ) {
     methods.add_method_mut(name, move |_, sim, arguments| Ok(delegated(&sim.delegate.clone(), || run(sim, arguments))));
 }
@@ -134,10 +137,10 @@ fn method<Arguments: FromLuaMulti, R: IntoLua>(
 impl UserData for Sim {
     fn add_methods<Methods: UserDataMethods<Sim>>(methods: &mut Methods) {
         method(methods, "step", |sim, ()| {
-            sim.game.step(&std::mem::take(&mut sim.input)).map(|()| sim.game.exit.is_none()).map_err(text)
+            sim.game.step(&std::mem::take(&mut sim.input)).map(|()| sim.game.exit_code().is_none()).map_err(text)
         });
-        method(methods, "is_replaying", |sim, ()| Ok(sim.game.is_replaying() && sim.game.exit.is_none()));
-        method(methods, "first_difference", |sim, ()| Ok(sim.game.first_difference));
+        method(methods, "is_replaying", |sim, ()| Ok(sim.game.is_replaying() && sim.game.exit_code().is_none()));
+        method(methods, "first_difference", |sim, ()| Ok(sim.game.first_difference()));
         method(methods, "button", |sim, (name, is_down): (BString, bool)| sim.set_button(&name.to_string(), is_down));
         method(methods, "mouse", |sim, (x, y): (f64, f64)| sim.add([Event::Mouse(x, y)]));
         method(methods, "wheel", |sim, notches: f64| sim.add([Event::Wheel(notches)]));
@@ -150,17 +153,15 @@ impl UserData for Sim {
             sim.game.eval(&code, &argument, resumes).map(BString::from).map_err(text)
         });
         method(methods, "pixel", |sim, (x, y): (f64, f64)| {
-            let host = sim.game.host();
-            let screen = host.live.graphics.screen();
-            Ok(screen.get(screen.whole(), x, y).map(|color| color.to_number()))
+            Ok(sim.game.with_screen(|screen| screen.get(screen.whole(), x, y)).map(|color| color.to_number()))
         });
         method(methods, "snapshot", |sim, name: BString| {
             let Suite { path, options, .. } = &*sim.suite;
-            snapshots::compare(path, &name, &sim.game.screen(), options.update, &options.limits).map(|()| true)
+            sim.game.with_screen(|screen| snapshots::compare(path, &name, screen, options)).map(|()| true)
         });
         method(methods, "reload", |sim, (contents, file): (BString, Option<BString>)| sim.reload(&contents, file));
         method(methods, "rewind", |sim, frames: u64| {
-            sim.game.rewind_to(sim.game.steps.saturating_sub(frames), &mut |_, _| true).map(|()| true).map_err(text)
+            sim.game.rewind_to(sim.game.steps().saturating_sub(frames), &mut |_, _| true).map(|()| true).map_err(text)
         });
         method(methods, "checksum", |sim, ()| Ok(format!("{:016x}", sim.game.checksum())));
         methods.add_method("sounds", |lua, sim, ()| sim.sounds(lua));

@@ -2,17 +2,16 @@
 
 use std::path::Path;
 
+use super::Options;
 use crate::{
-    limits::Limits,
     raster::{Bitmap, Texture},
-    runtime::pictures::write_png,
-    storage::{folder_of, read_limited, reason, safe_name},
+    storage::{cannot_write, folder_of, reason, safe_name},
 };
 
 const RGB: u32 = 0xff_ffff;
 
-fn read(path: &Path, limits: &Limits) -> Result<Bitmap, String> {
-    let bytes = read_limited(path, limits).map_err(|error| reason(&error))?;
+fn read(path: &Path, Options { machine, limits, .. }: &Options) -> Result<Bitmap, String> {
+    let bytes = machine.read_file(path, limits).map_err(|error| reason(&error))?;
     Ok(Texture::decode(&bytes, |width, height| limits.check_image(width, height))?.bitmap.into_inner())
 }
 
@@ -32,12 +31,16 @@ fn difference(expected: &Bitmap, actual: &Bitmap) -> (Bitmap, usize) {
 }
 
 /// The picture is `snapshots/SUITE/NAME.png`, beside the suite.
-pub fn compare(suite: &Path, name: &[u8], screen: &Bitmap, update: bool, limits: &Limits) -> Result<(), String> {
+pub fn compare(suite: &Path, name: &[u8], screen: &Bitmap, options: &Options) -> Result<(), String> {
+    let write_png = |path: &Path, picture: &Bitmap| {
+        let outcome = picture.to_png().and_then(|bytes| options.machine.write_file(path, &bytes));
+        outcome.map_err(|error| cannot_write(path, &error))
+    };
     let folder = folder_of(suite).join("snapshots").join(suite.file_stem().unwrap_or_default());
     let [stored, actual, diff] = [".png", ".actual.png", ".diff.png"].map(|end| folder.join(safe_name(name) + end));
-    match read(&stored, limits).map(|expected| difference(&expected, screen)) {
+    match read(&stored, options).map(|expected| difference(&expected, screen)) {
         Ok((_, 0)) => {}
-        _ if update => write_png(&stored, screen)?,
+        _ if options.update => write_png(&stored, screen)?,
         Ok((picture, count)) => {
             write_png(&actual, screen).and_then(|()| write_png(&diff, &picture))?;
             let [stored, actual, diff] = [&stored, &actual, &diff].map(|path| path.display());
@@ -47,6 +50,7 @@ pub fn compare(suite: &Path, name: &[u8], screen: &Bitmap, update: bool, limits:
         }
         Err(why) => return Err(format!("cannot read the snapshot {}: {why}; --update writes it", stored.display())),
     }
-    _ = [actual, diff].map(std::fs::remove_file);
+    options.machine.remove_file(&actual);
+    options.machine.remove_file(&diff);
     Ok(())
 }

@@ -42,7 +42,7 @@ end
 ---Real seconds, for benchmarks. A replay does not reproduce it.
 ---@return number
 function carom.clock()
-  return core.clock()
+  return core.clock(core.host)
 end
 
 ---Ends the game when this frame ends, with an exit status of 0 unless one is given.

@@ -1,51 +1,49 @@
-//! Configuration, time, files and saves.
-
-use std::{io::Write, sync::LazyLock, time::Instant};
+//! Configuration, time, files and saved data.
 
 use mlua::{BString, Table};
 
 use crate::{
+    machine::Stream,
     script::{
         Config, Host, Request,
-        native::{Natives, Outcome, message},
+        vm::native::{Natives, Outcome, message},
     },
     storage::{Access, Slot, Store},
 };
 
 pub fn register(natives: &mut Natives) {
     natives.rare("configure", |host, _, options: Table| configure(host, &options).map(|()| true));
-    natives.hosted("frame", |host: &mut Host| host.live.frame as f64);
-    natives.hosted("time", |host: &mut Host| host.live.time());
-    natives.hosted("dt", |host: &mut Host| 1.0 / host.live.config.rate);
-    natives.pure("clock", || {
-        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-        START.elapsed().as_secs_f64()
-    });
-    natives.hosted("quit", |host: &mut Host, code: u32| host.live.request = Some(Request::Quit(code as u8)));
-    natives.hosted("restart", |host: &mut Host| _ = host.live.request.get_or_insert(Request::Restart));
-    natives.hosted("freeze", |host: &mut Host, on: bool| host.live.frozen = on);
-    natives.hosted("is_frozen", |host: &mut Host| host.live.frozen);
+    natives.hosted("frame", |host: &mut Host| host.state.frame as f64);
+    natives.hosted("time", |host: &mut Host| host.state.time());
+    natives.hosted("dt", |host: &mut Host| 1.0 / host.state.config.rate);
+    natives.hosted("clock", |host: &mut Host| host.settings.machine.clock());
+    natives.hosted("quit", |host: &mut Host, code: u32| host.state.request = Some(Request::Quit(code as u8)));
+    natives.hosted("restart", |host: &mut Host| _ = host.state.request.get_or_insert(Request::Restart));
+    natives.hosted("freeze", |host: &mut Host, on: bool| host.state.frozen = on);
+    natives.hosted("is_frozen", |host: &mut Host| host.state.frozen);
     natives.rare("print", |host, _, (text, is_error): (BString, bool)| {
-        host.print(&text, is_error);
+        host.print(&text, if is_error { Stream::Errors } else { Stream::Output });
         Ok(true)
     });
 
-    natives.hosted("flush_output", |_: &mut Host| _ = std::io::stdout().flush());
+    natives.hosted("flush_output", |host: &mut Host| host.settings.machine.flush());
     natives.rare("warn", |host, _, text: BString| {
-        host.warn(host.setup.files.with_whole_path(&text.to_string()));
+        host.warn(host.state.files.with_whole_path(&text.to_string()));
         Ok(true)
     });
 
     natives.rare("read_file", |host, lua, path: BString| {
         let contents = host.read(&path.to_string())?;
-        lua.create_string(&contents).map_err(|_| host.setup.limits.out_of_memory())
+        lua.create_string(&contents).map_err(|_| host.settings.limits.out_of_memory())
     });
     natives.rare("load", |host, lua, (name, is_file): (BString, bool)| {
-        host.has_loaded_value |= !is_file;
+        if !is_file {
+            host.note_loaded_value();
+        }
         let loaded = with_slot(host, name, is_file, |store, access, slot| {
             store.load(access, &slot, |bytes| lua.create_string(bytes))
         });
-        loaded?.transpose().map_err(|_| host.setup.limits.out_of_memory())
+        loaded?.transpose().map_err(|_| host.settings.limits.out_of_memory())
     });
     natives.rare("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
         host.admit(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
@@ -93,7 +91,7 @@ fn with_slot<R>(
 }
 
 fn configure(host: &mut Host, options: &Table) -> Outcome {
-    let now = &host.live.config;
+    let now = &host.state.config;
     let number = |name: &str| options.raw_get::<Option<f64>>(name).map_err(message);
     let title = options.raw_get::<Option<BString>>("title").map_err(message)?;
     let config = Config {
@@ -107,6 +105,6 @@ fn configure(host: &mut Host, options: &Table) -> Outcome {
     if title.is_some() {
         host.set_title(&config.title);
     }
-    host.live.configure(config);
+    host.state.configure(config);
     Ok(())
 }

@@ -2,41 +2,29 @@
 
 use glam::DVec2;
 
-use super::{
-    movement::Movers,
-    shapes::{CIRCLE, Decoder, RECT, hit_numbers, simple_shape},
-};
+use super::shapes::{CIRCLE, Decoder, RECT, hit_numbers, simple_shape};
 use crate::{
     collide::{
-        Aabb, OutlineCache, Shape, Target, narrow,
+        Aabb, Shape, Target, narrow,
         query::Found,
         view::{self, Cone},
     },
     math::vector,
     script::{
         Host,
-        native::{Natives, Numbers, Out, Outcome},
+        vm::native::{Natives, Numbers, Out, Outcome},
     },
 };
-
-/// Space that queries use again and again.
-#[derive(Default)]
-pub struct Queries {
-    pub(super) outlines: OutlineCache,
-    pub(super) target: Target,
-    pub(super) movers: Movers,
-    found: Found,
-}
 
 /// Returns the first shapes of a stream, and leaves the rest in the host's target.
 #[inline]
 pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> Outcome<[Shape; N]> {
-    let mut decoder = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects);
+    let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
     let mut shapes = std::array::from_fn(|_| Shape::default());
     for shape in &mut shapes {
         *shape = decoder.shape()?;
     }
-    decoder.target(&mut host.queries.target)?;
+    decoder.target(&mut host.scratch.target)?;
     if host.probe.is_on {
         mark(host, &shapes);
     }
@@ -46,10 +34,10 @@ pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> Outcome<[Sha
 #[cold]
 fn mark(host: &mut Host, shapes: &[Shape]) {
     shapes.iter().for_each(|shape| host.probe.shape(shape));
-    let (screen, to_world) = (host.live.graphics.screen().whole().to_aabb(), host.live.graphics.camera.inverse());
+    let (screen, to_world) = (host.state.graphics.screen().whole().to_aabb(), host.state.graphics.camera.inverse());
     let visible = Aabb::around(screen.corners().map(|corner| to_world.transform_point2(corner)));
-    if host.probe.is_new_target(&host.queries.target) {
-        host.queries.target.within(&visible, |_, shape| host.probe.shape(shape));
+    if host.probe.is_new_target(&host.scratch.target) {
+        host.scratch.target.within(&visible, |_, shape| host.probe.shape(shape));
     }
 }
 
@@ -62,16 +50,16 @@ fn query<const N: usize>(
     run: impl FnOnce(&mut Found, [Shape; N], &Target) -> Option<[DVec2; 2]>,
 ) -> Outcome<usize> {
     let shapes = decode(host, &stream)?;
-    let found = host.queries.found.begin(keep_all);
-    if let Some([from, to]) = run(found, shapes, &host.queries.target) {
+    let found = host.scratch.found.begin(keep_all);
+    if let Some([from, to]) = run(found, shapes, &host.scratch.target) {
         host.probe.ray(from, found.hits.first().filter(|_| !keep_all).map_or(to, |(_, _, hit)| hit.point));
     }
-    host.results.clear();
+    host.scratch.results.clear();
     for &(_, key, hit) in &found.hits {
-        host.results.extend(hit_numbers(key, &hit));
+        host.scratch.results.extend(hit_numbers(key, &hit));
         host.probe.contact(hit.point, hit.normal);
     }
-    Ok(host.results.len())
+    Ok(host.scratch.results.len())
 }
 
 /// The commonest pairs stay in registers, which halves the time of the call.
@@ -158,14 +146,14 @@ pub fn register(natives: &mut Natives) {
         "view",
         |host: &mut Host, stream: Numbers, facing: f64, half_angle: f64, range: f64| -> Outcome<usize> {
             let [eye] = decode(host, &stream)?;
-            let blockers = host.queries.target.take_items().into_iter().map(|(_, shape)| shape).collect();
+            let blockers = host.scratch.target.take_items().into_iter().map(|(_, shape)| shape).collect();
             let outline = view::visible(&Cone { eye: eye.center(), facing, half_angle, range }, blockers);
-            host.results = outline.iter().flat_map(DVec2::to_array).collect();
-            Ok(host.results.len())
+            host.scratch.results = outline.iter().flat_map(DVec2::to_array).collect();
+            Ok(host.scratch.results.len())
         },
     );
     natives.hosted("measure", |host: &mut Host, out: Out, stream: Numbers| -> Outcome {
-        let shape = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects).shape()?;
+        let shape = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects).shape()?;
         let (Aabb { min, max }, center) = (shape.bounds(), shape.center());
         out.put([min.x, min.y, max.x, max.y, center.x, center.y]);
         Ok(())

@@ -12,7 +12,7 @@ use crate::{
     math::vector::normalize,
     script::{
         Host,
-        native::{Natives, Numbers, Outcome},
+        vm::native::{Natives, Numbers, Outcome},
     },
 };
 
@@ -23,7 +23,9 @@ fn solids<'a>(host: &'a Host, stream: &'a Numbers) -> impl Iterator<Item = Outco
             1 => Solid::Volume(Volume { min: a, max: b, radius: c.x }),
             2 => Solid::Triangle([a, b, c]),
             3 => Solid::Quad([a, b, c, d]),
-            _ => Solid::Mesh { mesh: Rc::clone(host.objects.get(d.x as u32)?), position: a, rotation: b, scale: c },
+            _ => {
+                Solid::Mesh { mesh: Rc::clone(host.state.objects.get(d.x as u32)?), position: a, rotation: b, scale: c }
+            }
         })
     })
 }
@@ -33,7 +35,7 @@ pub fn register(natives: &mut Natives) {
         let bytes = Mesh::bytes_for(corners.get().len() / 9);
         host.admit(bytes)?;
         let triangle = |numbers: &[f64]| std::array::from_fn(|corner| DVec3::from_slice(&numbers[3 * corner..]));
-        Ok(host.objects.add(Rc::new(Mesh::new(corners.get().chunks_exact(9).map(triangle).collect())), bytes))
+        Ok(host.state.objects.add(Rc::new(Mesh::new(corners.get().chunks_exact(9).map(triangle).collect())), bytes))
     });
     natives.hosted("volumes_meeting", volumes_meeting);
     natives.hosted("raycast3", raycast);
@@ -47,8 +49,8 @@ fn volumes_meeting(host: &mut Host, stream: Numbers, edges_count: bool) -> Outco
         (Solid::Volume(a), Solid::Volume(b)) => a.distance(b) < -TOLERANCE,
         _ => false,
     };
-    host.results = (1..solids.len()).filter(meets).map(|index| index as f64).collect();
-    Ok(host.results.len())
+    host.scratch.results = (1..solids.len()).filter(meets).map(|index| index as f64).collect();
+    Ok(host.scratch.results.len())
 }
 
 /// From the centre of the first solid. Each hit is its place from 1, its point, its normal and its distance.
@@ -66,6 +68,6 @@ fn raycast(host: &mut Host, stream: Numbers, x: f64, y: f64, z: f64, range: f64)
         }
     }
     hits.sort_by(|a, b| a[7].total_cmp(&b[7]));
-    host.results = hits.into_flattened();
-    Ok(host.results.len())
+    host.scratch.results = hits.into_flattened();
+    Ok(host.scratch.results.len())
 }

@@ -10,7 +10,7 @@ use crate::{
     raster::{Blend, Camera, Color, Font, Image, text::Style},
     script::{
         Host,
-        native::{Natives, Numbers, Out, Outcome, Text},
+        vm::native::{Natives, Numbers, Out, Outcome, Text},
     },
 };
 
@@ -40,44 +40,46 @@ pub fn register(natives: &mut Natives) {
     natives.pure("mix", |a: f64, b: f64, t: f64| color(a).mix(color(b), t).to_number());
     natives.pure("split", |out: Out, number: f64| out.put(color(number).channels()));
 
-    natives.hosted("width", |host: &mut Host| host.live.config.width);
-    natives.hosted("height", |host: &mut Host| host.live.config.height);
-    natives.hosted("get_pixel", |host: &mut Host, x: f64, y: f64| pixel_number(host.live.graphics.target().get(x, y)));
-    natives.hosted("clear", |host: &mut Host, ink: f64| host.live.graphics.paint(|painter| painter.clear(color(ink))));
+    natives.hosted("width", |host: &mut Host| host.state.config.width);
+    natives.hosted("height", |host: &mut Host| host.state.config.height);
+    natives.hosted("get_pixel", |host: &mut Host, x: f64, y: f64| pixel_number(host.state.graphics.target().get(x, y)));
+    natives.hosted("clear", |host: &mut Host, ink: f64| host.state.graphics.paint(|painter| painter.clear(color(ink))));
     natives.hosted("pixel", |host: &mut Host, x: f64, y: f64, ink: f64| {
-        host.live.graphics.paint(|painter| painter.pixel(DVec2::new(x, y), color(ink)));
+        host.state.graphics.paint(|painter| painter.pixel(DVec2::new(x, y), color(ink)));
     });
     natives.hosted("line", |host: &mut Host, x1: f64, y1: f64, x2: f64, y2: f64, ink: f64, width: f64| {
-        host.live.graphics.paint(|painter| painter.line(DVec2::new(x1, y1), DVec2::new(x2, y2), color(ink), width));
+        host.state.graphics.paint(|painter| painter.line(DVec2::new(x1, y1), DVec2::new(x2, y2), color(ink), width));
     });
     natives.hosted("rect", |host: &mut Host, x: f64, y: f64, w: f64, h: f64, ink: f64, width: f64| {
-        host.live.graphics.paint(|painter| painter.rect(&Aabb::new(x, y, w, h), color(ink), outline(width)));
+        host.state.graphics.paint(|painter| painter.rect(&Aabb::new(x, y, w, h), color(ink), outline(width)));
     });
     natives.hosted("ellipse", |host: &mut Host, x: f64, y: f64, rx: f64, ry: f64, ink: f64, width: f64| {
-        host.live
+        host.state
             .graphics
             .paint(|painter| painter.ellipse(DVec2::new(x, y), DVec2::new(rx, ry), color(ink), outline(width)));
     });
     natives.hosted("sector", |host: &mut Host, x: f64, y: f64, r: f64, from: f64, to: f64, ink: f64, width: f64| {
-        host.live.graphics.paint(|painter| painter.sector(DVec2::new(x, y), r, [from, to], color(ink), outline(width)));
+        host.state
+            .graphics
+            .paint(|painter| painter.sector(DVec2::new(x, y), r, [from, to], color(ink), outline(width)));
     });
     natives.hosted("polygon", |host: &mut Host, coordinates: Numbers, ink: f64, width: f64| {
         let points: Vec<DVec2> = coordinates.get().chunks_exact(2).map(DVec2::from_slice).collect();
-        host.live.graphics.paint(|painter| painter.polygon(&points, color(ink), outline(width)));
+        host.state.graphics.paint(|painter| painter.polygon(&points, color(ink), outline(width)));
     });
     natives.hosted("shapes", shapes);
     natives.hosted("text", text);
     natives.hosted(
         "text_size",
         |host: &mut Host, out: Out, bytes: Text, length: u32, font: i32, scale: f64, wrap: f64| -> Outcome {
-            let font = host.objects.optional::<Box<Font>>(font)?.map_or(&host.pixel_font, |font| font);
+            let font = host.state.objects.optional::<Box<Font>>(font)?.map_or(&host.scratch.pixel_font, |font| font);
             out.put(Style { font, scale, align: 0.0, wrap: outline(wrap) }.measure(&bytes.get(length)).to_array());
             Ok(())
         },
     );
 
     natives.hosted("camera", camera);
-    natives.hosted("reset_transform", |host: &mut Host| host.live.graphics.pen.transform = DAffine2::IDENTITY);
+    natives.hosted("reset_transform", |host: &mut Host| host.state.graphics.pen.transform = DAffine2::IDENTITY);
     natives.hosted("translate", |host: &mut Host, x: f64, y: f64| {
         transform(host, DAffine2::from_translation(DVec2::new(x, y)))
     });
@@ -86,7 +88,7 @@ pub fn register(natives: &mut Natives) {
         transform(host, DAffine2::from_cols(from_angle(angle), from_angle(angle).perp(), DVec2::ZERO))
     });
     natives.hosted("push", |host: &mut Host| {
-        let graphics = &mut host.live.graphics;
+        let graphics = &mut host.state.graphics;
         if graphics.stack.len() == MAX_PUSHES {
             return Err(format!("more than {MAX_PUSHES} transforms are pushed; is a gfx.pop missing?"));
         }
@@ -94,29 +96,29 @@ pub fn register(natives: &mut Natives) {
         Ok(())
     });
     natives.hosted("pop", |host: &mut Host| -> Outcome {
-        host.live.graphics.pen.transform = host.live.graphics.stack.pop().ok_or("there is no gfx.push to undo")?;
+        host.state.graphics.pen.transform = host.state.graphics.stack.pop().ok_or("there is no gfx.push to undo")?;
         Ok(())
     });
     natives.hosted("through_camera", |host: &mut Host, out: Out, x: f64, y: f64, inverted: bool| {
-        let camera = host.live.graphics.camera;
+        let camera = host.state.graphics.camera;
         out.put(if inverted { camera.inverse() } else { camera }.transform_point2(DVec2::new(x, y)).to_array());
     });
     natives.hosted("clip", |host: &mut Host, x: f64, y: f64, w: f64, h: f64| {
-        host.live.graphics.set_clip(outline(w).map(|w| Aabb::new(x, y, w, h)));
+        host.state.graphics.set_clip(outline(w).map(|w| Aabb::new(x, y, w, h)));
     });
     natives.hosted("blend", |host: &mut Host, mode: u32| {
-        host.live.graphics.pen.blend = [Blend::Normal, Blend::Add, Blend::Multiply, Blend::Replace][mode as usize % 4];
+        host.state.graphics.pen.blend = [Blend::Normal, Blend::Add, Blend::Multiply, Blend::Replace][mode as usize % 4];
     });
-    natives.hosted("smooth", |host: &mut Host, on: bool| host.live.graphics.pen.smooth = on);
+    natives.hosted("smooth", |host: &mut Host, on: bool| host.state.graphics.pen.smooth = on);
     natives.hosted("target", |host: &mut Host, canvas: i32| -> Outcome {
-        host.live.graphics.set_target(host.objects.optional::<Image>(canvas)?.cloned());
+        host.state.graphics.set_target(host.state.objects.optional::<Image>(canvas)?.cloned());
         Ok(())
     });
 }
 
 fn shapes(host: &mut Host, stream: Numbers, ink: f64, width: f64) -> Outcome {
-    let mut decoder = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects);
-    host.live.graphics.paint(|painter| {
+    let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
+    host.state.graphics.paint(|painter| {
         while !decoder.is_done() {
             let Some((index, _)) = decoder.collection()? else {
                 painter.shape(&decoder.shape()?, color(ink), outline(width));
@@ -146,9 +148,9 @@ fn text(
     align: f64,
     wrap: f64,
 ) -> Outcome {
-    let font = host.objects.optional::<Box<Font>>(font)?.map_or(&host.pixel_font, |font| font);
+    let font = host.state.objects.optional::<Box<Font>>(font)?.map_or(&host.scratch.pixel_font, |font| font);
     let style = Style { font, scale, align, wrap: outline(wrap) };
-    host.live.graphics.paint(|painter| painter.text(&bytes.get(length), DVec2::new(x, y), color(ink), &style));
+    host.state.graphics.paint(|painter| painter.text(&bytes.get(length), DVec2::new(x, y), color(ink), &style));
     Ok(())
 }
 
@@ -157,7 +159,7 @@ fn sound_or_refused(is_sound: bool) -> Outcome {
 }
 
 fn transform(host: &mut Host, change: DAffine2) -> Outcome {
-    let graphics = &mut host.live.graphics;
+    let graphics = &mut host.state.graphics;
     sound_or_refused(graphics.set_transform(graphics.pen.transform * change))
 }
 
@@ -173,7 +175,7 @@ fn camera(
     w: f64,
     h: f64,
 ) -> Outcome {
-    let live = &mut host.live;
+    let live = &mut host.state;
     let shake = if shake > 0.0 {
         // Drawn once a frame, so that all the layers of a scene move together.
         let draw = || (live.effects.between(0.0, std::f64::consts::TAU), live.effects.float());
@@ -189,5 +191,5 @@ fn camera(
         bounds: outline(w).map(|w| Aabb::new(left, top, w, h)),
         shake,
     };
-    sound_or_refused(host.live.graphics.look_through(&camera))
+    sound_or_refused(host.state.graphics.look_through(&camera))
 }

@@ -6,12 +6,12 @@ use crate::{
     input::names::{self, Buttons},
     script::{
         Host,
-        native::{Natives, Out},
+        vm::native::{Natives, Out},
     },
 };
 
 fn set(host: &Host, id: u32) -> Buttons {
-    host.button_sets.get(id as usize).copied().unwrap_or_default()
+    host.scratch.button_sets.get(id as usize).copied().unwrap_or_default()
 }
 
 /// Pads and players count from 1, and 0 is any.
@@ -27,25 +27,25 @@ pub fn register(natives: &mut Natives) {
         let Some(buttons) = named.map(|named| named.into_iter().flat_map(Buttons::numbers).collect()) else {
             return Ok(None);
         };
-        let known = host.button_sets.iter().position(|known| *known == buttons);
-        host.button_sets.extend(known.is_none().then_some(buttons));
-        Ok(known.or(Some(host.button_sets.len() - 1)))
+        let known = host.scratch.button_sets.iter().position(|known| *known == buttons);
+        host.scratch.button_sets.extend(known.is_none().then_some(buttons));
+        Ok(known.or(Some(host.scratch.button_sets.len() - 1)))
     });
     natives.rare("axis_number", |_, _, name: BString| {
         names::axis(&name.to_string()).map(|(axis, pad)| axis + 8 * pad.map_or(0, |pad| pad + 1))
     });
-    natives.hosted("is_down", |host: &mut Host, id: u32| host.live.controls.is_down(&set(host, id)));
-    natives.hosted("is_pressed", |host: &mut Host, id: u32| host.live.controls.pressed.meets(&set(host, id)));
-    natives.hosted("is_released", |host: &mut Host, id: u32| host.live.controls.released.meets(&set(host, id)));
+    natives.hosted("is_down", |host: &mut Host, id: u32| host.state.controls.is_down(&set(host, id)));
+    natives.hosted("is_pressed", |host: &mut Host, id: u32| host.state.controls.pressed.meets(&set(host, id)));
+    natives.hosted("is_released", |host: &mut Host, id: u32| host.state.controls.released.meets(&set(host, id)));
     natives
-        .hosted("axis", |host: &mut Host, number: u32| host.live.controls.axis(number as usize % 8, pad(number / 8)));
+        .hosted("axis", |host: &mut Host, number: u32| host.state.controls.axis(number as usize % 8, pad(number / 8)));
     natives.hosted("direction", |host: &mut Host, out: Out, player: u32| {
-        out.put(host.live.controls.direction(pad(player)).to_array())
+        out.put(host.state.controls.direction(pad(player)).to_array())
     });
     natives.hosted("stick", |host: &mut Host, out: Out, is_right: bool, number: u32| {
-        out.put(host.live.controls.stick(is_right, pad(number)).to_array());
+        out.put(host.state.controls.stick(is_right, pad(number)).to_array());
     });
-    natives.hosted("mouse", |host: &mut Host, out: Out| out.put(host.live.controls.mouse.to_array()));
-    natives.hosted("wheel", |host: &mut Host| host.live.controls.wheel);
-    natives.rare("typed", |host, _, ()| Ok(host.live.controls.text.clone()));
+    natives.hosted("mouse", |host: &mut Host, out: Out| out.put(host.state.controls.mouse.to_array()));
+    natives.hosted("wheel", |host: &mut Host| host.state.controls.wheel);
+    natives.rare("typed", |host, _, ()| Ok(host.state.controls.text.clone()));
 }

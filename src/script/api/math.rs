@@ -7,7 +7,7 @@ use crate::{
         curves::{self, WAVES},
         noise, scalar, vector,
     },
-    script::native::{Natives, Numbers, Out},
+    script::vm::native::{Natives, Numbers, Out},
 };
 
 pub fn register(natives: &mut Natives) {

@@ -20,9 +20,7 @@ mod shapes;
 mod tilemap;
 mod world;
 
-pub use collide::Queries;
-
-use super::native::Natives;
+use super::vm::native::Natives;
 
 pub fn register(natives: &mut Natives) {
     runtime::register(natives);

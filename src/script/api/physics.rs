@@ -7,18 +7,18 @@ use crate::{
     physics::{BodyType, Joint, JointKind, Material, State, World},
     script::{
         Host,
-        native::{Natives, Numbers, Outcome},
         objects::Shared,
+        vm::native::{Natives, Numbers, Outcome},
     },
     tilemap::Tiles,
 };
 
 fn world(host: &mut Host, id: u32) -> Outcome<&mut World> {
-    host.objects.get_mut::<Box<World>>(id).map(|world| &mut **world)
+    host.state.objects.get_mut::<Box<World>>(id).map(|world| &mut **world)
 }
 
 fn states(host: &mut Host, stream: &Numbers) -> Outcome<Vec<(usize, State)>> {
-    let mut decoder = Decoder::new(stream.get(), &mut host.queries.outlines, &host.objects);
+    let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
     let mut states = Vec::with_capacity(stream.get().len() / 11);
     while !decoder.is_done() {
         let (shape, [body, angle, vx, vy, spin]) = (decoder.shape()?, decoder.numbers()?);
@@ -48,7 +48,7 @@ fn material(numbers: &Numbers) -> Outcome<Material> {
 
 fn recharge(host: &mut Host, id: u32) -> Outcome {
     let bytes = world(host, id)?.bytes();
-    host.objects.charge(id, bytes);
+    host.state.objects.charge(id, bytes);
     Ok(())
 }
 
@@ -66,7 +66,7 @@ pub fn register(natives: &mut Natives) {
     natives.hosted("physics_world", |host: &mut Host, x: f64, y: f64| {
         let world = Box::new(World::new(DVec2::new(x, y)));
         let bytes = world.bytes();
-        host.objects.add(world, bytes)
+        host.state.objects.add(world, bytes)
     });
     natives.hosted("set_gravity", |host: &mut Host, id: u32, x: f64, y: f64| {
         world(host, id).map(|it| it.set_gravity(DVec2::new(x, y)))
@@ -81,16 +81,16 @@ pub fn register(natives: &mut Natives) {
         Ok(world(host, id)?.add_ground(material(&options)?))
     });
     natives.hosted("reset_ground", |host: &mut Host, id: u32, body: u32, tiles: u32| -> Outcome {
-        let cell = host.objects.get::<Shared<Tiles>>(tiles)?.borrow().map.borrow().cell;
+        let cell = host.state.objects.get::<Shared<Tiles>>(tiles)?.borrow().map.borrow().cell;
         world(host, id)?.reset_ground(body as usize, cell)
     });
     natives.hosted("forget_tile", |host: &mut Host, id: u32, body: u32, tiles: u32, cell: f64| -> Outcome {
-        let area = host.objects.get::<Shared<Tiles>>(tiles)?.borrow().area_of(cell as usize);
+        let area = host.state.objects.get::<Shared<Tiles>>(tiles)?.borrow().area_of(cell as usize);
         world(host, id)?.forget_ground(body as usize, &area.ok_or("there is no such cell")?);
         Ok(())
     });
     natives.hosted("extend_ground", |host: &mut Host, id: u32, body: u32, tiles: u32, dt: f64| -> Outcome {
-        let tiles = host.objects.get::<Shared<Tiles>>(tiles)?.clone();
+        let tiles = host.state.objects.get::<Shared<Tiles>>(tiles)?.clone();
         let tiles = tiles.borrow();
         world(host, id)?.extend_ground(body as usize, &*tiles, tiles.reach(), dt);
         recharge(host, id)
@@ -106,8 +106,8 @@ pub fn register(natives: &mut Natives) {
         |host: &mut Host, id: u32, body: u32, x: f64, y: f64, px: f64, py: f64, is_force: bool| -> Outcome<usize> {
             let world = world(host, id)?;
             world.push(body as usize, DVec2::new(x, y), given_point(px, py), is_force)?;
-            host.results = motions(world, std::iter::once(body as usize), 0.0);
-            Ok(host.results.len())
+            host.scratch.results = motions(world, std::iter::once(body as usize), 0.0);
+            Ok(host.scratch.results.len())
         },
     );
     natives.hosted("body_mass", |host: &mut Host, id: u32, body: u32| world(host, id)?.mass(body as usize));
@@ -125,8 +125,8 @@ pub fn register(natives: &mut Natives) {
                 it.is_sensor.into(),
             ]
         });
-        host.results = contacts.collect();
-        Ok(host.results.len())
+        host.scratch.results = contacts.collect();
+        Ok(host.scratch.results.len())
     });
     natives.hosted("join", join);
     natives.hosted("unjoin", |host: &mut Host, id: u32, joint: u32| {
@@ -170,7 +170,7 @@ fn step(host: &mut Host, id: u32, dt: f64) -> Outcome<usize> {
     /// What the solver gets through in a second on a slow machine, and what it needs for each.
     const PAIRS_A_SECOND: f64 = 16_000.0;
     const BYTES_PER_PAIR: usize = 4096;
-    let limits = host.setup.limits;
+    let limits = host.settings.limits;
     let by_time = (limits.max_seconds.max(1.0) * PAIRS_A_SECOND) as usize;
     let by_memory = limits.memory_bytes() / BYTES_PER_PAIR;
     let flag = if by_time < by_memory { "--max-seconds" } else { "--max-memory" };
@@ -178,8 +178,8 @@ fn step(host: &mut Host, id: u32, dt: f64) -> Outcome<usize> {
     let crowding = world.check_crowding(by_time.min(by_memory));
     crowding.map_err(|why| format!("{why}, which is too many to solve; spread them out ({flag})"))?;
     world.step(dt);
-    host.results = motions(world, world.body_ids().into_iter(), dt);
-    Ok(host.results.len())
+    host.scratch.results = motions(world, world.body_ids().into_iter(), dt);
+    Ok(host.scratch.results.len())
 }
 
 fn join(host: &mut Host, id: u32, a: u32, b: u32, options: Numbers) -> Outcome<usize> {

@@ -6,22 +6,22 @@ use crate::{
     math::rng::{Generator, seed_from_bytes, seed_from_number},
     script::{
         Host,
-        native::{Natives, Numbers, Out, Outcome},
+        vm::native::{Natives, Numbers, Out, Outcome},
     },
 };
 
 #[inline]
 fn generator(host: &mut Host, id: i32) -> Outcome<&mut Generator> {
     match u32::try_from(id) {
-        Ok(id) => host.objects.get_mut(id),
-        Err(_) => Ok(&mut host.live.generators[usize::from(host.live.is_drawing)]),
+        Ok(id) => host.state.objects.get_mut(id),
+        Err(_) => Ok(&mut host.state.generators[usize::from(host.state.is_drawing)]),
     }
 }
 
 pub fn register(natives: &mut Natives) {
     natives.rare("seed_from_text", |_, _, text: BString| Ok(seed_from_bytes(&text)));
     natives.pure("seed_from_number", |number: f64| f64::from(seed_from_number(number)));
-    natives.hosted("generator", |host: &mut Host| host.objects.add(Generator::SplitMix32(0), 0));
+    natives.hosted("generator", |host: &mut Host| host.state.objects.add(Generator::SplitMix32(0), 0));
     natives.hosted("seed", |host: &mut Host, id: i32, seed: f64, is_splitmix: bool| {
         let seeded = if is_splitmix { Generator::SplitMix32(seed as u32) } else { Generator::sfc32(seed as u32) };
         generator(host, id).map(|generator| *generator = seeded)

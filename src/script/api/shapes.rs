@@ -8,7 +8,7 @@ use glam::DVec2;
 use crate::{
     collide::{Index, Key, OutlineCache, Shape, Target, narrow::Hit},
     math::vector::angle,
-    script::{native::Outcome, objects::Objects},
+    script::{objects::Objects, vm::native::Outcome},
 };
 
 pub const RECT: f64 = 1.0;

@@ -11,8 +11,8 @@ use crate::{
     raster::Image,
     script::{
         Host,
-        native::{Natives, Numbers, Out, Outcome, message},
         objects::Shared,
+        vm::native::{Natives, Numbers, Out, Outcome, message},
     },
     tilemap::{
         KIND_BITS, Kind, Layer, Map, Selection, Tiles,
@@ -26,27 +26,27 @@ pub fn register(natives: &mut Natives) {
     natives.hosted("admit_cells", |host: &mut Host, cells: f64| host.admit((cells * 12.0) as usize));
     natives.hosted("typed_map", typed);
     natives.hosted("set_tile_picture", |host: &mut Host, id: u32, kind: u32, image: u32| -> Outcome {
-        let image = host.objects.get::<Image>(image)?.clone();
-        let mut map = host.objects.get::<Shared<Map>>(id)?.borrow_mut();
+        let image = host.state.objects.get::<Image>(image)?.clone();
+        let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
         map.kinds.get_mut(kind as usize).into_iter().for_each(|kind| kind.frames = vec![(image.clone(), 1.0)]);
         Ok(())
     });
     natives.hosted("map_layout", |host: &mut Host, out: Out, id: u32| -> Outcome {
-        let map = host.objects.get::<Shared<Map>>(id)?.borrow();
+        let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
         let ([left, top], [columns, rows]) = (map.first.map(|at| at as f64), map.counts.map(|count| count as f64));
         out.put([map.cell.x, map.cell.y, left, top, columns, rows, (map.kinds.len() - 1) as f64]);
         Ok(())
     });
     natives.hosted("map_checksum", |host: &mut Host, id: u32| {
-        host.objects.get::<Shared<Map>>(id).map(|map| (map.borrow().checksum() >> 11) as f64)
+        host.state.objects.get::<Shared<Map>>(id).map(|map| (map.borrow().checksum() >> 11) as f64)
     });
     natives.hosted("get_tile", |host: &mut Host, id: u32, layer: u32, place: f64| -> Outcome<f64> {
-        let map = host.objects.get::<Shared<Map>>(id)?.borrow();
+        let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
         let cell = map.layers.get(layer as usize).and_then(|layer| layer.cells.get(place as usize));
         Ok(cell.map_or(0, |value| value & KIND_BITS).into())
     });
     natives.hosted("set_tile", |host: &mut Host, id: u32, layer: u32, place: f64, kind: u32| -> Outcome {
-        let mut map = host.objects.get::<Shared<Map>>(id)?.borrow_mut();
+        let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
         let exists = (kind as usize) < map.kinds.len();
         let cell = map.layers.get_mut(layer as usize).and_then(|layer| layer.cells.get_mut(place as usize));
         *cell.filter(|_| exists).ok_or("there is no such cell or tile")? = kind;
@@ -55,40 +55,41 @@ pub fn register(natives: &mut Natives) {
     natives.hosted(
         "draw_layer",
         |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> Outcome {
-            let (map, time) = (host.objects.get::<Shared<Map>>(id)?.borrow(), host.live.time());
-            if map.uses(host.live.graphics.target()) {
+            let (map, time) = (host.state.objects.get::<Shared<Map>>(id)?.borrow(), host.state.time());
+            if map.uses(host.state.graphics.target()) {
                 return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
             }
             if let Some(layer) = map.layers.get(layer as usize).filter(|layer| layer.visible || even_if_hidden) {
-                host.live.graphics.paint(|painter| map.draw(painter, layer, time, with_taken));
+                host.state.graphics.paint(|painter| map.draw(painter, layer, time, with_taken));
             }
             Ok(())
         },
     );
     natives.hosted("take_object", |host: &mut Host, id: u32, index: u32| {
-        host.objects.get::<Shared<Map>>(id).map(|map| map.borrow_mut().taken.insert(index as usize))
+        host.state.objects.get::<Shared<Map>>(id).map(|map| map.borrow_mut().taken.insert(index as usize))
     });
     natives.hosted("select_tiles", |host: &mut Host, id: u32, marks: Numbers| -> Outcome<usize> {
-        let map = Rc::clone(host.objects.get::<Shared<Map>>(id)?);
+        let map = Rc::clone(host.state.objects.get::<Shared<Map>>(id)?);
         let mut kinds: Vec<bool> = marks.get().iter().map(|&mark| mark != 0.0).collect();
         let layers = kinds.split_off(map.borrow().kinds.len());
         Ok(host
+            .state
             .objects
             .add(Shared::new(Tiles { map, selection: Selection { kinds, layers } }.into()), marks.get().len()))
     });
     natives.hosted("tile_item", |host: &mut Host, id: u32, item: f64| -> Outcome<usize> {
         let (corner, shape) =
-            host.objects.get::<Shared<Map>>(id)?.borrow().item(item as u64).ok_or("there is no such tile")?;
-        host.results.clear();
-        host.results.extend(corner.to_array());
-        shape.into_iter().for_each(|shape| encode(&shape.moved(-corner), &mut host.results));
-        Ok(host.results.len())
+            host.state.objects.get::<Shared<Map>>(id)?.borrow().item(item as u64).ok_or("there is no such tile")?;
+        host.scratch.results.clear();
+        host.scratch.results.extend(corner.to_array());
+        shape.into_iter().for_each(|shape| encode(&shape.moved(-corner), &mut host.scratch.results));
+        Ok(host.scratch.results.len())
     });
 }
 
 fn add(host: &mut Host, map: Map) -> usize {
     let bytes = map.bytes();
-    host.objects.add(Shared::new(map.into()), bytes)
+    host.state.objects.add(Shared::new(map.into()), bytes)
 }
 
 /// Each kind is a colour or -1, and whether it is one-way.
@@ -111,7 +112,7 @@ fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, ce
 fn load(host: &mut Host, lua: &Lua, path: BString) -> Outcome<mlua::Value> {
     host.read(&path.to_string())?;
     let admit = Admit { image: &|width, height| host.admit_image(width, height), bytes: &|bytes| host.admit(bytes) };
-    let loaded = tiled::load(&path.to_string(), &host.setup.files, admit)
+    let loaded = tiled::load(&path.to_string(), &host.state.files, admit)
         .map_err(|why| format!("cannot load {path:?}: {why}"))?;
     for warning in &loaded.warnings {
         host.warn(format!("{path}: {warning}"));

@@ -2,7 +2,7 @@
 //!
 //! A block of `---` lines is public if it starts with prose, or describes a table of options.
 
-use super::vm::MODULES;
+use super::instance::MODULES;
 
 /// In the order of the reference page.
 const GLOBALS: [&str; 13] =

@@ -3,7 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::{Description, Entry, GLOBALS};
-use crate::{runtime::Game, testing};
+use crate::{
+    desktop::Desktop,
+    runtime::Launch,
+    script::{Instance, Start},
+    testing,
+};
 
 const OPENING: &str = "# Reference
 
@@ -105,8 +110,8 @@ const SURVEY: &str = r#"
 
 #[test]
 fn the_description_lists_exactly_the_functions_that_there_are() {
-    let game = Game::from_source("", 0).unwrap();
-    let vm = crate::script::Vm::new(game.host().setup.clone()).unwrap();
+    let Launch { settings, files, store, .. } = Launch::of_source(&Desktop, b"", ".".as_ref(), Default::default());
+    let vm = Instance::new(settings.into(), Start { seed: 0, time: 0, files, store, is_silent: true }).unwrap();
     let modules = [&[("survey", SURVEY)], &testing::MODULES[..]].concat();
     let real: BTreeSet<String> =
         vm.extend::<Vec<String>>(&modules, mlua::Lua::create_table).unwrap().into_iter().collect();

@@ -37,13 +37,13 @@ end
 ---@return number update_seconds
 ---@return number draw_seconds
 local function play_frame()
-  local start, dt = clock(), core.dt(host)
+  local start, dt = clock(core.host), core.dt(host)
   timers.step(dt)
   guard.call("update", dt)
-  local updated = clock()
+  local updated = clock(core.host)
   core.begin_draw(host)
   guard.call "draw"
-  return updated - start, clock() - updated
+  return updated - start, clock(core.host) - updated
 end
 
 local pause = 200

@@ -10,9 +10,10 @@ local format, host = string.format, core.host
 ---@class Fault
 ---@field message string
 ---@field stack string[]
----@field out_of_memory boolean
+---@field kind integer One of `guard.KINDS`.
 
 local guard = {
+  KINDS = check.names(core.fault_kinds),
   -- The coroutine that the script takes for its main thread.
   ---@type thread?
   thread = nil,
@@ -71,8 +72,9 @@ end
 ---@param thread thread
 ---@param problem any
 ---@param entry function
+---@param kind integer?
 ---@return Fault
-local function fault_of(thread, problem, entry)
+local function fault_of(thread, problem, entry, kind)
   local is_out_of_memory = problem == "not enough memory"
   local stack = stack_of(thread, problem)
   if type(problem) ~= "string" then
@@ -87,8 +89,9 @@ local function fault_of(thread, problem, entry)
     message = (string.match(stack[1] or "", "^.-:%d+: ") or start or core.main .. ": ") .. message
   end
   is_out_of_memory = string.find(message, core.out_of_memory, 1, true) ~= nil
+  kind = kind or is_out_of_memory and guard.KINDS.out_of_memory or guard.KINDS.script
   local hint = hints.for_nil(message, thread, frame_at(thread, 0, problem))
-  return { message = message .. hint, stack = stack, out_of_memory = is_out_of_memory }
+  return { message = message .. hint, stack = stack, kind = kind }
 end
 
 -- The script function that was last called through `guard.call`.
@@ -103,7 +106,7 @@ local function finish(thread, is_fine, ...)
   core.disarm(host)
   if core.is_stopped(host) == 1 then
     local why = core.why_stopped()
-    return why and fault_of(thread, why, entry)
+    return why and fault_of(thread, why, entry, guard.KINDS[core.stop_kind()])
   end
   if not is_fine then return fault_of(thread, (...), entry) end
   if coroutine.status(thread) ~= "dead" then

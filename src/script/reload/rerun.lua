@@ -99,7 +99,7 @@ end
 ---@param message string
 ---@return Fault
 local function new_fault(message)
-  return { message = core.main .. ":1: " .. message, stack = {}, out_of_memory = false }
+  return { message = core.main .. ":1: " .. message, stack = {}, kind = guard.KINDS.script }
 end
 
 ---@param reload Reload
@@ -112,8 +112,9 @@ local function prepare(reload)
   local fault, is_done = guard.run(run_again, reload, music_path)
   if is_done then
     fault = guard.run(plan, reload)
-    if fault and (fault.out_of_memory or core.is_stopped(host) == 1) then
-      fault = new_fault(TOO_LARGE .. (fault.out_of_memory and " (--max-memory)" or " (--max-seconds)"))
+    local is_too_large = fault and fault.kind == guard.KINDS.out_of_memory
+    if fault and (is_too_large or core.is_stopped(host) == 1) then
+      fault = new_fault(TOO_LARGE .. (is_too_large and " (--max-memory)" or " (--max-seconds)"))
     end
   end
   session.enter(reload.live)

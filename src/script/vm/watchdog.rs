@@ -1,16 +1,18 @@
-//! Stops a script that runs too long or grows too large. One thread watches every VM, and costs them nothing until it sets a hook.
+//! Stops a script that runs too long or grows too large. The machine ticks it from another thread, which costs the
+//! script nothing until it sets a hook.
 
 use std::{
     cell::RefCell,
     ffi::CStr,
     sync::{
-        Arc, Mutex, MutexGuard, Once, PoisonError, Weak,
+        Arc, Mutex, MutexGuard, PoisonError,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
 };
 
 use mlua::ffi;
+
+use crate::machine::{Machine, Supervised};
 
 /// The native stack that a thread running scripts needs. Lua code that calls itself through C functions fills
 /// about a third of it before Lua's own stack overflows.
@@ -18,8 +20,7 @@ pub const STACK_BYTES: usize = 512 << 20;
 /// A coroutine, which has a Lua stack of its own, is not resumed once this much is in use.
 const STACK_IN_USE: usize = 64 << 20;
 
-const TICK: Duration = Duration::from_millis(25);
-/// An interrupt spares a script that has run for less, so that a save never cuts an ordinary slow frame short.
+/// An interrupt spares a script that has run for less, so that an edit never cuts an ordinary slow frame short.
 const GRACE_SECONDS: f64 = 1.0;
 /// A script that has not met its hook this long after its limit is inside a C function.
 const STUCK_SECONDS: f64 = 3.0;
@@ -56,7 +57,7 @@ struct State {
     is_delegating: bool,
     stop: Option<Stop>,
     /// Where the hook first caught the script.
-    place: Option<String>,
+    location: Option<String>,
 }
 
 struct Watched {
@@ -68,13 +69,11 @@ struct Watched {
 }
 
 #[derive(Clone)]
-pub struct Watch {
+pub struct Watchdog {
     watched: Arc<Watched>,
     main_thread: usize,
     stack_top: usize,
 }
-
-static ALL: Mutex<Vec<Weak<Watched>>> = Mutex::new(Vec::new());
 
 thread_local! {
     /// The watches that are armed on this thread. A test's game comes after the test.
@@ -99,11 +98,12 @@ impl State {
     }
 }
 
-impl Watched {
+impl Supervised for Watched {
     fn tick(&self, seconds: f64) {
         let mut state = lock(&self.state);
         let Some(main_thread) = state.running else { return };
-        // SAFETY: the VM is alive while `running` is set, and this only reads one word, which may be a moment old.
+        // SAFETY: the VM is alive while `running` is set, and this only reads one aligned word. That races with the
+        // VM's own thread, so the value may be a moment old, but it is never torn on the processors that LuaJIT runs on.
         let lua_kibibytes = unsafe { ffi::lua_gc(main_thread as *mut _, ffi::LUA_GCCOUNT, 0) };
         state.seconds += if state.is_delegating { seconds * DELEGATED_SHARE } else { seconds };
         let is_stuck = state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating;
@@ -123,16 +123,6 @@ impl Watched {
     }
 }
 
-fn patrol() {
-    loop {
-        let start = Instant::now();
-        std::thread::sleep(TICK);
-        // A long gap means that the whole process was suspended, which is not the script's doing.
-        let seconds = start.elapsed().min(10 * TICK).as_secs_f64();
-        lock(&ALL).retain(|watched| watched.upgrade().map(|watched| watched.tick(seconds)).is_some());
-    }
-}
-
 /// Raises an error at every instruction, so that no `pcall` gets to go on, until control is back in the main thread.
 unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     let is_script = ARMED.with_borrow(|armed| {
@@ -141,7 +131,7 @@ unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_
             return false;
         }
         // SAFETY: Lua called this hook with a live thread.
-        state.place.get_or_insert_with(|| unsafe { script_place(thread) });
+        state.location.get_or_insert_with(|| unsafe { script_location(thread) });
         true
     });
     if is_script {
@@ -154,7 +144,7 @@ unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_
 }
 
 /// `file:line` of the innermost function that is not Carom's own.
-unsafe fn script_place(thread: *mut ffi::lua_State) -> String {
+unsafe fn script_location(thread: *mut ffi::lua_State) -> String {
     for level in 0..100 {
         // SAFETY: the record is plain data that Lua fills in, and `short_src` ends in a zero.
         unsafe {
@@ -173,19 +163,20 @@ unsafe fn script_place(thread: *mut ffi::lua_State) -> String {
     String::new()
 }
 
-impl Watch {
+impl Watchdog {
     pub fn new(
         main_thread: *mut ffi::lua_State,
         name: String,
         limit: f64,
         interrupt: Interrupt,
         on_stuck: Option<OnStuck>,
-    ) -> Watch {
-        static STARTED: Once = Once::new();
-        STARTED.call_once(|| _ = std::thread::spawn(patrol));
+    ) -> Watchdog {
         let watched = Arc::new(Watched { state: Mutex::default(), name, limit, interrupt, on_stuck });
-        lock(&ALL).push(Arc::downgrade(&watched));
-        Watch { watched, main_thread: main_thread as usize, stack_top: stack_address() }
+        Watchdog { watched, main_thread: main_thread as usize, stack_top: stack_address() }
+    }
+
+    pub fn supervise_by(&self, machine: &dyn Machine) {
+        machine.supervise(Arc::downgrade(&self.watched) as _);
     }
 
     pub fn arm(&self, lua_room: usize) {
@@ -207,7 +198,7 @@ impl Watch {
     /// Why and where the script was stopped since it was last armed.
     pub fn stopped(&self) -> Option<(Stop, String)> {
         let state = lock(&self.watched.state);
-        state.stop.zip(state.place.clone())
+        state.stop.zip(state.location.clone())
     }
 
     /// Ends the running script at its next instruction.

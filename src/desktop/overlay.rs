@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::link::View;
 use crate::{
     collide::Aabb,
     raster::{Bitmap, Color, Font, Painter, text::Style},
+    runtime::player::View,
     script::{Fault, Mark},
 };
 
@@ -89,7 +89,8 @@ fn draw_mark(painter: &mut Painter, mark: &Mark, letterbox: &Letterbox) {
 /// Over the whole window if the game has stopped, and along the bottom if it plays on.
 fn draw_fault(painter: &mut Painter, style: &Style, size: DVec2, fault: &Fault, advice: &str, is_stopped: bool) {
     let mut paragraphs = vec![(fault.message.chars().take(800).collect::<String>(), RED)];
-    paragraphs.extend(fault.source_line.as_ref().map(|(number, text)| (format!("{number} | {text}"), YELLOW)));
+    paragraphs
+        .extend(fault.line().zip(fault.source_line()).map(|(number, text)| (format!("{number} | {text}"), YELLOW)));
     paragraphs.extend((is_stopped && !fault.stack.is_empty()).then(|| (fault.stack.join("\n"), GREY)));
     paragraphs.extend(fault.note.map(|note| (note.into(), YELLOW)));
     paragraphs.push((advice.into(), Color::WHITE));

@@ -3,14 +3,17 @@
 use std::{collections::BTreeSet, sync::mpsc::Sender};
 
 use super::{
-    link::{Command, Tool},
+    link::{Export, Message},
     overlay::Letterbox,
     system::Action,
 };
-use crate::input::{Event, names};
+use crate::{
+    input::{Event, names},
+    runtime::player::{Command, Tool},
+};
 
 pub struct Controls {
-    commands: Sender<Command>,
+    commands: Sender<Message>,
     has_tools: bool,
     held: BTreeSet<&'static str>,
     /// In the game's pixels.
@@ -18,29 +21,31 @@ pub struct Controls {
     toggles_fullscreen: bool,
 }
 
-fn tool_of(key: &str, is_down: bool, has_shift: bool) -> Option<Tool> {
+/// What a function key asks for.
+fn message_of(key: &str, is_down: bool, has_shift: bool) -> Option<Message> {
+    let tool = |tool| Message::Player(Command::Tool(tool));
     Some(match key {
-        "f1" => Tool::Timings,
-        "f2" => Tool::Hitboxes,
-        "f5" => Tool::Restart,
-        "f6" => Tool::Pause,
-        "f7" => Tool::Rewind { is_held: is_down },
-        "f8" => Tool::Step,
-        "f9" => Tool::SlowMotion,
-        "f10" => Tool::Recording,
-        "f12" if has_shift => Tool::Gif,
-        "f12" => Tool::Screenshot,
+        "f1" => tool(Tool::Timings),
+        "f2" => tool(Tool::Hitboxes),
+        "f5" => tool(Tool::Restart),
+        "f6" => tool(Tool::Pause),
+        "f7" => tool(Tool::Rewind { is_held: is_down }),
+        "f8" => tool(Tool::Step),
+        "f9" => tool(Tool::SlowMotion),
+        "f10" => Message::Export(Export::Recording),
+        "f12" if has_shift => Message::Export(Export::Gif),
+        "f12" => Message::Export(Export::Screenshot),
         _ => return None,
     })
 }
 
 impl Controls {
-    pub fn new(commands: Sender<Command>, has_tools: bool) -> Controls {
+    pub fn new(commands: Sender<Message>, has_tools: bool) -> Controls {
         Controls { commands, has_tools, held: BTreeSet::new(), pointer: None, toggles_fullscreen: false }
     }
 
     fn send(&self, command: Command) {
-        _ = self.commands.send(command);
+        _ = self.commands.send(Message::Player(command));
     }
 
     fn set_button(&mut self, name: &'static str, is_down: bool) {
@@ -50,9 +55,9 @@ impl Controls {
             return;
         }
         let has_shift = self.held.contains("left_shift") || self.held.contains("right_shift");
-        if let Some(tool) = tool_of(name, is_down, has_shift).filter(|_| self.has_tools) {
+        if let Some(message) = message_of(name, is_down, has_shift).filter(|_| self.has_tools) {
             if is_down || name == "f7" {
-                self.send(Command::Tool(tool));
+                _ = self.commands.send(message);
             }
         } else if name == "f11" {
             self.toggles_fullscreen ^= is_down;

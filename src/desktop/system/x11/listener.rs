@@ -10,7 +10,7 @@ use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::{keysym, xlib};
 
 use super::{Connection, places::key_at};
-use crate::shell::system::Action;
+use crate::desktop::system::Action;
 
 const XKB_USE_CORE_KEYBOARD: c_uint = 0x100;
 const XKB_KEY_NAMES_MASK: c_uint = 1 << 9;

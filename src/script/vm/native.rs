@@ -12,7 +12,7 @@ use std::{
 
 use mlua::{FromLuaMulti, IntoLua, LightUserData, Lua, Table};
 
-use super::Host;
+use crate::script::Host;
 
 pub type Outcome<T = ()> = Result<T, String>;
 
@@ -149,7 +149,7 @@ macro_rules! arities {
                 ) -> f64 {
                     let Ok(mut host) = shared.try_borrow_mut() else { return f64::NAN };
                     without_panics(|| conjure::<Function>()(&mut host, $($A),*).number()).unwrap_or_else(|message| {
-                        host.error = message;
+                        host.scratch.error = message;
                         f64::NAN
                     })
                 }

@@ -17,9 +17,10 @@ use notify::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::disk::read_limited;
 use crate::{
     limits::Limits,
-    storage::{Contents, Files, Versions, folder_of, read_limited},
+    storage::{Contents, Files, Versions, folder_of},
 };
 
 const POLL: Duration = Duration::from_millis(250);
@@ -121,7 +122,7 @@ impl Folders {
     }
 }
 
-fn patrol(inbox: Receiver<Message>, events: Sender<Message>, limits: Limits, report: impl Fn(Versions)) {
+fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits: Limits, report: impl Fn(Versions)) {
     let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
     let writers = Writers::default();
     let noted = writers.clone();
@@ -161,7 +162,7 @@ impl Watcher {
     pub fn new(limits: Limits, report: impl Fn(Versions) + Send + 'static) -> Watcher {
         let (sender, inbox) = mpsc::channel();
         let events = sender.clone();
-        std::thread::spawn(move || patrol(inbox, events, limits, report));
+        std::thread::spawn(move || watch_until_stopped(inbox, events, limits, report));
         Watcher(sender)
     }
 

@@ -6,8 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Game, timeline::END};
-use crate::storage::{cannot_write, folder_of};
+use crate::{
+    runtime::{END, Game},
+    storage::{cannot_write, folder_of},
+};
 
 pub struct Recorder {
     path: PathBuf,
@@ -26,12 +28,12 @@ impl Recorder {
     }
 
     pub fn follow(&mut self, game: &Game) -> Result<(), String> {
-        let bytes = game.timeline_bytes()?;
+        let bytes = game.timeline_bytes().map_err(|fault| fault.to_string())?;
         let added = &bytes[std::mem::replace(&mut self.written, bytes.len())..];
         self.attempt(|file| file.write_all(added))
     }
 
-    /// For when the game has another timeline.
+    /// Empties the file, for a game that has another timeline.
     pub fn start_over(&mut self) -> Result<(), String> {
         self.written = 0;
         self.attempt(|file| file.set_len(0).and_then(|()| file.rewind()))

@@ -8,7 +8,16 @@ use std::{
 
 use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, LightUserData, Lua, Table};
 
-use super::{Fault, Host, Reported, Setup, api, native::Natives, watchdog::Watch};
+use super::{
+    api,
+    fault::{Fault, FaultKind, Reported},
+    host::Host,
+    probe::Mark,
+    settings::Settings,
+    state::{Request, Start, State},
+    suspects::Suspects,
+    vm::{native::Natives, watchdog::Watchdog},
+};
 use crate::{input::Event, storage::Versions};
 
 macro_rules! lua_modules {
@@ -74,7 +83,8 @@ pub(super) const MODULES: &[(&str, &str)] = lua_modules![
     "reload/undo",
 ];
 
-pub struct Vm {
+pub struct Instance {
+    settings: Rc<Settings>,
     entries: Table,
     lua: Lua,
     /// The prelude holds a pointer to it, so it is dropped after the state is closed.
@@ -87,20 +97,32 @@ pub struct Timings {
     pub draw: Duration,
 }
 
-pub struct Reloaded {
+pub struct Patched {
     pub init_changed: bool,
     /// From `reloaded()`, which runs once the new code is in place.
     pub fault: Option<Fault>,
 }
 
-impl Vm {
-    pub fn new(setup: Setup) -> Result<Vm, Fault> {
-        // SAFETY: `ffi` and `debug` are for the prelude. Scripts run in an environment without them.
+/// mlua's own calls fail only for a lack of memory.
+fn from_mlua(error: mlua::Error) -> Fault {
+    Fault::new(FaultKind::OutOfMemory, error)
+}
+
+fn first_title(settings: Settings, start: Start) -> Option<String> {
+    let trial = Instance::new(settings.into(), start).ok()?;
+    _ = trial.start();
+    trial.state().first_title.clone()
+}
+
+impl Instance {
+    pub fn new(settings: Rc<Settings>, start: Start) -> Result<Instance, Fault> {
+        // SAFETY: `ffi` and `debug` are for Carom's own Lua. Scripts run in an environment without them.
         let lua = unsafe { Lua::unsafe_new() };
-        let name = setup.files.path_of(&setup.main).display().to_string();
-        let watch =
-            Watch::new(lua.state(), name, setup.limits.max_seconds, setup.interrupt.clone(), setup.on_stuck.clone());
-        let host = Rc::new(RefCell::new(Host::new(setup, lua.weak(), watch)));
+        let name = start.files.path_of(&settings.main).display().to_string();
+        let limit = settings.limits.max_seconds;
+        let watchdog = Watchdog::new(lua.state(), name, limit, settings.interrupt.clone(), settings.on_stuck.clone());
+        watchdog.supervise_by(settings.machine);
+        let host = Rc::new(RefCell::new(Host::new(settings.clone(), start, lua.weak(), watchdog, first_title)));
         let boot = || {
             let mut natives = Natives { lua: &lua, host: &host, table: lua.create_table()?, outcome: Ok(()) };
             natives.set("host", LightUserData(Rc::as_ptr(&host) as *mut _));
@@ -112,14 +134,80 @@ impl Vm {
             }
             lua.globals().get::<Function>("require")?.call::<Table>("script.prelude.boot")
         };
-        Ok(Vm { entries: boot().map_err(Fault::plain)?, lua, host })
+        Ok(Instance { entries: boot().map_err(from_mlua)?, lua, host, settings })
     }
 
-    pub fn host(&self) -> Ref<'_, Host> {
+    /// What takes over after `carom.restart`, not yet started. It has the saved data, the keys that are held, and the
+    /// sounds played, with their numbering.
+    pub fn successor(&self, reseeds: bool) -> Result<Instance, Fault> {
+        let mut start = self.host().start_from_here();
+        start.seed = start.seed.wrapping_add(reseeds.into());
+        let successor = Instance::new(self.settings.clone(), start)?;
+        {
+            let (old, new) = (&mut self.host_mut().state, &mut successor.host_mut().state);
+            new.controls = std::mem::take(&mut old.controls);
+            new.audio.played = std::mem::take(&mut old.audio.played);
+            new.audio.last_voice = old.audio.last_voice;
+        }
+        Ok(successor)
+    }
+
+    pub fn show_picture_of(&self, other: &Instance) {
+        self.host_mut().state.graphics.show(&other.state().graphics.screen());
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn state(&self) -> Ref<'_, State> {
+        Ref::map(self.host(), |host| &host.state)
+    }
+
+    pub fn take_request(&self) -> Option<Request> {
+        self.host_mut().state.request.take()
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.host().is_silent()
+    }
+
+    pub fn end_silence(&self) {
+        self.host_mut().end_silence();
+    }
+
+    pub fn set_probing(&self, is_on: bool) {
+        self.host_mut().probe.is_on = is_on;
+    }
+
+    pub fn marks(&self) -> Vec<Mark> {
+        let host = self.host();
+        if host.probe.is_on { host.probe.marks_through(&host.state.graphics.camera) } else { Vec::new() }
+    }
+
+    pub fn lua_bytes(&self) -> usize {
+        self.lua.used_memory()
+    }
+
+    pub fn suspects(&self) -> Suspects {
+        Suspects::of(&self.host())
+    }
+
+    /// Stores the files that the script has left open.
+    pub fn close_files(&self) -> Result<(), Fault> {
+        if !self.state().store.has_open_files() {
+            return Ok(());
+        }
+        self.host_mut()
+            .with_store(|store, access| store.close_all(access))
+            .map_err(|why| Fault::new(FaultKind::File, why))
+    }
+
+    fn host(&self) -> Ref<'_, Host> {
         self.host.borrow()
     }
 
-    pub fn host_mut(&self) -> RefMut<'_, Host> {
+    fn host_mut(&self) -> RefMut<'_, Host> {
         self.host.borrow_mut()
     }
 
@@ -128,16 +216,15 @@ impl Vm {
         let outcome = entries
             .get::<Function>(name)
             .and_then(|entry| entry.call::<(Option<Reported>, mlua::MultiValue)>(arguments));
-        self.host().watch.disarm();
-        self.host().limit_lua(false);
-        match outcome.map_err(Fault::plain)? {
+        self.host().disarm();
+        match outcome.map_err(from_mlua)? {
             (Some(Reported(fault)), _) => Err(self.locate(fault)),
-            (None, results) => self.lua.unpack_multi(results).map_err(Fault::plain),
+            (None, results) => self.lua.unpack_multi(results).map_err(from_mlua),
         }
     }
 
-    pub fn locate(&self, fault: Fault) -> Fault {
-        fault.locate(&self.host().setup.files)
+    fn locate(&self, fault: Fault) -> Fault {
+        fault.locate(&self.host().state.files)
     }
 
     /// Runs the top level and `init`.
@@ -148,12 +235,13 @@ impl Vm {
     /// Passes on what the script wrote through `io` on its way to this outcome.
     fn store_files<R>(&self, outcome: Result<R, Fault>) -> Result<R, Fault> {
         let mut host = self.host_mut();
-        if !host.setup.store.has_open_files() {
+        if !host.state.store.has_open_files() {
             return outcome;
         }
         let stored = host.with_store(|store, access| store.end_frame(access, outcome.is_err()));
-        let main = host.setup.files.path_of(&host.setup.main);
-        let stored = stored.map_err(|problem| Fault::plain(format!("{}: file:write: {problem}", main.display())));
+        let main = host.state.files.path_of(&host.settings.main);
+        let stored =
+            stored.map_err(|problem| Fault::new(FaultKind::File, format!("{}: file:write: {problem}", main.display())));
         outcome.and_then(|result| stored.map(|()| result))
     }
 
@@ -163,41 +251,32 @@ impl Vm {
     }
 
     pub fn frame(&self, events: &[Event]) -> Result<Timings, Fault> {
-        {
-            let Host { live, objects, probe, .. } = &mut *self.host_mut();
-            live.controls.begin_frame(events);
-            live.graphics.begin_frame();
-            live.shake = None;
-            live.audio.step(1.0 / live.config.rate);
-            if !live.frozen {
-                objects.step_emitters(1.0 / live.config.rate);
-            }
-            probe.clear();
-        }
+        self.host_mut().state.begin_frame(events);
+        self.host_mut().probe.clear();
         let outcome = self.store_files(self.enter::<(f64, f64)>(&self.entries, "frame", ()));
-        let live = &mut self.host_mut().live;
-        live.is_drawing = false;
+        let state = &mut self.host_mut().state;
+        state.is_drawing = false;
         let [update, draw] = <[f64; 2]>::from(outcome?).map(|seconds| Duration::from_secs_f64(seconds.max(0.0)));
-        live.frame += 1;
+        state.frame += 1;
         Ok(Timings { update, draw })
     }
 
     /// Runs `draw` for the last frame again. No time passes, no key is newly pressed, and no random stream moves on.
     pub fn redraw(&self) -> Result<(), Fault> {
         let mut host = self.host_mut();
-        let live = &mut host.live;
-        let (controls, generators, effects) = (live.controls.clone(), live.generators, live.effects);
-        let frame = live.frame;
-        live.frame = frame.saturating_sub(1).max(live.epoch.0);
-        live.controls.begin_frame(&[]);
+        let state = &mut host.state;
+        let (controls, generators, effects) = (state.controls.clone(), state.generators, state.effects);
+        let frame = state.frame;
+        state.frame = frame.saturating_sub(1).max(state.epoch.0);
+        state.controls.begin_frame(&[]);
         drop(host);
         let outcome = self.enter(&self.entries, "redraw", ());
-        let live = &mut self.host_mut().live;
-        live.controls = controls;
-        live.generators = generators;
-        live.effects = effects;
-        live.frame = frame;
-        live.is_drawing = false;
+        let state = &mut self.host_mut().state;
+        state.controls = controls;
+        state.generators = generators;
+        state.effects = effects;
+        state.frame = frame;
+        state.is_drawing = false;
         outcome
     }
 
@@ -207,18 +286,17 @@ impl Vm {
     }
 
     /// On failure the game, and its view of its files, is as it was.
-    pub fn reload(&self, changes: &Versions) -> Result<Reloaded, Fault> {
-        let before = self.host().setup.files.changed.clone();
-        self.host_mut().setup.files.changed.extend(changes.clone());
-        let names =
-            self.lua.create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(Fault::plain)?;
+    pub fn reload(&self, changes: &Versions) -> Result<Patched, Fault> {
+        let edited = self.state().files.with_changes(changes);
+        let before = std::mem::replace(&mut self.host_mut().state.files, edited);
+        let names = self.lua.create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(from_mlua)?;
         let outcome = self.enter::<(bool, Option<Reported>)>(&self.entries, "reload", names);
         self.host_mut().end_rerun();
-        let (init_changed, fault) = outcome.inspect_err(|_| self.host_mut().setup.files.changed = before)?;
-        Ok(Reloaded { init_changed, fault: fault.map(|fault| self.locate(fault.0)) })
+        let (init_changed, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
+        Ok(Patched { init_changed, fault: fault.map(|fault| self.locate(fault.0)) })
     }
 
-    /// Runs code that sees the game's file-level locals. Its arguments and results are in the format of saves.
+    /// Runs code that sees the game's file-level locals. Its arguments and results are in the format of saved data.
     pub fn eval(&self, code: &[u8], arguments: &[u8]) -> Result<Vec<u8>, Fault> {
         self.enter::<BString>(&self.entries, "eval", (BString::from(code), BString::from(arguments))).map(Into::into)
     }
@@ -238,14 +316,14 @@ impl Vm {
             modules.iter().try_for_each(|(name, text)| preload(&self.lua, name, text))?;
             Ok((self.lua.globals().get::<Function>("require")?.call::<Table>(modules[0].0)?, arguments(&self.lua)?))
         };
-        let (entries, arguments) = load().map_err(|error: mlua::Error| Fault::plain(error))?;
+        let (entries, arguments) = load().map_err(from_mlua)?;
         self.enter(&entries, "main", arguments)
     }
 
     /// A way to run other games from inside this one's script without using up its time.
     pub fn delegate(&self) -> impl Fn(&mut dyn FnMut()) + use<> {
-        let watch = self.host().watch.clone();
-        move |work| watch.delegating(work)
+        let watchdog = self.host().watchdog.clone();
+        move |work| watchdog.delegating(work)
     }
 }
 

@@ -13,10 +13,13 @@ use std::{
 
 use tempfile::TempPath;
 
+use super::{
+    disk::{read_limited, temporary_builder},
+    terminal,
+};
 use crate::{
     limits::Limits,
-    storage::{SaveFile, SaveStore, cannot_write, folder_of, read_limited, safe_name, temporary_builder},
-    terminal,
+    storage::{SaveFile, SaveStore, cannot_write, folder_of, safe_name},
 };
 
 const TEMPORARY_PREFIX: &str = ".carom-unfinished-";

@@ -1,4 +1,4 @@
-//! The screen as PNG and GIF files.
+//! The screen as a GIF file.
 
 use std::{
     fs::File,
@@ -6,21 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use image::{ExtendedColorType, ImageEncoder, codecs::png};
-
 use crate::{
     raster::{Bitmap, Region},
-    storage::{cannot_write, folder_of, write_atomically},
+    storage::{cannot_write, folder_of},
 };
-
-pub fn write_png(path: &Path, picture: &Bitmap) -> Result<(), String> {
-    let mut bytes = Vec::new();
-    png::PngEncoder::new_with_quality(&mut bytes, png::CompressionType::Default, png::FilterType::NoFilter)
-        .write_image(&picture.to_rgb(), picture.width as u32, picture.height as u32, ExtendedColorType::Rgb8)
-        .map_err(io::Error::other)
-        .and_then(|()| write_atomically(path, &bytes))
-        .map_err(|error| cannot_write(path, &error))
-}
 
 /// Viewers slow down any frame shorter than this, in hundredths of a second.
 const SHORTEST_DELAY: u64 = 2;

@@ -9,11 +9,14 @@ use minifb::{MouseMode, ScaleMode, Window, WindowOptions};
 
 use super::{
     controls::Controls,
-    link::{Command, View},
+    link::Message,
     overlay::{Letterbox, Overlay},
     system::{self, Action, Listener},
 };
-use crate::raster::Bitmap;
+use crate::{
+    raster::Bitmap,
+    runtime::player::{Command, View},
+};
 
 /// minifb cannot wait for input, so the window is polled between frames.
 const POLL: Duration = Duration::from_millis(2);
@@ -49,7 +52,7 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
 }
 
 /// Until the window is closed or the game ends. A game that ends before its first view gets no window.
-pub fn show(views: Receiver<View>, commands: &Sender<Command>, has_tools: bool) -> Result<(), String> {
+pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) -> Result<(), String> {
     let Ok(mut view) = views.recv() else { return Ok(()) };
     let mut controls = Controls::new(commands.clone(), has_tools);
     // Windows keeps a pointer to the last buffer, so that outlives the window.
@@ -57,7 +60,7 @@ pub fn show(views: Receiver<View>, commands: &Sender<Command>, has_tools: bool) 
     let mut overlay = Overlay::default();
     let (mut listener, mut window) = open(&view)?;
     let mut shown_at = None::<Instant>;
-    _ = commands.send(Command::Opened);
+    _ = commands.send(Message::Opened);
     while window.is_open() {
         let (width, height) = window.get_size();
         let letterbox = Letterbox::new(&view.picture, width, height);
@@ -76,7 +79,8 @@ pub fn show(views: Receiver<View>, commands: &Sender<Command>, has_tools: bool) 
         }
         listener.poll(&mut window).into_iter().for_each(|action| controls.apply(action, &letterbox));
         if controls.take_fullscreen_toggle() && !system::toggle_fullscreen(&window) {
-            _ = commands.send(Command::Notice("F11 works only on Linux; maximise the window instead".into()));
+            _ = commands
+                .send(Message::Player(Command::Notice("F11 works only on Linux; maximise the window instead".into())));
         }
         match views.recv_timeout(POLL) {
             Ok(next) => {

@@ -1,0 +1,79 @@
+//! Reading, writing and finding files on the disk.
+
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    limits::Limits,
+    storage::{folder_of, pack::Pack, reason},
+};
+
+/// Refuses what could hang or fill the memory: devices, pipes and files past the limit.
+pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(io::Error::other(if metadata.is_dir() { "it is a folder" } else { "it is not an ordinary file" }));
+    }
+    if metadata.len() > limits.file_bytes() as u64 {
+        return Err(io::Error::other(format!(
+            "it is past the limit of {} MiB (--max-file-size)",
+            limits.max_file_size
+        )));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    File::open(path)?.take(limits.file_bytes() as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// For a temporary file that will take an ordinary one's place, and so gets ordinary permissions.
+pub fn temporary_builder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder
+}
+
+/// Leaves the old contents or the new, whenever the process is killed.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    std::fs::create_dir_all(folder_of(path))?;
+    let mut file = temporary_builder().tempfile_in(folder_of(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+/// Every file below a folder, in order. Hidden entries and build caches are passed over, and links are followed once.
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
+    fn visit(folder: &Path, above: &mut Vec<PathBuf>, found: &mut Vec<PathBuf>) -> Result<(), String> {
+        let unreadable = |error| format!("cannot read {}: {}", folder.display(), reason(&error));
+        let real = folder.canonicalize().map_err(unreadable)?;
+        if above.iter().any(|outer| outer.starts_with(&real)) {
+            return Ok(());
+        }
+        above.push(real);
+        let entries = folder.read_dir().map_err(unreadable)?.flatten();
+        let mut paths: Vec<_> =
+            entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")).map(|it| it.path()).collect();
+        paths.sort();
+        for path in paths {
+            if path.is_file() {
+                found.push(path);
+            } else if path.is_dir() && !path.join("CACHEDIR.TAG").exists() {
+                visit(&path, above, found)?;
+            }
+        }
+        above.pop();
+        Ok(())
+    }
+    let mut found = Vec::new();
+    visit(folder, &mut Vec::new(), &mut found).map(|()| found)
+}
+
+/// The game that is appended to an executable, if any is.
+pub fn pack_inside(executable: &Path) -> Result<Option<Pack>, String> {
+    File::open(executable).map_or(Ok(None), Pack::read)
+}

@@ -1,0 +1,88 @@
+//! The files that the function keys write, and the recording that an error leaves.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::mpsc::Sender,
+    thread::JoinHandle,
+};
+
+use super::{
+    disk::write_atomically,
+    gif::Gif,
+    link::{Export, Message},
+    terminal::{self, shell_word},
+};
+use crate::{
+    runtime::{
+        Game,
+        player::{Command, Player},
+    },
+    storage::cannot_write,
+};
+
+const GIF_SECONDS: f64 = 6.0;
+
+/// A path in the current folder that is named after the game, and is no other file's.
+fn unused_path(game: &Game, extension: &str) -> PathBuf {
+    let title = game.config().title.to_lowercase();
+    let words: Vec<&str> =
+        title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let stem: String = if words.is_empty() { "game".into() } else { words.join("-").chars().take(40).collect() };
+    let mut paths = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
+    paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+fn write_recording(game: &Game, path: &Path) -> Result<(), String> {
+    let bytes = game.to_recording().map_err(|fault| fault.to_string())?;
+    write_atomically(path, &bytes).map_err(|error| cannot_write(path, &error))
+}
+
+fn report(path: &Path, outcome: Result<(), String>) -> String {
+    outcome.err().unwrap_or_else(|| format!("saved {}", path.display()))
+}
+
+/// A GIF takes seconds, so it is written by a thread, which is returned.
+pub fn write(export: Export, player: &mut Player, sender: &Sender<Message>) -> Option<JoinHandle<()>> {
+    let text = match export {
+        Export::Recording => {
+            let path = unused_path(player.game(), "rec");
+            report(&path, write_recording(player.game(), &path))
+        }
+        Export::Screenshot => {
+            let path = unused_path(player.game(), "png");
+            let outcome = player.view().picture.to_png().and_then(|bytes| write_atomically(&path, &bytes));
+            report(&path, outcome.map_err(|error| cannot_write(&path, &error)))
+        }
+        Export::Gif => match start_gif(player, sender.clone()) {
+            Ok(writer) => return Some(writer),
+            Err(problem) => problem,
+        },
+    };
+    player.announce(text);
+    None
+}
+
+fn start_gif(player: &mut Player, sender: Sender<Message>) -> Result<JoinHandle<()>, String> {
+    let path = unused_path(player.game(), "gif");
+    let (width, height) = player.game().size();
+    let rate = player.game().config().rate;
+    let mut gif = Gif::create(&path, width, height)?;
+    let mut frames = player.last_frames((GIF_SECONDS * rate) as usize);
+    player.notify(format!("writing {}", path.display()));
+    Ok(std::thread::spawn(move || {
+        let text =
+            report(&path, frames.try_for_each(|frame| gif.add(&frame, 1, 1.0 / rate)).and_then(|()| gif.finish()));
+        terminal::tell(&text);
+        _ = sender.send(Message::Player(Command::Notice(text)));
+    }))
+}
+
+/// `command` starts the game again.
+pub fn leave_recording(game: &Game, command: &str) {
+    let hash = xxhash_rust::xxh3::xxh3_64(game.timeline_bytes().unwrap_or_default());
+    let path = std::env::temp_dir().join(format!("carom-error-{:08x}.rec", hash as u32));
+    match write_recording(game, &path) {
+        Ok(()) => terminal::tell(format_args!("To see it again: {command} --replay {}", shell_word(&path))),
+        Err(problem) => terminal::warn(problem),
+    }
+}

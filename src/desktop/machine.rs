@@ -1,0 +1,84 @@
+//! The `Machine` of a desktop.
+
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::{LazyLock, Mutex, Once, PoisonError, Weak},
+    time::{Duration, Instant},
+};
+
+use super::disk;
+use crate::{
+    limits::Limits,
+    machine::{Machine, Stream, Supervised},
+    raster::Level,
+};
+
+const TICK: Duration = Duration::from_millis(25);
+const MAX_LISTED: usize = 10_000;
+
+/// One thread supervises every script.
+static SCRIPTS: Mutex<Vec<Weak<dyn Supervised>>> = Mutex::new(Vec::new());
+
+pub struct Desktop;
+
+fn supervise_forever() {
+    loop {
+        let start = Instant::now();
+        std::thread::sleep(TICK);
+        // A long gap means that the whole process was suspended, which is not the script's doing.
+        let seconds = start.elapsed().min(10 * TICK).as_secs_f64();
+        let mut scripts = SCRIPTS.lock().unwrap_or_else(PoisonError::into_inner);
+        scripts.retain(|script| script.upgrade().inspect(|script| script.tick(seconds)).is_some());
+    }
+}
+
+impl Machine for Desktop {
+    fn clock(&self) -> f64 {
+        static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+        START.elapsed().as_secs_f64()
+    }
+
+    fn simd_level(&self) -> Level {
+        Level::choose(std::env::var("CAROM_SIMD").ok().as_deref())
+    }
+
+    fn supervise(&self, script: Weak<dyn Supervised>) {
+        static STARTED: Once = Once::new();
+        STARTED.call_once(|| _ = std::thread::spawn(supervise_forever));
+        SCRIPTS.lock().unwrap_or_else(PoisonError::into_inner).push(script);
+    }
+
+    fn write(&self, stream: Stream, bytes: &[u8]) {
+        _ = match stream {
+            Stream::Output => io::stdout().write_all(bytes),
+            Stream::Errors => io::stderr().write_all(bytes),
+        };
+    }
+
+    fn flush(&self) {
+        _ = io::stdout().flush();
+    }
+
+    fn read_file(&self, path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
+        disk::read_limited(path, limits)
+    }
+
+    fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        disk::write_atomically(path, bytes)
+    }
+
+    fn remove_file(&self, path: &Path) {
+        _ = std::fs::remove_file(path);
+    }
+
+    fn list_folder(&self, path: &Path) -> Option<Vec<OsString>> {
+        let entries = path.read_dir().into_iter().flatten().flatten();
+        path.is_dir().then(|| entries.take(MAX_LISTED).map(|entry| entry.file_name()).collect())
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        path.canonicalize().ok()
+    }
+}

@@ -1,0 +1,67 @@
+//! The only code that knows a desktop: the window, the disk, threads, the sound device and pads. The window has the main
+//! thread and the game another, so the window stays alive whatever a script does. Depends on `runtime`.
+
+mod capture;
+mod controls;
+pub mod disk;
+mod embedding;
+mod exports;
+mod gif;
+mod link;
+mod machine;
+mod overlay;
+mod pads;
+mod recorder;
+mod saves;
+mod session;
+mod speaker;
+mod system;
+pub mod terminal;
+mod watcher;
+mod window;
+
+use std::sync::mpsc;
+
+pub use capture::{Capture, CaptureFiles};
+pub use machine::Desktop;
+pub use saves::DiskSaves;
+pub use session::Options;
+#[cfg(target_os = "linux")]
+pub use system::prepare;
+pub use watcher::Watcher;
+
+use crate::{
+    runtime::{Game, Launch},
+    script::Interrupt,
+};
+
+const THREAD_FAILED: &str = "internal error: the game's thread failed";
+
+/// Plays a game in a window, and returns the exit status. The launch is made on the game's own thread.
+pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + Send) -> Result<u8, String> {
+    let (commands, inbox) = mpsc::channel();
+    let (outbox, views) = mpsc::sync_channel(1);
+    let interrupt = Interrupt::default();
+    let has_tools = options.player.has_tools;
+    let link = link::Link::new(inbox, outbox, commands.clone(), interrupt.clone());
+    std::thread::scope(|scope| {
+        let game = std::thread::Builder::new()
+            .spawn_scoped(scope, || on_deep_stack(move || session::run(options, launch()?, link)))
+            .map_err(|error| format!("cannot start the game's thread: {error}"))?;
+        let shown = window::show(views, &commands, has_tools);
+        _ = commands.send(link::Message::Close);
+        interrupt.set(true);
+        let status = game.join().unwrap_or_else(|_| Err(THREAD_FAILED.into()))?;
+        // A script's own error matters more than the lack of a display to show it on.
+        if status == 0 { shown.map(|()| status) } else { Ok(status) }
+    })
+}
+
+/// Waits for work on a thread that has the stack for scripts.
+pub fn on_deep_stack(work: impl FnOnce() -> Result<u8, String> + Send) -> Result<u8, String> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(Game::STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+        thread.join().unwrap_or_else(|_| Err(THREAD_FAILED.into()))
+    })
+}

@@ -1,0 +1,23 @@
+//! Messages on standard error. Unlike `eprintln!`, these do not panic when it cannot be written.
+
+use std::{fmt::Display, io::Write, path::Path};
+
+pub fn tell(text: impl Display) {
+    _ = writeln!(std::io::stderr(), "{text}");
+}
+
+pub fn warn(text: impl Display) {
+    tell(format_args!("warning: {text}"));
+}
+
+/// A path as one word of a command that is printed for the user to run.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.display().to_string();
+    let is_plain =
+        |letter: char| letter.is_alphanumeric() || "/._-:".contains(letter) || cfg!(windows) && letter == '\\';
+    match text.chars().all(is_plain) {
+        true => text,
+        false if cfg!(windows) => format!("\"{text}\""),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

@@ -1,0 +1,50 @@
+//! The seam between Carom and the machine that it runs on. Only `desktop` touches a disk, a thread, the clock or the
+//! process; everything below it is handed a `Machine`.
+
+use std::{
+    ffi::OsString,
+    io,
+    path::{Path, PathBuf},
+    sync::Weak,
+};
+
+use crate::{limits::Limits, raster::Level};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Output,
+    Errors,
+}
+
+/// A script that may have to be stopped while it runs.
+pub trait Supervised: Send + Sync {
+    /// Is told, from another thread, of the real seconds that have passed.
+    fn tick(&self, seconds: f64);
+}
+
+pub trait Machine: Sync {
+    /// Real seconds, from any start.
+    fn clock(&self) -> f64;
+    fn simd_level(&self) -> Level;
+    /// Ticks the script many times a second, for as long as it lives.
+    fn supervise(&self, script: Weak<dyn Supervised>);
+
+    /// A stream that cannot be written is no reason to stop.
+    fn write(&self, stream: Stream, bytes: &[u8]);
+    fn flush(&self);
+
+    /// Refuses what could hang or fill the memory: devices, pipes and files past the limit.
+    fn read_file(&self, path: &Path, limits: &Limits) -> io::Result<Vec<u8>>;
+    /// Leaves the old contents or the new, whenever the process is killed.
+    fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+    fn remove_file(&self, path: &Path);
+    /// The names in a folder, or `None` if it is not one.
+    fn list_folder(&self, path: &Path) -> Option<Vec<OsString>>;
+    /// The absolute path, with no links in it.
+    fn real_path(&self, path: &Path) -> Option<PathBuf>;
+
+    /// Writes a line for the user.
+    fn tell(&self, text: &str) {
+        self.write(Stream::Errors, format!("{text}\n").as_bytes());
+    }
+}

@@ -1,0 +1,119 @@
+//! What a front end can read of a game.
+
+use std::cell::Ref;
+
+use super::Game;
+use crate::{
+    audio::Audio,
+    input::Controls,
+    raster::Bitmap,
+    runtime::timeline::END,
+    script::{Config, Fault, FaultKind, Mark, Settings, Timings},
+    storage::Files,
+};
+
+impl Game {
+    /// The screen's width and height.
+    pub fn size(&self) -> (usize, usize) {
+        let config = self.config();
+        (config.width, config.height)
+    }
+
+    /// The screen, row by row, as `0xRRGGBB`.
+    pub fn pixels(&self) -> Vec<u32> {
+        self.with_screen(|screen| screen.pixels.iter().map(|pixel| pixel & 0xff_ffff).collect())
+    }
+
+    /// The code that the script gave to `carom.quit`, once it has quit.
+    pub fn exit_code(&self) -> Option<u8> {
+        self.exit
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        self.script.settings()
+    }
+
+    pub(crate) fn config(&self) -> Ref<'_, Config> {
+        Ref::map(self.script.state(), |state| &state.config)
+    }
+
+    pub(crate) fn audio(&self) -> Ref<'_, Audio> {
+        Ref::map(self.script.state(), |state| &state.audio)
+    }
+
+    pub(crate) fn controls(&self) -> Ref<'_, Controls> {
+        Ref::map(self.script.state(), |state| &state.controls)
+    }
+
+    pub(crate) fn files(&self) -> Ref<'_, Files> {
+        Ref::map(self.script.state(), |state| &state.files)
+    }
+
+    pub(crate) fn with_screen<R>(&self, read: impl FnOnce(&Bitmap) -> R) -> R {
+        read(&self.script.state().graphics.screen())
+    }
+
+    pub(crate) fn checksum(&self) -> u64 {
+        self.with_screen(Bitmap::checksum)
+    }
+
+    /// What `collide` was asked about in the last frame, on the screen.
+    pub(crate) fn marks(&self) -> Vec<Mark> {
+        self.script.marks()
+    }
+
+    pub(crate) fn lua_bytes(&self) -> usize {
+        self.script.lua_bytes()
+    }
+
+    pub(crate) fn timings(&self) -> Timings {
+        self.timings
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    pub(crate) fn fault(&self) -> Option<&Fault> {
+        self.fault.as_ref()
+    }
+
+    /// The exit status of a run that ends now.
+    pub(crate) fn status(&self) -> u8 {
+        if self.fault.is_some() { 1 } else { self.exit.unwrap_or(0) }
+    }
+
+    /// Whether there is an `update` or a `draw`.
+    pub(crate) fn has_frames(&self) -> bool {
+        self.script.has_frames()
+    }
+
+    /// The first key that an action is bound to.
+    pub(crate) fn first_bound(&self, action: &str) -> Option<String> {
+        self.script.first_bound(action)
+    }
+
+    pub(crate) fn is_replaying(&self) -> bool {
+        self.replay.is_some()
+    }
+
+    pub(crate) fn first_difference(&self) -> Option<u64> {
+        self.first_difference
+    }
+
+    /// What there is to say about a replay that has differed.
+    pub(crate) fn difference(&self) -> Option<String> {
+        let step = self.first_difference?;
+        Some(format!("the replay first differs from the recording at frame {step}{}", self.script.suspects()))
+    }
+
+    pub(crate) fn timeline_bytes(&self) -> Result<&[u8], Fault> {
+        let lost =
+            || Fault::new(FaultKind::History, "this run's history grew too large to keep; a restart begins anew");
+        Ok(&self.timeline.as_ref().ok_or_else(lost)?.bytes)
+    }
+
+    pub(crate) fn to_recording(&self) -> Result<Vec<u8>, Fault> {
+        Ok([self.timeline_bytes()?, &[END]].concat())
+    }
+}

@@ -1,0 +1,78 @@
+//! What passes between a player and its front end.
+
+use crate::{
+    input::Event,
+    raster::Bitmap,
+    runtime::game::Game,
+    script::{Fault, Mark},
+    storage::Versions,
+};
+
+/// What an edit of one of the game's files does.
+#[derive(Clone, Copy, PartialEq)]
+pub enum ReloadMode {
+    Patch,
+    Restart,
+    Replay,
+}
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// The step after which the game is over.
+    pub frames: Option<u64>,
+    pub scale: Option<usize>,
+    pub reload_mode: ReloadMode,
+    /// Whether there are reloads and function keys, which a packed game does without.
+    pub has_tools: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Tool {
+    Timings,
+    Hitboxes,
+    Restart,
+    Pause,
+    Rewind { is_held: bool },
+    Step,
+    SlowMotion,
+}
+
+pub enum Command {
+    /// The game can be seen, so time may pass.
+    Begin,
+    Event(Event),
+    FocusLost,
+    Tool(Tool),
+    /// Files that have new contents.
+    Edited(Versions),
+    Notice(String),
+}
+
+/// The game's picture, and what to lay over it.
+#[derive(Clone, Default)]
+pub struct View {
+    pub picture: Bitmap,
+    pub title: String,
+    pub scale: Option<usize>,
+    pub marks: Vec<Mark>,
+    pub timings: Option<String>,
+    pub status: Option<String>,
+    pub notice: Option<String>,
+    /// With what to do about it.
+    pub fault: Option<(Fault, &'static str)>,
+    /// Whether the fault has stopped the game, or only a reload.
+    pub is_stopped: bool,
+}
+
+/// What a player asks of whoever drives it. An `Err` is shown as a notice.
+pub trait FrontEnd {
+    fn after_step(&mut self, game: &Game) -> Result<(), String>;
+    /// The game has restarted, or gone back in time.
+    fn after_new_timeline(&mut self, game: &Game) -> Result<(), String>;
+    /// An error has just stopped the game.
+    fn after_error(&mut self, game: &Game);
+    /// No time is passing, so nothing should be heard.
+    fn silence(&mut self);
+    /// A function for a re-simulation to call with the steps done and the steps in all. It returns whether to go on.
+    fn progress(&mut self, view: View) -> Box<dyn FnMut(u64, u64) -> bool + '_>;
+}

@@ -1,0 +1,71 @@
+//! What an edit does to a running game.
+
+use super::{FrontEnd, Player, ReloadMode};
+use crate::{runtime::game::Reloaded, script::Fault, storage::Versions};
+
+impl Player {
+    pub(super) fn take_edits(&mut self, changes: Versions, front: &mut dyn FrontEnd) {
+        let held = self.game.files().held();
+        self.unapplied.extend(changes);
+        self.unapplied.retain(|name, contents| held.get(name) != Some(contents));
+        if self.unapplied.is_empty() {
+            self.failed_reload = None;
+            return;
+        }
+        let names = self.unapplied.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let outcome = match self.options.reload_mode {
+            ReloadMode::Patch => self.game.reload(&self.unapplied),
+            ReloadMode::Restart => self.game.restart(&self.unapplied),
+            ReloadMode::Replay => {
+                let view = self.view();
+                self.game.replay_on(&self.unapplied, &mut front.progress(view)).map(|()| Reloaded::Restarted)
+            }
+        };
+        let notice = match outcome {
+            Ok(Reloaded::Patched { init_changed: true }) => {
+                format!("reloaded {names}; init has changed, and F5 restarts")
+            }
+            Ok(Reloaded::Restarted) if self.options.reload_mode == ReloadMode::Replay => {
+                format!("replayed on the new {names}")
+            }
+            Ok(Reloaded::Restarted) => format!("restarted with the new {names}"),
+            _ => format!("reloaded {names}"),
+        };
+        self.conclude(outcome, notice, front);
+    }
+
+    pub(super) fn restart(&mut self, front: &mut dyn FrontEnd) {
+        let outcome = self.game.restart(&self.unapplied);
+        self.conclude(outcome, "restarted".into(), front);
+    }
+
+    fn conclude(&mut self, outcome: Result<Reloaded, Fault>, notice: String, front: &mut dyn FrontEnd) {
+        if let Ok(reloaded) = outcome {
+            self.unapplied.clear();
+            if reloaded == Reloaded::Restarted {
+                self.frames = Default::default();
+                self.rewound_to = None;
+                self.begin_timeline(front);
+            }
+            if self.is_paused && self.rewound_to.is_none() {
+                self.show_new_code(reloaded, front);
+            }
+        }
+        self.failed_reload = outcome.err();
+        self.notice = None;
+        match self.failed_reload.as_ref().or(self.game.fault()) {
+            Some(fault) => self.game.settings().machine.tell(&fault.to_string()),
+            None => self.notify(notice),
+        }
+    }
+
+    /// Gives a paused game a picture made by its new code.
+    fn show_new_code(&mut self, reloaded: Reloaded, front: &mut dyn FrontEnd) {
+        if reloaded != Reloaded::Restarted {
+            self.game.redraw();
+            self.keep_frame();
+        } else if self.game.steps() == 0 && self.game.fault().is_none() {
+            self.step(front);
+        }
+    }
+}

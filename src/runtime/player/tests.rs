@@ -1,0 +1,136 @@
+//! A player on a machine with no disk, whose clock moves only when it is told to.
+
+use std::{
+    ffi::OsString,
+    io,
+    path::{Path, PathBuf},
+    sync::{Mutex, Weak},
+};
+
+use super::*;
+use crate::{
+    limits::Limits,
+    machine::{Machine, Stream, Supervised},
+    raster::Level,
+    runtime::Launch,
+};
+
+const COUNTER: &str = "local n, step = 0, 1 function update() n = n + step end function draw() gfx.clear(n) end";
+
+#[derive(Default)]
+struct Bare(Mutex<f64>);
+
+impl Machine for Bare {
+    fn clock(&self) -> f64 {
+        *self.0.lock().unwrap()
+    }
+    fn simd_level(&self) -> Level {
+        Level::choose(None)
+    }
+    fn supervise(&self, _: Weak<dyn Supervised>) {}
+    fn write(&self, _: Stream, _: &[u8]) {}
+    fn flush(&self) {}
+    fn read_file(&self, _: &Path, _: &Limits) -> io::Result<Vec<u8>> {
+        Err(io::ErrorKind::NotFound.into())
+    }
+    fn write_file(&self, _: &Path, _: &[u8]) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+    fn remove_file(&self, _: &Path) {}
+    fn list_folder(&self, _: &Path) -> Option<Vec<OsString>> {
+        None
+    }
+    fn real_path(&self, _: &Path) -> Option<PathBuf> {
+        None
+    }
+}
+
+struct Unseen;
+
+impl FrontEnd for Unseen {
+    fn after_step(&mut self, _: &Game) -> Result<(), String> {
+        Ok(())
+    }
+    fn after_new_timeline(&mut self, _: &Game) -> Result<(), String> {
+        Ok(())
+    }
+    fn after_error(&mut self, _: &Game) {}
+    fn silence(&mut self) {}
+    fn progress(&mut self, _: View) -> Box<dyn FnMut(u64, u64) -> bool> {
+        Box::new(|_, _| true)
+    }
+}
+
+struct Rig(Player, &'static Bare);
+
+impl Rig {
+    /// Has played ten frames.
+    fn new(reload_mode: ReloadMode) -> Rig {
+        let machine = Box::leak(Box::<Bare>::default());
+        let mut launch = Launch::of_source(machine, COUNTER.as_bytes(), Path::new("."), Limits::default());
+        launch.settings.is_reloadable = true;
+        launch.keeps_history = true;
+        let options = Options { frames: None, scale: None, reload_mode, has_tools: true };
+        let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
+        rig.0.handle(Command::Begin, &mut Unseen);
+        rig.wait(0.5);
+        assert_eq!(rig.play(9), 10);
+        rig
+    }
+
+    /// Moves the clock on by that many frames at once, and returns the counter that is then shown.
+    fn wait(&mut self, frames: f64) -> u32 {
+        *self.1.0.lock().unwrap() += frames / 60.0;
+        self.0.advance(&mut Unseen);
+        self.0.view().picture.pixels[0] & 0xff_ffff
+    }
+
+    fn play(&mut self, frames: usize) -> u32 {
+        (0..frames).fold(0, |_, _| self.wait(1.0))
+    }
+
+    fn press(&mut self, tool: Tool) -> &mut Rig {
+        self.0.handle(Command::Tool(tool), &mut Unseen);
+        self
+    }
+
+    fn edit(&mut self, from: &str, to: &str) -> &mut Rig {
+        let text = COUNTER.replace(from, to);
+        let changes = [(self.0.game.settings().main.clone(), Some(text.as_bytes().into()))];
+        self.0.handle(Command::Edited(changes.into()), &mut Unseen);
+        self
+    }
+}
+
+#[test]
+fn it_catches_up_by_four_frames_and_gives_up_on_the_rest() {
+    let mut rig = Rig::new(ReloadMode::Patch);
+    assert_eq!([rig.wait(3.0), rig.wait(600.0)], [13, 17]);
+    assert_eq!([rig.wait(0.5), rig.wait(0.0)], [19, 19]);
+}
+
+#[test]
+fn it_pauses_steps_and_slows_down() {
+    let mut rig = Rig::new(ReloadMode::Patch);
+    assert_eq!(rig.press(Tool::Pause).play(5), 10);
+    assert_eq!(rig.press(Tool::Step).play(5), 11);
+    assert_eq!(rig.press(Tool::Pause).press(Tool::SlowMotion).play(8), 13);
+}
+
+#[test]
+fn a_rewind_goes_back_a_frame_at_a_time_and_resumes_on_the_latest_code() {
+    let mut rig = Rig::new(ReloadMode::Patch);
+    assert_eq!(rig.edit("0, 1", "0, 100").press(Tool::Rewind { is_held: true }).play(4), 6);
+    assert_eq!(rig.press(Tool::Rewind { is_held: false }).play(1), 106);
+}
+
+#[test]
+fn an_edit_patches_restarts_or_replays_and_a_broken_one_changes_nothing() {
+    for (mode, counter) in [(ReloadMode::Patch, 14), (ReloadMode::Restart, 3), (ReloadMode::Replay, 36)] {
+        let mut rig = Rig::new(mode);
+        assert_eq!(rig.edit("end", "").play(1), 11);
+        assert_eq!(rig.0.view().fault.and_then(|(fault, _)| fault.line()), Some(1));
+        assert_eq!(rig.edit("0, 1", "0, 3").play(1), counter);
+        assert!(rig.0.view().fault.is_none());
+    }
+}

@@ -1,0 +1,43 @@
+//! Space that native calls use again and again. None of it outlasts a call of the API, or else it is only a cache.
+
+use std::collections::VecDeque;
+
+use crate::{
+    collide::{
+        OutlineCache, Target,
+        movement::{Ask, Mover},
+        query::Found,
+    },
+    input::names::Buttons,
+    raster::Font,
+};
+
+#[derive(Default)]
+pub struct Scratch {
+    /// The records that the last call left, until Lua copies them out.
+    pub results: Vec<f64>,
+    pub error: String,
+    pub outlines: OutlineCache,
+    pub target: Target,
+    pub found: Found,
+    pub movers: Movers,
+    /// The sets of buttons that names stand for, by the numbers that Lua knows them by.
+    pub button_sets: Vec<Buttons>,
+    pub pixel_font: Font,
+}
+
+/// A move that waits for the script's response function.
+pub struct Paused {
+    pub ticket: u32,
+    pub mover: Box<Mover>,
+    pub target: Target,
+    pub ask: Ask,
+}
+
+#[derive(Default)]
+pub struct Movers {
+    pub paused: VecDeque<Paused>,
+    pub last_ticket: u32,
+    pub spent: Option<Box<Mover>>,
+    pub spare_target: Target,
+}

@@ -1,0 +1,29 @@
+//! What a script is given, and cannot change.
+
+use std::{cell::RefCell, rc::Rc};
+
+use super::vm::watchdog::{Interrupt, OnStuck};
+use crate::{limits::Limits, machine::Machine};
+
+/// Where `print` goes.
+#[derive(Clone)]
+pub enum Output {
+    Standard,
+    Captured(Rc<RefCell<Vec<u8>>>),
+}
+
+#[derive(Clone)]
+pub struct Settings {
+    pub machine: &'static dyn Machine,
+    /// The name of the file that is run.
+    pub main: String,
+    /// What the game is called until it says otherwise.
+    pub title: String,
+    pub limits: Limits,
+    pub trust: bool,
+    /// Whether to keep what a reload is compared with.
+    pub is_reloadable: bool,
+    pub output: Output,
+    pub interrupt: Interrupt,
+    pub on_stuck: Option<OnStuck>,
+}
