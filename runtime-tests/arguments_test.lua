@@ -169,8 +169,13 @@ end
 local STANDARD = " abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min modf pow "
   .. "rad sin sinh sqrt tan tanh "
 
-for _, global in ipairs(words "carom gfx input audio collide collide3 physics rng vec2 vec3 math") do
-  for name, fn in pairs(_G[global] or {}) do
+local modules = { carom = carom, math = math }
+for name, module in pairs(carom) do
+  modules[name] = type(module) == "table" and module or nil
+end
+
+for global, module in pairs(modules) do
+  for name, fn in pairs(module) do
     if type(fn) == "function" and not (global == "math" and STANDARD:find(" " .. name .. " ")) then
       it(global .. "." .. name, function() torment(global .. "." .. name, fn) end)
     end

@@ -24,6 +24,12 @@ pub const DEFAULTS: Limits = Limits {
     max_depth: 200,
 };
 
+/// Lets a decoder ask, before it allocates, whether the limits allow that.
+pub trait Budget {
+    fn reserve(&self, bytes: usize) -> Result<(), String>;
+    fn reserve_image(&self, width: usize, height: usize) -> Result<(), String>;
+}
+
 impl Default for Limits {
     fn default() -> Limits {
         DEFAULTS

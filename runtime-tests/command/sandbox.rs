@@ -9,7 +9,7 @@ fn programs_native_code_and_the_preludes_insides_are_out_of_reach() {
         local reachable = { os.execute, io.popen, package.loadlib, package.loaded.ffi, package.preload.ffi,
           string.dump, ("").dump, jit, newproxy, debug.getupvalue, debug.sethook, debug.getregistry, debug.getinfo(gfx.rect).func }
         assert(next(reachable) == nil)
-        for _, name in ipairs { "ffi", "jit.util", "string.buffer", "script.native", "script.prelude.core" } do
+        for _, name in ipairs { "ffi", "jit.util", "string.buffer", "script.registered", "script.vm.native" } do
           assert(not pcall(require, name), name)
         end
         assert(getfenv(gfx.rect) == _G and getfenv(0) == _G and getfenv(print) == _G and not pcall(setfenv, gfx.rect, {}))

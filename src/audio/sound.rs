@@ -39,14 +39,14 @@ pub struct Tone {
 impl Sound {
     pub const BYTES_PER_FRAME: usize = size_of::<Frame>();
 
-    /// `admit` may refuse a count of frames before they are decoded.
+    /// `reserve` may refuse a count of frames before they are decoded.
     pub fn decode(
         name: &str,
         bytes: Arc<[u8]>,
-        admit: impl FnOnce(usize) -> Result<(), String>,
+        reserve: impl FnOnce(usize) -> Result<(), String>,
     ) -> Result<Sound, String> {
         let encoded = Encoded::open(&bytes)?;
-        admit(usize::try_from(encoded.frame_count).unwrap_or(usize::MAX))?;
+        reserve(usize::try_from(encoded.frame_count).unwrap_or(usize::MAX))?;
         let mut frames = Vec::with_capacity(encoded.frame_count as usize);
         if let Some(mut decoder) = encoded.decoder() {
             while decoder.read(&mut frames) {}

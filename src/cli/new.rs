@@ -11,7 +11,7 @@ use crate::{
 
 /// Refuses before it writes anything, if any of its files is there.
 pub fn create(folder: &Path) -> Result<u8, String> {
-    let stubs = Description::of_api(&testing::MODULES).stubs() + include_str!("template/busted.lua");
+    let stubs = Description::of_api(testing::MODULES).stubs() + include_str!("template/busted.lua");
     let files = [
         ("main.lua", include_str!("template/main.lua")),
         ("main_test.lua", include_str!("template/main_test.lua")),

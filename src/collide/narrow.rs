@@ -326,3 +326,16 @@ pub fn push_inside(bounds: &Aabb, area: &Aabb) -> DVec2 {
     let push = (area.min - bounds.min).max(DVec2::ZERO) + (area.max - bounds.max).min(DVec2::ZERO);
     DVec2::select(bounds.size().cmpgt(area.size()), area.center() - bounds.center(), push)
 }
+
+/// The area that two boxes share, if they overlap.
+pub fn shared_bounds(a: &Aabb, b: &Aabb) -> Option<Aabb> {
+    let depth = (a.max - b.min).min(b.max - a.min).min_element();
+    (depth > TOLERANCE).then(|| Aabb { min: a.min.max(b.min), max: a.max.min(b.max) })
+}
+
+/// The moves of two overlapping shapes that part them. The first takes `share` of the push.
+pub fn separate(a: &Shape, b: &Shape, share: f64) -> Option<[DVec2; 2]> {
+    let hit = contact(a, b)?;
+    let push = (hit.normal + 0.0) * hit.depth;
+    Some([push * share, push * (share - 1.0)])
+}

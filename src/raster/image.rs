@@ -35,15 +35,15 @@ impl Texture {
         Texture { bitmap: Bitmap { width, height, pixels }.into(), is_canvas: false }
     }
 
-    /// `admit` may refuse a width and height before any pixel is allocated.
-    pub fn decode(bytes: &[u8], admit: impl FnOnce(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
+    /// `reserve` may refuse a width and height before any pixel is allocated.
+    pub fn decode(bytes: &[u8], reserve: impl FnOnce(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
         let mut reader =
             ImageReader::with_format(Cursor::new(bytes), format.ok_or("it is not a PNG, JPEG, GIF or BMP")?);
         reader.no_limits();
         let broken = |error: image::ImageError| format!("the image is damaged ({error})");
         let mut decoder = reader.into_decoder().map_err(broken)?;
-        admit(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)?;
+        reserve(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)?;
         let orientation = decoder.orientation().map_err(broken)?;
         let mut decoded = image::DynamicImage::from_decoder(decoder).map_err(broken)?;
         decoded.apply_orientation(orientation);

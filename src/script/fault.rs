@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::vm::arguments::Choice;
 use crate::storage::{Files, plain_text};
 
 /// What kind of thing went wrong.
@@ -101,9 +102,10 @@ impl std::error::Error for Fault {}
 /// A fault as `support/guard.lua` reports it. A type of its own keeps mlua out of the library's public interface.
 pub struct Reported(pub Fault);
 
-impl Reported {
-    /// The kinds that a script can cause, by their names in Lua.
-    pub const KINDS: [(&str, FaultKind); 4] = [
+/// The kinds that a script can cause.
+impl Choice for FaultKind {
+    const NAME: &str = "FaultKind";
+    const OPTIONS: &[(&str, FaultKind)] = &[
         ("script", FaultKind::Script),
         ("out_of_memory", FaultKind::OutOfMemory),
         ("timed_out", FaultKind::TimedOut),
@@ -115,7 +117,7 @@ impl mlua::FromLua for Reported {
     fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Reported> {
         let table = mlua::Table::from_lua(value, lua)?;
         let stack: Vec<mlua::BString> = table.get("stack")?;
-        let fault = Fault::new(Reported::KINDS[table.get::<usize>("kind")?].1, table.get::<mlua::BString>("message")?);
+        let fault = Fault::new(FaultKind::of(table.get("kind")?), table.get::<mlua::BString>("message")?);
         Ok(Reported(Fault { stack: stack.iter().map(ToString::to_string).collect(), ..fault }))
     }
 }

@@ -9,7 +9,10 @@ use super::{
     scratch::Scratch,
     settings::{Output, Settings},
     state::{Declared, Start, State},
-    vm::watchdog::Watchdog,
+    vm::{
+        error::{NativeError, NativeResult},
+        watchdog::Watchdog,
+    },
 };
 use crate::{
     machine::Stream,
@@ -190,19 +193,23 @@ impl Host {
     }
 
     /// Refuses to grow by this much past the memory limit.
-    pub fn admit(&self, bytes: usize) -> Result<(), String> {
+    pub fn check_room(&self, bytes: usize) -> NativeResult {
         let total = bytes.saturating_add(self.state.bytes() + self.lua_bytes());
-        if total > self.settings.limits.memory_bytes() { Err(self.settings.limits.out_of_memory()) } else { Ok(()) }
+        if total > self.settings.limits.memory_bytes() { Err(self.out_of_memory()) } else { Ok(()) }
     }
 
-    pub fn admit_image(&self, width: usize, height: usize) -> Result<(), String> {
+    pub fn check_room_for_image(&self, width: usize, height: usize) -> NativeResult {
         self.settings.limits.check_image(width, height)?;
-        self.admit(width * height * 4)
+        self.check_room(width * height * 4)
     }
 
-    pub fn read(&self, path: &str) -> Result<Contents, String> {
-        self.admit(0)?;
-        self.state.files.read(path).map_err(|missing| missing.to_string())
+    pub fn out_of_memory(&self) -> NativeError {
+        NativeError::OutOfMemory(self.settings.limits.out_of_memory())
+    }
+
+    pub fn read(&self, path: &str) -> NativeResult<Contents> {
+        self.check_room(0)?;
+        Ok(self.state.files.read(path).map_err(|missing| missing.to_string())?)
     }
 
     /// Puts the script under the limits. Lua may use what the native side leaves of the memory.

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, LightUserData, Lua, Table};
+use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, Lua, Table};
 
 use super::{
     api,
@@ -14,80 +14,18 @@ use super::{
     host::Host,
     probe::Mark,
     settings::Settings,
+    sources::{ENTRIES, LAYERS, Source},
     state::{Request, Start, State},
     suspects::Suspects,
     vm::{native::Natives, watchdog::Watchdog},
 };
 use crate::{input::Event, storage::Versions};
 
-macro_rules! lua_modules {
-    ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!($path, ".lua")))),*] };
-}
-
-/// The prelude, by path from this folder.
-pub(super) const MODULES: &[(&str, &str)] = lua_modules![
-    "api/types",
-    "api/carom",
-    "api/timers",
-    "api/color",
-    "api/gfx",
-    "api/image",
-    "api/particles",
-    "api/input",
-    "api/collide",
-    "api/movement",
-    "api/world",
-    "api/collide3",
-    "api/vec2",
-    "api/vec3",
-    "api/math",
-    "api/rng",
-    "api/audio",
-    "api/tilemap",
-    "api/tiles",
-    "api/physics",
-    "api/joints",
-    "prelude/boot",
-    "prelude/buffers",
-    "prelude/check",
-    "prelude/contents",
-    "prelude/data",
-    "prelude/digest",
-    "prelude/io",
-    "prelude/heap",
-    "prelude/hints",
-    "prelude/package",
-    "prelude/trusted",
-    "prelude/eval",
-    "prelude/files",
-    "prelude/game",
-    "prelude/guard",
-    "prelude/modules",
-    "prelude/objects",
-    "prelude/ordered",
-    "prelude/sandbox",
-    "prelude/session",
-    "prelude/shapes",
-    "prelude/targets",
-    "prelude/core",
-    "prelude/grid",
-    "prelude/hits",
-    "prelude/standard",
-    "prelude/vectors",
-    "reload/likeness",
-    "reload/merge",
-    "reload/pairing",
-    "reload/rerun",
-    "reload/snapshot",
-    "reload/swap",
-    "reload/undo",
-];
-
 pub struct Instance {
     settings: Rc<Settings>,
     entries: Table,
     lua: Lua,
-    /// The prelude holds a pointer to it, so it is dropped after the state is closed.
+    /// Lua holds a pointer to it, so it is dropped after the state is closed.
     host: Rc<RefCell<Host>>,
 }
 
@@ -114,25 +52,35 @@ fn first_title(settings: Settings, start: Start) -> Option<String> {
     trial.state().first_title.clone()
 }
 
+pub(super) fn new_host(lua: &Lua, settings: Rc<Settings>, start: Start) -> Rc<RefCell<Host>> {
+    let name = start.files.path_of(&settings.main).display().to_string();
+    let limit = settings.limits.max_seconds;
+    let watchdog = Watchdog::new(lua.state(), name, limit, settings.interrupt.clone(), settings.on_stuck.clone());
+    watchdog.supervise_by(settings.machine);
+    Rc::new(RefCell::new(Host::new(settings, start, lua.weak(), watchdog, first_title)))
+}
+
+pub(super) fn register_api<'a>(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Natives<'a> {
+    let mut natives = Natives::new(lua, host);
+    let built = || api::MANIFEST.iter().filter(|module| module.natives.is_some());
+    natives.value("api_files", "string[]", |_| built().flat_map(|it| it.lua).map(|file| file.0).collect::<Vec<_>>());
+    for register in built().flat_map(|module| module.natives.unwrap_or_default()) {
+        register(&mut natives);
+    }
+    natives
+}
+
 impl Instance {
     pub fn new(settings: Rc<Settings>, start: Start) -> Result<Instance, Fault> {
         // SAFETY: `ffi` and `debug` are for Carom's own Lua. Scripts run in an environment without them.
         let lua = unsafe { Lua::unsafe_new() };
-        let name = start.files.path_of(&settings.main).display().to_string();
-        let limit = settings.limits.max_seconds;
-        let watchdog = Watchdog::new(lua.state(), name, limit, settings.interrupt.clone(), settings.on_stuck.clone());
-        watchdog.supervise_by(settings.machine);
-        let host = Rc::new(RefCell::new(Host::new(settings.clone(), start, lua.weak(), watchdog, first_title)));
+        let host = new_host(&lua, settings.clone(), start);
         let boot = || {
-            let mut natives = Natives { lua: &lua, host: &host, table: lua.create_table()?, outcome: Ok(()) };
-            natives.set("host", LightUserData(Rc::as_ptr(&host) as *mut _));
-            api::register(&mut natives);
-            natives.outcome?;
-            lua.register_module("script.native", natives.table)?;
-            for (path, text) in MODULES {
-                preload(&lua, &format!("script.{}", path.replace('/', ".")), text)?;
+            lua.register_module("script.registered", register_api(&lua, &host).finish()?)?;
+            for (name, text) in api::MANIFEST.iter().map(|module| module.lua).chain(LAYERS).chain([ENTRIES]).flatten() {
+                preload(&lua, name, text)?;
             }
-            lua.globals().get::<Function>("require")?.call::<Table>("script.prelude.boot")
+            lua.globals().get::<Function>("require")?.call::<Table>("script.boot")
         };
         Ok(Instance { entries: boot().map_err(from_mlua)?, lua, host, settings })
     }
@@ -306,10 +254,10 @@ impl Instance {
         self.enter(&self.entries, "first_bound", action).ok().flatten()
     }
 
-    /// Adds private modules to the prelude, and calls the function `main` of the first.
+    /// Adds private modules to Carom's own Lua, and calls the function `main` of the first.
     pub fn extend<R: FromLuaMulti>(
         &self,
-        modules: &[(&str, &'static str)],
+        modules: &[Source],
         arguments: impl FnOnce(&Lua) -> mlua::Result<Table>,
     ) -> Result<R, Fault> {
         let load = || {

@@ -1,6 +1,7 @@
 //! Runs scripts: the Lua state, the API, the standard library and reloading. Depends on the core and on `storage`.
 
 mod api;
+mod assets;
 pub mod describe;
 mod fault;
 mod host;
@@ -11,12 +12,12 @@ mod scopes;
 mod scratch;
 mod settings;
 mod source;
+pub mod sources;
 mod state;
 mod suspects;
 mod vm;
 
 pub use fault::{Fault, FaultKind, Reported};
-use host::Host;
 pub use instance::{Instance, Timings};
 pub use probe::Mark;
 pub use settings::{Output, Settings};

@@ -4,7 +4,10 @@ use std::{cell::RefCell, rc::Rc};
 
 use slab::Slab;
 
-use super::vm::native::Outcome;
+use super::vm::{
+    arguments::Optional,
+    error::{NativeError, NativeResult},
+};
 use crate::{
     audio::Sound,
     collide::{Index, World, space::Mesh},
@@ -66,7 +69,7 @@ pub struct Objects {
 }
 
 #[cold]
-fn gone() -> String {
+fn gone() -> NativeError {
     "the object no longer exists".into()
 }
 
@@ -97,22 +100,21 @@ impl Objects {
     }
 
     #[inline]
-    pub fn get<T: Kind>(&self, id: u32) -> Outcome<&T> {
+    pub fn get<T: Kind>(&self, id: u32) -> NativeResult<&T> {
         self.slots.get(id as usize).and_then(|(object, _)| T::peek(object)).ok_or_else(gone)
     }
 
     #[inline]
-    pub fn get_mut<T: Kind>(&mut self, id: u32) -> Outcome<&mut T> {
+    pub fn get_mut<T: Kind>(&mut self, id: u32) -> NativeResult<&mut T> {
         self.slots.get_mut(id as usize).and_then(|(object, _)| T::peek_mut(object)).ok_or_else(gone)
     }
 
-    /// A negative id stands for none.
-    pub fn optional<T: Kind>(&self, id: i32) -> Outcome<Option<&T>> {
-        u32::try_from(id).ok().map(|id| self.get(id)).transpose()
+    pub fn optional<T: Kind>(&self, id: Optional) -> NativeResult<Option<&T>> {
+        id.get().map(|id| self.get(id as u32)).transpose()
     }
 
     #[inline]
-    pub fn index(&self, id: u32) -> Outcome<Rc<RefCell<dyn Index>>> {
+    pub fn index(&self, id: u32) -> NativeResult<Rc<RefCell<dyn Index>>> {
         match self.slots.get(id as usize) {
             Some((Object::World(world), _)) => Ok(world.clone()),
             Some((Object::Tiles(tiles), _)) => Ok(tiles.clone()),
@@ -121,8 +123,8 @@ impl Objects {
     }
 
     pub fn step_emitters(&mut self, dt: f64) {
-        for place in 0..self.emitters.len() {
-            let id = self.emitters[place];
+        for index in 0..self.emitters.len() {
+            let id = self.emitters[index];
             if let Ok(emitter) = self.get_mut::<Emitter>(id) {
                 emitter.step(dt);
                 let bytes = emitter.bytes();

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::vm::arguments::Record;
 use crate::{
     collide::{
         OutlineCache, Target,
@@ -15,8 +16,9 @@ use crate::{
 #[derive(Default)]
 pub struct Scratch {
     /// The records that the last call left, until Lua copies them out.
-    pub results: Vec<f64>,
-    pub error: String,
+    pub results: Results,
+    /// The message of the last call that failed for a lack of memory.
+    pub memory_error: Option<String>,
     pub outlines: OutlineCache,
     pub target: Target,
     pub found: Found,
@@ -24,6 +26,24 @@ pub struct Scratch {
     /// The sets of buttons that names stand for, by the numbers that Lua knows them by.
     pub button_sets: Vec<Buttons>,
     pub pixel_font: Font,
+}
+
+#[derive(Default)]
+pub struct Results(pub Vec<f64>);
+
+impl Results {
+    #[inline]
+    pub fn push(&mut self, record: impl Record) {
+        self.0.extend_from_slice(bytemuck::cast_slice(&[record]));
+    }
+
+    /// Replaces the results, and returns how many numbers they are.
+    #[inline]
+    pub fn set(&mut self, records: impl IntoIterator<Item = impl Record>) -> usize {
+        self.0.clear();
+        records.into_iter().for_each(|record| self.push(record));
+        self.0.len()
+    }
 }
 
 /// A move that waits for the script's response function.

@@ -1,6 +1,6 @@
 //! The lines of a game that may make two runs of it differ, to explain a replay or a rewind that does.
 
-use super::{Host, source::tokens};
+use super::{host::Host, source::tokens};
 use crate::storage::plain_text;
 
 /// How many lines a message names.

@@ -1,11 +1,16 @@
 -- `assert`: runs the assertion at the end of a chain, and has luassert's methods for suites that add their own.
 
-local check = require "script.prelude.check"
+local check = require "script.support.check"
 local say = require "testing.say"
 local spies = require "testing.spy"
 local values = require "testing.values"
 local words = require "testing.words"
-require "testing.assertions"
+
+for kind, built_in in next, (require "testing.assertions") do
+  for names, word in next, built_in do
+    words.define(kind, names, word)
+  end
+end
 
 local formatters, parameters = {}, { TableFormatLevel = 3 }
 

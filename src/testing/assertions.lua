@@ -1,11 +1,12 @@
--- The built-in assertions.
+-- The built-in assertions and modifiers, by kind and names.
 
-local check = require "script.prelude.check"
+local check = require "script.support.check"
 local spies = require "testing.spy"
 local values = require "testing.values"
-local words = require "testing.words"
 
 local show, format = values.show, string.format
+
+local built_in = { assertion = {}, modifier = {} }
 
 -- Returns whether the assertion holds; a function for what was expected and what there is; and its results, where
 -- those are not its arguments.
@@ -17,7 +18,7 @@ local show, format = values.show, string.format
 ---@param message_from number
 ---@param judge Judge
 local function define(names, needs, message_from, judge)
-  words.define("assertion", names, { needs = needs, message_from = message_from, judge = judge })
+  built_in.assertion[names] = { needs = needs, message_from = message_from, judge = judge }
 end
 
 define("equal equals", 2, 3, function(_, _, expected, actual)
@@ -39,8 +40,8 @@ define("same", 2, 3, function(_, _, expected, actual)
 end)
 
 define("near", 3, 4, function(name, _, expected, actual, tolerance)
-  expected = check.bound(name, 1, tonumber(expected) or expected)
-  tolerance = check.extent(name, "argument 3 (tolerance)", tonumber(tolerance) or tolerance)
+  expected = check.number_or_inf(name, 1, tonumber(expected) or expected)
+  tolerance = check.size_or_inf(name, "argument 3 (tolerance)", tonumber(tolerance) or tolerance)
   actual = tonumber(actual) or check.wrong(name, 2, "a number", actual)
   return values.is_near(expected, actual, tolerance),
     function() return format("%s, within %s", show(expected), show(tolerance)), show(actual) end
@@ -130,7 +131,7 @@ for word, expected in next, { spy = "a spy or a stub", stub = "a spy or a stub",
     state.payload = arguments[1]
     state.failure_message = arguments[2] or state.failure_message
   end
-  words.define("modifier", word, { callback = callback })
+  built_in.modifier[word] = { callback = callback }
 end
 
 define("holes", 0, 2, function(name, state, length)
@@ -176,3 +177,5 @@ for word, log in next, { called_with = "calls", returned_with = "returnvals" } d
     return holds, function() return show { unpack(expected, 1, expected.n) }, "these: " .. show(seen) end
   end)
 end
+
+return built_in

@@ -1,10 +1,10 @@
 -- Makes a suite's state look like busted's: the modules that suites require, and the project's `.busted` file.
 
-local core = require "script.prelude.core"
-local files = require "script.prelude.files"
+local files = require "script.stdlib.files"
 local luassert = require "testing.assert"
 local match = require "testing.match"
-local modules = require "script.prelude.modules"
+local modules = require "script.stdlib.modules"
+local native = require "script.vm.native"
 local spies = require "testing.spy"
 local values = require "testing.values"
 
@@ -69,7 +69,7 @@ end
 ---@param run Run
 function busted.configure(run)
   local file = (files.root or "") .. ".busted"
-  if not core.read_file(file) then return end
+  if not native.read_file(file) then return end
   local tasks = modules.dofile(file)
   local function setting(name) return (tasks.default or {})[name] or (tasks._all or {})[name] end
   local package, helper = run.library.package, setting "helper"

@@ -1,6 +1,6 @@
 -- Matchers, which stand for a value in `called_with` and its like: `match._`, `match.is_number()`, `match.is_ref(t)`.
 
-local check = require "script.prelude.check"
+local check = require "script.support.check"
 local values = require "testing.values"
 local words = require "testing.words"
 

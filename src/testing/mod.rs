@@ -20,23 +20,16 @@ use crate::{
     limits::Limits,
     machine::Machine,
     runtime::Launch,
-    script::{Fault, Instance, Output, Reported, Start},
+    script::{
+        Fault, Instance, Output, Reported, Start,
+        sources::{Source, sources},
+    },
     storage::{Contents, Files, folder_of},
 };
 
-/// Private modules of a suite's prelude. The first has the entry.
-pub const MODULES: [(&str, &str); 10] = [
-    ("testing.runner", include_str!("runner.lua")),
-    ("testing.assert", include_str!("assert.lua")),
-    ("testing.assertions", include_str!("assertions.lua")),
-    ("testing.busted", include_str!("busted.lua")),
-    ("testing.match", include_str!("match.lua")),
-    ("testing.say", include_str!("say.lua")),
-    ("testing.words", include_str!("words.lua")),
-    ("testing.values", include_str!("values.lua")),
-    ("testing.spy", include_str!("spy.lua")),
-    ("testing.sim", include_str!("sim.lua")),
-];
+/// The Lua that a suite's state has besides a game's. The first has the entry.
+pub const MODULES: &[Source] =
+    sources!("testing": "runner" "assert" "assertions" "busted" "match" "say" "sim" "spy" "values" "words");
 
 #[derive(Clone)]
 pub struct Options {
@@ -116,7 +109,7 @@ impl Suite {
             settings.into(),
             Start { seed: seeds.seed, time: seeds.start_time, files, store, is_silent },
         )?;
-        let outcome = vm.extend(&MODULES, |lua| {
+        let outcome = vm.extend(MODULES, |lua| {
             let tools = sim::tools(lua, self, vm.delegate())?;
             tools.set("filter", self.options.filter.as_deref())?;
             tools.set("root", self.way_to_root())?;

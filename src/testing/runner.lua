@@ -1,13 +1,13 @@
 -- Runs one suite. Each block, hook and test has the guard to itself, so one that hangs or fails stops no other.
 
 local busted = require "testing.busted"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local files = require "script.prelude.files"
-local guard = require "script.prelude.guard"
-local modules = require "script.prelude.modules"
-local sandbox = require "script.prelude.sandbox"
-local session = require "script.prelude.session"
+local check = require "script.support.check"
+local files = require "script.stdlib.files"
+local guard = require "script.support.guard"
+local modules = require "script.stdlib.modules"
+local native = require "script.vm.native"
+local new_run = require("script.globals").new_run
+local runs = require "script.support.runs"
 local sims = require "testing.sim"
 local spies = require "testing.spy"
 
@@ -116,9 +116,9 @@ function globals.randomize() end
 ---@return Fault?
 local function attempt(fn)
   local fault = guard.run(type(fn) == "function" and fn or function() fn() end)
-  if fault and fault.kind == guard.KINDS.out_of_memory then collectgarbage() end
-  if fault or core.is_stopped(core.host) == 0 then return fault end
-  return { message = core.main .. ": the test called os.exit", stack = {}, kind = guard.KINDS.script }
+  if fault and fault.kind == native.FaultKind.out_of_memory then collectgarbage() end
+  if fault or not native.is_stopped() then return fault end
+  return { message = native.main .. ": the test called os.exit", stack = {}, kind = native.FaultKind.script }
 end
 
 -- Runs them all, and returns the first fault.
@@ -152,14 +152,14 @@ end
 ---@param body function?
 local function run_test(block, name, body)
   if not body then return sims.tools.report(name, nil, true, 0) end
-  local start, test = core.clock(core.host), { is_pending = false, cleanups = {} }
+  local start, test = native.clock(), { is_pending = false, cleanups = {} }
   open_test = test
   sims.tools.begin(name)
   local fault = run_before_each(block) or attempt(body)
   open_test = nil
   local cleanup_fault, hook_fault = attempt_each(test.cleanups), run_after_each(block)
   fault = not test.is_pending and fault or cleanup_fault or hook_fault
-  sims.tools.report(name, fault, test.is_pending, core.clock(core.host) - start)
+  sims.tools.report(name, fault, test.is_pending, native.clock() - start)
 end
 
 -- Returns a function that puts a table's fields back as they are now.
@@ -199,7 +199,7 @@ local function run_block(parent, name, body, depth)
   if fault then sims.tools.report(prefix .. "setup", fault, false, 0) end
   for _, entry in ipairs(fault and {} or block.entries) do
     if entry.kind == "insulated block" then
-      local restore_globals, restore_modules = restorer_of(session.run.env), restorer_of(session.run.loaded)
+      local restore_globals, restore_modules = restorer_of(runs.current.env), restorer_of(runs.current.loaded)
       run_block(block, prefix .. entry.name, entry.body, depth + 1)
       restore_globals()
       restore_modules()
@@ -217,7 +217,7 @@ local entries = {}
 
 ---@param tools table<string, any>
 function entries.main(tools)
-  local run = sandbox.new_run()
+  local run = new_run()
   sims.tools = tools
   files.root = tools.root
   run.is_starting = false
@@ -225,7 +225,7 @@ function entries.main(tools)
   for name, value in next, globals do
     run.env[name] = value
   end
-  session.enter(run)
+  runs.enter(run)
   local function load_suite()
     busted.configure(run)
     modules.run_main()

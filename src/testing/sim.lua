@@ -1,9 +1,9 @@
 -- Real games, driven by a test.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local data = require "script.prelude.data"
-local objects = require "script.prelude.objects"
+local check = require "script.support.check"
+local data = require "script.support.data"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
 
 local sim = {}
 local module = {
@@ -31,12 +31,12 @@ local started = 0
 local function start(name, source, is_path, options)
   check.type(name, 1, source, "string")
   local given = check.options(name, 2, options, check.names "seed replay")
-  local seed = type(given.seed) == "string" and core.seed_from_text(given.seed)
-    or core.seed_from_number(check.optional(check.number, name, 'option "seed"', given.seed, 0))
+  local seed = type(given.seed) == "string" and native.seed_from_text(given.seed)
+    or native.seed_from_number(check.optional(check.number, name, 'option "seed"', given.seed, 0))
   local replay = check.optional(check.type, name, 'option "replay"', given.replay, nil, "string")
   started = started + 1
   if started % GAMES_BETWEEN_COLLECTIONS == 0 then collectgarbage() end
-  return objects.new(kind, { native = check.given(name, module.tools.start(source, is_path, seed, replay)) })
+  return objects.new(kind, { handle = check.succeeded(name, module.tools.start(source, is_path, seed, replay)) })
 end
 
 ---Starts a game, and runs it to the end of `init`. Paths are from the test's folder. With `replay`, each step takes
@@ -62,8 +62,8 @@ end
 ---@param ... any
 ---@return any
 local function call(name, game, method, ...)
-  local native = objects.self(name, game, kind).native
-  return check.given(name, native[method](native, ...))
+  local handle = objects.self(name, game, kind).handle
+  return check.succeeded(name, handle[method](handle, ...))
 end
 
 ---@param name string
@@ -183,11 +183,11 @@ function Game:get(expression)
 end
 
 ---Sets a variable or a field, such as `"ball.y"`, to a copy of the value.
----@param place string
+---@param arg string
 ---@param value any
-function Game:set(place, value)
+function Game:set(arg, value)
   objects.self("game:set", self, kind)
-  local code = check.type("game:set", 1, place, "string") .. " = ..."
+  local code = check.type("game:set", 1, arg, "string") .. " = ..."
   evaluate("game:set", self, code, data.encode("game:set", "value", value, false), true)
 end
 
@@ -220,9 +220,9 @@ end
 ---@return boolean succeeded
 ---@return string? message
 function Game:reload(text, file)
-  local native = objects.self("game:reload", self, kind).native
+  local handle = objects.self("game:reload", self, kind).handle
   check.type("game:reload", 1, text, "string")
-  local _, message = native:reload(text, check.optional(check.type, "game:reload", 2, file, nil, "string"))
+  local _, message = handle:reload(text, check.optional(check.type, "game:reload", 2, file, nil, "string"))
   if message then return false, message end
   return true
 end

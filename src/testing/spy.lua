@@ -1,6 +1,6 @@
 -- Spies, stubs and mocks: functions that remember their calls.
 
-local check = require "script.prelude.check"
+local check = require "script.support.check"
 local values = require "testing.values"
 
 local spy, mock = {}, {}

@@ -1,7 +1,7 @@
 -- Comparing values, and showing them in a failure.
 
-local check = require "script.prelude.check"
-local ordered = require "script.prelude.ordered"
+local check = require "script.support.check"
+local ordered = require "script.support.ordered"
 
 local values = {}
 

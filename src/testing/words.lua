@@ -1,6 +1,6 @@
 -- busted's chains of words, such as `assert.are_not.same` and `match.is_ref`, and the register of what each word means.
 
-local check = require "script.prelude.check"
+local check = require "script.support.check"
 
 local words = {}
 

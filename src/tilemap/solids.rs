@@ -2,6 +2,8 @@
 
 use std::{cell::RefCell, rc::Rc};
 
+use std::ops::Range;
+
 use glam::DVec2;
 
 use super::{FLIP_DIAGONAL, KIND_BITS, Map, flipped};
@@ -17,6 +19,17 @@ pub struct Selection {
 pub struct Tiles {
     pub map: Rc<RefCell<Map>>,
     pub selection: Selection,
+}
+
+/// What an item's id stands for.
+pub struct TileItem {
+    pub layer: usize,
+    /// Its column and row, from 0 at the origin.
+    pub cell: [i64; 2],
+    pub kind: u32,
+    pub corner: DVec2,
+    /// `None` if it fills its cell.
+    pub shape: Option<Shape>,
 }
 
 impl Map {
@@ -47,14 +60,31 @@ impl Map {
         }
     }
 
-    /// An item's cell corner, and its shape if that is not simply the cell.
-    pub fn item(&self, id: u64) -> Option<(DVec2, Option<Shape>)> {
+    /// The index of a cell in each layer, if it is on the map.
+    pub fn cell_at(&self, cell: [i64; 2]) -> Option<usize> {
+        let inside =
+            |axis: usize| usize::try_from(cell[axis] - self.first[axis]).ok().filter(|it| *it < self.counts[axis]);
+        Some(inside(1)? * self.counts[0] + inside(0)?)
+    }
+
+    /// Returns the ids that the cell's items had.
+    pub fn set_tile(&mut self, layer: usize, cell: usize, kind: u32) -> Option<Range<usize>> {
+        self.kinds.get(kind as usize)?;
+        let old = std::mem::replace(self.layers.get_mut(layer)?.cells.get_mut(cell)?, kind);
+        let first = (layer * self.counts[0] * self.counts[1] + cell) * Map::PARTS;
+        Some(first..first + self.kind(old).shapes.len().max(1))
+    }
+
+    pub fn item(&self, id: u64) -> Option<TileItem> {
         let (cell, part) = (id as usize / Map::PARTS, id as usize % Map::PARTS);
-        let layer = self.layers.get(cell.checked_div(self.counts[0] * self.counts[1])?)?;
-        let place = cell % (self.counts[0] * self.counts[1]);
-        let (value, corner) =
-            (*layer.cells.get(place)?, self.corner(layer, place % self.counts[0], place / self.counts[0]));
-        Some((corner, (!self.kind(value).shapes.is_empty()).then(|| self.shape(value, part, corner))))
+        let layer = cell.checked_div(self.counts[0] * self.counts[1])?;
+        let index = cell % (self.counts[0] * self.counts[1]);
+        let (column, row) = (index % self.counts[0], index / self.counts[0]);
+        let value = *self.layers.get(layer)?.cells.get(index)?;
+        let corner = self.corner(&self.layers[layer], column, row);
+        let shape = (!self.kind(value).shapes.is_empty()).then(|| self.shape(value, part, corner));
+        let cell = [column as i64 + self.first[0], row as i64 + self.first[1]];
+        Some(TileItem { layer, cell, kind: value & KIND_BITS, corner, shape })
     }
 }
 
@@ -65,10 +95,10 @@ impl Tiles {
         map.cell.max_element() / 2.0 + map.overhang[1]
     }
 
-    /// Where the shapes of a cell may be. Cells count through the layers.
-    pub fn area_of(&self, cell: usize) -> Option<Aabb> {
+    /// Where the shapes of an item's cell may be.
+    pub fn area_of(&self, id: u64) -> Option<Aabb> {
         let map = self.map.borrow();
-        let (corner, _) = map.item((cell * Map::PARTS) as u64)?;
+        let corner = map.item(id)?.corner;
         Some(Aabb { min: corner, max: corner + map.cell }.grown(map.overhang[1]))
     }
 }

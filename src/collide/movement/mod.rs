@@ -31,6 +31,9 @@ pub enum Response {
     Ignore,
 }
 
+/// The names of `Moved::sides`.
+pub const SIDES: [&str; 4] = ["ground", "ceiling", "left", "right"];
+
 /// The move is waiting for the response to this obstacle.
 #[derive(Debug)]
 pub struct Ask(pub usize);
@@ -49,7 +52,7 @@ pub struct Impact {
 }
 
 #[derive(Default)]
-pub struct Outcome {
+pub struct Moved {
     pub offset: DVec2,
     pub velocity: DVec2,
     pub impacts: Vec<Impact>,
@@ -70,7 +73,7 @@ enum Stage {
 #[derive(Default)]
 pub struct Mover {
     pub obstacles: Vec<Obstacle>,
-    pub outcome: Outcome,
+    pub outcome: Moved,
     /// Places in `obstacles`, sorted by key, with their bounds.
     known: Vec<(usize, Aabb)>,
     /// The region whose items are all in `obstacles`.
@@ -114,7 +117,7 @@ impl Mover {
         self.questions.clear();
         self.search = None;
         self.outcome.impacts.clear();
-        self.outcome = Outcome { velocity, impacts: std::mem::take(&mut self.outcome.impacts), ..Outcome::default() };
+        self.outcome = Moved { velocity, impacts: std::mem::take(&mut self.outcome.impacts), ..Moved::default() };
         (self.body, self.surveyed, self.response) = (self.start.clone(), Aabb::EMPTY, response);
         (self.stage, self.wanted, self.heading, self.stretch) = (Stage::Starting, delta, delta, SHORT_MOVE);
         (self.elapsed, self.travelled, self.deflections, self.paused_ahead) = (0.0, 0.0, 0, false);
@@ -474,7 +477,7 @@ fn is_above_slope(body: &Shape, shape: &Shape) -> bool {
 }
 
 /// A whole slide, with no questions to ask.
-pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Outcome {
+pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Moved {
     let mut mover = Mover::default();
     mover.begin(shape.clone(), delta, DVec2::ZERO, Some(Response::Slide));
     mover.run(target).expect("every response is known");

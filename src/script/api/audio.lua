@@ -1,10 +1,10 @@
 -- Sounds, voices and music.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
 
-local host, optional, within = core.host, check.optional, check.within
+local optional, within = check.optional, check.within
 
 local audio = {}
 
@@ -27,17 +27,17 @@ local voice_kind = objects.kind("voice", Voice, false)
 
 local PLAY_OPTIONS = check.names "volume pitch pan loop"
 local TONE_OPTIONS = check.names "wave freq slide length attack decay volume"
-local WAVES = check.names(table.concat(core.wave_names(), " ") .. " noise")
+local WAVES = native.ToneWave
 local ONCE, LOOPED = { volume = 1, pitch = 1, pan = 0, loop = false }, { volume = 1, pitch = 1, pan = 0, loop = true }
 local LOUDEST = 100
 
 ---@param name string
----@param place integer
+---@param arg integer
 ---@param options any
 ---@param base State
 ---@return State
-local function read_settings(name, place, options, base)
-  options = check.options(name, place, options, PLAY_OPTIONS)
+local function read_settings(name, arg, options, base)
+  options = check.options(name, arg, options, PLAY_OPTIONS)
   return {
     volume = optional(within, name, 'option "volume"', options.volume, base.volume, 0, LOUDEST),
     pitch = optional(within, name, 'option "pitch"', options.pitch, base.pitch, 0.001, 100),
@@ -46,19 +46,18 @@ local function read_settings(name, place, options, base)
   }
 end
 
----@param id number
----@param path string?
+---@param state State
 ---@return Sound
-local function new_sound(id, path)
-  return objects.new(sound_kind, { id = id, path = path, fields = { length = core.sound_seconds(host, id) } })
+local function new_sound(state)
+  state.fields = { length = native.sound_seconds("audio.sound", state.id) }
+  return objects.new(sound_kind, state)
 end
 
 ---Loads a WAV, OGG, MP3 or FLAC file.
 ---@param path string
 ---@return Sound
 function audio.sound(path)
-  check.type("audio.sound", 1, path, "string")
-  return new_sound(objects.allocate("audio.sound", core.load_sound, path), (core.normalized(path)))
+  return new_sound(objects.load_asset("audio.sound", native.load_sound, path))
 end
 
 ---@class ToneOptions
@@ -83,7 +82,7 @@ function audio.tone(options)
   local attack = optional(check.size, name, 'option "attack"', given.attack, 0)
   local decay = optional(check.size, name, 'option "decay"', given.decay, length)
   local volume = optional(within, name, 'option "volume"', given.volume, 0.5, 0, LOUDEST)
-  return new_sound(objects.allocate(name, core.tone, host, wave, freq, slide, length, attack, decay, volume))
+  return new_sound { id = objects.allocate(name, native.tone, wave, freq, slide, length, attack, decay, volume) }
 end
 
 ---Streams one looping track, in place of any other. With no path, stops it.
@@ -92,13 +91,13 @@ end
 ---@return Voice?
 function audio.music(path, options)
   if path == nil then
-    core.stop_music(host)
+    native.stop_music()
     return nil
   end
   check.type("audio.music", 1, path, "string")
   local state = read_settings("audio.music", 2, options, LOOPED)
   state.track = string.format("%s %s %s %s %s", path, state.volume, state.pitch, state.pan, state.loop)
-  state.voice = check.given("audio.music", core.music(path, state.volume, state.pitch, state.pan, state.loop))
+  state.voice = check.succeeded("audio.music", native.music(path, state.volume, state.pitch, state.pan, state.loop))
   return objects.new(voice_kind, state)
 end
 
@@ -106,8 +105,8 @@ end
 ---@param volume number?
 ---@return number
 function audio.volume(volume)
-  if volume ~= nil then core.set_volume(host, within("audio.volume", 1, volume, 0, LOUDEST)) end
-  return core.volume(host)
+  if volume ~= nil then native.set_volume(within("audio.volume", 1, volume, 0, LOUDEST)) end
+  return native.volume()
 end
 
 ---Starts the sound.
@@ -116,13 +115,13 @@ end
 function Sound:play(options)
   local sound = objects.self("sound:play", self, sound_kind)
   local state = read_settings("sound:play", 1, options, ONCE)
-  state.voice = check.done("sound:play", core.play(host, sound.id, state.volume, state.pitch, state.pan, state.loop))
+  state.voice = native.play("sound:play", sound.id, state.volume, state.pitch, state.pan, state.loop)
   return objects.new(voice_kind, state)
 end
 
 ---Stops it.
 function Voice:stop()
-  core.stop_voice(host, objects.self("voice:stop", self, voice_kind).voice)
+  native.stop_voice(objects.self("voice:stop", self, voice_kind).voice)
 end
 
 ---Changes it while it plays.
@@ -131,21 +130,21 @@ function Voice:set(options)
   local state = objects.self("voice:set", self, voice_kind)
   local new = read_settings("voice:set", 1, check.type("voice:set", 1, options, "table"), state)
   state.volume, state.pitch, state.pan, state.loop = new.volume, new.pitch, new.pan, new.loop
-  core.set_voice(host, state.voice, new.volume, new.pitch, new.pan, new.loop)
+  native.set_voice(state.voice, new.volume, new.pitch, new.pan, new.loop)
 end
 
 ---Whether it is still playing, by game time.
 ---@return boolean
 function Voice:playing()
-  return core.is_playing(host, objects.self("voice:playing", self, voice_kind).voice) == 1
+  return native.is_playing(objects.self("voice:playing", self, voice_kind).voice)
 end
 
 function sound_kind.fingerprint(state)
-  return state.path or core.sound_checksum(host, state.id)
+  return state.path or native.sound_checksum("reload", state.id)
 end
 
-function sound_kind.refreshed(state, changed)
-  return changed[state.path] and audio.sound(state.path) or nil
+function sound_kind.load_again(state)
+  return audio.sound(state.path)
 end
 
 function voice_kind.fingerprint(state)
@@ -154,7 +153,7 @@ end
 
 -- The music that an edited top level asked for has begun by now, in a voice that is heard.
 function voice_kind.settle(state)
-  if state.track then state.voice = core.heard_music(host, state.voice) end
+  if state.track then state.voice = native.heard_music(state.voice) end
 end
 
-return audio
+return { globals = { audio = audio } }

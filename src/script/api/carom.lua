@@ -1,18 +1,17 @@
 -- Configuration, time, files and saves.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local data = require "script.prelude.data"
-local files = require "script.prelude.files"
-
-local host = core.host
+local check = require "script.support.check"
+local data = require "script.support.data"
+local files = require "script.stdlib.files"
+local native = require "script.vm.native"
 
 local carom = {}
 
 local SETTINGS = check.names "title width height rate scale"
 local LARGEST = { width = 1e9, height = 1e9, scale = 64 }
 
----Sets up the game. By default: the file's name, 640 by 360, 60 frames a second, and the largest scale that fits.
+---Sets up the game. By default it is 640 by 360, at 60 frames a second and the largest scale that fits. Its title
+---is the file's name, or for a `main.lua` the folder's.
 ---@param options { title: string?, width: integer?, height: integer?, rate: number?, scale: integer? }
 function carom.config(options)
   local name = "carom.config"
@@ -24,36 +23,36 @@ function carom.config(options)
   for _, key in ipairs { "width", "height", "scale" } do
     settings[key] = check.optional(check.whole, name, 'option "' .. key .. '"', options[key], nil, 1, LARGEST[key])
   end
-  check.given(name, core.configure(settings))
+  check.succeeded(name, native.configure(settings))
 end
 
 ---How many frames have finished.
 ---@return integer
 function carom.frame()
-  return core.frame(host)
+  return native.frame()
 end
 
 ---Seconds of game time.
 ---@return number
 function carom.time()
-  return core.time(host)
+  return native.time()
 end
 
 ---Real seconds, for benchmarks. A replay does not reproduce it.
 ---@return number
 function carom.clock()
-  return core.clock(core.host)
+  return native.clock()
 end
 
 ---Ends the game when this frame ends, with an exit status of 0 unless one is given.
 ---@param code integer?
 function carom.quit(code)
-  core.quit(host, check.optional(check.whole, "carom.quit", 1, code, 0, 0, 255))
+  native.quit(check.optional(check.whole, "carom.quit", 1, code, 0, 0, 255))
 end
 
 ---Starts the game afresh when this frame ends.
 function carom.restart()
-  core.restart(host)
+  native.restart()
 end
 
 ---A file's text, without a byte order mark; or `nil` and a message. Paths start from the main file's folder.
@@ -63,7 +62,7 @@ end
 function carom.read_file(path)
   local text, message = files.read(check.type("carom.read_file", 1, path, "string"))
   if not text then return nil, message end
-  return (core.plain_text(text))
+  return (native.plain_text(text))
 end
 
 ---Keeps plain data between runs: numbers, strings, booleans, vectors and tables of them. `nil` removes it.
@@ -72,7 +71,7 @@ end
 function carom.save(name, value)
   check.type("carom.save", 1, name, "string")
   local bytes = value ~= nil and data.encode("carom.save", "value", value, false) or nil
-  check.given("carom.save", core.save(name, false, bytes))
+  check.succeeded("carom.save", native.save(name, false, bytes))
 end
 
 ---What was saved under the name, or `default`.
@@ -80,12 +79,12 @@ end
 ---@param default any
 ---@return any
 function carom.load(name, default)
-  local bytes = check.given("carom.load", core.load(check.type("carom.load", 1, name, "string"), false))
+  local bytes = check.succeeded("carom.load", native.load(check.type("carom.load", 1, name, "string"), false))
   if not bytes then return default end
   local is_whole, value = data.decode(bytes)
   if is_whole then return value end
-  check.given("carom.load", core.discard_save(name))
+  native.discard_save(name)
   return default
 end
 
-return carom
+return { globals = { carom = carom } }

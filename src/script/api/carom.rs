@@ -5,71 +5,72 @@ use mlua::{BString, Table};
 use crate::{
     machine::Stream,
     script::{
-        Config, Host, Request,
-        vm::native::{Natives, Outcome, message},
+        host::Host,
+        state::{Config, Request},
+        vm::{error::NativeResult, native::Natives},
     },
     storage::{Access, Slot, Store},
 };
 
 pub fn register(natives: &mut Natives) {
-    natives.rare("configure", |host, _, options: Table| configure(host, &options).map(|()| true));
-    natives.hosted("frame", |host: &mut Host| host.state.frame as f64);
-    natives.hosted("time", |host: &mut Host| host.state.time());
-    natives.hosted("dt", |host: &mut Host| 1.0 / host.state.config.rate);
-    natives.hosted("clock", |host: &mut Host| host.settings.machine.clock());
-    natives.hosted("quit", |host: &mut Host, code: u32| host.state.request = Some(Request::Quit(code as u8)));
-    natives.hosted("restart", |host: &mut Host| _ = host.state.request.get_or_insert(Request::Restart));
-    natives.hosted("freeze", |host: &mut Host, on: bool| host.state.frozen = on);
-    natives.hosted("is_frozen", |host: &mut Host| host.state.frozen);
-    natives.rare("print", |host, _, (text, is_error): (BString, bool)| {
+    natives.attempt("configure", |host, _, options: Table| configure(host, &options).map(|()| true));
+    natives.ffi("frame", |host: &mut Host| host.state.frame as f64);
+    natives.ffi("time", |host: &mut Host| host.state.time());
+    natives.ffi("dt", |host: &mut Host| 1.0 / host.state.config.rate);
+    natives.ffi("clock", |host: &mut Host| host.settings.machine.clock());
+    natives.ffi("quit", |host: &mut Host, code: u32| host.state.request = Some(Request::Quit(code as u8)));
+    natives.ffi("restart", |host: &mut Host| _ = host.state.request.get_or_insert(Request::Restart));
+    natives.ffi("freeze", |host: &mut Host, on: bool| host.state.frozen = on);
+    natives.ffi("is_frozen", |host: &mut Host| host.state.frozen);
+    natives.function("print", |host, (text, is_error): (BString, bool)| {
         host.print(&text, if is_error { Stream::Errors } else { Stream::Output });
-        Ok(true)
+        true
     });
 
-    natives.hosted("flush_output", |host: &mut Host| host.settings.machine.flush());
-    natives.rare("warn", |host, _, text: BString| {
+    natives.ffi("flush_output", |host: &mut Host| host.settings.machine.flush());
+    natives.function("warn", |host, text: BString| {
         host.warn(host.state.files.with_whole_path(&text.to_string()));
-        Ok(true)
+        true
     });
 
-    natives.rare("read_file", |host, lua, path: BString| {
+    natives.attempt("read_file", |host, lua, path: BString| {
         let contents = host.read(&path.to_string())?;
-        lua.create_string(&contents).map_err(|_| host.settings.limits.out_of_memory())
+        lua.create_string(&contents).map_err(|_| host.out_of_memory())
     });
-    natives.rare("load", |host, lua, (name, is_file): (BString, bool)| {
+    natives.attempt("load", |host, lua, (name, is_file): (BString, bool)| {
         if !is_file {
             host.note_loaded_value();
         }
         let loaded = with_slot(host, name, is_file, |store, access, slot| {
             store.load(access, &slot, |bytes| lua.create_string(bytes))
         });
-        loaded?.transpose().map_err(|_| host.settings.limits.out_of_memory())
+        loaded?.transpose().map_err(|_| host.out_of_memory())
     });
-    natives.rare("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
-        host.admit(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
+    natives.attempt("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
+        host.check_room(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
         with_slot(host, name, is_file, |store, access, slot| store.save(access, slot, value.map(Vec::from)))?;
         Ok(true)
     });
-    natives.rare("discard_save", |host, _, name: BString| {
+    natives.function("discard_save", |host, name: BString| {
         host.with_store(|store, access| store.discard(access, Slot::Value(name.into())));
-        Ok(true)
+        true
     });
-    natives.rare("saved_length", |host, _, path: BString| {
+    natives.attempt("saved_length", |host, _, path: BString| {
         with_slot(host, path, true, |store, access, slot| store.load(access, &slot, <[u8]>::len))
     });
-    natives.rare("open_saved", |host, _, (path, contents): (BString, Option<BString>)| {
-        host.admit(path.len() + contents.as_ref().map_or(0, |contents| contents.len()))?;
+    natives.attempt("open_saved", |host, _, (path, contents): (BString, Option<BString>)| {
+        host.check_room(path.len() + contents.as_ref().map_or(0, |contents| contents.len()))?;
         with_slot(host, path, true, |store, access, slot| store.open(access, slot, contents.map(Vec::from)))?;
         Ok(true)
     });
-    natives.rare("write_saved", |host, _, (path, position, bytes): (BString, Option<usize>, BString)| {
-        host.admit(bytes.len())?;
+    natives.attempt("write_saved", |host, _, (path, position, bytes): (BString, Option<usize>, BString)| {
+        host.check_room(bytes.len())?;
         with_slot(host, path, true, |store, access, slot| store.write(access, slot, position, &bytes))
     });
-    natives.rare("flush_saved", |host, _, path: BString| {
+    natives.attempt("flush_saved", |host, _, path: BString| {
         with_slot(host, path, true, |store, access, slot| store.flush(access, &slot)).map(|()| true)
     });
-    natives.rare("close_saved", |host, _, path: BString| {
+    natives.attempt("close_saved", |host, _, path: BString| {
         with_slot(host, path, true, |store, access, slot| store.close(access, &slot)).map(|()| true)
     });
 }
@@ -79,21 +80,21 @@ fn with_slot<R>(
     host: &mut Host,
     name: BString,
     is_file: bool,
-    work: impl FnOnce(&mut Store, Access, Slot) -> Outcome<R>,
-) -> Outcome<R> {
+    work: impl FnOnce(&mut Store, Access, Slot) -> Result<R, String>,
+) -> NativeResult<R> {
     host.with_store(|store, access| {
         let slot = match is_file {
             true => store.file_slot(access.title, &name.to_string()),
             false => Some(Slot::Value(name.into())),
         };
-        work(store, access, slot.ok_or("without --trust, a script can write only to its save folder")?)
+        Ok(work(store, access, slot.ok_or("without --trust, a script can write only to its save folder")?)?)
     })
 }
 
-fn configure(host: &mut Host, options: &Table) -> Outcome {
+fn configure(host: &mut Host, options: &Table) -> NativeResult {
     let now = &host.state.config;
-    let number = |name: &str| options.raw_get::<Option<f64>>(name).map_err(message);
-    let title = options.raw_get::<Option<BString>>("title").map_err(message)?;
+    let number = |name: &str| options.raw_get::<Option<f64>>(name);
+    let title = options.raw_get::<Option<BString>>("title")?;
     let config = Config {
         title: title.as_ref().map_or_else(|| now.title.clone(), |title| title.to_string()),
         width: number("width")?.map_or(now.width, |width| width as usize),
@@ -101,7 +102,7 @@ fn configure(host: &mut Host, options: &Table) -> Outcome {
         rate: number("rate")?.unwrap_or(now.rate),
         scale: number("scale")?.map(|scale| scale as usize).or(now.scale),
     };
-    host.admit_image(config.width, config.height)?;
+    host.check_room_for_image(config.width, config.height)?;
     if title.is_some() {
         host.set_title(&config.title);
     }

@@ -1,17 +1,19 @@
 -- Questions about shapes.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local hits = require "script.prelude.hits"
-local session = require "script.prelude.session"
-local shapes = require "script.prelude.shapes"
-local targets = require "script.prelude.targets"
-local vectors = require "script.prelude.vectors"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local hits = require "script.support.hits"
+local native = require "script.vm.native"
+local runs = require "script.support.runs"
+local shapes = require "script.support.shapes"
+local targets = require "script.support.targets"
+local vectors = require "script.support.vectors"
 
-local host, out, type, done, seal, release = core.host, core.out, type, check.done, buffers.seal, buffers.release
+local type, seal, release = type, buffers.seal, buffers.release
 local read, query, new2, POLYGON = shapes.read, targets.query, vectors.new2, shapes.POLYGON
 local filter_of, best, every = hits.filter, hits.best, hits.every
+local Hit, Point = native.Hit, native.Point
+local search, area, crossing = native.Search.new(), native.Area.new(), native.Crossing.new()
 
 local collide = {}
 
@@ -24,14 +26,14 @@ local collide = {}
 local function first_match(name, shape, target, filter, edges_count)
   local buffer = query(name, shape, 2, target)
   filter = filter_of(name, 3, filter)
-  local item = best(buffer, done(name, core.matching(host, seal(buffer), filter ~= nil, edges_count)), filter)
+  local item = best(buffer, native.matching(name, seal(buffer), filter ~= nil, edges_count), filter)
   release(buffer)
   return item
 end
 
 -- Two simple shapes go to the core as arguments, with no buffer.
 ---@param name string
----@param test fun(...): number
+---@param test fun(...): boolean
 ---@param shape any
 ---@param target any
 ---@param filter any
@@ -42,7 +44,7 @@ local function meets(name, test, shape, target, filter, edges_count)
     local kind, a, b, c, d, e = read(name, 1, nil, shape)
     if kind and kind ~= POLYGON then
       local other, f, g, h, i, j = read(name, 2, nil, target)
-      if other and other ~= POLYGON then return test(host, kind, a, b, c, d, e, other, f, g, h, i, j) == 1 end
+      if other and other ~= POLYGON then return test(kind, a, b, c, d, e, other, f, g, h, i, j) end
     end
   end
   return first_match(name, shape, target, filter, edges_count) ~= nil
@@ -54,7 +56,7 @@ end
 ---@param filter Filter?
 ---@return boolean
 function collide.overlaps(shape, target, filter)
-  return meets("collide.overlaps", core.pair_overlaps, shape, target, filter, false)
+  return meets("collide.overlaps", native.pair_overlaps, shape, target, filter, false)
 end
 
 ---Whether the shape overlaps any item, or is within 1e-6 of one. Edges count.
@@ -63,7 +65,7 @@ end
 ---@param filter Filter?
 ---@return boolean
 function collide.touches(shape, target, filter)
-  return meets("collide.touches", core.pair_touches, shape, target, filter, true)
+  return meets("collide.touches", native.pair_touches, shape, target, filter, true)
 end
 
 ---The first item that the shape overlaps, or `nil`.
@@ -88,7 +90,7 @@ end
 ---@class Tracker
 local Tracker = {}
 local tracker_metatable = { __index = Tracker, __metatable = "tracker" }
-session.shared[tracker_metatable] = true
+runs.shared[tracker_metatable] = true
 
 ---Makes a tracker.
 ---@return Tracker
@@ -143,11 +145,11 @@ local function nearest(name, shape, target, filter)
   while true do
     local buffer = query(name, shape, 2, target)
     if filter_of(name, 3, filter) then wanted = wanted * 8 end
-    local count = done(name, core.nearest(host, out, seal(buffer), wanted))
-    local is_whole = out[0] == 1
+    local count = native.nearest(name, search, seal(buffer), wanted)
+    local is_whole = search.is_whole == 1
     local item, numbers, at = best(buffer, count, filter and counts)
     local hit = item and hits.new(item, numbers, at)
-    if hit then hit.distance = numbers[at + 7] end
+    if hit then hit.distance = numbers[at + Hit.distance] end
     release(buffer)
     if hit or is_whole then return hit end
   end
@@ -186,13 +188,12 @@ end
 ---@param b Shape
 ---@return Rect?
 function collide.overlap_rect(a, b)
-  local left, top, right, bottom = shapes.measure("collide.overlap_rect", 1, a)
-  local other_left, other_top, other_right, other_bottom = shapes.measure("collide.overlap_rect", 2, b)
-  local x, y = math.max(left, other_left), math.max(top, other_top)
-  local w, h = math.min(right, other_right) - x, math.min(bottom, other_bottom) - y
-  local is_deep = math.min(right - other_left, other_right - left, bottom - other_top, other_bottom - top)
-    > core.tolerance
-  return is_deep and { x = x, y = y, w = w, h = h } or nil
+  local name, buffer = "collide.overlap_rect", buffers.borrow()
+  shapes.put_area(buffer, name, 1, a)
+  shapes.put_area(buffer, name, 2, b)
+  local is_shared = native.overlap_rect(name, area, seal(buffer))
+  release(buffer)
+  return is_shared and { x = area.x, y = area.y, w = area.w, h = area.h } or nil
 end
 
 ---Where the segment `a` first meets `b`, and how far along `a` that is; or `nil`.
@@ -206,10 +207,10 @@ function collide.intersection(a, b)
     shapes.refuse(name, 1, nil, "must be a segment, with x1, y1, x2 and y2")
   end
   shapes.put(buffer, name, 2, nil, b)
-  local is_met = done(name, core.intersection(host, out, seal(buffer))) == 1
+  local is_met = native.intersection(name, crossing, seal(buffer))
   release(buffer)
   if not is_met then return nil end
-  return new2(out[0], out[1]), out[2]
+  return new2(crossing.x, crossing.y), crossing.t
 end
 
 -- Also returns the length at which `t` is 1.
@@ -223,9 +224,9 @@ end
 local function cast(name, origin, direction, target, range, keep_all)
   local dx, dy = vectors.read_facing(name, 2, direction)
   local buffer = query(name, origin, 3, target)
-  range = check.reach(name, 4, range)
-  local count = done(name, core.raycast(host, seal(buffer), keep_all, dx, dy, range))
-  return buffer, count, range < math.huge and range or core.length(dx, dy, 0)
+  range = check.distance_limit(name, 4, range)
+  local count = native.raycast(name, seal(buffer), keep_all, dx, dy, range)
+  return buffer, count, range < math.huge and range or native.length(dx, dy, 0)
 end
 
 ---The first item that a ray hits. `t` is the share of `range`, or without one of `direction`'s length.
@@ -272,7 +273,7 @@ function collide.sees(from, to, target, filter)
   shapes.put(buffer, name, 2, nil, to)
   targets.put(buffer, name, 3, target, from, to)
   filter = filter_of(name, 4, filter)
-  local blocker = best(buffer, done(name, core.between(host, seal(buffer), filter ~= nil)), filter)
+  local blocker = best(buffer, native.between(name, seal(buffer), filter ~= nil), filter)
   release(buffer)
   return blocker == nil
 end
@@ -289,20 +290,22 @@ local FARTHEST_SIGHT = 1e7
 ---@return { vertices: Vec2[] }
 function collide.view(eye, facing, half_angle, range, target, filter)
   local name, buffer, vertices = "collide.view", buffers.borrow(), {}
-  local x, y = select(5, shapes.measure(name, 1, eye))
+  local bounds = shapes.measure(name, 1, eye)
+  local x, y = bounds.center_x, bounds.center_y
   local fx, fy = vectors.read_facing(name, 2, facing)
-  half_angle, range = check.extent(name, 3, half_angle), math.min(check.extent(name, 4, range), FARTHEST_SIGHT)
+  half_angle = check.size_or_inf(name, 3, half_angle)
+  range = math.min(check.size_or_inf(name, 4, range), FARTHEST_SIGHT)
   if fx == 0 and fy == 0 and half_angle < math.pi then range = 0 end
   shapes.put(buffer, name, 1, nil, { x = x, y = y, r = range })
   targets.put(buffer, name, 5, target, eye)
-  local blockers = every(buffer, done(name, core.matching(host, seal(buffer), true, true)), filter_of(name, 6, filter))
+  local blockers = every(buffer, native.matching(name, seal(buffer), true, true), filter_of(name, 6, filter))
   release(buffer)
 
   buffer = query(name, eye, 5, blockers)
-  local count = done(name, core.view(host, seal(buffer), core.angle(fx, fy), half_angle, range))
+  local count = native.view(name, seal(buffer), native.angle(fx, fy), half_angle, range)
   local numbers = buffers.take_results(buffer, count)
-  for i = 1, count / 2 do
-    vertices[i] = new2(numbers[2 * i - 1], numbers[2 * i])
+  for at = 0, count - Point.size, Point.size do
+    vertices[#vertices + 1] = new2(numbers[at + Point.x], numbers[at + Point.y])
   end
   release(buffer)
   return { vertices = vertices }
@@ -319,8 +322,8 @@ function collide.sweep(shape, dx, dy, target, filter)
   local name = "collide.sweep"
   local buffer = query(name, shape, 4, target)
   dx, dy, filter = shapes.step(name, 2, dx), shapes.step(name, 3, dy), filter_of(name, 5, filter)
-  local item, numbers, at = best(buffer, done(name, core.sweep(host, seal(buffer), filter ~= nil, dx, dy)), filter)
-  local hit = item and hits.along(item, numbers, at, core.length(dx, dy, 0))
+  local item, numbers, at = best(buffer, native.sweep(name, seal(buffer), filter ~= nil, dx, dy), filter)
+  local hit = item and hits.along(item, numbers, at, native.length(dx, dy, 0))
   release(buffer)
   return hit
 end
@@ -329,16 +332,16 @@ end
 ---@param shape Shape|Map
 ---@return Rect
 function collide.bounds(shape)
-  local left, top, right, bottom = shapes.measure("collide.bounds", 1, shape)
-  return { x = left, y = top, w = right - left, h = bottom - top }
+  local bounds = shapes.measure("collide.bounds", 1, shape)
+  return { x = bounds.left, y = bounds.top, w = bounds.right - bounds.left, h = bounds.bottom - bounds.top }
 end
 
 ---The shape's centre.
 ---@param shape Shape|Map
 ---@return Vec2
 function collide.center(shape)
-  local _, _, _, _, x, y = shapes.measure("collide.center", 1, shape)
-  return new2(x, y)
+  local bounds = shapes.measure("collide.center", 1, shape)
+  return new2(bounds.center_x, bounds.center_y)
 end
 
-return collide
+return { globals = { collide = collide } }

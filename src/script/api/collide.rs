@@ -2,7 +2,10 @@
 
 use glam::DVec2;
 
-use super::shapes::{CIRCLE, Decoder, RECT, hit_numbers, simple_shape};
+use super::{
+    records::{Area, Bounds, Crossing, Point, Search},
+    shapes::{CIRCLE, Decoder, RECT, hit_record, simple_shape},
+};
 use crate::{
     collide::{
         Aabb, Shape, Target, narrow,
@@ -11,14 +14,18 @@ use crate::{
     },
     math::vector,
     script::{
-        Host,
-        vm::native::{Natives, Numbers, Out, Outcome},
+        host::Host,
+        vm::{
+            arguments::{Numbers, Pointer},
+            error::NativeResult,
+            native::Natives,
+        },
     },
 };
 
 /// Returns the first shapes of a stream, and leaves the rest in the host's target.
 #[inline]
-pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> Outcome<[Shape; N]> {
+pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> NativeResult<[Shape; N]> {
     let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
     let mut shapes = std::array::from_fn(|_| Shape::default());
     for shape in &mut shapes {
@@ -41,25 +48,23 @@ fn mark(host: &mut Host, shapes: &[Shape]) {
     }
 }
 
-/// Runs a query and leaves eight numbers for each hit in the results. Returns how many numbers that is.
+/// Runs a query and leaves a record of each hit in the results. Returns how many numbers that is.
 #[inline]
 fn query<const N: usize>(
     host: &mut Host,
     stream: Numbers,
     keep_all: bool,
     run: impl FnOnce(&mut Found, [Shape; N], &Target) -> Option<[DVec2; 2]>,
-) -> Outcome<usize> {
+) -> NativeResult<usize> {
     let shapes = decode(host, &stream)?;
     let found = host.scratch.found.begin(keep_all);
     if let Some([from, to]) = run(found, shapes, &host.scratch.target) {
         host.probe.ray(from, found.hits.first().filter(|_| !keep_all).map_or(to, |(_, _, hit)| hit.point));
     }
-    host.scratch.results.clear();
-    for &(_, key, hit) in &found.hits {
-        host.scratch.results.extend(hit_numbers(key, &hit));
+    for (_, _, hit) in &found.hits {
         host.probe.contact(hit.point, hit.normal);
     }
-    Ok(host.scratch.results.len())
+    Ok(host.scratch.results.set(found.hits.iter().map(|(_, key, hit)| hit_record(*key, hit, 0.0))))
 }
 
 /// The commonest pairs stay in registers, which halves the time of the call.
@@ -77,7 +82,7 @@ fn test_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &S
 
 #[inline(never)]
 fn test_any_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
-    let (a, b) = (simple_shape(a), simple_shape(b));
+    let (a, b) = (simple_shape(bytemuck::cast(a)), simple_shape(bytemuck::cast(b)));
     if host.probe.is_on {
         host.probe.shape(&a);
         host.probe.shape(&b);
@@ -87,19 +92,19 @@ fn test_any_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape
 
 pub fn register(natives: &mut Natives) {
     type N = f64;
-    natives.hosted(
+    natives.ffi(
         "pair_overlaps",
         |host: &mut Host, a: N, b: N, c: N, d: N, e: N, f: N, g: N, h: N, i: N, j: N, k: N, l: N| {
             test_pair(host, [a, b, c, d, e, f], [g, h, i, j, k, l], narrow::overlaps)
         },
     );
-    natives.hosted(
+    natives.ffi(
         "pair_touches",
         |host: &mut Host, a: N, b: N, c: N, d: N, e: N, f: N, g: N, h: N, i: N, j: N, k: N, l: N| {
             test_pair(host, [a, b, c, d, e, f], [g, h, i, j, k, l], narrow::touches)
         },
     );
-    natives.hosted("matching", |host: &mut Host, stream: Numbers, keep_all: bool, edges_count: bool| {
+    natives.ffi("matching", |host: &mut Host, stream: Numbers, keep_all: bool, edges_count: bool| {
         query(host, stream, keep_all, |found, [shape], target| {
             found.matching(
                 &shape,
@@ -109,19 +114,19 @@ pub fn register(natives: &mut Natives) {
             None
         })
     });
-    natives.hosted("contacts", |host: &mut Host, stream: Numbers, keep_all: bool| {
+    natives.ffi("contacts", |host: &mut Host, stream: Numbers, keep_all: bool| {
         query(host, stream, keep_all, |found, [shape], target| {
             found.contacts(&shape, target);
             None
         })
     });
-    natives.hosted("nearest", |host: &mut Host, out: Out, stream: Numbers, wanted: f64| {
+    natives.ffi("nearest", |host: &mut Host, out: Pointer<Search>, stream: Numbers, wanted: f64| {
         query(host, stream, wanted > 1.0, |found, [shape], target| {
-            out.put([found.nearest(&shape, target, wanted as usize).into()]);
+            out.put(Search { is_whole: found.nearest(&shape, target, wanted as usize).into() });
             None
         })
     });
-    natives.hosted("raycast", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64, range: f64| {
+    natives.ffi("raycast", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64, range: f64| {
         query(host, stream, keep_all, |found, [origin], target| {
             let (origin, direction) = (origin.center(), vector::normalize(DVec2::new(dx, dy).extend(0.0)).truncate());
             (direction != DVec2::ZERO).then(|| {
@@ -130,36 +135,49 @@ pub fn register(natives: &mut Natives) {
             })
         })
     });
-    natives.hosted("between", |host: &mut Host, stream: Numbers, keep_all: bool| {
+    natives.ffi("between", |host: &mut Host, stream: Numbers, keep_all: bool| {
         query(host, stream, keep_all, |found, [from, to], target| {
             found.between(from.center(), to.center(), target);
             Some([from.center(), to.center()])
         })
     });
-    natives.hosted("sweep", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64| {
+    natives.ffi("sweep", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64| {
         query(host, stream, keep_all, |found, [shape], target| {
             found.sweep(&shape, DVec2::new(dx, dy), target);
             None
         })
     });
-    natives.hosted(
+    natives.ffi(
         "view",
-        |host: &mut Host, stream: Numbers, facing: f64, half_angle: f64, range: f64| -> Outcome<usize> {
+        |host: &mut Host, stream: Numbers, facing: f64, half_angle: f64, range: f64| -> NativeResult<usize> {
             let [eye] = decode(host, &stream)?;
             let blockers = host.scratch.target.take_items().into_iter().map(|(_, shape)| shape).collect();
             let outline = view::visible(&Cone { eye: eye.center(), facing, half_angle, range }, blockers);
-            host.scratch.results = outline.iter().flat_map(DVec2::to_array).collect();
-            Ok(host.scratch.results.len())
+            Ok(host.scratch.results.set(outline.iter().map(|&DVec2 { x, y }| Point { x, y })))
         },
     );
-    natives.hosted("measure", |host: &mut Host, out: Out, stream: Numbers| -> Outcome {
+    natives.ffi("measure", |host: &mut Host, out: Pointer<Bounds>, stream: Numbers| -> NativeResult {
         let shape = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects).shape()?;
         let (Aabb { min, max }, center) = (shape.bounds(), shape.center());
-        out.put([min.x, min.y, max.x, max.y, center.x, center.y]);
+        out.put(Bounds {
+            left: min.x,
+            top: min.y,
+            right: max.x,
+            bottom: max.y,
+            center_x: center.x,
+            center_y: center.y,
+        });
         Ok(())
     });
-    natives.hosted("intersection", |host: &mut Host, out: Out, stream: Numbers| -> Outcome<bool> {
+    natives.ffi("overlap_rect", |host: &mut Host, out: Pointer<Area>, stream: Numbers| -> NativeResult<bool> {
+        let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
+        let shared = narrow::shared_bounds(&decoder.shape()?.bounds(), &decoder.shape()?.bounds());
+        Ok(shared.inspect(|it| out.put(Area { x: it.min.x, y: it.min.y, w: it.size().x, h: it.size().y })).is_some())
+    });
+    natives.ffi("intersection", |host: &mut Host, out: Pointer<Crossing>, stream: Numbers| -> NativeResult<bool> {
         let [Shape::Capsule { a, b, .. }, other] = decode(host, &stream)? else { return Ok(false) };
-        Ok(narrow::intersection(a, b, &other).inspect(|(point, t)| out.put([point.x, point.y, *t])).is_some())
+        Ok(narrow::intersection(a, b, &other)
+            .inspect(|(point, t)| out.put(Crossing { x: point.x, y: point.y, t: *t }))
+            .is_some())
     });
 }

@@ -1,16 +1,17 @@
--- Rays and overlaps in three dimensions. Each solid crosses as the thirteen numbers of `collide3.rs`.
+-- Rays and overlaps in three dimensions.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local hits = require "script.prelude.hits"
-local objects = require "script.prelude.objects"
-local shapes = require "script.prelude.shapes"
-local vectors = require "script.prelude.vectors"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local hits = require "script.support.hits"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local shapes = require "script.support.shapes"
+local vectors = require "script.support.vectors"
 
-local host, push, seal = core.host, buffers.push, buffers.seal
+local push, seal = buffers.push, buffers.seal
 
-local VOLUME, TRIANGLE, QUAD, MESH = 1, 2, 3, 4
+local Solid, Hit3, KINDS = native.Solid, native.Hit3, native.SolidKind
+local VOLUME, TRIANGLE, QUAD, MESH = KINDS.volume, KINDS.triangle, KINDS.quad, KINDS.mesh
 local ZERO = { x = 0, y = 0, z = 0 }
 
 local collide3 = {}
@@ -26,26 +27,25 @@ end
 
 ---@param buffer Buffer
 ---@param name string
----@param place Place
+---@param arg Argument
 ---@param point any
 ---@return number, number, number
-local function put_point(buffer, name, place, point)
+local function put_point(buffer, name, arg, point)
   if type(point) == "table" and point[1] ~= nil then point = { x = point[1], y = point[2], z = point[3] } end
-  local x, y, z = vectors.read3(name, place, point)
-  shapes.step(name, place, math.abs(x) + math.abs(y) + math.abs(z))
-  local numbers, last = buffers.extend(buffer, 3)
-  numbers[last + 1], numbers[last + 2], numbers[last + 3] = x, y, z
+  local x, y, z = vectors.read3(name, arg, point)
+  shapes.step(name, arg, math.abs(x) + math.abs(y) + math.abs(z))
+  buffers.push_vector(buffer, x, y, z)
   return x, y, z
 end
 
 -- Appends the table's solid, and returns its kind; or nothing for a list.
 ---@param buffer Buffer
 ---@param name string
----@param place integer
+---@param arg integer
 ---@param t table
 ---@return integer?
-local function put_solid(buffer, name, place, t)
-  local start, kind, of = buffer.count, VOLUME, " of argument " .. place
+local function put_solid(buffer, name, arg, t)
+  local start, kind, of = buffer.count, VOLUME, " of argument " .. arg
   if not (t.mesh or t.vertices or t.min or t.max or t.x or t.y or t.z) then return nil end
   push(buffer, 0)
   if t.mesh then
@@ -65,55 +65,55 @@ local function put_solid(buffer, name, place, t)
   elseif t.min or t.max then
     local x, y, z = put_point(buffer, name, "the min" .. of, t.min)
     local i, j, k = put_point(buffer, name, "the max" .. of, t.max)
-    if i < x or j < y or k < z then shapes.refuse(name, place, nil, "has a box whose min is above its max") end
+    if i < x or j < y or k < z then shapes.refuse(name, arg, nil, "has a box whose min is above its max") end
   else
-    put_point(buffer, name, place, t)
-    put_point(buffer, name, place, t)
+    put_point(buffer, name, arg, t)
+    put_point(buffer, name, arg, t)
     push(buffer, check.within(name, "the r" .. of, t.r or t.radius or 0, 0, shapes.FARTHEST))
   end
-  while buffer.count < start + 13 do
+  while buffer.count < start + Solid.size do
     push(buffer, 0)
   end
-  buffer.numbers[start + 1] = kind
+  buffer.numbers[start + Solid.kind] = kind
   return kind
 end
 
 ---@param buffer Buffer
 ---@param name string
----@param place integer
+---@param arg integer
 ---@param target any
 ---@param walk { skip: any, only_volumes: boolean, items: any[] }
 ---@param depth integer
-local function put_target(buffer, name, place, target, walk, depth)
+local function put_target(buffer, name, arg, target, walk, depth)
   if rawequal(target, walk.skip) then return end
   local state = objects.states[target]
   local solid = state and state.kind == mesh_kind and { mesh = target } or target
-  if type(solid) ~= "table" then check.wrong(name, place, "a solid or a list of them", target) end
-  local kind = put_solid(buffer, name, place, solid)
+  if type(solid) ~= "table" then check.wrong(name, arg, "a solid or a list of them", target) end
+  local kind = put_solid(buffer, name, arg, solid)
   if kind then
-    if walk.only_volumes and kind ~= VOLUME then shapes.refuse(name, place, nil, "must hold only spheres and boxes") end
+    if walk.only_volumes and kind ~= VOLUME then shapes.refuse(name, arg, nil, "must hold only spheres and boxes") end
     walk.items[#walk.items + 1] = target
     return
   end
-  local length = check.list(name, place, solid)
-  if length == 0 and next(solid) ~= nil then shapes.refuse(name, place, nil, "is neither a solid nor a list") end
-  shapes.check_depth(name, place, depth)
+  local length = check.list(name, arg, solid)
+  if length == 0 and next(solid) ~= nil then shapes.refuse(name, arg, nil, "is neither a solid nor a list") end
+  shapes.check_depth(name, arg, depth)
   for i = 1, length do
-    put_target(buffer, name, place, solid[i], walk, depth + 1)
+    put_target(buffer, name, arg, solid[i], walk, depth + 1)
   end
 end
 
 ---@param name string
 ---@param first any
----@param place integer
+---@param arg integer
 ---@param target any
 ---@param only_volumes boolean
 ---@return Buffer buffer, any[] items
-local function query(name, first, place, target, only_volumes)
+local function query(name, first, arg, target, only_volumes)
   local buffer, walk = buffers.borrow(), { skip = first, only_volumes = only_volumes, items = {} }
   local kind = type(first) == "table" and put_solid(buffer, name, 1, first)
   if not kind or only_volumes and kind ~= VOLUME then check.wrong(name, 1, "a point, a sphere or a box", first) end
-  put_target(buffer, name, place, target, walk, 0)
+  put_target(buffer, name, arg, target, walk, 0)
   return buffer, walk.items
 end
 
@@ -126,7 +126,7 @@ end
 local function meets(name, solid, target, filter, edges_count)
   local buffer, items = query(name, solid, 2, target, true)
   filter = hits.filter(name, 3, filter)
-  local count = check.done(name, core.volumes_meeting(host, seal(buffer), edges_count))
+  local count = native.volumes_meeting(name, seal(buffer), edges_count)
   local numbers, is_met = buffers.take_results(buffer, count), false
   for i = 1, count do
     is_met = is_met or not filter or filter(items[numbers[i]]) and true or false
@@ -164,14 +164,14 @@ function collide3.raycast(origin, direction, target, range, filter)
   local name, hit = "collide3.raycast", nil
   local x, y, z = vectors.read3(name, 2, direction)
   local buffer, items = query(name, origin, 3, target, false)
-  range, filter = check.reach(name, 4, range), hits.filter(name, 5, filter)
-  local count = check.done(name, core.raycast3(host, seal(buffer), x, y, z, range))
-  local numbers, length = buffers.take_results(buffer, count), range < math.huge and range or core.length(x, y, z)
-  for at = 0, count - 8, 8 do
-    local item, distance = items[numbers[at + 1]], numbers[at + 8]
+  range, filter = check.distance_limit(name, 4, range), hits.filter(name, 5, filter)
+  local count = native.raycast3(name, seal(buffer), x, y, z, range)
+  local numbers, length = buffers.take_results(buffer, count), range < math.huge and range or native.length(x, y, z)
+  for at = 0, count - Hit3.size, Hit3.size do
+    local item, distance = items[numbers[at + Hit3.index]], numbers[at + Hit3.distance]
     if not filter or filter(item) then
-      local point = vectors.new3(numbers[at + 2], numbers[at + 3], numbers[at + 4])
-      local normal = vectors.new3(numbers[at + 5], numbers[at + 6], numbers[at + 7])
+      local point = vectors.new3(numbers[at + Hit3.x], numbers[at + Hit3.y], numbers[at + Hit3.z])
+      local normal = vectors.new3(numbers[at + Hit3.normal_x], numbers[at + Hit3.normal_y], numbers[at + Hit3.normal_z])
       hit =
         { item = item, point = point, normal = normal, distance = distance, t = length > 0 and distance / length or 0 }
       break
@@ -194,8 +194,8 @@ function collide3.mesh(vertices, indices)
     local index = indices and check.whole(name, "each index", indices[i], 1, available) or i
     put_point(buffer, name, "each vertex", vertices[index])
   end
-  local state = { id = objects.allocate(name, core.mesh, host, seal(buffer)), digest = core.digest(seal(buffer)) }
+  local state = { id = objects.allocate(name, native.mesh, seal(buffer)), digest = native.digest(seal(buffer)) }
   return objects.new(mesh_kind, state)
 end
 
-return collide3
+return { globals = { collide3 = collide3 } }

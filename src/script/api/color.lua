@@ -1,28 +1,29 @@
 -- Colours. One is a number: `0xRRGGBB`, plus its transparency from 0 to 255 times 2^32.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
+local check = require "script.support.check"
+local native = require "script.vm.native"
 
-local type, floor, number, optional, out = type, math.floor, check.number, check.optional, core.out
+local type, floor, number, optional = type, math.floor, check.number, check.optional
+local channels = native.Channels.new()
 
 local gfx = {}
-local color = { gfx = gfx }
+local color = { globals = { gfx = gfx } }
 
 local WHITE, MAX_REMEMBERED = 0xffffff, 4096
 local parsed, parsed_count = {}, 0
 
 ---@param name string
----@param place Place
+---@param arg Argument
 ---@param value any
 ---@return number
-local function parse(name, place, value)
+local function parse(name, arg, value)
   if type(value) == "number" and value > WHITE and value < 2 ^ 32 and value == floor(value) then
     local problem = 'the colour 0x%08x is ambiguous; write it as a string, "#rrggbbaa"'
     check.fail(name, string.format(problem, value))
   elseif type(value) ~= "string" then
-    check.wrong(name, place, "a colour", value)
+    check.wrong(name, arg, "a colour", value)
   end
-  local colour = check.given(name, core.parse_color(value))
+  local colour = check.succeeded(name, native.parse_color(value))
   if parsed_count == MAX_REMEMBERED then
     parsed, parsed_count = {}, 0
   end
@@ -31,16 +32,16 @@ local function parse(name, place, value)
 end
 
 ---@param name string
----@param place Place
+---@param arg Argument
 ---@param value any
 ---@return number
-local function read(name, place, value)
+local function read(name, arg, value)
   if type(value) == "number" then
     if value >= 0 and value < 2 ^ 40 and value % 2 ^ 32 <= WHITE and value == floor(value) then return value end
   elseif value == nil then
     return WHITE
   end
-  return parsed[value] or parse(name, place, value)
+  return parsed[value] or parse(name, arg, value)
 end
 color.read = read
 
@@ -52,7 +53,7 @@ color.read = read
 ---@return Color
 function gfx.rgb(r, g, b, alpha)
   local name = "gfx.rgb"
-  return core.rgba(number(name, 1, r), number(name, 2, g), number(name, 3, b), optional(number, name, 4, alpha, 1))
+  return native.rgba(number(name, 1, r), number(name, 2, g), number(name, 3, b), optional(number, name, 4, alpha, 1))
 end
 
 ---A colour from hue, saturation, value and alpha, all 0 to 1. The hue wraps.
@@ -63,7 +64,7 @@ end
 ---@return Color
 function gfx.hsv(h, s, v, alpha)
   local name = "gfx.hsv"
-  return core.hsva(number(name, 1, h), number(name, 2, s), number(name, 3, v), optional(number, name, 4, alpha, 1))
+  return native.hsva(number(name, 1, h), number(name, 2, s), number(name, 3, v), optional(number, name, 4, alpha, 1))
 end
 
 ---The colour with another alpha.
@@ -71,7 +72,7 @@ end
 ---@param alpha number
 ---@return Color
 function gfx.alpha(colour, alpha)
-  return core.with_alpha(read("gfx.alpha", 1, colour), number("gfx.alpha", 2, alpha))
+  return native.with_alpha(read("gfx.alpha", 1, colour), number("gfx.alpha", 2, alpha))
 end
 
 ---The colour that lies `t` of the way from `a` to `b`.
@@ -80,7 +81,7 @@ end
 ---@param t number
 ---@return Color
 function gfx.mix(a, b, t)
-  return core.mix(read("gfx.mix", 1, a), read("gfx.mix", 2, b), number("gfx.mix", 3, t))
+  return native.mix(read("gfx.mix", 1, a), read("gfx.mix", 2, b), number("gfx.mix", 3, t))
 end
 
 ---A colour's parts, as `gfx.rgb` takes them.
@@ -90,8 +91,8 @@ end
 ---@return integer b
 ---@return number alpha
 function gfx.split(colour)
-  core.split(out, read("gfx.split", 1, colour))
-  return out[0], out[1], out[2], out[3]
+  native.split(channels, read("gfx.split", 1, colour))
+  return channels.red, channels.green, channels.blue, channels.alpha
 end
 
 return color

@@ -1,53 +1,52 @@
 -- Shapes, text and the drawing state.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
 local color = require "script.api.color"
-local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
-local shapes = require "script.prelude.shapes"
-local targets = require "script.prelude.targets"
-local vectors = require "script.prelude.vectors"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local shapes = require "script.support.shapes"
+local targets = require "script.support.targets"
+local vectors = require "script.support.vectors"
 
-local host, out, ink_of = core.host, core.out, color.read
-local number, size, done, optional = check.number, check.size, check.done, check.optional
+local out, ink_of = native.Vector.new(), color.read
+local number, size, optional = check.number, check.size, check.optional
 
-local gfx = color.gfx
+local NONE = native.NONE
 
--- Stands for a width, a font or an area that was not given.
-local NONE = -1
+local gfx = {}
 
 ---@param name string
----@param place integer
+---@param arg integer
 ---@param width any
 ---@return number
-local function outline(name, place, width)
+local function outline(name, arg, width)
   if width == nil then return NONE end
-  return size(name, place, width)
+  return size(name, arg, width)
 end
 
 ---The screen's width.
 ---@return integer
 function gfx.width()
-  return core.width(host)
+  return native.width()
 end
 
 ---The screen's height.
 ---@return integer
 function gfx.height()
-  return core.height(host)
+  return native.height()
 end
 
 ---The screen as a rect.
 ---@return Rect
 function gfx.screen()
-  return { x = 0, y = 0, w = core.width(host), h = core.height(host) }
+  return { x = 0, y = 0, w = native.width(), h = native.height() }
 end
 
 ---Fills the target, within the clip. Black by default.
 ---@param colour Color?
 function gfx.clear(colour)
-  core.clear(host, colour == nil and 0 or ink_of("gfx.clear", 1, colour))
+  native.clear(colour == nil and 0 or ink_of("gfx.clear", 1, colour))
 end
 
 ---Draws one pixel.
@@ -56,7 +55,7 @@ end
 ---@param colour Color?
 function gfx.pixel(x, y, colour)
   local name = "gfx.pixel"
-  done(name, core.pixel(host, number(name, 1, x), number(name, 2, y), ink_of(name, 3, colour)))
+  native.pixel(number(name, 1, x), number(name, 2, y), ink_of(name, 3, colour))
 end
 
 ---The colour of one of the target's pixels, `0xRRGGBB` when opaque, or `nil` outside it.
@@ -64,7 +63,7 @@ end
 ---@param y number
 ---@return number?
 function gfx.get_pixel(x, y)
-  local colour = core.get_pixel(host, number("gfx.get_pixel", 1, x), number("gfx.get_pixel", 2, y))
+  local colour = native.get_pixel(number("gfx.get_pixel", 1, x), number("gfx.get_pixel", 2, y))
   return colour >= 0 and colour or nil
 end
 
@@ -78,7 +77,7 @@ end
 function gfx.line(x1, y1, x2, y2, colour, width)
   local name = "gfx.line"
   x1, y1, x2, y2 = number(name, 1, x1), number(name, 2, y1), number(name, 3, x2), number(name, 4, y2)
-  done(name, core.line(host, x1, y1, x2, y2, ink_of(name, 5, colour), optional(size, name, 6, width, 1)))
+  native.line(x1, y1, x2, y2, ink_of(name, 5, colour), optional(size, name, 6, width, 1))
 end
 
 ---Fills a rect. With a `width`, this and the other shapes draw an outline that lies inside the edge.
@@ -91,7 +90,7 @@ end
 function gfx.rect(x, y, w, h, colour, width)
   local name = "gfx.rect"
   x, y, w, h = number(name, 1, x), number(name, 2, y), size(name, 3, w), size(name, 4, h)
-  done(name, core.rect(host, x, y, w, h, ink_of(name, 5, colour), outline(name, 6, width)))
+  native.rect(x, y, w, h, ink_of(name, 5, colour), outline(name, 6, width))
 end
 
 ---Draws a circle about `x, y`.
@@ -103,7 +102,7 @@ end
 function gfx.circle(x, y, r, colour, width)
   local name = "gfx.circle"
   x, y, r = number(name, 1, x), number(name, 2, y), size(name, 3, r)
-  done(name, core.ellipse(host, x, y, r, r, ink_of(name, 4, colour), outline(name, 5, width)))
+  native.ellipse(x, y, r, r, ink_of(name, 4, colour), outline(name, 5, width))
 end
 
 ---Draws an ellipse about `x, y`.
@@ -116,7 +115,7 @@ end
 function gfx.ellipse(x, y, rx, ry, colour, width)
   local name = "gfx.ellipse"
   x, y, rx, ry = number(name, 1, x), number(name, 2, y), size(name, 3, rx), size(name, 4, ry)
-  done(name, core.ellipse(host, x, y, rx, ry, ink_of(name, 5, colour), outline(name, 6, width)))
+  native.ellipse(x, y, rx, ry, ink_of(name, 5, colour), outline(name, 6, width))
 end
 
 ---Draws a pie slice or a vision cone, clockwise between two angles.
@@ -131,7 +130,7 @@ function gfx.sector(x, y, r, from, to, colour, width)
   local name = "gfx.sector"
   x, y, r, from, to =
     number(name, 1, x), number(name, 2, y), size(name, 3, r), number(name, 4, from), number(name, 5, to)
-  done(name, core.sector(host, x, y, r, from, to, ink_of(name, 6, colour), outline(name, 7, width)))
+  native.sector(x, y, r, from, to, ink_of(name, 6, colour), outline(name, 7, width))
 end
 
 ---@param name string
@@ -141,7 +140,7 @@ end
 local function draw_target(name, target, colour, width)
   local buffer = buffers.borrow()
   targets.put(buffer, name, 1, target)
-  done(name, core.shapes(host, buffers.seal(buffer), ink_of(name, 2, colour), outline(name, 3, width)))
+  native.shapes(name, buffers.seal(buffer), ink_of(name, 2, colour), outline(name, 3, width))
   buffers.release(buffer)
 end
 
@@ -157,7 +156,7 @@ function gfx.polygon(vertices, colour, width)
   end
   local buffer = buffers.borrow()
   shapes.put_vertices(buffer, name, 1, nil, vertices, 1.7976931348623157e308)
-  done(name, core.polygon(host, buffers.seal(buffer), ink_of(name, 2, colour), outline(name, 3, width)))
+  native.polygon(buffers.seal(buffer), ink_of(name, 2, colour), outline(name, 3, width))
   buffers.release(buffer)
 end
 
@@ -180,16 +179,17 @@ local font_kind = objects.kind("font", {}, true)
 ---@return Font
 function gfx.font(path, height)
   check.type("gfx.font", 1, path, "string")
-  local id = objects.allocate("gfx.font", core.load_font, path, check.within("gfx.font", 2, height, 1, 2048))
-  return objects.new(font_kind, { id = id, path = core.normalized(path), height = height })
+  local state = objects.load_asset("gfx.font", native.load_font, path, check.within("gfx.font", 2, height, 1, 2048))
+  state.height = height
+  return objects.new(font_kind, state)
 end
 
 function font_kind.fingerprint(state)
   return state.height .. " " .. state.path
 end
 
-function font_kind.refreshed(state, changed)
-  return changed[state.path] and gfx.font(state.path, state.height) or nil
+function font_kind.load_again(state)
+  return gfx.font(state.path, state.height)
 end
 
 ---@class TextOptions
@@ -202,16 +202,17 @@ local TEXT_OPTIONS = check.names "font scale align wrap"
 local ALIGNS = { left = 0, center = 0.5, right = 1 }
 
 ---@param name string
----@param place integer
+---@param arg integer
 ---@param options any
 ---@return number font, number scale, number align, number wrap
-local function text_style(name, place, options)
+local function text_style(name, arg, options)
   if options == nil then return NONE, 1, 0, NONE end
-  check.options(name, place, options, TEXT_OPTIONS)
+  check.options(name, arg, options, TEXT_OPTIONS)
   local font = optional(objects.check, name, 'option "font"', options.font, nil, font_kind)
   local scale = optional(size, name, 'option "scale"', options.scale, 1)
   local align = optional(check.choice, name, 'option "align"', options.align, 0, ALIGNS)
-  return font and font.id or NONE, scale, align, optional(check.reach, name, 'option "wrap"', options.wrap, NONE)
+  local wrap = optional(check.distance_limit, name, 'option "wrap"', options.wrap, NONE)
+  return font and font.id or NONE, scale, align, wrap
 end
 
 ---@param name string
@@ -232,7 +233,7 @@ function gfx.text(value, x, y, colour, options)
   local name = "gfx.text"
   local text, ink = text_of(name, value), ink_of(name, 4, colour)
   local font, scale, align, wrap = text_style(name, 5, options)
-  done(name, core.text(host, text, #text, number(name, 2, x), number(name, 3, y), ink, font, scale, align, wrap))
+  native.text(name, text, #text, number(name, 2, x), number(name, 3, y), ink, font, scale, align, wrap)
 end
 
 ---The size that `gfx.text` would take.
@@ -243,8 +244,8 @@ end
 function gfx.text_size(value, options)
   local text = text_of("gfx.text_size", value)
   local font, scale, _, wrap = text_style("gfx.text_size", 2, options)
-  done("gfx.text_size", core.text_size(host, out, text, #text, font, scale, wrap))
-  return out[0], out[1]
+  native.text_size("gfx.text_size", out, text, #text, font, scale, wrap)
+  return out.x, out.y
 end
 
 local CAMERA_OPTIONS = check.names "zoom angle bounds shake"
@@ -257,7 +258,7 @@ local CAMERA_OPTIONS = check.names "zoom angle bounds shake"
 function gfx.camera(x, y, options)
   local name = "gfx.camera"
   if x == nil and y == nil and options == nil then
-    core.reset_transform(host)
+    native.reset_transform()
     return
   end
   x, y = number(name, 1, x), number(name, 2, y)
@@ -267,39 +268,40 @@ function gfx.camera(x, y, options)
   local shake = optional(size, name, 'option "shake"', given.shake, 0)
   local left, top, right, bottom = 0, 0, NONE, NONE
   if given.bounds ~= nil then
-    left, top, right, bottom = shapes.measure(name, 'option "bounds"', given.bounds)
+    local bounds = shapes.measure(name, 'option "bounds"', given.bounds)
+    left, top, right, bottom = bounds.left, bounds.top, bounds.right, bounds.bottom
   end
-  done(name, core.camera(host, x, y, zoom, angle, shake, left, top, right - left, bottom - top))
+  native.camera(name, x, y, zoom, angle, shake, left, top, right - left, bottom - top)
 end
 
 ---Remembers the transform.
 function gfx.push()
-  done("gfx.push", core.push(host))
+  native.push("gfx.push")
 end
 
 ---Goes back to the transform of the last `push`.
 function gfx.pop()
-  done("gfx.pop", core.pop(host))
+  native.pop("gfx.pop")
 end
 
 ---Moves all that is drawn next.
 ---@param x number
 ---@param y number
 function gfx.translate(x, y)
-  done("gfx.translate", core.translate(host, number("gfx.translate", 1, x), number("gfx.translate", 2, y)))
+  native.translate("gfx.translate", number("gfx.translate", 1, x), number("gfx.translate", 2, y))
 end
 
 ---Turns all that is drawn next, clockwise.
 ---@param angle number
 function gfx.rotate(angle)
-  done("gfx.rotate", core.rotate(host, number("gfx.rotate", 1, angle)))
+  native.rotate("gfx.rotate", number("gfx.rotate", 1, angle))
 end
 
 ---Scales all that is drawn next.
 ---@param sx number
 ---@param sy number?
 function gfx.scale(sx, sy)
-  done("gfx.scale", core.scale(host, number("gfx.scale", 1, sx), optional(number, "gfx.scale", 2, sy, sx)))
+  native.scale("gfx.scale", number("gfx.scale", 1, sx), optional(number, "gfx.scale", 2, sy, sx))
 end
 
 ---Where a screen point is in the world, by the last camera that was given a position.
@@ -307,8 +309,8 @@ end
 ---@return Vec2
 function gfx.to_world(point)
   local x, y = vectors.read2("gfx.to_world", 1, point)
-  core.through_camera(host, out, x, y, true)
-  return vectors.new2(out[0], out[1])
+  native.through_camera(out, x, y, true)
+  return vectors.new2(out.x, out.y)
 end
 
 ---Where a world point is on the screen.
@@ -316,8 +318,8 @@ end
 ---@return Vec2
 function gfx.to_screen(point)
   local x, y = vectors.read2("gfx.to_screen", 1, point)
-  core.through_camera(host, out, x, y, false)
-  return vectors.new2(out[0], out[1])
+  native.through_camera(out, x, y, false)
+  return vectors.new2(out.x, out.y)
 end
 
 ---Limits drawing to a rect of the target's own pixels. With no arguments, lifts the limit.
@@ -328,24 +330,24 @@ end
 function gfx.clip(x, y, w, h)
   local name = "gfx.clip"
   if x == nil and y == nil and w == nil and h == nil then
-    core.clip(host, 0, 0, NONE, NONE)
+    native.clip(0, 0, NONE, NONE)
   else
-    core.clip(host, number(name, 1, x), number(name, 2, y), size(name, 3, w), size(name, 4, h))
+    native.clip(number(name, 1, x), number(name, 2, y), size(name, 3, w), size(name, 4, h))
   end
 end
 
-local BLENDS = check.names "normal add multiply replace"
+local BLENDS = native.Blend
 
 ---Sets how what is drawn combines with what is there.
 ---@param mode "normal"|"add"|"multiply"|"replace"|nil
 function gfx.blend(mode)
-  core.blend(host, optional(check.choice, "gfx.blend", 1, mode, BLENDS.normal, BLENDS))
+  native.blend(optional(check.choice, "gfx.blend", 1, mode, BLENDS.normal, BLENDS))
 end
 
 ---Turns anti-aliasing and filtered scaling on or off. Unlike the other settings, it lasts from frame to frame.
 ---@param on boolean
 function gfx.smooth(on)
-  core.smooth(host, check.type("gfx.smooth", 1, on, "boolean"))
+  native.smooth(check.type("gfx.smooth", 1, on, "boolean"))
 end
 
-return gfx
+return { globals = { gfx = gfx } }

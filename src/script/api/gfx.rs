@@ -3,14 +3,22 @@
 use glam::{DAffine2, DVec2};
 use mlua::BString;
 
-use super::shapes::Decoder;
+use super::{
+    records::Vector,
+    records::{Channels, Point},
+    shapes::Decoder,
+};
 use crate::{
     collide::Aabb,
     math::vector::from_angle,
     raster::{Blend, Camera, Color, Font, Image, text::Style},
     script::{
-        Host,
-        vm::native::{Natives, Numbers, Out, Outcome, Text},
+        host::Host,
+        vm::{
+            arguments::{Choice, Numbers, Optional, Pointer, Record, Text},
+            error::NativeResult,
+            native::Natives,
+        },
     },
 };
 
@@ -21,10 +29,10 @@ pub fn color(number: f64) -> Color {
     Color::from_number(number).unwrap_or(Color::WHITE)
 }
 
-/// A negative width asks for a filled shape.
-#[inline]
-fn outline(width: f64) -> Option<f64> {
-    (width >= 0.0).then_some(width)
+impl Choice for Blend {
+    const NAME: &str = "Blend";
+    const OPTIONS: &[(&str, Blend)] =
+        &[("normal", Blend::Normal), ("add", Blend::Add), ("multiply", Blend::Multiply), ("replace", Blend::Replace)];
 }
 
 /// A colour, or -1 for none.
@@ -33,104 +41,111 @@ pub fn pixel_number(color: Option<Color>) -> f64 {
 }
 
 pub fn register(natives: &mut Natives) {
-    natives.rare("parse_color", |_, _, text: BString| Color::parse(&text.to_string()).map(Color::to_number));
-    natives.pure("rgba", |r: f64, g: f64, b: f64, a: f64| Color::rgba(r, g, b, a).to_number());
-    natives.pure("hsva", |h: f64, s: f64, v: f64, a: f64| Color::hsva(h, s, v, a).to_number());
-    natives.pure("with_alpha", |number: f64, alpha: f64| color(number).with_alpha(alpha).to_number());
-    natives.pure("mix", |a: f64, b: f64, t: f64| color(a).mix(color(b), t).to_number());
-    natives.pure("split", |out: Out, number: f64| out.put(color(number).channels()));
+    natives.attempt("parse_color", |_, _, text: BString| Ok(Color::parse(&text.to_string())?.to_number()));
+    natives.ffi("rgba", |r: f64, g: f64, b: f64, a: f64| Color::rgba(r, g, b, a).to_number());
+    natives.ffi("hsva", |h: f64, s: f64, v: f64, a: f64| Color::hsva(h, s, v, a).to_number());
+    natives.ffi("with_alpha", |number: f64, alpha: f64| color(number).with_alpha(alpha).to_number());
+    natives.ffi("mix", |a: f64, b: f64, t: f64| color(a).mix(color(b), t).to_number());
+    natives.ffi("split", |out: Pointer<Channels>, number: f64| {
+        let [red, green, blue, alpha] = color(number).channels();
+        out.put(Channels { red, green, blue, alpha });
+    });
 
-    natives.hosted("width", |host: &mut Host| host.state.config.width);
-    natives.hosted("height", |host: &mut Host| host.state.config.height);
-    natives.hosted("get_pixel", |host: &mut Host, x: f64, y: f64| pixel_number(host.state.graphics.target().get(x, y)));
-    natives.hosted("clear", |host: &mut Host, ink: f64| host.state.graphics.paint(|painter| painter.clear(color(ink))));
-    natives.hosted("pixel", |host: &mut Host, x: f64, y: f64, ink: f64| {
+    natives.ffi("width", |host: &mut Host| host.state.config.width);
+    natives.ffi("height", |host: &mut Host| host.state.config.height);
+    natives.ffi("get_pixel", |host: &mut Host, x: f64, y: f64| pixel_number(host.state.graphics.target().get(x, y)));
+    natives.ffi("clear", |host: &mut Host, ink: f64| host.state.graphics.paint(|painter| painter.clear(color(ink))));
+    natives.ffi("pixel", |host: &mut Host, x: f64, y: f64, ink: f64| {
         host.state.graphics.paint(|painter| painter.pixel(DVec2::new(x, y), color(ink)));
     });
-    natives.hosted("line", |host: &mut Host, x1: f64, y1: f64, x2: f64, y2: f64, ink: f64, width: f64| {
+    natives.ffi("line", |host: &mut Host, x1: f64, y1: f64, x2: f64, y2: f64, ink: f64, width: f64| {
         host.state.graphics.paint(|painter| painter.line(DVec2::new(x1, y1), DVec2::new(x2, y2), color(ink), width));
     });
-    natives.hosted("rect", |host: &mut Host, x: f64, y: f64, w: f64, h: f64, ink: f64, width: f64| {
-        host.state.graphics.paint(|painter| painter.rect(&Aabb::new(x, y, w, h), color(ink), outline(width)));
+    natives.ffi("rect", |host: &mut Host, x: f64, y: f64, w: f64, h: f64, ink: f64, width: Optional| {
+        host.state.graphics.paint(|painter| painter.rect(&Aabb::new(x, y, w, h), color(ink), width.get()));
     });
-    natives.hosted("ellipse", |host: &mut Host, x: f64, y: f64, rx: f64, ry: f64, ink: f64, width: f64| {
+    natives.ffi("ellipse", |host: &mut Host, x: f64, y: f64, rx: f64, ry: f64, ink: f64, width: Optional| {
         host.state
             .graphics
-            .paint(|painter| painter.ellipse(DVec2::new(x, y), DVec2::new(rx, ry), color(ink), outline(width)));
+            .paint(|painter| painter.ellipse(DVec2::new(x, y), DVec2::new(rx, ry), color(ink), width.get()));
     });
-    natives.hosted("sector", |host: &mut Host, x: f64, y: f64, r: f64, from: f64, to: f64, ink: f64, width: f64| {
-        host.state
-            .graphics
-            .paint(|painter| painter.sector(DVec2::new(x, y), r, [from, to], color(ink), outline(width)));
+    natives.ffi("sector", |host: &mut Host, x: f64, y: f64, r: f64, from: f64, to: f64, ink: f64, width: Optional| {
+        host.state.graphics.paint(|painter| painter.sector(DVec2::new(x, y), r, [from, to], color(ink), width.get()));
     });
-    natives.hosted("polygon", |host: &mut Host, coordinates: Numbers, ink: f64, width: f64| {
-        let points: Vec<DVec2> = coordinates.get().chunks_exact(2).map(DVec2::from_slice).collect();
-        host.state.graphics.paint(|painter| painter.polygon(&points, color(ink), outline(width)));
+    natives.ffi("polygon", |host: &mut Host, coordinates: Numbers, ink: f64, width: Optional| {
+        let points: Vec<DVec2> = Point::all_in(coordinates.get()).iter().map(|it| DVec2::new(it.x, it.y)).collect();
+        host.state.graphics.paint(|painter| painter.polygon(&points, color(ink), width.get()));
     });
-    natives.hosted("shapes", shapes);
-    natives.hosted("text", text);
-    natives.hosted(
+    natives.ffi("shapes", shapes);
+    natives.ffi("text", text);
+    natives.ffi(
         "text_size",
-        |host: &mut Host, out: Out, bytes: Text, length: u32, font: i32, scale: f64, wrap: f64| -> Outcome {
+        |host: &mut Host,
+         out: Pointer<Vector>,
+         bytes: Text,
+         length: u32,
+         font: Optional,
+         scale: f64,
+         wrap: Optional|
+         -> NativeResult {
             let font = host.state.objects.optional::<Box<Font>>(font)?.map_or(&host.scratch.pixel_font, |font| font);
-            out.put(Style { font, scale, align: 0.0, wrap: outline(wrap) }.measure(&bytes.get(length)).to_array());
+            out.put(Style { font, scale, align: 0.0, wrap: wrap.get() }.measure(&bytes.get(length)));
             Ok(())
         },
     );
 
-    natives.hosted("camera", camera);
-    natives.hosted("reset_transform", |host: &mut Host| host.state.graphics.pen.transform = DAffine2::IDENTITY);
-    natives.hosted("translate", |host: &mut Host, x: f64, y: f64| {
+    natives.ffi("camera", camera);
+    natives.ffi("reset_transform", |host: &mut Host| host.state.graphics.pen.transform = DAffine2::IDENTITY);
+    natives.ffi("translate", |host: &mut Host, x: f64, y: f64| {
         transform(host, DAffine2::from_translation(DVec2::new(x, y)))
     });
-    natives.hosted("scale", |host: &mut Host, x: f64, y: f64| transform(host, DAffine2::from_scale(DVec2::new(x, y))));
-    natives.hosted("rotate", |host: &mut Host, angle: f64| {
+    natives.ffi("scale", |host: &mut Host, x: f64, y: f64| transform(host, DAffine2::from_scale(DVec2::new(x, y))));
+    natives.ffi("rotate", |host: &mut Host, angle: f64| {
         transform(host, DAffine2::from_cols(from_angle(angle), from_angle(angle).perp(), DVec2::ZERO))
     });
-    natives.hosted("push", |host: &mut Host| {
+    natives.ffi("push", |host: &mut Host| -> NativeResult {
         let graphics = &mut host.state.graphics;
         if graphics.stack.len() == MAX_PUSHES {
-            return Err(format!("more than {MAX_PUSHES} transforms are pushed; is a gfx.pop missing?"));
+            return Err(format!("more than {MAX_PUSHES} transforms are pushed; is a gfx.pop missing?").into());
         }
         graphics.stack.push(graphics.pen.transform);
         Ok(())
     });
-    natives.hosted("pop", |host: &mut Host| -> Outcome {
+    natives.ffi("pop", |host: &mut Host| -> NativeResult {
         host.state.graphics.pen.transform = host.state.graphics.stack.pop().ok_or("there is no gfx.push to undo")?;
         Ok(())
     });
-    natives.hosted("through_camera", |host: &mut Host, out: Out, x: f64, y: f64, inverted: bool| {
+    natives.ffi("through_camera", |host: &mut Host, out: Pointer<Vector>, x: f64, y: f64, inverted: bool| {
         let camera = host.state.graphics.camera;
-        out.put(if inverted { camera.inverse() } else { camera }.transform_point2(DVec2::new(x, y)).to_array());
+        out.put(if inverted { camera.inverse() } else { camera }.transform_point2(DVec2::new(x, y)));
     });
-    natives.hosted("clip", |host: &mut Host, x: f64, y: f64, w: f64, h: f64| {
-        host.state.graphics.set_clip(outline(w).map(|w| Aabb::new(x, y, w, h)));
+    natives.ffi("clip", |host: &mut Host, x: f64, y: f64, w: Optional, h: f64| {
+        host.state.graphics.set_clip(w.get().map(|w| Aabb::new(x, y, w, h)));
     });
-    natives.hosted("blend", |host: &mut Host, mode: u32| {
-        host.state.graphics.pen.blend = [Blend::Normal, Blend::Add, Blend::Multiply, Blend::Replace][mode as usize % 4];
-    });
-    natives.hosted("smooth", |host: &mut Host, on: bool| host.state.graphics.pen.smooth = on);
-    natives.hosted("target", |host: &mut Host, canvas: i32| -> Outcome {
+    natives.choice::<Blend>();
+    natives.ffi("blend", |host: &mut Host, mode: f64| host.state.graphics.pen.blend = Blend::of(mode));
+    natives.ffi("smooth", |host: &mut Host, on: bool| host.state.graphics.pen.smooth = on);
+    natives.ffi("target", |host: &mut Host, canvas: Optional| -> NativeResult {
         host.state.graphics.set_target(host.state.objects.optional::<Image>(canvas)?.cloned());
         Ok(())
     });
 }
 
-fn shapes(host: &mut Host, stream: Numbers, ink: f64, width: f64) -> Outcome {
+fn shapes(host: &mut Host, stream: Numbers, ink: f64, width: Optional) -> NativeResult {
     let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
     host.state.graphics.paint(|painter| {
         while !decoder.is_done() {
             let Some((index, _)) = decoder.collection()? else {
-                painter.shape(&decoder.shape()?, color(ink), outline(width));
+                painter.shape(&decoder.shape()?, color(ink), width.get());
                 continue;
             };
             let mut visible = Vec::new();
-            let area = painter.visible_area().grown(width.max(1.0));
+            let area = painter.visible_area().grown(width.get().unwrap_or(1.0).max(1.0));
             if area.size().is_finite() {
                 index.borrow().within(&area, &mut |item, shape| visible.push((item.order, shape.clone())));
             }
             visible.sort_unstable_by_key(|(order, _)| *order);
-            visible.iter().for_each(|(_, shape)| painter.shape(shape, color(ink), outline(width)));
+            visible.iter().for_each(|(_, shape)| painter.shape(shape, color(ink), width.get()));
         }
         Ok(())
     })
@@ -143,24 +158,24 @@ fn text(
     x: f64,
     y: f64,
     ink: f64,
-    font: i32,
+    font: Optional,
     scale: f64,
     align: f64,
-    wrap: f64,
-) -> Outcome {
+    wrap: Optional,
+) -> NativeResult {
     let font = host.state.objects.optional::<Box<Font>>(font)?.map_or(&host.scratch.pixel_font, |font| font);
-    let style = Style { font, scale, align, wrap: outline(wrap) };
+    let style = Style { font, scale, align, wrap: wrap.get() };
     host.state.graphics.paint(|painter| painter.text(&bytes.get(length), DVec2::new(x, y), color(ink), &style));
     Ok(())
 }
 
-fn sound_or_refused(is_sound: bool) -> Outcome {
-    if is_sound { Ok(()) } else { Err("the transform would grow too large to work with".into()) }
+fn check_transform(is_usable: bool) -> NativeResult {
+    if is_usable { Ok(()) } else { Err("the transform would grow too large to work with".into()) }
 }
 
-fn transform(host: &mut Host, change: DAffine2) -> Outcome {
+fn transform(host: &mut Host, change: DAffine2) -> NativeResult {
     let graphics = &mut host.state.graphics;
-    sound_or_refused(graphics.set_transform(graphics.pen.transform * change))
+    check_transform(graphics.set_transform(graphics.pen.transform * change))
 }
 
 fn camera(
@@ -172,24 +187,19 @@ fn camera(
     shake: f64,
     left: f64,
     top: f64,
-    w: f64,
+    w: Optional,
     h: f64,
-) -> Outcome {
-    let live = &mut host.state;
+) -> NativeResult {
+    let state = &mut host.state;
     let shake = if shake > 0.0 {
         // Drawn once a frame, so that all the layers of a scene move together.
-        let draw = || (live.effects.between(0.0, std::f64::consts::TAU), live.effects.float());
-        let (direction, share) = *live.shake.get_or_insert_with(draw);
+        let draw = || (state.effects.between(0.0, std::f64::consts::TAU), state.effects.float());
+        let (direction, share) = *state.shake.get_or_insert_with(draw);
         from_angle(direction) * (share * shake)
     } else {
         DVec2::ZERO
     };
-    let camera = Camera {
-        position: DVec2::new(x, y),
-        zoom,
-        angle,
-        bounds: outline(w).map(|w| Aabb::new(left, top, w, h)),
-        shake,
-    };
-    sound_or_refused(host.state.graphics.look_through(&camera))
+    let camera =
+        Camera { position: DVec2::new(x, y), zoom, angle, bounds: w.get().map(|w| Aabb::new(left, top, w, h)), shake };
+    check_transform(host.state.graphics.look_through(&camera))
 }

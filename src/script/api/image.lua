@@ -1,33 +1,34 @@
 -- Images, canvases and sprites.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
 local color = require "script.api.color"
-local core = require "script.prelude.core"
-local gfx = require "script.api.gfx"
-local grid = require "script.prelude.grid"
-local objects = require "script.prelude.objects"
-local ordered = require "script.prelude.ordered"
-local vectors = require "script.prelude.vectors"
+local grid = require "script.support.grid"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local ordered = require "script.support.ordered"
+local vectors = require "script.support.vectors"
 
-local host, out, states = core.host, core.out, objects.states
+local out, states = native.Vector.new(), objects.states
 local number, whole, optional = check.number, check.whole, check.optional
 
 local LARGEST, TRANSPARENT = 1e9, 255 * 2 ^ 32
+
+local gfx = {}
 
 ---An image, a canvas, or a part of one.
 ---@class Image
 ---@field w integer
 ---@field h integer
 local Image = {}
-local kind = objects.kind("image", Image, true)
+local kind = objects.kind("image", Image, true, { whole = "declared" })
 
--- `pixels` stands for the texture, and tells a part when a save has given its whole another.
+-- `pixels` stands for the texture, and tells a part when a reload has given its whole another.
 ---@param state State
 ---@return Image
 local function new_image(state)
-  core.image_size(host, out, state.id)
-  state.fields, state.pixels = { w = out[0], h = out[1] }, state.pixels or {}
+  native.image_size("gfx.image", out, state.id)
+  state.fields, state.pixels = { w = out.x, h = out.y }, state.pixels or {}
   return objects.new(kind, state)
 end
 
@@ -42,14 +43,14 @@ local function typed_image(name, options)
       color.read(name, "the colour of " .. check.shown(key), palette[key])
   end
   local rows, width = grid.read(name, options.text or options[1], inks)
-  check.done(name, core.admit_image(host, width, #rows))
+  native.check_room_for_image(name, width, #rows)
   local buffer = buffers.borrow()
   local numbers = buffers.extend(buffer, width * #rows)
   for i = 1, width * #rows do
     numbers[i] = TRANSPARENT
   end
   grid.each(rows, function(character, x, y) numbers[(y - 1) * width + x] = inks[character] or TRANSPARENT end)
-  local id = objects.allocate(name, core.typed_image, host, width, #rows, buffers.seal(buffer))
+  local id = objects.allocate(name, native.typed_image, width, #rows, buffers.seal(buffer))
   buffers.release(buffer)
   return new_image { id = id }
 end
@@ -60,7 +61,7 @@ end
 function gfx.image(source)
   if type(source) == "table" then return typed_image("gfx.image", source) end
   if type(source) ~= "string" then check.wrong("gfx.image", 1, "a path, or a table with text and a palette", source) end
-  return new_image { id = objects.allocate("gfx.image", core.load_image, source), path = core.normalized(source) }
+  return new_image(objects.load_asset("gfx.image", native.load_image, source))
 end
 
 ---Makes a clear image that can be drawn on.
@@ -69,7 +70,7 @@ end
 ---@return Image
 function gfx.canvas(w, h)
   local name = "gfx.canvas"
-  local id = objects.allocate(name, core.canvas, host, whole(name, 1, w, 1, LARGEST), whole(name, 2, h, 1, LARGEST))
+  local id = objects.allocate(name, native.canvas, whole(name, 1, w, 1, LARGEST), whole(name, 2, h, 1, LARGEST))
   return new_image { id = id, is_canvas = true }
 end
 
@@ -78,7 +79,7 @@ end
 function gfx.target(canvas)
   local state = optional(objects.check, "gfx.target", 1, canvas, nil, kind)
   if state and not state.is_canvas then check.wrong("gfx.target", 1, "a whole canvas, from gfx.canvas", canvas) end
-  check.done("gfx.target", core.target(host, state and state.id or -1))
+  native.target("gfx.target", state and state.id or native.NONE)
 end
 
 ---@param name string
@@ -90,7 +91,7 @@ end
 ---@return Image
 local function cut(name, image, x, y, w, h)
   local state = states[image]
-  local id = objects.allocate(name, core.sub_image, host, state.id, x, y, w, h)
+  local id = objects.allocate(name, native.sub_image, state.id, x, y, w, h)
   x, y = x + (state.x or 0), y + (state.y or 0)
   return new_image { id = id, whole = state.whole or image, pixels = state.pixels, x = x, y = y }
 end
@@ -130,7 +131,7 @@ end
 ---@return number?
 function Image:get_pixel(x, y)
   local name = "image:get_pixel"
-  local colour = core.image_pixel(host, objects.self(name, self, kind).id, number(name, 1, x), number(name, 2, y))
+  local colour = native.image_pixel(name, objects.self(name, self, kind).id, number(name, 1, x), number(name, 2, y))
   return colour >= 0 and colour or nil
 end
 
@@ -152,11 +153,11 @@ local ORIGINS = { center = 0.5 }
 ---@param origin any
 ---@return number, number
 local function read_origin(name, origin)
-  local place = 'option "origin"'
-  if origin == nil then return 0 / 0, 0 end
-  if type(origin) ~= "table" then return check.choice(name, place, origin, ORIGINS), 0.5 end
-  if origin[1] ~= nil then return number(name, place, origin[1]), number(name, place, origin[2]) end
-  return vectors.read2(name, place, origin)
+  local arg = 'option "origin"'
+  if origin == nil then return native.NONE, 0 end
+  if type(origin) ~= "table" then return check.choice(name, arg, origin, ORIGINS), 0.5 end
+  if origin[1] ~= nil then return number(name, arg, origin[1]), number(name, arg, origin[2]) end
+  return vectors.read2(name, arg, origin)
 end
 
 ---Draws an image. It is placed like a rect: its top-left corner at `x, y`, turning about its centre.
@@ -169,7 +170,7 @@ function gfx.sprite(image, x, y, options)
   local state = objects.check(name, 1, image, kind)
   x, y = number(name, 2, x), number(name, 3, y)
   if options == nil then
-    check.done(name, core.plain_sprite(host, state.id, x, y))
+    native.plain_sprite(name, state.id, x, y)
     return
   end
   check.options(name, 4, options, SPRITE_OPTIONS)
@@ -183,7 +184,7 @@ function gfx.sprite(image, x, y, options)
   local tint = color.read(name, 'option "tint"', options.tint)
   local alpha = optional(number, name, 'option "alpha"', options.alpha, 1)
   sx, sy = number(name, "the scale", sx), number(name, "the scale", sy)
-  check.done(name, core.sprite(host, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha))
+  native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha)
 end
 
 function kind.fingerprint(state)
@@ -192,29 +193,21 @@ function kind.fingerprint(state)
     local origin = source.is_canvas and "canvas" or kind.fingerprint(source)
     return table.concat({ state.x, state.y, state.fields.w, state.fields.h, origin }, " ")
   end
-  return state.path or string.format("%d %s", core.image_checksum(host, state.id), state.is_canvas)
+  return state.path or string.format("%d %s", native.image_checksum("reload", state.id), state.is_canvas)
 end
 
-function kind.parts(state)
-  return { whole = state.whole }
-end
-
-function kind.swap(state, swap)
-  state.whole = swap(state.whole)
-end
-
-function kind.refreshed(state, changed)
-  return changed[state.path] and gfx.image(state.path) or nil
+function kind.load_again(state)
+  return gfx.image(state.path)
 end
 
 -- A part that no longer fits its whole keeps the pixels that it had.
 function kind.settle(state)
   local source = states[state.whole]
   if not source or source.pixels == state.pixels then return end
-  local id = core.sub_image(host, source.id, state.x, state.y, state.fields.w, state.fields.h)
-  if id ~= id then return end
-  core.free(host, state.id)
+  local fits, id = pcall(native.sub_image, "reload", source.id, state.x, state.y, state.fields.w, state.fields.h)
+  if not fits then return end
+  native.free(state.id)
   state.id, state.pixels = id, source.pixels
 end
 
-return kind
+return { globals = { gfx = gfx }, kind = kind }

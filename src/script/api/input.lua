@@ -1,12 +1,12 @@
 -- Keys, the mouse and pads.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local ordered = require "script.prelude.ordered"
-local session = require "script.prelude.session"
-local vectors = require "script.prelude.vectors"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local ordered = require "script.support.ordered"
+local runs = require "script.support.runs"
+local vectors = require "script.support.vectors"
 
-local host, out = core.host, core.out
+local out = native.Vector.new()
 
 local input = {}
 
@@ -16,16 +16,16 @@ local axes = {}
 
 -- The native number of the buttons that a name stands for, and their names.
 ---@param name string
----@param place Place
+---@param arg Argument
 ---@param key any
 ---@param is_binding boolean? In a binding, a key's own name comes before an action's.
 ---@return number, string
-local function look_up(name, place, key, is_binding)
-  local lower, bindings = string.lower(check.type(name, place, key, "string")), session.run.bindings
-  local own = string.find(lower, "^[^\n]+$") and core.button_set(lower)
-  if bindings[lower] and not (own and is_binding) then return core.button_set(bindings[lower]), bindings[lower] end
+local function look_up(name, arg, key, is_binding)
+  local lower, bindings = string.lower(check.type(name, arg, key, "string")), runs.current.bindings
+  local own = string.find(lower, "^[^\n]+$") and native.button_set(lower)
+  if bindings[lower] and not (own and is_binding) then return native.button_set(bindings[lower]), bindings[lower] end
   if not own then
-    local known = check.names(core.button_names())
+    local known = check.names(native.button_names())
     for action in next, bindings do
       known[action] = 0
     end
@@ -35,12 +35,12 @@ local function look_up(name, place, key, is_binding)
 end
 
 ---@param name string
----@param place Place
+---@param arg Argument
 ---@param key any
 ---@return number
-local function buttons(name, place, key)
-  local known = session.run.buttons
-  if not known[key] then known[key] = look_up(name, place, key) end
+local function buttons(name, arg, key)
+  local known = runs.current.buttons
+  if not known[key] then known[key] = look_up(name, arg, key) end
   return known[key]
 end
 
@@ -48,21 +48,21 @@ end
 ---@param name string
 ---@return boolean
 function input.down(name)
-  return core.is_down(host, buttons("input.down", 1, name)) == 1
+  return native.is_down(buttons("input.down", 1, name))
 end
 
 ---Whether it went down in this frame.
 ---@param name string
 ---@return boolean
 function input.pressed(name)
-  return core.is_pressed(host, buttons("input.pressed", 1, name)) == 1
+  return native.is_pressed(buttons("input.pressed", 1, name))
 end
 
 ---Whether it came up in this frame.
 ---@param name string
 ---@return boolean
 function input.released(name)
-  return core.is_released(host, buttons("input.released", 1, name)) == 1
+  return native.is_released(buttons("input.released", 1, name))
 end
 
 -- Whether an action has a key's name, and yet that key does not set it off.
@@ -70,25 +70,25 @@ end
 ---@param keys string One on each line.
 ---@return boolean
 local function hides_key(action, keys)
-  local is_key = string.find(action, "^[^\n]+$") and core.button_set(action)
-  return is_key ~= nil and core.button_set(keys .. "\n" .. action) ~= core.button_set(keys)
+  local is_key = string.find(action, "^[^\n]+$") and native.button_set(action)
+  return is_key ~= nil and native.button_set(keys .. "\n" .. action) ~= native.button_set(keys)
 end
 
 ---Names actions: after `input.bind { jump = { "space", "pad_a" } }`, `"jump"` is a name.
 ---@param actions table<string, string|string[]>
 function input.bind(actions)
-  local name, bound, run = "input.bind", {}, session.run
+  local name, bound, run = "input.bind", {}, runs.current
   for _, action in ipairs(ordered.keys(check.type(name, 1, actions, "table"))) do
-    local place, keys, names = "the keys of " .. check.shown(action), actions[action], {}
+    local arg, keys, names = "the keys of " .. check.shown(action), actions[action], {}
     keys = type(keys) == "string" and { keys } or keys
-    for i = 1, check.list(name, place, keys) do
-      names[i] = select(2, look_up(name, "each of " .. place, keys[i], true))
+    for i = 1, check.list(name, arg, keys) do
+      names[i] = select(2, look_up(name, "each of " .. arg, keys[i], true))
     end
     local lower = string.lower(check.type(name, "an action's name", action, "string"))
     local joined = table.concat(names, "\n")
     if hides_key(lower, joined) then
       local problem = "%sinput.bind: the action %q hides the key of that name; rename it, or add %q to its keys"
-      core.warn(string.format(problem, check.where(), action, lower))
+      native.warn(string.format(problem, check.where(), action, lower))
     end
     bound[lower] = joined
   end
@@ -103,27 +103,27 @@ end
 ---@param player integer?
 ---@return Vec2
 function input.direction(player)
-  core.direction(host, out, check.optional(check.whole, "input.direction", 1, player, 0, 1, PADS))
-  return vectors.new2(out[0], out[1])
+  native.direction(out, check.optional(check.whole, "input.direction", 1, player, 0, 1, PADS))
+  return vectors.new2(out.x, out.y)
 end
 
 ---Where the mouse is, in the game's pixels.
 ---@return Vec2
 function input.mouse()
-  core.mouse(host, out)
-  return vectors.new2(out[0], out[1])
+  native.mouse(out)
+  return vectors.new2(out.x, out.y)
 end
 
 ---The notches that the wheel turned in this frame. Up is positive.
 ---@return number
 function input.wheel()
-  return core.wheel(host)
+  return native.wheel()
 end
 
 ---The characters typed in this frame.
 ---@return string
 function input.text()
-  return (core.typed())
+  return (native.typed())
 end
 
 ---From -1 to 1: from two names of keys, or from one of an axis, such as `"pad_left_x"` or `"pad2_right_trigger"`.
@@ -134,10 +134,10 @@ function input.axis(minus, plus)
   local name = "input.axis"
   if plus ~= nil then
     local less, more = buttons(name, 1, minus), buttons(name, 2, plus)
-    return core.is_down(host, more) - core.is_down(host, less)
+    return (native.is_down(more) and 1 or 0) - (native.is_down(less) and 1 or 0)
   end
-  if not axes[minus] then axes[minus] = check.given(name, core.axis_number(check.type(name, 1, minus, "string"))) end
-  return core.axis(host, axes[minus])
+  axes[minus] = axes[minus] or check.succeeded(name, native.axis_number(check.type(name, 1, minus, "string")))
+  return native.axis(axes[minus])
 end
 
 ---A stick's tilt, past a round dead zone.
@@ -146,8 +146,8 @@ end
 ---@return Vec2
 function input.stick(side, pad)
   local is_right = check.choice("input.stick", 1, side, SIDES)
-  core.stick(host, out, is_right, check.optional(check.whole, "input.stick", 2, pad, 0, 1, PADS))
-  return vectors.new2(out[0], out[1])
+  native.stick(out, is_right, check.optional(check.whole, "input.stick", 2, pad, 0, 1, PADS))
+  return vectors.new2(out.x, out.y)
 end
 
-return input
+return { globals = { input = input } }

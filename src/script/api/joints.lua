@@ -1,22 +1,23 @@
--- Joints, and how a physics world takes up an edit.
+-- The joints of a physics world.
 
-local bodies = require "script.api.physics"
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
-local snapshot = require "script.reload.snapshot"
+local bodies = require "script.api.bodies"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
 
-local host, states, world_kind, MOST = core.host, objects.states, bodies.kind, core.max_magnitude
-local NONE = 0 / 0
+local states, MOST, NONE = objects.states, native.max_magnitude, native.NONE
 
----@class PhysicsWorld
-local PhysicsWorld = bodies.PhysicsWorld
+local joints = {}
 
 ---A link between two bodies.
 ---@class Joint
 local Joint = {}
-local kind = objects.kind("joint", Joint, false)
+local kind = objects.kind("joint", Joint, false, {
+  a = "declared",
+  b = "declared",
+  settings = "declared",
+  world = "value",
+})
 
 ---Points are in the world, as the bodies lie when they are joined.
 ---@class JointOptions
@@ -29,10 +30,10 @@ local kind = objects.kind("joint", Joint, false)
 ---@field max_force number? The most that the motor gives.
 ---@field length number? Of a spring or a rope; by default as it is now.
 ---@field stiffness number? A spring's force for each pixel. By default it swings twice a second.
----@field damping number?
+---@field damping number? A spring's force for each pixel a second of stretching, which calms its swing.
 ---@field collide boolean? Whether the two bodies still block each other. Only so by default for a spring or a rope.
 
-local KINDS = check.names "hinge weld slider spring rope"
+local KINDS = native.JointKind
 local EXTRA_OPTIONS = {
   hinge = "anchor limits motor max_force",
   weld = "anchor",
@@ -41,60 +42,53 @@ local EXTRA_OPTIONS = {
   rope = "length",
 }
 
--- In the order of `physics.rs`.
 ---@param name string
 ---@param sort string
 ---@param options any
----@return number[]
+---@return native.Joint
 local function read_settings(name, sort, options)
-  local settings = { check.choice(name, 1, sort, KINDS) }
+  local settings = native.Joint.new { kind = check.choice(name, 1, sort, KINDS) }
   local given = check.options(name, 4, options, check.names("anchor_a anchor_b collide " .. EXTRA_OPTIONS[sort]))
-  local function put_point(option, point, default_x, default_y)
-    local x, y = default_x, default_y
-    if point ~= nil then
-      x, y = bodies.read_vector(name, 'option "' .. option .. '"', point, MOST)
-    end
-    settings[#settings + 1], settings[#settings + 2] = x, y
+  local function point(option, value, default_x, default_y)
+    if value == nil then return default_x, default_y end
+    return bodies.read_vector(name, 'option "' .. option .. '"', value, MOST)
   end
-  local function put_number(option, value, least)
-    settings[#settings + 1] =
-      check.optional(check.within, name, 'option "' .. option .. '"', value, NONE, least, MOST * MOST)
+  local function number(option, value, least)
+    return check.optional(check.within, name, 'option "' .. option .. '"', value, NONE, least, MOST * MOST)
   end
-  put_point("anchor_a", given.anchor_a or given.anchor, NONE, NONE)
-  put_point("anchor_b", given.anchor_b or given.anchor, NONE, NONE)
-  put_point("axis", given.axis, 1, 0)
-  if settings[6] == 0 and settings[7] == 0 then check.fail(name, 'option "axis" is zero') end
+  settings.a_x, settings.a_y = point("anchor_a", given.anchor_a or given.anchor, NONE, NONE)
+  settings.b_x, settings.b_y = point("anchor_b", given.anchor_b or given.anchor, NONE, NONE)
+  settings.axis_x, settings.axis_y = point("axis", given.axis, 1, 0)
+  if settings.axis_x == 0 and settings.axis_y == 0 then check.fail(name, 'option "axis" is zero') end
   for _, option in ipairs { "length", "stiffness", "damping" } do
-    put_number(option, given[option], 0)
+    settings[option] = number(option, given[option], 0)
   end
   local limits = check.optional(check.type, name, 'option "limits"', given.limits, nil, "table")
-  put_number("limits", limits and check.number(name, 'option "limits"', limits[1]), -MOST)
-  put_number("limits", limits and check.number(name, 'option "limits"', limits[2]), limits and limits[1])
-  put_number("motor", given.motor, -MOST)
-  put_number("max_force", given.max_force, 0)
-  local collides =
-    check.optional(check.type, name, 'option "collide"', given.collide, settings[1] >= KINDS.spring, "boolean")
-  settings[#settings + 1] = collides and 1 or 0
+  settings.low = number("limits", limits and check.number(name, 'option "limits"', limits[1]), -MOST)
+  settings.high = number("limits", limits and check.number(name, 'option "limits"', limits[2]), limits and limits[1])
+  settings.motor = number("motor", given.motor, -MOST)
+  settings.max_force = number("max_force", given.max_force, 0)
+  local is_loose = sort == "spring" or sort == "rope"
+  settings.collide = check.optional(check.type, name, 'option "collide"', given.collide, is_loose, "boolean") and 1 or 0
   return settings
 end
 
----Joins two bodies.
----@param sort "hinge"|"weld"|"slider"|"spring"|"rope"
----@param a Shape|Map
----@param b Shape|Map
----@param options JointOptions?
+---@param owner PhysicsWorld
+---@param sort string
+---@param a any
+---@param b any
+---@param options any
 ---@return Joint
-function PhysicsWorld:joint(sort, a, b, options)
-  local name = "world:joint"
-  local world, settings = objects.self(name, self, world_kind), read_settings(name, sort, options)
+function joints.join(owner, sort, a, b, options)
+  local name, world = "world:joint", states[owner]
+  local settings = read_settings(name, sort, options)
   local first, second = bodies.synced(name, world, 2, a), bodies.synced(name, world, 3, b)
   if first == second then check.fail(name, "a body cannot be joined to itself") end
-  local id = check.done(name, core.join(host, world.id, first, second, buffers.of(settings)))
-  local joint = objects.new(kind, { joint = id, world = self, a = a, b = b, settings = table.concat(settings, " ") })
+  local id = native.join(name, world.id, first, second, settings)
+  local joint = objects.new(kind, { joint = id, world = owner, a = a, b = b, settings = native.Joint.text(settings) })
   world.joints[#world.joints + 1] = joint
   return joint
 end
-check.name_all("world:", { joint = PhysicsWorld.joint, step = PhysicsWorld.step }, 1)
 
 ---Parts the two bodies.
 function Joint:remove()
@@ -102,93 +96,19 @@ function Joint:remove()
   local world = states[state.world]
   for i = #world.joints, 1, -1 do
     if world.joints[i] == self then
-      core.unjoin(host, world.id, state.joint)
+      native.unjoin("joint:remove", world.id, state.joint)
       table.remove(world.joints, i)
     end
   end
 end
 
-function kind.parts(state)
-  return { a = state.a, b = state.b, settings = state.settings }
-end
-
-function kind.swap(state, swap)
-  state.world, state.a, state.b = swap(state.world), swap(state.a), swap(state.b)
-end
-
-function world_kind.parts(state)
-  local parts =
-    table.move(state.members, 1, #state.members, 1, { gravity_x = state.gravity_x, gravity_y = state.gravity_y })
-  for i, shape in ipairs(state.members) do
-    parts["material " .. i] = table.concat(state.bodies[shape].material, " ")
-  end
-  parts.joints = table.move(state.joints, 1, #state.joints, 1, {})
-  return parts
-end
-
-function world_kind.swap(state, swap)
-  local records = {}
-  for i, shape in ipairs(state.members) do
-    local body, now = state.bodies[shape], swap(shape)
-    state.members[i], state.shapes[body.id], records[now] = now, now, body
-  end
-  state.bodies = records
-  swap(state.joints)
-  swap(state.contacts)
-end
-
--- Gives a body another material, and keeps its joints.
----@param world State
----@param shape any
----@param material number[]
-local function remake(world, shape, material)
-  local old = world.bodies[shape]
-  bodies.enter(world, shape, bodies.create("world:add", world, shape, material))
-  for _, handle in ipairs(world.joints) do
-    local joint = states[handle]
-    if rawequal(joint.a, shape) or rawequal(joint.b, shape) then
-      local id =
-        core.copy_joint(host, world.id, joint.joint, world.id, world.bodies[joint.a].id, world.bodies[joint.b].id)
-      core.unjoin(host, world.id, joint.joint)
-      joint.joint = id
-    end
-  end
-  bodies.destroy(world, old)
-end
-
+-- Takes up the joints that an edit has added, removed or changed.
 ---@param live State
 ---@param fresh State
 ---@param before table
 ---@param after table
 ---@param pairing Pairing
-local function merge_bodies(live, fresh, before, after, pairing)
-  local removed, added = snapshot.membership_edits(before, after, pairing)
-  for _, shape in ipairs(removed) do
-    bodies.remove(live, shape)
-  end
-  local materials = {}
-  for i, shape in ipairs(before) do
-    materials[shape] = before["material " .. i]
-  end
-  for i, shape in ipairs(after) do
-    local own = pairing:live(shape)
-    if materials[own] and materials[own] ~= after["material " .. i] and live.bodies[own] then
-      remake(live, own, fresh.bodies[shape].material)
-    end
-  end
-  for _, shape in ipairs(added) do
-    local own = pairing:live(shape)
-    if not live.bodies[own] then
-      bodies.enter(live, own, bodies.create("world:add", live, own, fresh.bodies[shape].material))
-    end
-  end
-end
-
-function world_kind.merge(live, fresh, before, after, pairing)
-  if before.gravity_x ~= after.gravity_x or before.gravity_y ~= after.gravity_y then
-    core.set_gravity(host, live.id, after.gravity_x, after.gravity_y)
-  end
-  merge_bodies(live, fresh, before, after, pairing)
+function joints.merge(live, fresh, before, after, pairing)
   for _, handle in ipairs(pairing.old.copies[before.joints]) do
     if not pairing.new_of[handle] then handle:remove() end
   end
@@ -200,9 +120,11 @@ function world_kind.merge(live, fresh, before, after, pairing)
       if live.bodies[a] and live.bodies[b] then
         local joint = states[own]
         joint.joint =
-          core.copy_joint(host, fresh.id, states[handle].joint, live.id, live.bodies[a].id, live.bodies[b].id)
+          native.copy_joint("reload", fresh.id, states[handle].joint, live.id, live.bodies[a].id, live.bodies[b].id)
         joint.a, joint.b, live.joints[#live.joints + 1] = a, b, own
       end
     end
   end
 end
+
+return joints

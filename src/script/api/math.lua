@@ -1,14 +1,14 @@
 -- What Carom adds to `math` and `table`.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
+local check = require "script.support.check"
+local native = require "script.vm.native"
 
-local number, bound, size, optional = check.number, check.bound, check.size, check.optional
+local number, number_or_inf, size, optional = check.number, check.number_or_inf, check.size, check.optional
 local min, max = math.min, math.max
 
 local math, table = { tau = 2 * math.pi }, {}
 
-local EASES, WAVES = check.names(core.ease_names()), check.names(core.wave_names())
+local EASES, WAVES = native.Ease, native.Wave
 
 ---@param name string
 ---@param lo number
@@ -24,7 +24,7 @@ end
 ---@return number
 function math.clamp(x, lo, hi)
   local name = "math.clamp"
-  x, lo, hi = bound(name, 1, x), bound(name, 2, lo), bound(name, 3, hi)
+  x, lo, hi = number_or_inf(name, 1, x), number_or_inf(name, 2, lo), number_or_inf(name, 3, hi)
   check_order(name, lo, hi)
   return min(max(x, lo), hi)
 end
@@ -35,7 +35,7 @@ end
 ---@param t number
 ---@return number
 function math.lerp(a, b, t)
-  return core.lerp(number("math.lerp", 1, a), number("math.lerp", 2, b), number("math.lerp", 3, t))
+  return native.lerp(number("math.lerp", 1, a), number("math.lerp", 2, b), number("math.lerp", 3, t))
 end
 
 ---Takes `x` from the range `a` to `b` into the range `c` to `d`, without clamping.
@@ -47,14 +47,15 @@ end
 ---@return number
 function math.remap(x, a, b, c, d)
   local name = "math.remap"
-  return core.remap(number(name, 1, x), number(name, 2, a), number(name, 3, b), number(name, 4, c), number(name, 5, d))
+  x = number(name, 1, x)
+  return native.remap(x, number(name, 2, a), number(name, 3, b), number(name, 4, c), number(name, 5, d))
 end
 
 ---The sign: -1, 0 or 1.
 ---@param x number
 ---@return integer
 function math.sign(x)
-  return core.sign(bound("math.sign", 1, x))
+  return native.sign(number_or_inf("math.sign", 1, x))
 end
 
 ---The nearest whole number, or multiple of `step`. Halves round up.
@@ -62,7 +63,7 @@ end
 ---@param step number?
 ---@return number
 function math.round(x, step)
-  return core.round(number("math.round", 1, x), optional(check.positive, "math.round", 2, step, 1))
+  return native.round(number("math.round", 1, x), optional(check.positive, "math.round", 2, step, 1))
 end
 
 ---Wraps `x` round, to at least `lo` and below `hi`.
@@ -74,7 +75,7 @@ function math.wrap(x, lo, hi)
   local name = "math.wrap"
   x, lo, hi = number(name, 1, x), number(name, 2, lo), number(name, 3, hi)
   check_order(name, lo, hi)
-  return core.wrap(x, lo, hi)
+  return native.wrap(x, lo, hi)
 end
 
 ---Moves `x` toward the goal by `step`, and never past it.
@@ -84,7 +85,7 @@ end
 ---@return number
 function math.approach(x, goal, step)
   local name = "math.approach"
-  return core.approach(number(name, 1, x), bound(name, 2, goal), check.extent(name, 3, step))
+  return native.approach(number(name, 1, x), number_or_inf(name, 2, goal), check.size_or_inf(name, 3, step))
 end
 
 ---Eases `x` toward the goal, the same at any frame rate. The gap shrinks by a factor of e every `1 / rate` seconds.
@@ -95,7 +96,7 @@ end
 ---@return number
 function math.damp(x, goal, rate, dt)
   local name = "math.damp"
-  return core.damp(number(name, 1, x), number(name, 2, goal), size(name, 3, rate), size(name, 4, dt))
+  return native.damp(number(name, 1, x), number(name, 2, goal), size(name, 3, rate), size(name, 4, dt))
 end
 
 ---The shortest turn between two angles: above -pi, and up to pi.
@@ -103,7 +104,7 @@ end
 ---@param to number
 ---@return number
 function math.angle_diff(from, to)
-  return core.angle_diff(number("math.angle_diff", 1, from), number("math.angle_diff", 2, to))
+  return native.angle_diff(number("math.angle_diff", 1, from), number("math.angle_diff", 2, to))
 end
 
 ---Turns an angle toward another by `step`, the short way round.
@@ -113,7 +114,7 @@ end
 ---@return number
 function math.approach_angle(from, to, step)
   local name = "math.approach_angle"
-  return core.approach_angle(number(name, 1, from), number(name, 2, to), check.extent(name, 3, step))
+  return native.approach_angle(number(name, 1, from), number(name, 2, to), check.size_or_inf(name, 3, step))
 end
 
 ---A wave's height at time `t`: by default from 0 to 1, once a second. All start low but the square.
@@ -126,8 +127,8 @@ end
 function math.wave(kind, t, period, lo, hi)
   local name = "math.wave"
   local wave = check.choice(name, 1, kind, WAVES)
-  local height = core.wave(wave, number(name, 2, t) / optional(check.positive, name, 3, period, 1))
-  return core.lerp(optional(number, name, 4, lo, 0), optional(number, name, 5, hi, 1), height)
+  local height = native.wave(wave, number(name, 2, t) / optional(check.positive, name, 3, period, 1))
+  return native.lerp(optional(number, name, 4, lo, 0), optional(number, name, 5, hi, 1), height)
 end
 
 ---An easing curve at `t`, from 0 to 1: `"linear"`, or `"in_"`, `"out_"` or `"in_out_"` and then `quad`, `cubic`,
@@ -136,7 +137,7 @@ end
 ---@param t number
 ---@return number
 function math.ease(name, t)
-  return core.ease(check.choice("math.ease", 1, name, EASES), number("math.ease", 2, t))
+  return native.ease(check.choice("math.ease", 1, name, EASES), number("math.ease", 2, t))
 end
 
 ---Perlin noise from -1 to 1, the same in every run.
@@ -146,9 +147,9 @@ end
 ---@return number
 function math.noise(x, y, z)
   local name = "math.noise"
-  if z ~= nil then return core.noise3(number(name, 1, x), number(name, 2, y), number(name, 3, z)) end
-  if y ~= nil then return core.noise2(number(name, 1, x), number(name, 2, y)) end
-  return core.noise1(number(name, 1, x))
+  if z ~= nil then return native.noise3(number(name, 1, x), number(name, 2, y), number(name, 3, z)) end
+  if y ~= nil then return native.noise2(number(name, 1, x), number(name, 2, y)) end
+  return native.noise1(number(name, 1, x))
 end
 
 ---Layers of noise, from -1 to 1: four by default, each twice as fine as the last and `gain` (0.5) times as strong.
@@ -160,7 +161,7 @@ end
 function math.fractal(x, y, octaves, gain)
   local name = "math.fractal"
   x, y, octaves = number(name, 1, x), number(name, 2, y), optional(check.whole, name, 3, octaves, 4, 1, 32)
-  return core.fractal(x, y, octaves, optional(check.within, name, 4, gain, 0.5, 0, 100))
+  return native.fractal(x, y, octaves, optional(check.within, name, 4, gain, 0.5, 0, 100))
 end
 
 ---Removes the items for which the function returns true, in place and keeping the order. Returns the list.
@@ -189,4 +190,4 @@ function table.remove_if(list, fn)
   return list
 end
 
-return { math = math, table = table, EASES = EASES, WAVES = WAVES }
+return { globals = { math = math, table = table } }

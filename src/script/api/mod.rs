@@ -1,6 +1,6 @@
-//! The native half of the API. Arguments arrive checked by the `.lua` file of the same name.
+//! The API. Each `.rs` is the native half of the `.lua` of its name, which has checked the arguments.
 
-// A drawing call takes its numbers one by one, since passing a struct through the FFI is far slower.
+// A drawing call takes its numbers one by one, since passing a struct by value through the FFI is far slower.
 #![allow(clippy::too_many_arguments)]
 
 mod audio;
@@ -12,30 +12,53 @@ mod image;
 mod input;
 mod math;
 mod movement;
+mod particles;
 #[cfg(feature = "physics")]
 mod physics;
+#[cfg_attr(not(feature = "physics"), allow(dead_code))]
+mod records;
 mod rng;
 mod runtime;
 mod shapes;
 mod tilemap;
 mod world;
 
-use super::vm::native::Natives;
+use super::{
+    sources::{Source, sources},
+    vm::native::Natives,
+};
 
-pub fn register(natives: &mut Natives) {
-    runtime::register(natives);
-    carom::register(natives);
-    gfx::register(natives);
-    image::register(natives);
-    input::register(natives);
-    audio::register(natives);
-    collide::register(natives);
-    world::register(natives);
-    movement::register(natives);
-    collide3::register(natives);
-    math::register(natives);
-    rng::register(natives);
-    tilemap::register(natives);
-    #[cfg(feature = "physics")]
-    physics::register(natives);
+/// A global of the API.
+pub struct Module {
+    pub name: &'static str,
+    /// Each returns a table, whose `globals` are added to the script's.
+    pub lua: &'static [Source],
+    /// `None` if it is left out of this build.
+    pub natives: Option<&'static [fn(&mut Natives)]>,
 }
+
+macro_rules! module {
+    ($name:literal: $($file:literal)*; $($native:ident)*) => {
+        Module { name: $name, lua: sources!("script", "api": $($file)*), natives: Some(&[$($native::register),*]) }
+    };
+}
+
+/// The one list of the API's modules, in the order of the reference. The globals, the reference, the editor's stubs and
+/// `.luacheckrc` all follow it.
+pub const MANIFEST: &[Module] = &[
+    module!("carom": "types" "carom" "timers" "tilemap" "tiles"; records runtime carom tilemap),
+    module!("gfx": "color" "gfx" "image" "particles"; gfx image particles),
+    module!("input": "input"; input),
+    module!("collide": "collide" "movement" "world"; shapes collide movement world),
+    module!("collide3": "collide3"; collide3),
+    module!("vec2": "vec2";),
+    module!("vec3": "vec3";),
+    module!("math": "math"; math),
+    module!("table":;),
+    module!("rng": "rng"; rng),
+    module!("audio": "audio"; audio),
+    #[cfg(feature = "physics")]
+    module!("physics": "physics" "bodies" "joints"; physics),
+    #[cfg(not(feature = "physics"))]
+    Module { natives: None, ..module!("physics": "physics" "bodies" "joints";) },
+];

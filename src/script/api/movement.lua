@@ -1,24 +1,28 @@
 -- Calls that move shapes.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local collide = require "script.api.collide"
-local core = require "script.prelude.core"
-local hits = require "script.prelude.hits"
-local objects = require "script.prelude.objects"
-local shapes = require "script.prelude.shapes"
-local targets = require "script.prelude.targets"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local hits = require "script.support.hits"
+local native = require "script.vm.native"
+local shapes = require "script.support.shapes"
+local targets = require "script.support.targets"
 
 local new_table = require "table.new"
 
-local host, out, type, done, seal, release = core.host, core.out, type, check.done, buffers.seal, buffers.release
+local type, seal, release = type, buffers.seal, buffers.release
+local Hit, Support, Shift, NONE = native.Hit, native.Support, native.Shift, native.NONE
+local move, push, separation = native.Move.new(), native.Vector.new(), native.Separation.new()
 
-local RESPONSES = check.names "slide stop bounce cross platform"
-local SIDES = { "ground", "ceiling", "left", "right" }
-local IGNORE, ASK, STRIDE = 5, 6, 9
+local RESPONSES = native.Response
+local SIDE_NAMES = {}
+for side, number in next, native.Side do
+  SIDE_NAMES[number] = side
+end
 -- Not constants, for the reason given in shapes.lua.
 local VX, VY
 VX, VY = "vx", "vy"
+
+local collide = {}
 
 ---@param name string
 ---@param field string
@@ -39,15 +43,15 @@ end
 local function answer(name, buffer, respond, found)
   local answers, count = {}, -1
   while count < 0 do
-    local ticket, entry, id = out[0], out[1], out[2]
+    local ticket, entry, id = move.ticket, move.entry, move.id
     local item = targets.item(buffer, entry, id)
     found[entry] = found[entry] or {}
     found[entry][id] = item
     if item ~= nil and not answers[item] then
       local response = respond(item)
-      answers[item] = response and check.choice(name, "the response", response, RESPONSES) or IGNORE
+      answers[item] = response and check.choice(name, "the response", response, RESPONSES) or NONE
     end
-    count = done(name, core.resume_move(host, out, ticket, answers[item] or IGNORE))
+    count = native.resume_move(name, move, ticket, answers[item] or NONE)
   end
   return count
 end
@@ -69,18 +73,20 @@ end
 local function take_hits(buffer, found, count, hit_count)
   local numbers, list = buffers.take_results(buffer, count), new_table(hit_count, 2)
   for i = 1, hit_count do
-    local at = (i - 1) * STRIDE
-    local hit = hits.along(item_at(buffer, found, numbers[at + 1], numbers[at + 2]), numbers, at, 0)
-    list[i], hit.t = hit, numbers[at + 9]
-    if numbers[at + 8] > 0 then hit.depth = numbers[at + 8] end
+    local at = (i - 1) * Hit.size
+    local hit = hits.along(item_at(buffer, found, numbers[at + Hit.entry], numbers[at + Hit.id]), numbers, at, 0)
+    hit.t = numbers[at + Hit.t]
+    if numbers[at + Hit.depth] > 0 then hit.depth = numbers[at + Hit.depth] end
+    list[i] = hit
   end
-  for at = hit_count * STRIDE, count - 3, 3 do
-    list[SIDES[numbers[at + 3]]] = item_at(buffer, found, numbers[at + 1], numbers[at + 2])
+  for at = hit_count * Hit.size, count - Support.size, Support.size do
+    local solid = item_at(buffer, found, numbers[at + Support.entry], numbers[at + Support.id])
+    list[SIDE_NAMES[numbers[at + Support.side]]] = solid
   end
   return list
 end
 
----Moves the shape through the target, and writes its new place and any `vx, vy` into its table.
+---Moves the shape through the target, and writes its new position and any `vx, vy` into its table.
 ---The response is `"slide"` by default. A function gives one for each item reached, or `nil` to ignore the item.
 ---@param shape Shape
 ---@param dx number
@@ -93,19 +99,20 @@ function collide.move(shape, dx, dy, target, response)
   local buffer = targets.query(name, shape, 4, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   if type(response) == "function" or type(response) == "table" then
-    mode, found = ASK, {}
+    mode, found = NONE, {}
     check.callable(name, 5, response)
   elseif response ~= nil then
     mode = check.choice(name, 5, response, RESPONSES)
   end
   local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
-  local count = done(name, core.move(host, out, seal(buffer), dx, dy, vx, vy, mode))
+  local count = native.move(name, move, seal(buffer), dx, dy, vx, vy, mode)
   if count < 0 then
     count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
   end
 
-  local x, y, new_vx, new_vy, is_crushed, hit_count = out[0], out[1], out[2], out[3], out[4] == 1, out[5]
-  local is_placed = not found and targets.shift_plain(buffer, shape, x, y)
+  local x, y, new_vx, new_vy = move.x, move.y, move.vx, move.vy
+  local is_crushed, hit_count = move.is_crushed == 1, move.hit_count
+  local is_placed = not found and targets.shift_plain(buffer, name, shape, x, y)
   local list = count == 0 and {} or take_hits(buffer, found, count, hit_count)
   if not is_placed then targets.shift(buffer, name, shape, x, y) end
   if is_crushed then list.crushed = true end
@@ -130,24 +137,37 @@ function collide.carry(solid, dx, dy, bodies, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   targets.put(near, name, 4, bodies, solid)
   if target ~= nil then targets.put(walls, name, 5, target, solid) end
-  local count = done(name, core.carry(host, seal(near), seal(walls), dx, dy))
-  local loads, is_moved, crushed = targets.take_items(near, count, 5), {}, {}
-  local function move(item, x, y)
+  local count = native.carry(name, seal(near), seal(walls), dx, dy)
+  local loads, is_moved, crushed = targets.take_items(near, count, Shift), {}, {}
+  local function shift(item, x, y)
     is_moved[item] = true
     targets.shift(near, name, item, x, y)
     targets.shift(walls, name, item, 0, 0)
   end
   for i, body in ipairs(loads) do
-    local numbers, at = near.numbers, (i - 1) * 5
+    local numbers, at = near.numbers, (i - 1) * Shift.size
     if not (is_moved[body] or targets.tiles[body]) then
-      if numbers[at + 5] == 1 then crushed[#crushed + 1] = body end
-      move(body, numbers[at + 3], numbers[at + 4])
+      if numbers[at + Shift.is_crushed] == 1 then crushed[#crushed + 1] = body end
+      shift(body, numbers[at + Shift.x], numbers[at + Shift.y])
     end
   end
-  move(solid, dx, dy)
+  shift(solid, dx, dy)
   release(walls)
   release(near)
   return crushed
+end
+
+-- Parts two shapes as they are now, if they overlap, and returns whether they did. `separation` has their moves.
+---@param name string
+---@param shape table
+---@param item table
+---@param share number
+---@return boolean
+local function part(name, shape, item, share)
+  local buffer = targets.query(name, shape, 2, item)
+  local overlaps = native.separate(name, separation, seal(buffer), share)
+  release(buffer)
+  return overlaps
 end
 
 ---Pushes the shape and what it overlaps apart. The shape takes `share` of the push: all by default, half with 0.5.
@@ -162,22 +182,17 @@ function collide.separate(shape, target, share)
   share = check.optional(check.within, name, 3, share, 1, 0, 1)
   if not deepest then return nil end
   local buffer = targets.query(name, shape, 2, target)
-  if share == 1 then
-    local dx, dy = deepest.normal.x * deepest.depth, deepest.normal.y * deepest.depth
-    -- Among several items, the way out has to clear them all.
-    if not rawequal(deepest.item, target) and done(name, core.push_out(host, out, seal(buffer))) == 1 then
-      if out[0] ~= 0 or out[1] ~= 0 then
-        dx, dy = out[0], out[1]
-      end
-    end
-    targets.shift(buffer, name, shape, dx, dy)
+  -- Among several items, the way out has to clear them all.
+  if share == 1 and not rawequal(deepest.item, target) and native.push_out(name, push, seal(buffer)) then
+    targets.shift(buffer, name, shape, push.x, push.y)
+  elseif share == 1 then
+    targets.shift(buffer, name, shape, deepest.normal.x * deepest.depth, deepest.normal.y * deepest.depth)
   else
-    for _, item in ipairs(hits.every(buffer, done(name, core.contacts(host, seal(buffer), true)))) do
-      local hit, own = hits.deepest(name, shape, item), targets.tiles[item] and 1 or share
-      if hit then
-        local dx, dy = hit.normal.x * hit.depth, hit.normal.y * hit.depth
-        targets.shift(buffer, name, shape, dx * own, dy * own)
-        targets.shift(buffer, name, item, dx * (own - 1), dy * (own - 1))
+    for _, item in ipairs(hits.every(buffer, native.contacts(name, seal(buffer), true))) do
+      if part(name, shape, item, targets.tiles[item] and 1 or share) then
+        local other_x, other_y = separation.other_x, separation.other_y
+        targets.shift(buffer, name, shape, separation.x, separation.y)
+        targets.shift(buffer, name, item, other_x, other_y)
       end
     end
   end
@@ -190,11 +205,11 @@ end
 function collide.separate_all(target)
   local name, buffer = "collide.separate_all", buffers.borrow()
   targets.put(buffer, name, 1, target)
-  local count = done(name, core.separate_all(host, seal(buffer)))
+  local count = native.separate_all(name, seal(buffer))
   local numbers = buffers.take_results(buffer, count)
-  for at = 0, count - 4, 4 do
-    local item = targets.item(buffer, numbers[at + 1], numbers[at + 2])
-    if item then targets.shift(buffer, name, item, numbers[at + 3], numbers[at + 4]) end
+  for at = 0, count - Shift.size, Shift.size do
+    local item = targets.item(buffer, numbers[at + Shift.entry], numbers[at + Shift.id])
+    if item then targets.shift(buffer, name, item, numbers[at + Shift.x], numbers[at + Shift.y]) end
   end
   release(buffer)
 end
@@ -203,11 +218,11 @@ local REBOUNDS = { stop = 0, bounce = -1 }
 
 ---@param shape table
 ---@param field string
----@param push number
+---@param offset number
 ---@param rebound number
-local function turn_inward(shape, field, push, rebound)
+local function turn_inward(shape, field, offset, rebound)
   local speed = shape[field]
-  if type(speed) == "number" and speed * push < 0 then shape[field] = speed * rebound + 0 end
+  if type(speed) == "number" and speed * offset < 0 then shape[field] = speed * rebound + 0 end
 end
 
 ---Puts the shape back inside a rect. The outward part of its `vx, vy` is zeroed, or with `"bounce"` turned inward.
@@ -217,19 +232,22 @@ end
 ---@param response "bounce"|nil
 ---@return "left"|"right"|"top"|"bottom"|nil
 function collide.keep_inside(shape, area, response)
-  local name, buffer, map = "collide.keep_inside", buffers.borrow(), objects.states[area]
+  local name, buffer = "collide.keep_inside", buffers.borrow()
   shapes.put(buffer, name, 1, nil, shape)
-  local kind = shapes.put(buffer, name, 2, nil, map and map.area or area)
-  if kind ~= shapes.RECT or buffer.numbers[buffer.count] ~= 0 then
+  local start = buffer.count
+  local kind = shapes.put_area(buffer, name, 2, area)
+  if kind ~= shapes.RECT or buffer.numbers[start + native.Shape.e] ~= 0 then
     shapes.refuse(name, 2, nil, "must be an upright rect")
   end
   local rebound = check.optional(check.choice, name, 3, response, 0, REBOUNDS)
-  done(name, core.push_inside(host, out, seal(buffer)))
+  native.push_inside(name, push, seal(buffer))
   release(buffer)
-  local dx, dy = out[0], out[1]
+  local dx, dy = push.x, push.y
   if dx == 0 and dy == 0 then return nil end
   shapes.shift(shape, dx, dy)
   turn_inward(shape, VX, dx, rebound)
   turn_inward(shape, VY, dy, rebound)
   return dx > 0 and "left" or dx < 0 and "right" or dy > 0 and "top" or "bottom"
 end
+
+return { globals = { collide = collide } }

@@ -1,27 +1,28 @@
--- Rigid bodies. A body is the script's own table: each step reads it, and writes back what changed.
+-- Worlds of rigid bodies.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
-local shapes = require "script.prelude.shapes"
-local vectors = require "script.prelude.vectors"
-local tiles = require "script.api.tiles"
+local bodies = require "script.api.bodies"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local joints = require "script.api.joints"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local shapes = require "script.support.shapes"
 
-local host, out, states, done, optional = core.host, core.out, objects.states, check.done, check.optional
-local MOST = core.max_magnitude
-
--- A map's record also has the `selection` and `version` that its colliders were made from.
----@alias Body { id: number, material: number[], selection: State?, version: integer? }
+local states, optional = objects.states, check.optional
+local MOST = native.max_magnitude
 
 local physics = {}
 
 ---Bodies that fall, stack and tumble. It is a target too.
 ---@class PhysicsWorld
 local PhysicsWorld = {}
-local kind = objects.kind("physics world", PhysicsWorld, true)
-
-local bodies = { physics = physics, PhysicsWorld = PhysicsWorld, kind = kind }
+local kind = objects.kind("physics world", PhysicsWorld, true, {
+  members = "values",
+  shapes = "values",
+  bodies = "keys",
+  joints = "value",
+  contacts = "value",
+})
 
 ---@class BodyOptions
 ---@field type "dynamic"|"static"|"kinematic"|nil
@@ -33,146 +34,7 @@ local bodies = { physics = physics, PhysicsWorld = PhysicsWorld, kind = kind }
 ---@field bullet boolean? Does not tunnel through moving bodies at any speed, unless they are bullets too.
 
 local BODY_OPTIONS = check.names "type density friction bounce sensor fixed_rotation bullet"
-local TYPES = check.names "dynamic static kinematic"
-
----@param name string
----@param place Place
----@param vector any
----@param most number
----@return number, number
-function bodies.read_vector(name, place, vector, most)
-  local x, y = vectors.read2(name, place, vector)
-  return check.within(name, place, x, -most, most), check.within(name, place, y, -most, most)
-end
-
----@param name string
----@param shape table
----@param field string
----@return number
-local function motion_field(name, shape, field)
-  local value = shape[field]
-  if type(value) ~= "number" then return 0 end
-  if value - value ~= 0 then check.fail(name, string.format("a body has %s = %s", field, value)) end
-  return value
-end
-
----@param shape table
----@return boolean
-local function has_own_angle(shape)
-  return type(shape.hitbox) ~= "table" and not shapes.has_ends(shape)
-end
-
----@param buffer Buffer
----@param name string
----@param place Place
----@param shape table
----@param id number
-local function put_state(buffer, name, place, shape, id)
-  shapes.put(buffer, name, place, nil, shape)
-  local angle = has_own_angle(shape) and motion_field(name, shape, "angle") or 0
-  local vx, vy, spin =
-    motion_field(name, shape, "vx"), motion_field(name, shape, "vy"), motion_field(name, shape, "spin")
-  local numbers, last = buffers.extend(buffer, 5)
-  numbers[last + 1], numbers[last + 2], numbers[last + 3], numbers[last + 4], numbers[last + 5] =
-    id, angle, vx, vy, spin
-end
-
----@param shape table
----@param turn number
-local function turn_ends(shape, turn)
-  core.from_angle(out, turn)
-  local cos, sin = out[0], out[1]
-  local x, y, i, j =
-    (shape.x1 + shape.x2) / 2, (shape.y1 + shape.y2) / 2, (shape.x2 - shape.x1) / 2, (shape.y2 - shape.y1) / 2
-  i, j = i * cos - j * sin, i * sin + j * cos
-  shape.x1, shape.y1, shape.x2, shape.y2 = x - i, y - j, x + i, y + j
-end
-
----@param state State
----@param buffer Buffer
----@param count number
-local function write_back(state, buffer, count)
-  local numbers = buffers.take_results(buffer, count)
-  for at = 0, count - 7, 7 do
-    local shape, turn = state.shapes[numbers[at + 1]], numbers[at + 4]
-    shapes.shift(shape, numbers[at + 2], numbers[at + 3])
-    if has_own_angle(shape) then
-      shape.angle = (type(shape.angle) == "number" and shape.angle or 0) + turn
-    elseif turn ~= 0 and shapes.has_ends(shape) then
-      turn_ends(shape, turn)
-    end
-    shape.vx, shape.vy, shape.spin = numbers[at + 5], numbers[at + 6], numbers[at + 7]
-  end
-end
-
----@param name string
----@param state State
----@param map userdata
----@param body Body
-local function follow_map(name, state, map, body)
-  local selection = states[map].kind.index(states[map])
-  local layout = selection.layout
-  if body.selection ~= selection or layout.version - body.version > tiles.REMEMBERED_CHANGES then
-    done(name, core.reset_ground(host, state.id, body.id, selection.id))
-  else
-    for version = body.version + 1, layout.version do
-      local cell = layout.changed_cells[version % tiles.REMEMBERED_CHANGES]
-      done(name, core.forget_tile(host, state.id, body.id, selection.id, cell))
-    end
-  end
-  body.selection, body.version = selection, layout.version
-end
-
--- Makes the native body. It is not yet one of the world's members.
----@param name string
----@param state State
----@param shape any
----@param material number[]
----@return Body
-function bodies.create(name, state, shape, material)
-  local body = { material = material }
-  if type(shape) == "userdata" then
-    body.id = done(name, core.add_ground(host, state.id, buffers.of(material)))
-    follow_map(name, state, shape, body)
-    return body
-  end
-  local buffer = buffers.borrow()
-  put_state(buffer, name, 1, shape, 0)
-  body.id = objects.allocate(name, core.add_body, host, state.id, buffers.seal(buffer), buffers.of(material))
-  buffers.release(buffer)
-  for _, field in
-    ipairs(material[1] ~= TYPES.static and { "vx", "vy", "spin", has_own_angle(shape) and "angle" or nil } or {})
-  do
-    if shape[field] == nil then shape[field] = 0 end
-  end
-  return body
-end
-
----@param state State
----@param shape any
----@param body Body
-function bodies.enter(state, shape, body)
-  if not state.bodies[shape] then state.members[#state.members + 1] = shape end
-  state.bodies[shape], state.shapes[body.id] = body, shape
-end
-
--- Takes up what the script has changed in one body, and returns its id.
----@param name string
----@param state State
----@param place integer
----@param shape any
----@return number
-function bodies.synced(name, state, place, shape)
-  local body = state.bodies[shape]
-  if not body then shapes.refuse(name, place, nil, "is not a body of this world: it was removed, or never added") end
-  if not body.selection then
-    local buffer = buffers.borrow()
-    put_state(buffer, name, place, shape, body.id)
-    done(name, core.sync_bodies(host, state.id, buffers.seal(buffer), 0))
-    buffers.release(buffer)
-  end
-  return body.id
-end
+local TYPES = native.BodyType
 
 ---Two bodies that began to touch.
 ---@class Contact
@@ -183,53 +45,6 @@ end
 ---@field impulse number
 ---@field sensor boolean
 
----@param state State
----@return Contact[]
-local function contacts_of(state)
-  if state.contacts then return state.contacts end
-  local buffer, contacts, count = buffers.borrow(), {}, core.begun_contacts(host, state.id)
-  local numbers = buffers.take_results(buffer, count)
-  for at = 0, count - 8, 8 do
-    contacts[#contacts + 1] = {
-      a = state.shapes[numbers[at + 1]],
-      b = state.shapes[numbers[at + 2]],
-      point = vectors.new2(numbers[at + 3], numbers[at + 4]),
-      normal = vectors.new2(numbers[at + 5], numbers[at + 6]),
-      impulse = numbers[at + 7],
-      sensor = numbers[at + 8] == 1,
-    }
-  end
-  buffers.release(buffer)
-  state.contacts = contacts
-  return contacts
-end
-
--- The last step's contacts are read first, since they know bodies by ids that will be used again.
----@param state State
----@param body Body
-function bodies.destroy(state, body)
-  contacts_of(state)
-  core.remove_body(host, state.id, body.id)
-  state.shapes[body.id] = nil
-end
-
----@param state State
----@param shape any
----@return boolean
-function bodies.remove(state, shape)
-  if not state.bodies[shape] then return false end
-  for i = #state.joints, 1, -1 do
-    local joint = states[state.joints[i]]
-    if rawequal(joint.a, shape) or rawequal(joint.b, shape) then state.joints[i]:remove() end
-  end
-  bodies.destroy(state, state.bodies[shape])
-  state.bodies[shape] = nil
-  for i = #state.members, 1, -1 do
-    if rawequal(state.members[i], shape) then return table.remove(state.members, i) ~= nil end
-  end
-  return true
-end
-
 ---Makes a world, in pixels. Gravity is 600 downward by default.
 ---@param options { gravity: Point? }?
 ---@return PhysicsWorld
@@ -239,7 +54,7 @@ function physics.world(options)
   if gravity ~= nil then
     x, y = bodies.read_vector(name, 'option "gravity"', gravity, MOST)
   end
-  local id = objects.allocate(name, core.physics_world, host, x, y)
+  local id = objects.allocate(name, native.physics_world, x, y)
   return objects.new(
     kind,
     { id = id, gravity_x = x, gravity_y = y, members = {}, bodies = {}, shapes = {}, joints = {} }
@@ -254,22 +69,22 @@ end
 function PhysicsWorld:add(shape, options)
   local name = "world:add"
   local state, given = objects.self(name, self, kind), check.options(name, 2, options, BODY_OPTIONS)
-  local is_map = states[shape] and states[shape].kind.index and not states[shape].slots
+  local is_map = states[shape] and states[shape].kind.index and not states[shape].kind.is_world
   if not is_map and type(shape) ~= "table" then check.wrong(name, 1, "a shape or a map", shape) end
   if state.bodies[shape] then shapes.refuse(name, 1, nil, "is already a body of this world") end
   local function flag(option)
     return optional(check.type, name, 'option "' .. option .. '"', given[option], false, "boolean") and 1 or 0
   end
-  local material = {
-    optional(check.choice, name, 'option "type"', given.type, is_map and TYPES.static or TYPES.dynamic, TYPES),
-    optional(check.within, name, 'option "density"', given.density, 1, 1e-6, 1e6),
-    optional(check.within, name, 'option "friction"', given.friction, 0.5, 0, 1e6),
-    optional(check.within, name, 'option "bounce"', given.bounce, 0, 0, 10),
-    flag "sensor",
-    math.max(flag "fixed_rotation", not is_map and type(shape.hitbox) == "table" and 1 or 0),
-    flag "bullet",
+  local material = native.Material.new {
+    kind = optional(check.choice, name, 'option "type"', given.type, is_map and TYPES.static or TYPES.dynamic, TYPES),
+    density = optional(check.within, name, 'option "density"', given.density, 1, 1e-6, 1e6),
+    friction = optional(check.within, name, 'option "friction"', given.friction, 0.5, 0, 1e6),
+    bounce = optional(check.within, name, 'option "bounce"', given.bounce, 0, 0, 10),
+    sensor = flag "sensor",
+    fixed_rotation = math.max(flag "fixed_rotation", not is_map and type(shape.hitbox) == "table" and 1 or 0),
+    bullet = flag "bullet",
   }
-  if is_map and material[1] ~= TYPES.static then check.fail(name, "a map can only be static") end
+  if is_map and material.kind ~= TYPES.static then check.fail(name, "a map can only be static") end
   bodies.enter(state, shape, bodies.create(name, state, shape, material))
   return shape
 end
@@ -292,20 +107,20 @@ function PhysicsWorld:step(dt)
   local grounds = {}
   for _, shape in ipairs(state.members) do
     local body = state.bodies[shape]
-    if body.selection then
-      follow_map(name, state, shape, body)
+    if body.is_ground then
+      bodies.follow_map(name, state, shape, body)
       grounds[#grounds + 1] = body
     else
-      put_state(buffer, name, "a body", shape, body.id)
+      bodies.put_state(buffer, name, "a body", shape, body.id)
     end
   end
-  done(name, core.sync_bodies(host, state.id, buffers.seal(buffer), dt))
+  native.sync_bodies(name, state.id, buffers.seal(buffer), dt)
   for _, body in ipairs(grounds) do
-    done(name, core.extend_ground(host, state.id, body.id, body.selection.id, dt))
+    native.extend_ground(name, state.id, body.id, body.selection.id, dt)
   end
-  local count = dt > 0 and done(name, core.step_world(host, state.id, dt)) or 0
+  local count = dt > 0 and native.step_world(name, state.id, dt) or 0
   state.contacts = dt == 0 and {} or nil
-  write_back(state, buffer, count)
+  bodies.write_back(state, buffer, count)
   buffers.release(buffer)
 end
 
@@ -316,13 +131,13 @@ end
 ---@param point any
 ---@param is_force boolean
 local function push(name, world, shape, vector, point, is_force)
-  local state, px, py = objects.self(name, world, kind), 0 / 0, 0
+  local state, px, py = objects.self(name, world, kind), native.NONE, 0
   local x, y = bodies.read_vector(name, 2, vector, MOST * MOST)
   if point ~= nil then
     px, py = bodies.read_vector(name, 3, point, MOST)
   end
   local id, buffer = bodies.synced(name, state, 1, shape), buffers.borrow()
-  write_back(state, buffer, done(name, core.push_body(host, state.id, id, x, y, px, py, is_force)))
+  bodies.write_back(state, buffer, native.push_body(name, state.id, id, x, y, px, py, is_force))
   buffers.release(buffer)
 end
 
@@ -347,7 +162,7 @@ end
 ---@return number
 function PhysicsWorld:mass(shape)
   local state = objects.self("world:mass", self, kind)
-  return core.body_mass(host, state.id, bodies.synced("world:mass", state, 1, shape))
+  return native.body_mass("world:mass", state.id, bodies.synced("world:mass", state, 1, shape))
 end
 
 ---Whether a body has come to rest and is no longer simulated. A touch or a change wakes it.
@@ -355,17 +170,47 @@ end
 ---@return boolean
 function PhysicsWorld:sleeping(shape)
   local state = objects.self("world:sleeping", self, kind)
-  return core.is_sleeping(host, state.id, bodies.synced("world:sleeping", state, 1, shape)) == 1
+  return native.is_sleeping("world:sleeping", state.id, bodies.synced("world:sleeping", state, 1, shape))
 end
 
 ---The contacts that began in the last step.
 ---@return Contact[]
 function PhysicsWorld:contacts()
-  return contacts_of(objects.self("world:contacts", self, kind))
+  return bodies.contacts_of(objects.self("world:contacts", self, kind))
 end
+
+---Joins two bodies.
+---@param sort "hinge"|"weld"|"slider"|"spring"|"rope"
+---@param a Shape|Map
+---@param b Shape|Map
+---@param options JointOptions?
+---@return Joint
+function PhysicsWorld:joint(sort, a, b, options)
+  objects.self("world:joint", self, kind)
+  return joints.join(self, sort, a, b, options)
+end
+check.name_all("world:", { joint = PhysicsWorld.joint, step = PhysicsWorld.step }, 1)
 
 function kind.members(state)
   return state.members
 end
 
-return bodies
+function kind.contents(state)
+  local contents = { gravity_x = state.gravity_x, gravity_y = state.gravity_y }
+  for i, shape in ipairs(state.members) do
+    contents[i] = shape
+    contents["material " .. i] = native.Material.text(state.bodies[shape].material)
+  end
+  contents.joints = table.move(state.joints, 1, #state.joints, 1, {})
+  return contents
+end
+
+function kind.merge(live, fresh, before, after, pairing)
+  if before.gravity_x ~= after.gravity_x or before.gravity_y ~= after.gravity_y then
+    native.set_gravity("reload", live.id, after.gravity_x, after.gravity_y)
+  end
+  bodies.merge(live, fresh, before, after, pairing)
+  joints.merge(live, fresh, before, after, pairing)
+end
+
+return { globals = { physics = physics } }

@@ -1,14 +1,16 @@
 -- Random numbers. The functions of `rng` itself are a generator's methods, on the game's own generator.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
-local vectors = require "script.prelude.vectors"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local vectors = require "script.support.vectors"
 
-local host, out, number, optional = core.host, core.out, check.number, check.optional
+local out, number, optional = native.Vector.new(), check.number, check.optional
 
-local GAME = -1
+-- The id of the game's own generator.
+local GAME = native.NONE
+local GeneratorState = native.GeneratorState
 local IS_SPLITMIX = { sfc32 = false, splitmix32 = true }
 
 local rng = {}
@@ -32,15 +34,15 @@ end
 ---@param seed any
 ---@return number
 local function read_seed(name, seed)
-  if type(seed) == "string" then return (core.seed_from_text(seed)) end
+  if type(seed) == "string" then return (native.seed_from_text(seed)) end
   if type(seed) ~= "number" or seed - seed ~= 0 then check.wrong(name, 1, "a finite number or a string", seed) end
-  return core.seed_from_number(seed)
+  return native.seed_from_number(seed)
 end
 
 ---@param name string
 ---@return Generator, number
 local function new_generator(name)
-  local id = objects.allocate(name, core.generator, host)
+  local id = objects.allocate(name, native.generator)
   return objects.new(kind, { id = id }), id
 end
 
@@ -53,20 +55,16 @@ local function whole_between(name, id, lo, hi)
   local first, last = math.ceil(lo), math.floor(hi)
   if first > last then check.fail(name, string.format("there is no whole number from lo (%s) to hi (%s)", lo, hi)) end
   if last - first == math.huge then check.fail(name, "the range is too wide") end
-  return core.random_int(host, id, first, last)
+  return native.random_int(name, id, first, last)
 end
 
+---@param name string
 ---@param id number
----@return integer[]
-local function words_of(id)
-  if core.generator_state(host, out, id) == 1 then return { out[0] } end
-  return { out[0], out[1], out[2], out[3] }
-end
-
----@param id number
----@param words integer[]
-local function set_words(id, words)
-  core.set_generator_state(host, id, #words, words[1], words[2] or 0, words[3] or 0, words[4] or 0)
+---@return native.GeneratorState
+local function state_of(name, id)
+  local state = GeneratorState.new()
+  native.generator_state(name, state, id)
+  return state
 end
 
 ---At least `lo` and below `hi`; by default from 0 to 1.
@@ -75,8 +73,8 @@ end
 ---@return number
 function Generator:float(lo, hi)
   local id = id_of("rng.float", self)
-  if lo == nil and hi == nil then return core.random_float(host, id) end
-  return core.random_between(host, id, number("rng.float", 1, lo), number("rng.float", 2, hi))
+  if lo == nil and hi == nil then return native.random_float("rng.float", id) end
+  return native.random_between("rng.float", id, number("rng.float", 1, lo), number("rng.float", 2, hi))
 end
 
 ---A whole number, with both ends included.
@@ -92,7 +90,7 @@ end
 ---@return boolean
 function Generator:chance(p)
   local id = id_of("rng.chance", self)
-  return check.bound("rng.chance", 1, p) > core.random_float(host, id)
+  return check.number_or_inf("rng.chance", 1, p) > native.random_float("rng.chance", id)
 end
 
 ---One item of the list, or `nil` if it is empty.
@@ -102,7 +100,7 @@ end
 function Generator:pick(list)
   local id, length = id_of("rng.pick", self), check.list("rng.pick", 1, list)
   if length < 1 then return nil end
-  return list[core.random_int(host, id, 1, length)]
+  return list[native.random_int("rng.pick", id, 1, length)]
 end
 
 ---One item of the list, each as likely as its weight.
@@ -122,7 +120,7 @@ function Generator:weighted(list, weights)
     total = total + weight
   end
   if length > 0 then check.positive(name, "the sum of the weights", total) end
-  local index = core.random_weighted(host, id, buffers.seal(buffer))
+  local index = native.random_weighted(name, id, buffers.seal(buffer))
   buffers.release(buffer)
   if index == 0 then return nil end
   return list[index]
@@ -135,7 +133,7 @@ end
 function Generator:shuffle(list)
   local id = id_of("rng.shuffle", self)
   for i = check.list("rng.shuffle", 1, list), 2, -1 do
-    local other = core.random_int(host, id, 1, i)
+    local other = native.random_int("rng.shuffle", id, 1, i)
     list[i], list[other] = list[other], list[i]
   end
   return list
@@ -148,29 +146,30 @@ end
 function Generator:normal(mean, sd)
   local id = id_of("rng.normal", self)
   mean, sd = optional(number, "rng.normal", 1, mean, 0), optional(check.size, "rng.normal", 2, sd, 1)
-  return mean + sd * core.random_normal(host, id)
+  return mean + sd * native.random_normal("rng.normal", id)
 end
 
 ---A vector of length 1.
 ---@return Vec2
 function Generator:direction()
-  core.from_angle(out, core.random_between(host, id_of("rng.direction", self), 0, 2 * math.pi))
-  return vectors.new2(out[0], out[1])
+  native.from_angle(out, native.random_between("rng.direction", id_of("rng.direction", self), 0, 2 * math.pi))
+  return vectors.new2(out.x, out.y)
 end
 
 ---A generator that will give the same numbers as this one.
 ---@return Generator
 function Generator:clone()
-  local words = words_of(id_of("rng.clone", self))
+  local state = state_of("rng.clone", id_of("rng.clone", self))
   local clone, id = new_generator "rng.clone"
-  set_words(id, words)
+  native.set_generator_state("rng.clone", id, state)
   return clone
 end
 
 ---Where the stream is, as plain data that `carom.save` takes.
 ---@return integer[]
 function Generator:state()
-  return words_of(id_of("rng.state", self))
+  local state = state_of("rng.state", id_of("rng.state", self))
+  return state.length == 1 and { state.a } or { state.a, state.b, state.c, state.d }
 end
 
 ---Goes on from a state.
@@ -182,11 +181,12 @@ function Generator:set_state(state)
   for i = 1, length do
     words[i] = check.whole(name, "each number of the state", state[i], 0, 2 ^ 32 - 1)
   end
-  set_words(id, words)
+  local a, b, c, d = unpack(words)
+  native.set_generator_state(name, id, GeneratorState.new { length = length, a = a, b = b, c = c, d = d })
 end
 
 function kind.fingerprint(state)
-  return table.concat(words_of(state.id), " ")
+  return GeneratorState.text(state_of("reload", state.id))
 end
 
 ---Makes a generator. The same seed gives the same numbers on every machine.
@@ -197,14 +197,14 @@ function rng.new(seed, algorithm)
   local word = read_seed("rng.new", seed)
   local is_splitmix = optional(check.choice, "rng.new", 2, algorithm, false, IS_SPLITMIX)
   local generator, id = new_generator "rng.new"
-  core.seed(host, id, word, is_splitmix)
+  native.seed("rng.new", id, word, is_splitmix)
   return generator
 end
 
 ---Seeds the game's own generator, which `math.random` uses too.
 ---@param seed number|string
 function rng.seed(seed)
-  core.seed(host, GAME, read_seed("rng.seed", seed), false)
+  native.seed("rng.seed", GAME, read_seed("rng.seed", seed), false)
 end
 
 check.name_all("rng.", rng, 0)
@@ -232,12 +232,12 @@ function standard.random(lo, hi)
   local name = "math.random"
   if hi ~= nil then return whole_between(name, GAME, number(name, 1, lo), number(name, 2, hi)) end
   if lo ~= nil then return whole_between(name, GAME, 1, number(name, 1, lo)) end
-  return core.random_float(host, GAME)
+  return native.random_float(name, GAME)
 end
 
 ---@param seed number|string
 function standard.randomseed(seed)
-  core.seed(host, GAME, read_seed("math.randomseed", seed), false)
+  native.seed("math.randomseed", GAME, read_seed("math.randomseed", seed), false)
 end
 
-return { rng = rng, math = standard, modules = modules }
+return { globals = { rng = rng, math = standard }, modules = modules }

@@ -1,14 +1,22 @@
-//! Shapes and targets as runs of numbers, the form in which they cross to and from `prelude/shapes.lua`.
-//! Each is six numbers, a kind and five more; a polygon's coordinates follow its six.
+//! Shapes and targets as runs of numbers, the form in which they cross to and from `support/shapes.lua`.
 
 use std::{cell::RefCell, rc::Rc};
 
 use glam::DVec2;
 
+use super::records::{self};
 use crate::{
     collide::{Index, Key, OutlineCache, Shape, Target, narrow::Hit},
     math::vector::angle,
-    script::{objects::Objects, vm::native::Outcome},
+    script::{
+        objects::Objects,
+        scratch::Results,
+        vm::{
+            arguments::Optional,
+            error::{NativeError, NativeResult},
+            native::Natives,
+        },
+    },
 };
 
 pub const RECT: f64 = 1.0;
@@ -17,9 +25,15 @@ const CAPSULE: f64 = 3.0;
 const POLYGON: f64 = 4.0;
 const COLLECTION: f64 = 5.0;
 
+pub fn register(natives: &mut Natives) {
+    let kinds =
+        [("rect", RECT), ("circle", CIRCLE), ("capsule", CAPSULE), ("polygon", POLYGON), ("collection", COLLECTION)];
+    natives.constants("ShapeKind", kinds);
+}
+
 /// Any shape but a polygon.
 #[inline(always)]
-pub fn simple_shape([kind, a, b, c, d, e]: [f64; 6]) -> Shape {
+pub fn simple_shape(records::Shape { kind, a, b, c, d, e }: records::Shape) -> Shape {
     match kind {
         RECT => Shape::rect(a, b, c, d, e),
         CIRCLE => Shape::Circle { center: DVec2::new(a, b), radius: c },
@@ -27,34 +41,41 @@ pub fn simple_shape([kind, a, b, c, d, e]: [f64; 6]) -> Shape {
     }
 }
 
-pub fn encode(shape: &Shape, numbers: &mut Vec<f64>) {
-    match *shape {
-        Shape::Rect(bounds) => {
-            numbers.extend([RECT, bounds.min.x, bounds.min.y, bounds.size().x, bounds.size().y, 0.0])
-        }
+pub fn encode(shape: &Shape, results: &mut Results) {
+    let (kind, [a, b, c, d, e]) = match *shape {
+        Shape::Rect(bounds) => (RECT, [bounds.min.x, bounds.min.y, bounds.size().x, bounds.size().y, 0.0]),
         Shape::Turned { center, half, axis } => {
-            numbers.extend([RECT, center.x - half.x, center.y - half.y, 2.0 * half.x, 2.0 * half.y, angle(axis)]);
+            (RECT, [center.x - half.x, center.y - half.y, 2.0 * half.x, 2.0 * half.y, angle(axis)])
         }
-        Shape::Circle { center, radius } => numbers.extend([CIRCLE, center.x, center.y, radius, 0.0, 0.0]),
-        Shape::Capsule { a, b, radius } => numbers.extend([CAPSULE, a.x, a.y, b.x, b.y, radius]),
+        Shape::Circle { center, radius } => (CIRCLE, [center.x, center.y, radius, 0.0, 0.0]),
+        Shape::Capsule { a, b, radius } => (CAPSULE, [a.x, a.y, b.x, b.y, radius]),
         Shape::Polygon { ref outline, position, axis, .. } => {
-            numbers.extend([POLYGON, position.x, position.y, angle(axis), outline.vertices.len() as f64, 0.0]);
-            numbers.extend(outline.vertices.iter().flat_map(DVec2::to_array));
+            (POLYGON, [position.x, position.y, angle(axis), outline.vertices.len() as f64, 0.0])
         }
+    };
+    results.push(records::Shape { kind, a, b, c, d, e });
+    if let Shape::Polygon { outline, .. } = shape {
+        outline.vertices.iter().for_each(|&DVec2 { x, y }| results.push(records::Point { x, y }));
     }
 }
 
-/// An item's place in its target from 1, and its id in a collection or -1.
+/// An item's `entry` and `id`, as records have them.
 #[inline]
 pub fn key_numbers(key: Key) -> [f64; 2] {
     [f64::from(key.entry + 1), if key.item.order == 0 { -1.0 } else { key.item.id as i64 as f64 }]
 }
 
-/// As `prelude/hits.lua` reads them. Adding zero turns -0 into 0.
 #[inline]
-pub fn hit_numbers(key: Key, hit: &Hit) -> [f64; 8] {
+pub fn hit_record(key: Key, &Hit { point, normal, distance, depth }: &Hit, t: f64) -> records::Hit {
     let [entry, id] = key_numbers(key);
-    [entry, id, hit.point.x, hit.point.y, hit.normal.x + 0.0, hit.normal.y + 0.0, hit.distance, hit.depth]
+    // Adding zero turns -0 into 0.
+    let normal = normal + 0.0;
+    records::Hit { entry, id, x: point.x, y: point.y, normal_x: normal.x, normal_y: normal.y, distance, depth, t }
+}
+
+pub fn shift_record(key: Key, offset: DVec2, is_crushed: bool) -> records::Shift {
+    let [entry, id] = key_numbers(key);
+    records::Shift { entry, id, x: offset.x, y: offset.y, is_crushed: is_crushed.into() }
 }
 
 /// An index, and the ids of the items to pass over.
@@ -67,7 +88,7 @@ pub struct Decoder<'a> {
 }
 
 #[cold]
-fn cut_short() -> String {
+fn cut_short() -> NativeError {
     "internal error: a shape is cut short".into()
 }
 
@@ -81,16 +102,15 @@ impl<'a> Decoder<'a> {
     }
 
     #[inline]
-    pub fn numbers<const N: usize>(&mut self) -> Outcome<[f64; N]> {
-        let (numbers, rest) = self.rest.split_first_chunk().ok_or_else(cut_short)?;
-        self.rest = rest;
-        Ok(*numbers)
+    pub fn take<R: bytemuck::Pod>(&mut self) -> NativeResult<R> {
+        let numbers = self.rest.split_off(..size_of::<R>() / size_of::<f64>()).ok_or_else(cut_short)?;
+        Ok(bytemuck::cast_slice(numbers)[0])
     }
 
     #[inline(always)]
-    pub fn shape(&mut self) -> Outcome<Shape> {
-        match self.numbers()? {
-            [POLYGON, x, y, angle, count, _] => {
+    pub fn shape(&mut self) -> NativeResult<Shape> {
+        match self.take()? {
+            records::Shape { kind: POLYGON, a: x, b: y, c: angle, d: count, .. } => {
                 let coordinates = self.rest.split_off(..2 * (count as usize).max(1)).ok_or_else(cut_short)?;
                 Ok(Shape::polygon(self.outlines.get(coordinates), DVec2::new(x, y), angle))
             }
@@ -100,17 +120,17 @@ impl<'a> Decoder<'a> {
 
     /// The next entry, if it is a collection.
     #[inline]
-    pub fn collection(&mut self) -> Outcome<Option<Collection>> {
+    pub fn collection(&mut self) -> NativeResult<Option<Collection>> {
         if self.rest.first() != Some(&COLLECTION) {
             return Ok(None);
         }
-        let [_, id, first, second, _, _] = self.numbers()?;
-        Ok(Some((self.objects.index(id as u32)?, [first, second].map(|id| (id >= 0.0).then_some(id as i64 as u64)))))
+        let records::Collection { id, skip, skip_too, .. } = self.take()?;
+        Ok(Some((self.objects.index(id as u32)?, [skip, skip_too].map(|id| Optional(id).get().map(|id| id as u64)))))
     }
 
     /// All that is left.
     #[inline]
-    pub fn target(&mut self, target: &mut Target) -> Outcome {
+    pub fn target(&mut self, target: &mut Target) -> NativeResult {
         target.clear();
         while !self.is_done() {
             match self.collection()? {

@@ -1,19 +1,20 @@
 -- Making maps, from text and from Tiled, and what a script can ask of one.
 
-local buffers = require "script.prelude.buffers"
-local carom = require "script.api.carom"
-local check = require "script.prelude.check"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
 local color = require "script.api.color"
-local core = require "script.prelude.core"
-local data = require "script.prelude.data"
-local grid = require "script.prelude.grid"
-local image_kind = require "script.api.image"
-local objects = require "script.prelude.objects"
-local ordered = require "script.prelude.ordered"
-local shapes = require "script.prelude.shapes"
+local data = require "script.support.data"
+local grid = require "script.support.grid"
+local image_kind = require("script.api.image").kind
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local ordered = require "script.support.ordered"
+local shapes = require "script.support.shapes"
 local tiles = require "script.api.tiles"
 
-local host, out, states = core.host, core.out, objects.states
+local states, measured, cell_items = objects.states, native.Grid.new(), native.CellItems.new()
+
+local carom = {}
 
 ---A grid of tiles. As a target, its items are its solid tiles, with `column`, `row`, `tile` and their properties.
 ---@class Map
@@ -23,25 +24,36 @@ local host, out, states = core.host, core.out, objects.states
 ---@field rows integer
 ---@field properties table The map's own, from Tiled.
 local Map = {}
-local kind = objects.kind("map", Map, true)
+local kind = objects.kind("map", Map, true, {
+  legend = "declared",
+  pictures = "value",
+  things = "value",
+  properties = "value",
+  items = "value",
+  fields = "value",
+})
 
 ---@param state State
 ---@param layout table The part of a `Layout` that the core does not know.
 ---@param properties table
 ---@return Map
 local function new_map(state, layout, properties)
-  core.map_layout(host, out, state.id)
-  layout.id, layout.cell_w, layout.cell_h, layout.left, layout.top = state.id, out[0], out[1], out[2], out[3]
-  layout.columns, layout.rows, layout.kind_count = out[4], out[5], out[6]
+  native.map_grid("carom.tilemap", measured, state.id)
+  layout.id = state.id
+  layout.cell_w, layout.cell_h = measured.cell_w, measured.cell_h
+  layout.kind_count = measured.kind_count
   layout.items, layout.selections, layout.version = {}, {}, 0
   layout.changed_cells = {}
   function layout.is_behind(a, b)
     return layout.layers[a].depth < layout.layers[b].depth
   end
-  local w, h = out[4] * out[0], out[5] * out[1]
+  local w, h = measured.columns * measured.cell_w, measured.rows * measured.cell_h
   state.requests = {}
-  state.layout, state.area = layout, { x = out[2] * out[0], y = out[3] * out[1], w = w, h = h }
-  state.fields = { w = w, h = h, columns = layout.columns, rows = layout.rows, properties = properties }
+  state.layout = layout
+  state.properties = layout.properties
+  state.items = layout.items
+  state.area = { x = measured.left * measured.cell_w, y = measured.top * measured.cell_h, w = w, h = h }
+  state.fields = { w = w, h = h, columns = measured.columns, rows = measured.rows, properties = properties }
   return objects.new(kind, state)
 end
 
@@ -49,12 +61,12 @@ end
 ---@param path string
 ---@return Map
 local function load_tiled(name, path)
-  local loaded, properties, things = objects.allocate(name, core.load_map, path), {}, {}
+  local loaded, properties, things = objects.load_asset(name, native.load_map, path), {}, {}
   for _, tile in ipairs(loaded.tiles) do
     properties[tile.number] = tile.properties
   end
   for i, object in ipairs(loaded.objects) do
-    things[i] = { shape = shapes.from_numbers(object.shape, 0), fields = object.fields }
+    things[i] = { shape = shapes.from_numbers(object.shape), fields = object.fields }
   end
   local state =
     { id = loaded.id, path = path, files = loaded.files, recipe = loaded.digest, things = things, pictures = {} }
@@ -68,18 +80,20 @@ end
 local function read_legend(name, legend)
   local layout, markers, looks, pictures = { properties = {}, characters = {}, numbers = {} }, {}, {}, {}
   for _, key in ipairs(ordered.keys(legend)) do
-    local character, place = grid.character(name, "the legend", key), "the legend's " .. check.shown(key)
-    local entry = tiles.copy_into({}, check.type(name, place, legend[key], "table"))
+    local character, arg = grid.character(name, "the legend", key), "the legend's " .. check.shown(key)
+    local entry = tiles.copy_into({}, check.type(name, arg, legend[key], "table"))
     if entry.object ~= nil then
       markers[character] = entry
       entry.name, entry.tile =
-        entry.name or check.type(name, "the object of " .. place, entry.object, "string"), character
+        entry.name or check.type(name, "the object of " .. arg, entry.object, "string"), character
     else
       local number = #layout.characters + 1
       layout.characters[number], layout.numbers[character], layout.properties[number] = character, number, entry
-      looks[2 * number - 1] = entry.color ~= nil and color.read(name, "the color of " .. place, entry.color) or -1
-      looks[2 * number], pictures[number] = entry.platform and 1 or 0, entry.image
-      if entry.image ~= nil then objects.check(name, "the image of " .. place, entry.image, image_kind) end
+      local at, ink = #looks, entry.color ~= nil and color.read(name, "the color of " .. arg, entry.color)
+      looks[at + native.TileLook.color] = ink or native.NONE
+      looks[at + native.TileLook.is_one_way] = entry.platform and 1 or 0
+      pictures[number] = entry.image
+      if entry.image ~= nil then objects.check(name, "the image of " .. arg, entry.image, image_kind) end
     end
   end
   return layout, markers, looks, pictures
@@ -89,7 +103,7 @@ end
 local function hang_pictures(state)
   for number, image in next, state.pictures do
     image_kind.settle(states[image], {})
-    core.set_tile_picture(host, state.id, number, states[image].id)
+    native.set_tile_picture("carom.tilemap", state.id, number, states[image].id)
   end
 end
 
@@ -104,7 +118,7 @@ local function from_text(name, options)
   local legend = check.type(name, 'option "legend"', options.legend, "table")
   local layout, markers, looks, pictures = read_legend(name, legend)
   local rows, columns = grid.read(name, options.text, legend)
-  check.done(name, core.admit_cells(host, columns * #rows))
+  native.check_room_for_cells(name, columns * #rows)
   local buffer, things = buffers.borrow(), {}
   local cells = buffers.extend(buffer, columns * #rows)
   for i = 1, columns * #rows do
@@ -117,11 +131,13 @@ local function from_text(name, options)
     things[#things + 1] =
       { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
   end)
-  local id = objects.allocate(name, core.typed_map, host, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
+  local id = objects.allocate(name, native.typed_map, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
   layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true, depth = 1 } }
   local recipe = data.encode(name, "the legend", { size, rows, legend }, true)
-  local source = { text = options.text, legend = legend, size = size }
-  local state = { id = id, recipe = recipe, things = things, pictures = pictures, source = source, changes = {} }
+  local state = { id = id, recipe = recipe, things = things, pictures = pictures, changes = {} }
+  state.text = options.text
+  state.legend = legend
+  state.size = size
   local map = new_map(state, layout, {})
   hang_pictures(state)
   return map
@@ -139,15 +155,15 @@ function carom.tilemap(source)
   return load_tiled("carom.tilemap", source)
 end
 
--- The places, from 1, of the layers that a number, a name or a group's name stands for; or of all.
+-- The indices, from 1, of the layers that a number, a name or a group's name stands for; or of all.
 ---@param name string
----@param place integer
+---@param arg integer
 ---@param layout Layout
 ---@param which any
 ---@return integer[]
-local function layers_named(name, place, layout, which)
-  if type(which) == "number" then return { check.whole(name, place, which, 1, #layout.layers) } end
-  if which ~= nil and type(which) ~= "string" then check.wrong(name, place, "a layer's name or number", which) end
+local function layers_named(name, arg, layout, which)
+  if type(which) == "number" then return { check.whole(name, arg, which, 1, #layout.layers) } end
+  if which ~= nil and type(which) ~= "string" then check.wrong(name, arg, "a layer's name or number", which) end
   local found, known = {}, {}
   for index, layer in ipairs(layout.layers) do
     local is_wanted = which == nil or layer.name == which
@@ -162,7 +178,7 @@ local function layers_named(name, place, layout, which)
   return found
 end
 
--- The cell's place if it is on the map, and the topmost of the layers that has a tile there, with the tile's number.
+-- The cell's index if it is on the map, and the topmost of the layers that has a tile there, with the tile's number.
 ---@param name string
 ---@param layout Layout
 ---@param column any
@@ -170,12 +186,11 @@ end
 ---@param layers integer[]
 ---@return integer? cell, integer? layer, integer? number
 local function look_at(name, layout, column, row, layers)
-  local x = check.whole(name, 1, column, -1e15, 1e15) - 1 - layout.left
-  local y = check.whole(name, 2, row, -1e15, 1e15) - 1 - layout.top
-  if x < 0 or y < 0 or x >= layout.columns or y >= layout.rows then return nil end
-  local cell = y * layout.columns + x
+  column, row = check.whole(name, 1, column, -1e15, 1e15), check.whole(name, 2, row, -1e15, 1e15)
+  local cell = native.cell_at(name, layout.id, column, row)
+  if cell < 0 then return nil end
   for i = #layers, 1, -1 do
-    local number = core.get_tile(host, layout.id, layers[i] - 1, cell)
+    local number = native.get_tile(name, layout.id, layers[i] - 1, cell)
     if number > 0 then return cell, layers[i], number end
   end
   return cell
@@ -195,7 +210,7 @@ function Map:draw(layer)
     local is_named = layer == index or layer == layout.layers[index].name
     local even_if_hidden = is_named
     if not layout.layers[index].has_objects then even_if_hidden = layer ~= nil and grid_count == 1 end
-    check.done("map:draw", core.draw_layer(host, layout.id, index - 1, even_if_hidden, is_named))
+    native.draw_layer("map:draw", layout.id, index - 1, even_if_hidden, is_named)
   end
 end
 
@@ -221,7 +236,7 @@ function Map:set(column, row, tile, layer)
   local layout = state.layout
   local layers = layers_named(name, 4, layout, layer)
   local cell, index = look_at(name, layout, column, row, layers)
-  if not cell then check.fail(name, string.format("column %d, row %d is outside the map", column, row)) end
+  if not cell then return check.fail(name, string.format("column %d, row %d is outside the map", column, row)) end
   local number = 0
   if tile and layout.numbers then
     number = layout.numbers[grid.character(name, "a tile", check.type(name, 3, tile, "string"))] or 0
@@ -232,12 +247,13 @@ function Map:set(column, row, tile, layer)
     index = index or layout.layers[candidate].has_tiles and candidate or nil
   end
   if not index then check.fail(name, "there is no tile layer to change") end
-  check.done(name, core.set_tile(host, layout.id, index - 1, cell, number))
-  local layered_cell = (index - 1) * layout.columns * layout.rows + cell
-  layout.items[layered_cell] = nil
+  native.set_tile(name, cell_items, layout.id, index - 1, cell, number)
+  for id = cell_items.first_id, cell_items.first_id + cell_items.count - 1 do
+    layout.items[id] = nil
+  end
   layout.version = layout.version + 1
-  layout.changed_cells[layout.version % tiles.REMEMBERED_CHANGES] = layered_cell
-  if state.changes and cell then state.changes[cell] = tile or false end
+  layout.changed_cells[layout.version % tiles.REMEMBERED_CHANGES] = cell_items.first_id
+  if state.changes then state.changes[cell] = { column = column, row = row, tile = tile } end
 end
 
 ---The column and row, from 1, of the cell that a point is in.
@@ -261,7 +277,7 @@ local function take_objects(state, name)
     local fields = thing.fields
     if name == true or fields.name == name or fields.object == name or fields.type == name or fields.layer == name then
       taken[#taken + 1] = thing
-      check.done("map:objects", core.take_object(host, state.id, index - 1))
+      native.take_object("map:objects", state.id, index - 1)
     end
   end
   state.requests[name] = true
@@ -293,13 +309,15 @@ function kind.index(state)
 end
 
 function kind.fingerprint(state)
-  return string.format("%d ", core.map_checksum(host, state.id)) .. state.recipe
+  return string.format("%d ", native.map_checksum("reload", state.id)) .. state.recipe
 end
 
-function kind.refreshed(state, changed)
-  for file in next, state.files or {} do
-    if changed[file] then return carom.tilemap(state.path) end
-  end
+function kind.area(state)
+  return state.area
+end
+
+function kind.load_again(state)
+  return carom.tilemap(state.path)
 end
 
 function kind.exchange(live, fresh)
@@ -307,18 +325,6 @@ function kind.exchange(live, fresh)
     fresh.requests[name] = true
   end
   live.requests = fresh.requests
-end
-
-function kind.parts(state)
-  return { legend = state.source and state.source.legend }
-end
-
-function kind.swap(state, swap)
-  swap(state.source)
-  swap(state.pictures)
-  swap(state.layout.properties)
-  swap(state.layout.items)
-  swap(state.things)
 end
 
 -- Whether the table, or a plain one within it, is among those edited.
@@ -339,19 +345,19 @@ end
 -- Makes the map again from its text and its edited legend, with the cells that the game has set.
 ---@param state State
 local function follow_legend(state)
-  local map = from_text("carom.tilemap", state.source)
-  local columns = states[map].layout.columns
-  for cell, tile in next, state.changes do
-    local column, row = cell % columns + 1, math.floor(cell / columns) + 1
-    if row <= map.rows then map:set(column, row, tile) end
+  local map = from_text("carom.tilemap", { text = state.text, legend = state.legend, size = state.size })
+  for _, change in next, state.changes do
+    map:set(change.column, change.row, change.tile)
   end
   objects.adopt(state, states[map])
 end
 
 function kind.settle(state, edited)
-  if state.source and holds_edit(state.source.legend, edited, {}) then follow_legend(state) end
+  if state.legend and holds_edit(state.legend, edited, {}) then follow_legend(state) end
   hang_pictures(state)
   for name in next, state.requests do
     take_objects(state, name)
   end
 end
+
+return { globals = { carom = carom } }

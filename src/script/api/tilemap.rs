@@ -6,55 +6,78 @@ use glam::DVec2;
 use mlua::{BString, IntoLua, Lua};
 use serde_json::{Value, json};
 
-use super::{gfx::color, shapes::encode};
+use super::{
+    gfx::color,
+    records::{CellItems, Grid, Tile, TileLook},
+    shapes::encode,
+};
 use crate::{
     raster::Image,
     script::{
-        Host,
+        assets,
+        host::Host,
         objects::Shared,
-        vm::native::{Natives, Numbers, Out, Outcome, message},
+        scratch::Results,
+        vm::{
+            arguments::{Numbers, Optional, Pointer, Record},
+            error::NativeResult,
+            native::Natives,
+        },
     },
     tilemap::{
         KIND_BITS, Kind, Layer, Map, Selection, Tiles,
-        tiled::{self, Admit, Object},
+        tiled::{self, Object},
     },
 };
 
 pub fn register(natives: &mut Natives) {
-    natives.set("parts_per_cell", Map::PARTS);
-    natives.rare("load_map", load);
-    natives.hosted("admit_cells", |host: &mut Host, cells: f64| host.admit((cells * 12.0) as usize));
-    natives.hosted("typed_map", typed);
-    natives.hosted("set_tile_picture", |host: &mut Host, id: u32, kind: u32, image: u32| -> Outcome {
+    natives.attempt("load_map", load);
+    natives.ffi("check_room_for_cells", |host: &mut Host, cells: f64| host.check_room((cells * 12.0) as usize));
+    natives.ffi("typed_map", typed);
+    natives.ffi("set_tile_picture", |host: &mut Host, id: u32, kind: u32, image: u32| -> NativeResult {
         let image = host.state.objects.get::<Image>(image)?.clone();
         let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
-        map.kinds.get_mut(kind as usize).into_iter().for_each(|kind| kind.frames = vec![(image.clone(), 1.0)]);
+        if let Some(kind) = map.kinds.get_mut(kind as usize) {
+            kind.frames = vec![(image, 1.0)];
+        }
         Ok(())
     });
-    natives.hosted("map_layout", |host: &mut Host, out: Out, id: u32| -> Outcome {
+    natives.ffi("map_grid", |host: &mut Host, out: Pointer<Grid>, id: u32| -> NativeResult {
         let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
         let ([left, top], [columns, rows]) = (map.first.map(|at| at as f64), map.counts.map(|count| count as f64));
-        out.put([map.cell.x, map.cell.y, left, top, columns, rows, (map.kinds.len() - 1) as f64]);
+        out.put(Grid {
+            cell_w: map.cell.x,
+            cell_h: map.cell.y,
+            left,
+            top,
+            columns,
+            rows,
+            kind_count: (map.kinds.len() - 1) as f64,
+        });
         Ok(())
     });
-    natives.hosted("map_checksum", |host: &mut Host, id: u32| {
+    natives.ffi("map_checksum", |host: &mut Host, id: u32| {
         host.state.objects.get::<Shared<Map>>(id).map(|map| (map.borrow().checksum() >> 11) as f64)
     });
-    natives.hosted("get_tile", |host: &mut Host, id: u32, layer: u32, place: f64| -> Outcome<f64> {
+    // Returns -1 for a cell that is off the map.
+    natives.ffi("cell_at", |host: &mut Host, id: u32, column: f64, row: f64| -> NativeResult<f64> {
+        let cell = host.state.objects.get::<Shared<Map>>(id)?.borrow().cell_at([column as i64 - 1, row as i64 - 1]);
+        Ok(cell.map_or(-1.0, |cell| cell as f64))
+    });
+    natives.ffi("get_tile", |host: &mut Host, id: u32, layer: u32, cell: f64| -> NativeResult<f64> {
         let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
-        let cell = map.layers.get(layer as usize).and_then(|layer| layer.cells.get(place as usize));
+        let cell = map.layers.get(layer as usize).and_then(|layer| layer.cells.get(cell as usize));
         Ok(cell.map_or(0, |value| value & KIND_BITS).into())
     });
-    natives.hosted("set_tile", |host: &mut Host, id: u32, layer: u32, place: f64, kind: u32| -> Outcome {
+    natives.ffi("set_tile", |host: &mut Host, out: Pointer<CellItems>, id: u32, layer: u32, cell: f64, kind: u32| {
         let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
-        let exists = (kind as usize) < map.kinds.len();
-        let cell = map.layers.get_mut(layer as usize).and_then(|layer| layer.cells.get_mut(place as usize));
-        *cell.filter(|_| exists).ok_or("there is no such cell or tile")? = kind;
-        Ok(())
+        let ids = map.set_tile(layer as usize, cell as usize, kind).ok_or("there is no such cell or tile")?;
+        out.put(CellItems { first_id: ids.start as f64, count: ids.len() as f64 });
+        NativeResult::Ok(())
     });
-    natives.hosted(
+    natives.ffi(
         "draw_layer",
-        |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> Outcome {
+        |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> NativeResult {
             let (map, time) = (host.state.objects.get::<Shared<Map>>(id)?.borrow(), host.state.time());
             if map.uses(host.state.graphics.target()) {
                 return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
@@ -65,10 +88,10 @@ pub fn register(natives: &mut Natives) {
             Ok(())
         },
     );
-    natives.hosted("take_object", |host: &mut Host, id: u32, index: u32| {
+    natives.ffi("take_object", |host: &mut Host, id: u32, index: u32| {
         host.state.objects.get::<Shared<Map>>(id).map(|map| map.borrow_mut().taken.insert(index as usize))
     });
-    natives.hosted("select_tiles", |host: &mut Host, id: u32, marks: Numbers| -> Outcome<usize> {
+    natives.ffi("select_tiles", |host: &mut Host, id: u32, marks: Numbers| -> NativeResult<usize> {
         let map = Rc::clone(host.state.objects.get::<Shared<Map>>(id)?);
         let mut kinds: Vec<bool> = marks.get().iter().map(|&mark| mark != 0.0).collect();
         let layers = kinds.split_off(map.borrow().kinds.len());
@@ -77,13 +100,17 @@ pub fn register(natives: &mut Natives) {
             .objects
             .add(Shared::new(Tiles { map, selection: Selection { kinds, layers } }.into()), marks.get().len()))
     });
-    natives.hosted("tile_item", |host: &mut Host, id: u32, item: f64| -> Outcome<usize> {
-        let (corner, shape) =
+    // Leaves the item's shape in the results, if the tile has shapes of its own.
+    natives.ffi("tile_item", |host: &mut Host, out: Pointer<Tile>, id: u32, item: f64| -> NativeResult<usize> {
+        let item =
             host.state.objects.get::<Shared<Map>>(id)?.borrow().item(item as u64).ok_or("there is no such tile")?;
-        host.scratch.results.clear();
-        host.scratch.results.extend(corner.to_array());
-        shape.into_iter().for_each(|shape| encode(&shape.moved(-corner), &mut host.scratch.results));
-        Ok(host.scratch.results.len())
+        let ([column, row], DVec2 { x, y }) = (item.cell.map(|index| (index + 1) as f64), item.corner);
+        out.put(Tile { layer: (item.layer + 1) as f64, column, row, number: item.kind.into(), x, y });
+        host.scratch.results.0.clear();
+        if let Some(shape) = item.shape {
+            encode(&shape.moved(-item.corner), &mut host.scratch.results);
+        }
+        Ok(host.scratch.results.0.len())
     });
 }
 
@@ -92,16 +119,16 @@ fn add(host: &mut Host, map: Map) -> usize {
     host.state.objects.add(Shared::new(map.into()), bytes)
 }
 
-/// Each kind is a colour or -1, and whether it is one-way.
-fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, cells: Numbers) -> Outcome<usize> {
+fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, cells: Numbers) -> NativeResult<usize> {
     let size = DVec2::splat(size);
-    let kind = |numbers: &[f64]| Kind {
-        color: (numbers[0] >= 0.0).then(|| color(numbers[0])),
-        one_way: numbers[1] != 0.0,
+    let kind = |look: &TileLook| Kind {
+        color: Optional(look.color).get().map(color),
+        one_way: look.is_one_way != 0.0,
         size,
         ..Kind::default()
     };
-    let kinds: Vec<Kind> = std::iter::once(Kind::default()).chain(kinds.get().chunks_exact(2).map(kind)).collect();
+    let kinds: Vec<Kind> =
+        std::iter::once(Kind::default()).chain(TileLook::all_in(kinds.get()).iter().map(kind)).collect();
     let cells: Vec<u32> = cells.get().iter().map(|&cell| (cell as u32).min(kinds.len() as u32 - 1)).collect();
     if cells.len() != columns as usize * rows as usize {
         return Err("internal error: the map's cells do not fill it".into());
@@ -109,18 +136,16 @@ fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, ce
     Ok(add(host, Map::new(size, [0, 0], [columns as usize, rows as usize], kinds, vec![Layer::of_cells(cells)])))
 }
 
-fn load(host: &mut Host, lua: &Lua, path: BString) -> Outcome<mlua::Value> {
-    host.read(&path.to_string())?;
-    let admit = Admit { image: &|width, height| host.admit_image(width, height), bytes: &|bytes| host.admit(bytes) };
-    let loaded = tiled::load(&path.to_string(), &host.state.files, admit)
-        .map_err(|why| format!("cannot load {path:?}: {why}"))?;
+fn load(host: &mut Host, lua: &Lua, path: BString) -> NativeResult<mlua::Value> {
+    let name = path.to_string();
+    let loaded = assets::load(host, &name, |_, budget| tiled::load(&name, &host.state.files, budget))?;
     for warning in &loaded.warnings {
         host.warn(format!("{path}: {warning}"));
     }
     let object = |Object { shape, fields }: &Object| {
-        let mut numbers = Vec::new();
+        let mut numbers = Results::default();
         encode(shape, &mut numbers);
-        json!({ "shape": numbers, "fields": fields })
+        json!({ "shape": numbers.0, "fields": fields })
     };
     let mut description = loaded.description;
     description["objects"] = loaded.objects.iter().map(object).collect();
@@ -128,7 +153,7 @@ fn load(host: &mut Host, lua: &Lua, path: BString) -> Outcome<mlua::Value> {
     let digest = loaded.files.values().fold(0, |digest, bytes| xxhash_rust::xxh3::xxh3_64_with_seed(bytes, digest));
     description["digest"] = digest.to_string().into();
     description["id"] = add(host, loaded.map).into();
-    to_lua(lua, &description).map_err(message)
+    Ok(to_lua(lua, &description)?)
 }
 
 fn to_lua(lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {

@@ -1,12 +1,12 @@
 -- A map's tiles as the items of a target.
 
-local buffers = require "script.prelude.buffers"
-local core = require "script.prelude.core"
-local objects = require "script.prelude.objects"
-local shapes = require "script.prelude.shapes"
-local targets = require "script.prelude.targets"
+local buffers = require "script.vm.buffers"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local shapes = require "script.support.shapes"
+local targets = require "script.support.targets"
 
-local host, states, PARTS = core.host, objects.states, core.parts_per_cell
+local states, tile = objects.states, native.Tile.new()
 
 ---@class MapLayer
 ---@field name string
@@ -16,25 +16,21 @@ local host, states, PARTS = core.host, objects.states, core.parts_per_cell
 ---@field has_objects boolean?
 ---@field depth integer Its place in the order of drawing.
 
--- One loading of a map. A save gives the map another.
+-- One loading of a map. A reload gives the map another.
 ---@class Layout
 ---@field id number
 ---@field cell_w number
 ---@field cell_h number
----@field left integer The column and row, from 0, of the first cell.
----@field top integer
----@field columns integer
----@field rows integer
 ---@field kind_count integer
 ---@field properties table<integer, table> By tile number.
 ---@field characters string[]? By tile number, for a map from text.
 ---@field numbers table<string, integer>?
 ---@field layers MapLayer[] Those of objects come last.
----@field items table<integer, table[]> Those made so far, by cell, so that a tile is always the same table.
+---@field items table<number, table> Those made so far, by id, so that a tile is always the same table.
 ---@field selections table<string, userdata>
 ---@field is_behind fun(a: integer, b: integer): boolean Compares the depths of two layers.
 ---@field version integer Counts changes.
----@field changed_cells table<integer, integer> The cells of the latest changes, by version, in a ring.
+---@field changed_cells table<integer, integer> An item of each cell that has changed lately, by version, in a ring.
 
 local tiles = { REMEMBERED_CHANGES = 4096 }
 
@@ -87,17 +83,15 @@ end
 ---@param id number
 ---@return table
 local function new_item(layout, id)
-  local area, buffer = layout.columns * layout.rows, buffers.borrow()
-  local index, cell = math.floor(id / PARTS / area), math.floor(id / PARTS) % area
-  local layer, number = layout.layers[index + 1], core.get_tile(host, layout.id, index, cell)
-  local item = tiles.copy_into(tiles.copy_into({}, layer.properties), layout.properties[number] or {})
-  item.column, item.row = cell % layout.columns + layout.left + 1, math.floor(cell / layout.columns) + layout.top + 1
-  item.tile = tiles.name_of(layout, number)
+  local buffer = buffers.borrow()
+  local count = native.tile_item("collide", tile, layout.id, id)
+  local numbers, layer = buffers.take_results(buffer, count), layout.layers[tile.layer]
+  local item = tiles.copy_into(tiles.copy_into({}, layer.properties), layout.properties[tile.number] or {})
+  item.column, item.row = tile.column, tile.row
+  item.tile = tiles.name_of(layout, tile.number)
   if not layout.characters then item.layer = layer.name end
-  local count = core.tile_item(host, layout.id, id)
-  local numbers = buffers.take_results(buffer, count)
-  tiles.with_shape(item, { x = numbers[1], y = numbers[2], w = layout.cell_w, h = layout.cell_h })
-  if count > 2 then item.hitbox = shapes.from_numbers(numbers, 2) end
+  tiles.with_shape(item, { x = tile.x, y = tile.y, w = layout.cell_w, h = layout.cell_h })
+  if count > 0 then item.hitbox = shapes.from_numbers(numbers) end
   buffers.release(buffer)
   targets.tiles[item] = id
   return item
@@ -106,16 +100,14 @@ end
 local selection_kind = objects.kind("selection", {}, true)
 
 function selection_kind.item(state, id)
-  local items, cell = state.layout.items, math.floor(id / PARTS)
-  local parts = items[cell] or {}
-  items[cell], parts[id % PARTS] = parts, parts[id % PARTS] or new_item(state.layout, id)
-  return parts[id % PARTS]
+  local items = state.layout.items
+  items[id] = items[id] or new_item(state.layout, id)
+  return items[id]
 end
 
 function selection_kind.id_of(state, item)
   local id = targets.tiles[item]
-  local parts = id and state.layout.items[math.floor(id / PARTS)]
-  return parts and rawequal(parts[id % PARTS], item) and id or nil
+  return id and rawequal(state.layout.items[id], item) and id or nil
 end
 
 -- The native index of the tiles that have a property, or whose layer has it.
@@ -131,15 +123,15 @@ function tiles.selection(layout, property)
     for _, layer in ipairs(layout.layers) do
       marks[#marks + 1] = layer.properties[property] and 1 or 0
     end
-    local id = objects.allocate("map:tiles", core.select_tiles, host, layout.id, buffers.of(marks))
+    local id = objects.allocate("map:tiles", native.select_tiles, layout.id, buffers.of(marks))
     layout.selections[property] = objects.new(selection_kind, { id = id, layout = layout })
   end
   return states[layout.selections[property]]
 end
 
-local view_kind = objects.kind("set of tiles", {}, false)
+local view_kind = objects.kind("set of tiles", {}, false, { map = "declared", property = "declared" })
 
--- Follows its map through changes and saves.
+-- Follows its map through changes and reloads.
 ---@param map Map
 ---@param property string
 ---@return any
@@ -151,16 +143,8 @@ function view_kind.index(state)
   return tiles.selection(states[state.map].layout, state.property)
 end
 
-function view_kind.parts(state)
-  return { map = state.map, property = state.property }
-end
-
 function view_kind.merge(live, fresh, _, _, pairing)
   live.map, live.property = pairing:live(fresh.map), fresh.property
-end
-
-function view_kind.swap(state, swap)
-  state.map = swap(state.map)
 end
 
 return tiles

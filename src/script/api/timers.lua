@@ -1,15 +1,15 @@
 -- Timers and tweens, on game time.
 
-local carom = require "script.api.carom"
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local extras = require "script.api.math"
-local guard = require "script.prelude.guard"
-local objects = require "script.prelude.objects"
-local ordered = require "script.prelude.ordered"
-local session = require "script.prelude.session"
+local check = require "script.support.check"
+local guard = require "script.support.guard"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local ordered = require "script.support.ordered"
+local runs = require "script.support.runs"
 
-local host, states = core.host, objects.states
+local states = objects.states
+
+local carom = {}
 
 -- Sixty steps of 1/60 do not quite add up to a second.
 local SLACK = 1e-7
@@ -20,15 +20,14 @@ local timers = {}
 ---A timer or a tween.
 ---@class Timer
 local Timer = {}
-local kind = objects.kind("timer", Timer, false)
-
-function kind.parts(state)
-  return { identity = state.identity, callback = state.callback, is_over = state.is_over }
-end
-
-function kind.swap(state, swap)
-  state.callback, state.subject, state.ease = swap(state.callback), swap(state.subject), swap(state.ease)
-end
+local kind = objects.kind("timer", Timer, false, {
+  identity = "declared",
+  callback = "declared",
+  is_over = "declared",
+  subject = "value",
+  ease = "value",
+  moves = "value",
+})
 
 ---Stops it for good.
 function Timer:cancel()
@@ -38,7 +37,7 @@ end
 ---@param state State
 ---@return Timer
 local function start(state)
-  local run, timer = session.run, objects.new(kind, state)
+  local run, timer = runs.current, objects.new(kind, state)
   run.timers[#run.timers + 1] = timer
   if run.is_starting and not state.subject then
     local family = string.format("%s %.17g", state.period and "every" or "after", state.remaining)
@@ -85,7 +84,7 @@ function carom.tween(subject, goals, seconds, ease, done)
     moves = moves,
     seconds = check.size(name, 3, seconds),
     remaining = seconds,
-    ease = type(ease) == "function" and ease or check.choice(name, 4, ease == nil and "linear" or ease, extras.EASES),
+    ease = type(ease) == "function" and ease or check.choice(name, 4, ease == nil and "linear" or ease, native.Ease),
     callback = check.optional(check.callable, name, 5, done),
   }
 end
@@ -93,12 +92,12 @@ end
 ---While on, timers, tweens and particles stand still, as for a pause menu.
 ---@param on boolean
 function carom.freeze(on)
-  core.freeze(host, check.type("carom.freeze", 1, on, "boolean"))
+  native.freeze(check.type("carom.freeze", 1, on, "boolean"))
 end
 
 ---Ends every timer and tween.
 function carom.cancel_all()
-  for _, timer in ipairs(session.run.timers) do
+  for _, timer in ipairs(runs.current.timers) do
     states[timer].is_over = true
   end
 end
@@ -108,11 +107,11 @@ local function move_fields(state)
   local share, ease = 1, state.ease
   if state.remaining > SLACK then
     share = 1 - state.remaining / state.seconds
-    share = type(ease) == "number" and core.ease(ease, share)
+    share = type(ease) == "number" and native.ease(ease, share)
       or check.number("carom.tween", "the result of its ease", ease(share))
   end
   for _, move in ipairs(state.moves) do
-    state.subject[move.key] = core.lerp(move.from, move.to, share)
+    state.subject[move.key] = native.lerp(move.from, move.to, share)
   end
 end
 
@@ -159,10 +158,10 @@ end
 
 ---@param dt number
 function timers.step(dt)
-  local list = session.run.timers
+  local list = runs.current.timers
   for i = 1, drop_finished(list) do
     local state = states[list[i]]
-    if core.is_frozen(host) == 1 then return end
+    if native.is_frozen() then return end
     if not state.is_over then
       if (state.attempts or 0) == 0 then state.remaining = state.remaining - dt end
       if state.subject then move_fields(state) end
@@ -176,7 +175,7 @@ function timers.step(dt)
   end
 end
 
--- On a save: matched timers keep their countdown, other old ones stop, and other new ones start.
+-- On a reload: matched timers keep their countdown, other old ones stop, and other new ones start.
 ---@param live Run
 ---@param fresh Run
 ---@param pairing Pairing
@@ -200,4 +199,4 @@ function timers.take_over(live, fresh, pairing)
   live.timer_counts = fresh.timer_counts
 end
 
-return timers
+return { globals = { carom = carom }, step = timers.step, take_over = timers.take_over }

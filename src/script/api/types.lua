@@ -56,3 +56,5 @@
 ---@field normal Vec3
 ---@field t number
 ---@field distance number
+
+return {}

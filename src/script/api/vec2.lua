@@ -1,10 +1,10 @@
 -- Vectors in two dimensions.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local vectors = require "script.prelude.vectors"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local vectors = require "script.support.vectors"
 
-local out, new, read, number, type = core.out, vectors.new2, vectors.read2, check.number, type
+local out, new, read, number, type = native.Vector.new(), vectors.new2, vectors.read2, check.number, type
 
 ---What `vec2(x, y)` makes: a table with `+ - * /`, unary minus, `==`, `tostring`, and each `vec2` function as a method.
 ---@class Vec2
@@ -36,7 +36,7 @@ local function operand(name, value, takes_number)
   return value.x, value.y
 end
 
-local operators = vectors.flat
+local operators = vectors.VEC2
 
 function operators.__add(a, b)
   local x, y = operand("vec2 +", a)
@@ -89,7 +89,7 @@ end
 ---@return number
 function vec2.length(v)
   local x, y = read("vec2.length", 1, v)
-  return core.length(x, y, 0)
+  return native.length(x, y, 0)
 end
 
 ---The square of its length.
@@ -106,7 +106,7 @@ end
 ---@return number
 function vec2.distance(a, b)
   local x, y, i, j = read_both("vec2.distance", a, b)
-  return core.length(i - x, j - y, 0)
+  return native.length(i - x, j - y, 0)
 end
 
 ---The square of their distance.
@@ -141,8 +141,8 @@ end
 ---@return Vec2
 function vec2.normalize(v)
   local x, y = read("vec2.normalize", 1, v)
-  core.normalize(out, x, y, 0)
-  return new(out[0], out[1])
+  native.normalize(out, x, y, 0)
+  return new(out.x, out.y)
 end
 
 ---The vector's heading, from -pi to pi.
@@ -150,7 +150,7 @@ end
 ---@return number
 function vec2.angle(v)
   local x, y = read("vec2.angle", 1, v)
-  return core.angle(x, y)
+  return native.angle(x, y)
 end
 
 ---The heading from one point to another.
@@ -159,7 +159,7 @@ end
 ---@return number
 function vec2.angle_to(from, to)
   local x, y, i, j = read_both("vec2.angle_to", from, to)
-  return core.angle(i - x, j - y)
+  return native.angle(i - x, j - y)
 end
 
 ---The vector with that heading, of length 1 by default.
@@ -167,9 +167,9 @@ end
 ---@param length number?
 ---@return Vec2
 function vec2.from_angle(angle, length)
-  core.from_angle(out, number("vec2.from_angle", 1, angle))
+  native.from_angle(out, number("vec2.from_angle", 1, angle))
   length = check.optional(number, "vec2.from_angle", 2, length, 1)
-  return new(out[0] * length, out[1] * length)
+  return new(out.x * length, out.y * length)
 end
 
 ---The vector of length 1 from one point toward another.
@@ -178,8 +178,8 @@ end
 ---@return Vec2
 function vec2.direction(from, to)
   local x, y, i, j = read_both("vec2.direction", from, to)
-  core.normalize(out, i - x, j - y, 0)
-  return new(out[0], out[1])
+  native.normalize(out, i - x, j - y, 0)
+  return new(out.x, out.y)
 end
 
 ---From 0 to pi, or `nil` if either vector is zero.
@@ -188,7 +188,7 @@ end
 ---@return number?
 function vec2.angle_between(a, b)
   local x, y, i, j = read_both("vec2.angle_between", a, b)
-  local angle = core.angle_between(x, y, 0, i, j, 0)
+  local angle = native.angle_between(x, y, 0, i, j, 0)
   return angle >= 0 and angle or nil
 end
 
@@ -198,7 +198,7 @@ end
 ---@return number
 function vec2.along(v, axis)
   local x, y, i, j = read_both("vec2.along", v, axis)
-  return core.along(x, y, 0, i, j, 0)
+  return native.along(x, y, 0, i, j, 0)
 end
 
 -- The vector, and its part along the axis.
@@ -208,8 +208,8 @@ end
 ---@return number, number, number, number
 local function split(name, v, axis)
   local x, y, i, j = read_both(name, v, axis)
-  core.project(out, x, y, 0, i, j, 0)
-  return x, y, out[0] + 0, out[1] + 0
+  native.project(out, x, y, 0, i, j, 0)
+  return x, y, out.x + 0, out.y + 0
 end
 
 ---The part of the vector that lies along an axis. A zero axis gives zero.
@@ -255,8 +255,8 @@ end
 ---@return Vec2
 function vec2.rotate(v, angle)
   local x, y = read("vec2.rotate", 1, v)
-  core.from_angle(out, number("vec2.rotate", 2, angle))
-  return new(x * out[0] - y * out[1], x * out[1] + y * out[0])
+  native.from_angle(out, number("vec2.rotate", 2, angle))
+  return new(x * out.x - y * out.y, x * out.y + y * out.x)
 end
 
 ---The vector given a quarter turn clockwise.
@@ -275,7 +275,7 @@ end
 function vec2.lerp(a, b, t)
   local x, y, i, j = read_both("vec2.lerp", a, b)
   number("vec2.lerp", 3, t)
-  return new(core.lerp(x, i, t), core.lerp(y, j, t))
+  return new(native.lerp(x, i, t), native.lerp(y, j, t))
 end
 
 ---The point `step` nearer to another, and never past it.
@@ -285,8 +285,8 @@ end
 ---@return Vec2
 function vec2.approach(from, to, step)
   local x, y, i, j = read_both("vec2.approach", from, to)
-  core.approach_point(out, x, y, 0, i, j, 0, check.extent("vec2.approach", 3, step))
-  return new(out[0], out[1])
+  native.approach_point(out, x, y, 0, i, j, 0, check.size_or_inf("vec2.approach", 3, step))
+  return new(out.x, out.y)
 end
 
 ---The vector, shortened if it is longer than `max`.
@@ -295,8 +295,8 @@ end
 ---@return Vec2
 function vec2.limit(v, max)
   local x, y = read("vec2.limit", 1, v)
-  core.limit(out, x, y, 0, check.extent("vec2.limit", 2, max))
-  return new(out[0], out[1])
+  native.limit(out, x, y, 0, check.size_or_inf("vec2.limit", 2, max))
+  return new(out.x, out.y)
 end
 
 ---The two numbers.
@@ -340,7 +340,8 @@ end
 function vec2.in_cone(eye, facing, point, half_angle, range)
   local name = "vec2.in_cone"
   local fx, fy, x, y = read_sight(name, eye, facing, point)
-  return core.in_cone(fx, fy, 0, x, y, 0, check.extent(name, 4, half_angle), check.reach(name, 5, range)) == 1
+  half_angle = check.size_or_inf(name, 4, half_angle)
+  return native.in_cone(fx, fy, 0, x, y, 0, half_angle, check.distance_limit(name, 5, range))
 end
 
 ---Aim assist: the item that is best lined up, and its dot product; or `nil`.
@@ -356,4 +357,4 @@ function vec2.aim(eye, facing, list, half_angle, range)
   return vectors.aim("vec2.aim", read, eye, { vectors.read_facing("vec2.aim", 2, facing) }, list, half_angle, range)
 end
 
-return vec2
+return { globals = { vec2 = vec2 } }

@@ -1,10 +1,10 @@
 -- Vectors in three dimensions.
 
-local check = require "script.prelude.check"
-local core = require "script.prelude.core"
-local vectors = require "script.prelude.vectors"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local vectors = require "script.support.vectors"
 
-local out, new, read, number, type = core.out, vectors.new3, vectors.read3, check.number, type
+local out, new, read, number, type = native.Vector.new(), vectors.new3, vectors.read3, check.number, type
 
 ---What `vec3(x, y, z)` makes. It has the same operators as a `Vec2`, and each `vec3` function as a method.
 ---@class Vec3
@@ -37,7 +37,7 @@ local function operand(name, value, takes_number)
   return value.x, value.y, value.z
 end
 
-local operators = vectors.solid
+local operators = vectors.VEC3
 
 function operators.__add(a, b)
   local x, y, z = operand("vec3 +", a)
@@ -87,7 +87,7 @@ end
 
 ---@return Vec3
 local function result()
-  return new(out[0], out[1], out[2])
+  return new(out.x, out.y, out.z)
 end
 
 ---The vector's length.
@@ -95,7 +95,7 @@ end
 ---@return number
 function vec3.length(v)
   local x, y, z = read("vec3.length", 1, v)
-  return core.length(x, y, z)
+  return native.length(x, y, z)
 end
 
 ---The square of its length.
@@ -112,7 +112,7 @@ end
 ---@return number
 function vec3.distance(a, b)
   local x, y, z, i, j, k = read_both("vec3.distance", a, b)
-  return core.length(i - x, j - y, k - z)
+  return native.length(i - x, j - y, k - z)
 end
 
 ---The square of their distance.
@@ -146,7 +146,7 @@ end
 ---@param v Point3
 ---@return Vec3
 function vec3.normalize(v)
-  core.normalize(out, read("vec3.normalize", 1, v))
+  native.normalize(out, read("vec3.normalize", 1, v))
   return result()
 end
 
@@ -156,7 +156,7 @@ end
 ---@return Vec3
 function vec3.direction(from, to)
   local x, y, z, i, j, k = read_both("vec3.direction", from, to)
-  core.normalize(out, i - x, j - y, k - z)
+  native.normalize(out, i - x, j - y, k - z)
   return result()
 end
 
@@ -165,7 +165,7 @@ end
 ---@param b Point3
 ---@return number?
 function vec3.angle_between(a, b)
-  local angle = core.angle_between(read_both("vec3.angle_between", a, b))
+  local angle = native.angle_between(read_both("vec3.angle_between", a, b))
   return angle >= 0 and angle or nil
 end
 
@@ -174,7 +174,7 @@ end
 ---@param axis Point3
 ---@return number
 function vec3.along(v, axis)
-  return core.along(read_both("vec3.along", v, axis))
+  return native.along(read_both("vec3.along", v, axis))
 end
 
 -- Returns the vector, and leaves its part along the axis in `out`.
@@ -184,7 +184,7 @@ end
 ---@return number, number, number
 local function split(name, v, axis)
   local x, y, z, i, j, k = read_both(name, v, axis)
-  core.project(out, x, y, z, i, j, k)
+  native.project(out, x, y, z, i, j, k)
   return x, y, z
 end
 
@@ -204,7 +204,7 @@ end
 ---@return Vec3 rest
 function vec3.decompose(v, axis)
   local x, y, z = split("vec3.decompose", v, axis)
-  return result(), new(x - out[0], y - out[1], z - out[2])
+  return result(), new(x - out.x, y - out.y, z - out.z)
 end
 
 ---The part that runs along a surface with this normal.
@@ -213,7 +213,7 @@ end
 ---@return Vec3
 function vec3.slide(v, normal)
   local x, y, z = split("vec3.slide", v, normal)
-  return new(x - out[0], y - out[1], z - out[2])
+  return new(x - out.x, y - out.y, z - out.z)
 end
 
 ---The vector bounced off a surface with this normal.
@@ -222,7 +222,7 @@ end
 ---@return Vec3
 function vec3.reflect(v, normal)
   local x, y, z = split("vec3.reflect", v, normal)
-  return new(x - 2 * out[0], y - 2 * out[1], z - 2 * out[2])
+  return new(x - 2 * out.x, y - 2 * out.y, z - 2 * out.z)
 end
 
 ---The point that lies `t` of the way from `a` to `b`.
@@ -233,7 +233,7 @@ end
 function vec3.lerp(a, b, t)
   local x, y, z, i, j, k = read_both("vec3.lerp", a, b)
   number("vec3.lerp", 3, t)
-  return new(core.lerp(x, i, t), core.lerp(y, j, t), core.lerp(z, k, t))
+  return new(native.lerp(x, i, t), native.lerp(y, j, t), native.lerp(z, k, t))
 end
 
 ---The point `step` nearer to another, and never past it.
@@ -243,7 +243,7 @@ end
 ---@return Vec3
 function vec3.approach(from, to, step)
   local x, y, z, i, j, k = read_both("vec3.approach", from, to)
-  core.approach_point(out, x, y, z, i, j, k, check.extent("vec3.approach", 3, step))
+  native.approach_point(out, x, y, z, i, j, k, check.size_or_inf("vec3.approach", 3, step))
   return result()
 end
 
@@ -253,7 +253,7 @@ end
 ---@return Vec3
 function vec3.limit(v, max)
   local x, y, z = read("vec3.limit", 1, v)
-  core.limit(out, x, y, z, check.extent("vec3.limit", 2, max))
+  native.limit(out, x, y, z, check.size_or_inf("vec3.limit", 2, max))
   return result()
 end
 
@@ -288,8 +288,8 @@ function vec3.in_cone(eye, facing, point, half_angle, range)
   local name = "vec3.in_cone"
   local x, y, z, fx, fy, fz = read_both(name, eye, facing)
   local i, j, k = read(name, 3, point)
-  half_angle, range = check.extent(name, 4, half_angle), check.reach(name, 5, range)
-  return core.in_cone(fx, fy, fz, i - x, j - y, k - z, half_angle, range) == 1
+  half_angle, range = check.size_or_inf(name, 4, half_angle), check.distance_limit(name, 5, range)
+  return native.in_cone(fx, fy, fz, i - x, j - y, k - z, half_angle, range)
 end
 
 ---Aim assist: the item that is best lined up, and its dot product; or `nil`.
@@ -305,4 +305,4 @@ function vec3.aim(eye, facing, list, half_angle, range)
   return vectors.aim("vec3.aim", read, eye, { read("vec3.aim", 2, facing) }, list, half_angle, range)
 end
 
-return vec3
+return { globals = { vec3 = vec3 } }

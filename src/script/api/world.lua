@@ -1,18 +1,19 @@
 -- The broad phase: pairs, and worlds.
 
-local buffers = require "script.prelude.buffers"
-local check = require "script.prelude.check"
-local collide = require "script.api.collide"
-local core = require "script.prelude.core"
-local hits = require "script.prelude.hits"
-local objects = require "script.prelude.objects"
-local shapes = require "script.prelude.shapes"
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local hits = require "script.support.hits"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local shapes = require "script.support.shapes"
 local snapshot = require "script.reload.snapshot"
-local targets = require "script.prelude.targets"
+local targets = require "script.support.targets"
 
 local new_table = require "table.new"
 
-local host, done, seal, release, rawequal = core.host, check.done, buffers.seal, buffers.release, rawequal
+local Pair, seal, release, rawequal = native.Pair, buffers.seal, buffers.release, rawequal
+
+local collide = {}
 
 ---@param walk { items: any[], at: integer }
 ---@return any, any
@@ -28,10 +29,10 @@ end
 ---@param count number
 ---@return any[]
 local function take_pairs(first, second, count)
-  local numbers, items, length = buffers.take_results(first, count), new_table(count / 2, 0), 0
-  for at = 0, count - 4, 4 do
-    local a = targets.item(first, numbers[at + 1], numbers[at + 2])
-    local b = targets.item(second, numbers[at + 3], numbers[at + 4])
+  local numbers, items, length = buffers.take_results(first, count), new_table(2 * count / Pair.size, 0), 0
+  for at = 0, count - Pair.size, Pair.size do
+    local a = targets.item(first, numbers[at + Pair.entry], numbers[at + Pair.id])
+    local b = targets.item(second, numbers[at + Pair.other_entry], numbers[at + Pair.other_id])
     if not rawequal(a, b) then
       items[length + 1], items[length + 2], length = a, b, length + 2
     end
@@ -74,8 +75,9 @@ function collide.pairs(target, other, filter)
   targets.put(first, name, 1, target)
   if not is_among then targets.put(second, name, 2, other) end
   filter = hits.filter(name, 3, filter)
-  local count = is_among and core.pairs_among(host, seal(first)) or core.pairs_between(host, seal(first), seal(second))
-  local items = take_pairs(first, is_among and first or second, done(name, count))
+  local count = is_among and native.pairs_among(name, seal(first))
+    or native.pairs_between(name, seal(first), seal(second))
+  local items = take_pairs(first, is_among and first or second, count)
   release(second)
   release(first)
   return next_pair, { items = (filter or not is_among) and counting(items, filter) or items, at = 0 }
@@ -84,7 +86,8 @@ end
 ---A target with a native index, for thousands of items.
 ---@class World
 local World = {}
-local kind = objects.kind("world", World, true)
+local kind = objects.kind("world", World, true, { items = "values", slots = "keys" })
+kind.is_world = true
 
 ---@param name string
 ---@param state State
@@ -94,7 +97,7 @@ local function add(name, state, item, index)
   if state.slots[item] then return targets.update(name, state, item) end
   local buffer = buffers.borrow()
   shapes.put(buffer, name, 1, index, item)
-  local slot = objects.allocate(name, core.world_add, host, state.id, seal(buffer))
+  local slot = objects.allocate(name, native.world_add, state.id, seal(buffer))
   state.slots[item], state.items[slot], state.count = slot, item, state.count + 1
   release(buffer)
 end
@@ -105,7 +108,7 @@ end
 local function remove(state, item)
   local slot = state.slots[item]
   if not slot then return false end
-  core.world_remove(host, state.id, slot)
+  native.world_remove("world:remove", state.id, slot)
   state.slots[item], state.items[slot], state.count = nil, nil, state.count - 1
   return true
 end
@@ -114,7 +117,7 @@ end
 ---@return any[]
 local function items_of(state)
   local buffer, items = buffers.borrow(), new_table(state.count, 0)
-  local numbers = buffers.take_results(buffer, core.world_slots(host, state.id))
+  local numbers = buffers.take_results(buffer, native.world_slots("world:items", state.id))
   for i = 1, state.count do
     items[i] = state.items[numbers[i]]
   end
@@ -133,7 +136,7 @@ local function update_all(name, state)
       buffers.push(buffer, slot)
     end
   end
-  done(name, core.world_set(host, state.id, seal(buffer)))
+  native.world_set(name, state.id, seal(buffer))
   release(buffer)
 end
 
@@ -156,7 +159,7 @@ end
 ---@param list table?
 ---@return World
 function collide.world(list)
-  local state = { id = objects.allocate("collide.world", core.world, host), slots = {}, items = {}, count = 0 }
+  local state = { id = objects.allocate("collide.world", native.world), slots = {}, items = {}, count = 0 }
   local world = objects.new(kind, state)
   if list ~= nil then add_all(state, list, nil, 0) end
   return world
@@ -218,16 +221,7 @@ function kind.item(state, id)
   return state.items[id]
 end
 
-kind.parts = items_of
-
-function kind.swap(state, swap)
-  local slots = {}
-  for slot, item in next, state.items do
-    state.items[slot] = swap(item)
-    slots[state.items[slot]] = slot
-  end
-  state.slots = slots
-end
+kind.contents = items_of
 
 function kind.merge(live, _, before, after, pairing)
   local removed, added = snapshot.membership_edits(before, after, pairing)
@@ -242,3 +236,5 @@ end
 function kind.settle(state)
   update_all("world:update", state)
 end
+
+return { globals = { collide = collide } }

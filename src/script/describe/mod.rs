@@ -2,11 +2,12 @@
 //!
 //! A block of `---` lines is public if it starts with prose, or describes a table of options.
 
-use super::instance::MODULES;
+use super::{api::MANIFEST, sources::Source};
 
 /// In the order of the reference page.
-const GLOBALS: [&str; 13] =
-    ["carom", "gfx", "input", "collide", "collide3", "vec2", "vec3", "math", "table", "rng", "audio", "physics", "sim"];
+fn globals() -> impl Iterator<Item = &'static str> {
+    MANIFEST.iter().map(|module| module.name).chain(["sim"])
+}
 
 #[derive(Clone)]
 struct Entry {
@@ -65,9 +66,9 @@ impl Entry {
 }
 
 impl Description {
-    pub fn of_api(more: &[(&str, &'static str)]) -> Description {
+    pub fn of_api(more: &[Source]) -> Description {
         let mut entries = Vec::new();
-        for (_, text) in MODULES.iter().filter(|(path, _)| path.starts_with("api/")).chain(more) {
+        for (_, text) in MANIFEST.iter().flat_map(|module| module.lua).chain(more) {
             let mut block = Vec::new();
             for line in text.lines().chain([""]) {
                 match line.strip_prefix("---") {
@@ -87,8 +88,8 @@ impl Description {
     pub fn stubs(&self) -> String {
         let mut text =
             String::from("---@meta\n-- Carom's API, for editor completion. `carom new` writes this file.\n\n");
-        for global in GLOBALS.iter().filter(|global| !["math", "table"].contains(global)) {
-            let constructor = match *global {
+        for global in globals().filter(|global| !["math", "table"].contains(global)) {
+            let constructor = match global {
                 "vec2" => "---@overload fun(x: number|Point|nil, y: number?): Vec2\n",
                 "vec3" => "---@overload fun(x: number|Point3|nil, y: number?, z: number?): Vec3\n",
                 _ => "",

@@ -1,18 +1,18 @@
 //! Writes docs/reference.md when `CAROM_UPDATE` is set, and otherwise checks it, and the description, against the API.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, rc::Rc};
 
-use super::{Description, Entry, GLOBALS};
+use super::{Description, Entry, globals};
 use crate::{
     desktop::Desktop,
     runtime::Launch,
-    script::{Instance, Start},
+    script::{Instance, Settings, Start},
     testing,
 };
 
 const OPENING: &str = "# Reference
 
-<!-- Made from the annotations in src/script/api: `CAROM_UPDATE=1 cargo test reference` writes it again. -->
+<!-- Made from the annotations in src/script/api: `CAROM_UPDATE=1 cargo test --lib describe` writes it again. -->
 
 Pixels, y down, radians (clockwise on the screen) and seconds. `?` marks what may be left out. The
 [cheat sheet](cheatsheet.md) is shorter, and lists the names of keys.
@@ -57,9 +57,9 @@ impl Description {
     }
 
     fn reference(&self) -> String {
-        let links: Vec<_> = GLOBALS.iter().chain(&["types"]).map(|name| format!("[{name}](#{name})")).collect();
+        let links: Vec<_> = globals().chain(["types"]).map(|name| format!("[{name}](#{name})")).collect();
         let mut page = format!("{OPENING}\n{}\n", links.join(" · "));
-        GLOBALS.iter().for_each(|global| page += &format!("\n## {global}\n\n{}", self.functions_of(global)));
+        globals().for_each(|global| page += &format!("\n## {global}\n\n{}", self.functions_of(global)));
         page += "\n## Types\n";
         for entry in self.0.iter().filter(|entry| entry.call.is_empty()) {
             let fields = entry
@@ -77,20 +77,53 @@ impl Description {
     }
 }
 
-#[test]
-fn the_reference_page_is_up_to_date() {
-    let (page, path) =
-        (Description::of_api(&testing::MODULES).reference(), concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference.md"));
+/// Writes the file when `CAROM_UPDATE` is set, and checks that it holds the text.
+fn keep_up_to_date(name: &str, text: &str) {
+    let path = format!("{}/{name}", env!("CARGO_MANIFEST_DIR"));
     if std::env::var_os("CAROM_UPDATE").is_some() {
-        std::fs::write(path, &page).unwrap();
+        std::fs::write(&path, text).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap() == page, "run `CAROM_UPDATE=1 cargo test reference`");
+    assert!(std::fs::read_to_string(path).unwrap() == text, "run `CAROM_UPDATE=1 cargo test --lib describe`");
 }
 
-/// Lists the functions that a script sees beyond LuaJIT's own, and each kind's methods, from inside the prelude.
+fn empty_script() -> (Rc<Settings>, Start) {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/runtime-tests/fixtures").as_ref();
+    let Launch { settings, files, store, .. } = Launch::of_source(&Desktop, b"", folder, Default::default());
+    (settings.into(), Start { seed: 0, time: 0, files, store, is_silent: true })
+}
+
+/// Runs the function `main` of a module among Carom's own, which returns `nil` and a list of texts.
+fn survey(module: &'static str) -> Vec<String> {
+    let (settings, start) = empty_script();
+    let modules = [&[("survey", module)], testing::MODULES].concat();
+    Instance::new(settings, start).unwrap().extend(&modules, mlua::Lua::create_table).unwrap()
+}
+
+#[test]
+fn the_reference_page_is_up_to_date() {
+    keep_up_to_date("docs/reference.md", &Description::of_api(testing::MODULES).reference());
+}
+
+#[cfg(feature = "physics")]
+#[test]
+fn the_annotations_of_native_calls_are_up_to_date() {
+    use crate::script::instance::{new_host, register_api};
+    let (lua, (settings, start)) = (mlua::Lua::new(), empty_script());
+    keep_up_to_date(
+        "src/script/vm/native.meta.lua",
+        &register_api(&lua, &new_host(&lua, settings, start)).annotations(),
+    );
+}
+
+#[test]
+fn every_kind_lists_the_script_values_that_it_holds() {
+    assert_eq!(survey(include_str!("kinds.lua")), [""; 0]);
+}
+
+/// Lists the functions that a script sees beyond LuaJIT's own, and each kind's methods, from among Carom's own modules.
 const SURVEY: &str = r#"
     return { main = function()
-      local names, library = {}, require("script.prelude.sandbox").new_run().library
+      local names, library = {}, require("script.globals").new_run().library
       local function list(prefix, functions, standard)
         for name, fn in next, functions do
           if type(fn) == "function" and not standard[name] then names[#names + 1] = prefix .. name end
@@ -100,7 +133,7 @@ const SURVEY: &str = r#"
       for global, functions in next, library do
         if not _G[global] or global == "math" or global == "table" then list(global .. ".", functions, _G[global] or {}) end
       end
-      for name, kind in next, require("script.prelude.objects").kinds do
+      for name, kind in next, require("script.support.objects").kinds do
         if name ~= "file" then list(name:gsub(" ", "") .. ":", kind.methods, {}) end
       end
       list("tracker:", debug.getmetatable(library.collide.tracker()).__index, {})
@@ -110,14 +143,10 @@ const SURVEY: &str = r#"
 
 #[test]
 fn the_description_lists_exactly_the_functions_that_there_are() {
-    let Launch { settings, files, store, .. } = Launch::of_source(&Desktop, b"", ".".as_ref(), Default::default());
-    let vm = Instance::new(settings.into(), Start { seed: 0, time: 0, files, store, is_silent: true }).unwrap();
-    let modules = [&[("survey", SURVEY)], &testing::MODULES[..]].concat();
-    let real: BTreeSet<String> =
-        vm.extend::<Vec<String>>(&modules, mlua::Lua::create_table).unwrap().into_iter().collect();
+    let real: BTreeSet<String> = survey(SURVEY).into_iter().collect();
     let is_built =
         |entry: &Entry| cfg!(feature = "physics") || !["physics", "PhysicsWorld", "Joint"].contains(&&*entry.owner);
-    let description = Description::of_api(&testing::MODULES);
+    let description = Description::of_api(testing::MODULES);
     let functions = description
         .with_twins()
         .filter(|entry| !entry.call.is_empty() && !entry.owner.starts_with("Vec") && is_built(entry));

@@ -1,6 +1,6 @@
 -- How alike the nodes of two snapshots are.
 
-local contents = require "script.prelude.contents"
+local contents = require "script.support.contents"
 local snapshot = require "script.reload.snapshot"
 
 local likeness = {}

@@ -1,7 +1,7 @@
 -- Writes into the live game what differs between two saves. Values go in as the new run has them; the swap that
 -- follows turns them into their live partners.
 
-local objects = require "script.prelude.objects"
+local objects = require "script.support.objects"
 local snapshot = require "script.reload.snapshot"
 
 local merge = {}

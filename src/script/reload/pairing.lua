@@ -1,8 +1,9 @@
 -- Finds which node of the last save each node of this one stands for. Each place that both have proposes a pair.
 -- Where proposals share a node, the one that more places agree on, and whose nodes are more alike, wins.
 
-local contents = require "script.prelude.contents"
+local contents = require "script.support.contents"
 local likeness = require "script.reload.likeness"
+local objects = require "script.support.objects"
 local snapshot = require "script.reload.snapshot"
 
 local next, length = next, snapshot.length
@@ -40,7 +41,8 @@ local MAX_EXPLORED = 4
 function Pairing:propose(a, b, key)
   local kind = self.old.kinds[a]
   if not kind or kind ~= self.new.kinds[b] or rawequal(a, b) or self.new_of[a] or self.old_of[b] then return end
-  if kind == "timer" and self.old.copies[a].identity ~= self.new.copies[b].identity then return end
+  -- An object that has an `identity`, as a timer does, is paired only with one that has the same.
+  if objects.kinds[kind] and self.old.copies[a].identity ~= self.new.copies[b].identity then return end
   local of_old, of_new = self.proposals[a] or {}, self.proposals[b] or {}
   for _, known in ipairs(#of_old < #of_new and of_old or of_new) do
     if rawequal(known.old, a) and rawequal(known.new, b) then

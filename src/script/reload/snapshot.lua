@@ -1,8 +1,8 @@
 -- A shallow copy of everything that a top level left behind. Tables, functions, the cells that hold their
 -- upvalues, and objects are all nodes, and each node's copy maps its places to their values.
 
-local objects = require "script.prelude.objects"
-local session = require "script.prelude.session"
+local objects = require "script.support.objects"
+local runs = require "script.support.runs"
 
 local type, next = type, next
 
@@ -32,9 +32,9 @@ local ROOTS = { "env", "library", "loaded", "locals", "declared_timers", "bindin
 ---@return string?
 local function kind_of(value)
   local kind = type(value)
-  if kind == "table" then return not session.shared[value] and kind or nil end
-  if kind == "thread" or kind == "function" and session.coroutines[value] then return "coroutine" end
-  if kind == "function" then return session.is_script(value) and kind or nil end
+  if kind == "table" then return not runs.shared[value] and kind or nil end
+  if kind == "thread" or kind == "function" and runs.coroutines[value] then return "coroutine" end
+  if kind == "function" then return runs.is_script(value) and kind or nil end
   local state = kind == "userdata" and objects.states[value]
   return state and state.kind.name or nil
 end
@@ -80,7 +80,10 @@ local function copy_of(shot, node)
   if kind == "cell" then return { [snapshot.VALUE] = select(2, debug.getupvalue(node.holder, node.index)) } end
   if kind == "coroutine" then return {} end
   local state = objects.states[node]
-  local copy = state.kind.parts and state.kind.parts(state) or {}
+  local copy = state.kind.contents and state.kind.contents(state) or {}
+  for field, holding in next, state.kind.holds do
+    if holding == "declared" then copy[field] = state[field] end
+  end
   copy[snapshot.FINGERPRINT] = state.kind.fingerprint and state.kind.fingerprint(state)
   return copy
 end
@@ -179,7 +182,7 @@ function snapshot.items_of(list)
   return items
 end
 
--- For an object whose parts list its members: the old ones that the edit took out, and the new ones that it put in.
+-- For an object whose contents list its members: the old ones that the edit took out, and the new ones that it put in.
 ---@param before table
 ---@param after table
 ---@param pairing Pairing

@@ -1,9 +1,9 @@
 -- Swaps old functions for new ones, and new tables for their live partners, all through the live heap.
 
-local heap = require "script.prelude.heap"
-local objects = require "script.prelude.objects"
-local ordered = require "script.prelude.ordered"
-local session = require "script.prelude.session"
+local heap = require "script.support.heap"
+local objects = require "script.support.objects"
+local ordered = require "script.support.ordered"
+local runs = require "script.support.runs"
 
 local type, next = type, next
 
@@ -40,7 +40,7 @@ function swap.plan(pairing, roots)
     -- An object may take over the contents of its new partner.
     if objects.kinds[kind] then roots[#roots + 1] = node end
   end
-  for thread in next, session.coroutines do
+  for thread in next, runs.coroutines do
     roots[#roots + 1] = thread
   end
 
@@ -91,7 +91,7 @@ local function swap_in_thread(thread, replacements)
   for level = 0, 10000 do
     local frame = debug.getinfo(thread, level, "f")
     if not frame then break end
-    for index = 1, session.is_script(frame.func) and 255 or 0 do
+    for index = 1, runs.is_script(frame.func) and 255 or 0 do
       local name, value = debug.getlocal(thread, level, index)
       if not name then break end
       if replacements[value] and string.sub(name, 1, 1) ~= "(" then
@@ -112,7 +112,7 @@ function swap.apply(plan, merged)
     local kind = type(node)
     if kind == "table" then
       swap_in_table(node, replacements)
-    elseif kind == "function" and session.is_script(node) then
+    elseif kind == "function" and runs.is_script(node) then
       swap_in_function(node, replacements, merged.joins)
     elseif kind == "thread" then
       swap_in_thread(node, replacements)
@@ -120,11 +120,14 @@ function swap.apply(plan, merged)
     local metatable = replacements[debug.getmetatable(node)]
     if metatable then debug.setmetatable(node, metatable) end
   end
-  local function swapped(value)
-    return replacements[value] or value
-  end
   for _, state in ipairs(plan.states) do
-    if state.kind.swap then state.kind.swap(state, swapped) end
+    for field, holding in next, state.kind.holds do
+      if holding == "values" or holding == "keys" then
+        swap_in_table(state[field], replacements)
+      else
+        state[field] = replacements[state[field]] or state[field]
+      end
+    end
   end
 end
 

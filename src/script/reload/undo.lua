@@ -1,7 +1,7 @@
 -- Remembers the live tables and locals that a reload's top level can reach, to put them back if the reload fails.
 
-local heap = require "script.prelude.heap"
-local session = require "script.prelude.session"
+local heap = require "script.support.heap"
+local runs = require "script.support.runs"
 
 ---@class Undo
 ---@field package fields table<any, table> What each table or function held.
@@ -36,7 +36,7 @@ function Undo:restore()
       for key, value in next, fields do
         rawset(node, key, value)
       end
-    elseif type(node) == "function" and session.is_script(node) then
+    elseif type(node) == "function" and runs.is_script(node) then
       for index = 1, debug.getinfo(node, "u").nups do
         debug.setupvalue(node, index, fields[index])
       end
@@ -49,7 +49,7 @@ end
 return function()
   local undo = setmetatable({ fields = {} }, Undo)
   undo:keep(debug.getmetatable "")
-  for shared in next, session.shared do
+  for shared in next, runs.shared do
     undo:keep(shared)
   end
   return undo

@@ -1,4 +1,6 @@
 //! What is particular to LuaJIT: the boundary with native code, and stopping a script.
 
+pub mod arguments;
+pub mod error;
 pub mod native;
 pub mod watchdog;

@@ -1,129 +1,73 @@
-//! The boundary with Lua. Calls made once per entity go through LuaJIT's FFI: each is an ordinary Rust function,
-//! and both its C entry point and its C declaration are derived from its type.
+//! The boundary with Lua. Calls made once per entity go through LuaJIT's FFI. Each is an ordinary Rust function, and its
+//! C entry point, its C declaration, its Lua wrapper and its annotation are all derived from its type.
 //!
-//! Only the prelude holds these pointers. It passes the buffers that it owns; every id and length is checked here.
+//! A call that fails or panics returns NaN, and its wrapper raises the error, so none can go unchecked. One that can
+//! fail takes, in Lua, the name of the API function to blame.
 
 use std::{
-    any::Any,
-    cell::RefCell,
+    cell::{Cell, RefCell},
     panic::{AssertUnwindSafe, catch_unwind},
     rc::Rc,
 };
 
 use mlua::{FromLuaMulti, IntoLua, LightUserData, Lua, Table};
 
-use crate::script::Host;
+use super::{
+    arguments::{Argument, Choice, Record, Reply},
+    error::{NativeError, NativeResult},
+};
+use crate::script::host::Host;
 
-pub type Outcome<T = ()> = Result<T, String>;
-
-/// A buffer whose first number counts the numbers after it.
-#[repr(transparent)]
-pub struct Numbers(*mut f64);
-
-/// The prelude's buffer for a few results.
-#[repr(transparent)]
-pub struct Out(*mut [f64; 16]);
-
-/// The bytes of a Lua string.
-#[repr(transparent)]
-pub struct Text(*const u8);
-
-impl Text {
-    pub fn bytes(&self, length: u32) -> &[u8] {
-        // SAFETY: the prelude passes the string's own length, and holds the string during the call.
-        unsafe { std::slice::from_raw_parts(self.0, length as usize) }
-    }
-
-    /// Invalid UTF-8 becomes the replacement character.
-    pub fn get(&self, length: u32) -> std::borrow::Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes(length))
-    }
+thread_local! {
+    /// The message of the FFI call that has just failed, until its wrapper takes it.
+    static FAILURE: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-impl Numbers {
-    pub fn get(&self) -> &[f64] {
-        // SAFETY: the prelude sets the count, within the buffer's size, and no Lua code runs during the call.
-        unsafe { std::slice::from_raw_parts(self.0.add(1), *self.0 as usize) }
-    }
-
-    pub fn get_mut(&mut self) -> &mut [f64] {
-        // SAFETY: as in `get`.
-        unsafe { std::slice::from_raw_parts_mut(self.0.add(1), *self.0 as usize) }
-    }
+#[inline(always)]
+fn without_panics<R>(work: impl FnOnce() -> NativeResult<R>) -> NativeResult<R> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        Err(format!("internal error: {}", text.unwrap_or("a panic")).into())
+    })
 }
 
-impl Out {
-    #[inline]
-    pub fn put<const N: usize>(&self, numbers: [f64; N]) {
-        // SAFETY: the prelude's buffer has this size, and no Lua code runs during the call.
-        let slots = unsafe { &mut *self.0 };
-        slots[..N].copy_from_slice(&numbers);
-    }
-}
-
-pub trait Argument {
-    const C_TYPE: &str;
-}
-
-macro_rules! arguments {
-    ($($rust:ty => $c:literal),*) => { $(impl Argument for $rust { const C_TYPE: &str = $c; })* };
-}
-
-arguments!(f64 => "double", u32 => "uint32_t", i32 => "int32_t", bool => "bool");
-arguments!(Numbers => "double *", Out => "double *", Text => "const char *");
-
-/// Every native call returns one number.
-pub trait Reply {
-    fn number(self) -> Outcome<f64>;
-}
-
-macro_rules! replies {
-    ($($rust:ty => $convert:expr),*) => {
-        $(impl Reply for $rust {
-            #[inline]
-            fn number(self) -> Outcome<f64> {
-                Ok($convert(self))
-            }
-        })*
-    };
-}
-
-replies!(() => |()| 0.0, f64 => |number| number, bool => f64::from, usize => |count| count as f64);
-
-impl<R: Reply> Reply for Outcome<R> {
-    #[inline]
-    fn number(self) -> Outcome<f64> {
-        self?.number()
+/// A lack of memory is remembered, so that the error that Lua makes of it can be told from others.
+fn message_of(error: NativeError, host: Option<&mut Host>) -> String {
+    match (error, host) {
+        (NativeError::OutOfMemory(message), Some(host)) => host.scratch.memory_error.insert(message).clone(),
+        (NativeError::OutOfMemory(message) | NativeError::Other(message), _) => message,
     }
 }
 
 #[cold]
-fn panic_message(payload: Box<dyn Any + Send>) -> String {
-    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-    format!("internal error: {}", text.unwrap_or("a panic"))
-}
-
-#[inline(always)]
-fn without_panics<R>(work: impl FnOnce() -> Outcome<R>) -> Outcome<R> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| Err(panic_message(payload)))
+fn fail(error: NativeError, host: Option<&mut Host>) -> f64 {
+    FAILURE.set(Some(message_of(error, host)));
+    f64::NAN
 }
 
 /// The one value of a function's own type.
 #[inline(always)]
-fn conjure<F: Copy>() -> F {
+fn function_of_type<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0, "a native function cannot capture anything") };
     // SAFETY: the type has no bytes, and a value of it was given when the function was registered.
     unsafe { std::mem::zeroed() }
 }
 
-/// A function of numbers alone.
-pub trait Pure<Arguments> {
-    fn entry() -> (*const (), Vec<&'static str>);
+pub struct Signature {
+    entry: *const (),
+    takes_host: bool,
+    arguments: Vec<[String; 2]>,
+    reply: [&'static str; 2],
+    can_fail: bool,
 }
 
-/// A function that also takes the host. On failure it returns NaN, and leaves the message in the host.
-pub trait Hosted<Arguments> {
-    fn entry() -> (*const (), Vec<&'static str>);
+/// A function whose arguments can cross the FFI, but for a first `&mut Host`.
+pub trait FfiFunction<Arguments> {
+    fn signature() -> Signature;
+}
+
+fn signature<R: Reply>(entry: *const (), takes_host: bool, arguments: Vec<[String; 2]>) -> Signature {
+    Signature { entry, takes_host, arguments, reply: R::IN_LUA, can_fail: R::CAN_FAIL }
 }
 
 macro_rules! arities {
@@ -131,29 +75,33 @@ macro_rules! arities {
     ($first:ident $($rest:ident)*) => { arities!(@one $first $($rest)*); arities!($($rest)*); };
     (@one $($A:ident)*) => {
         #[allow(non_snake_case)]
-        impl<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*> Pure<($($A,)*)> for Function {
-            fn entry() -> (*const (), Vec<&'static str>) {
+        impl<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*> FfiFunction<((), $($A,)*)> for Function {
+            fn signature() -> Signature {
                 extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A),*>($($A: $A),*) -> f64 {
-                    without_panics(|| conjure::<Function>()($($A),*).number()).unwrap_or(f64::NAN)
+                    without_panics(|| function_of_type::<Function>()($($A),*).number())
+                        .unwrap_or_else(|error| fail(error, None))
                 }
-                (call::<Function, R, $($A),*> as *const (), vec![$($A::C_TYPE),*])
+                signature::<R>(call::<Function, R, $($A),*> as *const (), false, vec![$($A::types()),*])
             }
         }
 
         #[allow(non_snake_case)]
-        impl<Function: Fn(&mut Host, $($A),*) -> R + Copy, R: Reply, $($A: Argument),*> Hosted<($($A,)*)> for Function {
-            fn entry() -> (*const (), Vec<&'static str>) {
+        impl<Function, R: Reply, $($A: Argument),*> FfiFunction<(Host, $($A,)*)> for Function
+        where
+            Function: Fn(&mut Host, $($A),*) -> R + Copy,
+        {
+            fn signature() -> Signature {
                 extern "C" fn call<Function: Fn(&mut Host, $($A),*) -> R + Copy, R: Reply, $($A),*>(
                     shared: &RefCell<Host>,
                     $($A: $A),*
                 ) -> f64 {
-                    let Ok(mut host) = shared.try_borrow_mut() else { return f64::NAN };
-                    without_panics(|| conjure::<Function>()(&mut host, $($A),*).number()).unwrap_or_else(|message| {
-                        host.scratch.error = message;
-                        f64::NAN
-                    })
+                    let Ok(mut host) = shared.try_borrow_mut() else {
+                        return fail("internal error: a native call was made inside another".into(), None);
+                    };
+                    without_panics(|| function_of_type::<Function>()(&mut host, $($A),*).number())
+                        .unwrap_or_else(|error| fail(error, Some(&mut host)))
                 }
-                (call::<Function, R, $($A),*> as *const (), vec!["void *", $($A::C_TYPE),*])
+                signature::<R>(call::<Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
             }
         }
     };
@@ -161,60 +109,129 @@ macro_rules! arities {
 
 arities!(A B C D E F G H I J K L M);
 
-/// Fills the table that the prelude knows as `script.native`.
+/// Gathers what `vm/native.lua` gives to the rest of Carom's Lua.
 pub struct Natives<'a> {
-    pub lua: &'a Lua,
-    pub host: &'a Rc<RefCell<Host>>,
-    pub table: Table,
-    /// The first failure to register, which can only be a lack of memory.
-    pub outcome: mlua::Result<()>,
+    lua: &'a Lua,
+    host: &'a Rc<RefCell<Host>>,
+    table: mlua::Result<Table>,
+    /// Lua code that declares the records, and wraps the FFI calls.
+    setup: String,
+    /// For the Lua language server: the fields of the table, and the classes that they use.
+    fields: String,
+    classes: String,
 }
 
-impl Natives<'_> {
-    pub fn set(&mut self, name: &str, value: impl IntoLua) {
-        if self.outcome.is_ok() {
-            self.outcome = self.table.raw_set(name, value);
+impl<'a> Natives<'a> {
+    pub fn new(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Natives<'a> {
+        let [setup, fields, classes] = Default::default();
+        let mut natives = Natives { lua, host, table: lua.create_table(), setup, fields, classes };
+        natives.set("host", Ok(LightUserData(Rc::as_ptr(host) as *mut _)));
+        natives.value("NONE", "number", |_| f64::NAN);
+        natives.function("take_failure", |_, ()| FAILURE.take());
+        natives
+    }
+
+    /// Only a lack of memory can make it fail, and `finish` tells of that.
+    fn set(&mut self, name: &str, value: mlua::Result<impl IntoLua>) {
+        if let Ok(table) = &self.table
+            && let Err(error) = value.and_then(|value| table.raw_set(name, value))
+        {
+            self.table = Err(error);
         }
     }
 
-    fn declare(&mut self, name: &str, (pointer, types): (*const (), Vec<&str>)) {
-        let entry = self.lua.create_table().and_then(|entry| {
-            entry.raw_set("pointer", LightUserData(pointer as *mut _))?;
-            entry.raw_set("declaration", format!("double (*)({})", types.join(", ")))?;
-            Ok(entry)
-        });
-        match entry {
-            Ok(entry) => self.set(name, entry),
-            Err(error) => self.outcome = Err(error),
-        }
+    fn annotate(&mut self, name: &str, lua_type: &str) {
+        self.fields += &format!("---@field {name} {lua_type}\n");
     }
 
-    pub fn pure<Arguments, Function: Pure<Arguments>>(&mut self, name: &str, _: Function) {
-        self.declare(name, Function::entry());
+    pub fn value<V: IntoLua>(&mut self, name: &str, lua_type: &str, value_of: impl FnOnce(&Host) -> V) {
+        self.set(name, Ok(value_of(&self.host.borrow())));
+        self.annotate(name, lua_type);
     }
 
-    pub fn hosted<Arguments, Function: Hosted<Arguments>>(&mut self, name: &str, _: Function) {
-        self.declare(name, Function::entry());
+    /// A table of numbers by name.
+    pub fn constants(&mut self, name: &str, constants: impl IntoIterator<Item = (impl IntoLua, f64)>) {
+        self.set(name, self.lua.create_table_from(constants));
+        self.annotate(name, "table<string, integer>");
     }
 
-    /// A call made rarely, which may take and give any Lua values. On failure it returns `nil` and the message.
-    pub fn rare<Arguments: FromLuaMulti, R: IntoLua>(
+    /// A table of each name's index, from 0.
+    pub fn numbered(&mut self, name: &str, names: impl IntoIterator<Item = impl IntoLua>) {
+        self.constants(name, names.into_iter().zip((0_u32..).map(f64::from)));
+    }
+
+    pub fn choice<C: Choice>(&mut self) {
+        self.numbered(C::NAME, C::OPTIONS.iter().map(|(name, _)| *name));
+    }
+
+    pub fn record<R: Record>(&mut self) {
+        let name = R::NAME;
+        self.setup += &format!("declare_record('{name}', {{ '{}' }})\n", R::FIELDS.join("', '"));
+        let fields = R::FIELDS.iter().map(|field| format!("{field}: number")).collect::<Vec<_>>().join(", ");
+        self.classes += &format!("---@alias native.{name} {{ {fields} }}\n");
+        let methods = format!("size: integer, new: (fun(fields: table?): native.{name}), text: fun(record): string");
+        self.annotate(name, &format!("{{ {}, {methods} }}", fields.replace("number", "integer")));
+    }
+
+    /// A call that is made once per entity, and so takes only what can cross the FFI.
+    pub fn ffi<Arguments, Function: FfiFunction<Arguments>>(&mut self, name: &str, _: Function) {
+        let Signature { entry, takes_host, arguments, reply: [reply_type, reply], can_fail } = Function::signature();
+        let list = |first: Option<&str>, item: fn(char, &[String; 2]) -> String| {
+            let rest = ('a'..).zip(&arguments).map(|(letter, types)| item(letter, types));
+            first.map(String::from).into_iter().chain(rest).collect::<Vec<_>>().join(", ")
+        };
+        let c_types = list(takes_host.then_some("void *"), |_, [c_type, _]| c_type.clone());
+        let parameters = list(can_fail.then_some("name"), |letter, _| letter.into());
+        let passed = list(takes_host.then_some("host"), |letter, _| letter.into());
+        let blamed = if can_fail { "name" } else { "'carom'" };
+        self.set(name, Ok(LightUserData(entry as *mut _)));
+        self.setup += &format!(
+            "do local call = cast('double (*)({c_types})', native.{name}) function native.{name}({parameters}) \
+             local result = call({passed}) if result ~= result then raise({blamed}) end return {reply} end end\n"
+        );
+        let typed = list(can_fail.then_some("name: string"), |letter, [_, lua_type]| format!("{letter}: {lua_type}"));
+        self.annotate(name, &format!("fun({typed}): {reply_type}"));
+    }
+
+    /// An ordinary mlua function, for a call that is made rarely and cannot fail.
+    pub fn function<Arguments: FromLuaMulti, R: IntoLua>(
         &mut self,
         name: &str,
-        function: impl Fn(&mut Host, &Lua, Arguments) -> Outcome<R> + 'static,
+        function: impl Fn(&mut Host, Arguments) -> R + 'static,
     ) {
         let host = self.host.clone();
-        let created = self.lua.create_function(move |lua, arguments| {
-            Ok(without_panics(|| function(&mut host.borrow_mut(), lua, arguments)))
-        });
-        match created {
-            Ok(function) => self.set(name, function),
-            Err(error) => self.outcome = Err(error),
-        }
+        let call = move |_: &Lua, arguments| {
+            let outcome = without_panics(|| Ok(function(&mut host.borrow_mut(), arguments)));
+            outcome.map_err(|error| mlua::Error::runtime(message_of(error, None)))
+        };
+        self.set(name, self.lua.create_function(call));
+        self.annotate(name, "fun(...): any");
     }
-}
 
-/// For mlua's own failures inside a rare call.
-pub fn message(error: mlua::Error) -> String {
-    error.to_string()
+    /// As `function`, for one that returns `nil` and a message on failure.
+    pub fn attempt<Arguments: FromLuaMulti, R: IntoLua>(
+        &mut self,
+        name: &str,
+        function: impl Fn(&mut Host, &Lua, Arguments) -> NativeResult<R> + 'static,
+    ) {
+        let host = self.host.clone();
+        let call = move |lua: &Lua, arguments| {
+            let host = &mut *host.borrow_mut();
+            Ok(without_panics(|| function(host, lua, arguments)).map_err(|error| message_of(error, Some(host))))
+        };
+        self.set(name, self.lua.create_function(call));
+        self.annotate(name, "fun(...): any, string?");
+    }
+
+    /// The text of `vm/native.meta.lua`.
+    #[cfg(test)]
+    pub fn annotations(&self) -> String {
+        let opening = "-- What Rust registers. `CAROM_UPDATE=1 cargo test --lib describe` writes this file.";
+        format!("---@meta\n{opening}\n\n{}\n---@class Native\n{}", self.classes, self.fields)
+    }
+
+    pub fn finish(self) -> mlua::Result<Table> {
+        let table = self.table?;
+        table.raw_set("setup", self.setup).map(|()| table)
+    }
 }

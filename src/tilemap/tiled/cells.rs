@@ -8,7 +8,8 @@ use base64::{
 };
 use serde_json::Value;
 
-use super::{node::Node, sources::Admit};
+use super::node::Node;
+use crate::limits::Budget;
 
 /// A rectangle of cells: a whole layer, or a piece of an infinite one.
 pub struct Chunk {
@@ -45,10 +46,10 @@ fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u32>, Strin
     Ok(bytes.as_chunks().0.iter().map(|&cell| u32::from_le_bytes(cell)).collect())
 }
 
-fn read_chunk(layer: Node, chunk: Node, admit: &Admit) -> Result<Chunk, String> {
+fn read_chunk(layer: Node, chunk: Node, budget: &dyn Budget) -> Result<Chunk, String> {
     let (width, height) = (chunk.count("width"), chunk.count("height"));
     let count = width.saturating_mul(height);
-    (admit.bytes)(count.saturating_mul(12))?;
+    budget.reserve(count.saturating_mul(12))?;
     let not_a_tile = |cell: &dyn std::fmt::Display| format!("it is damaged: {cell} is not a tile's number");
     let cells: Vec<u32> = match (chunk.get("data").0, layer.text("encoding")) {
         (Value::Array(cells), _) => {
@@ -73,8 +74,8 @@ fn read_chunk(layer: Node, chunk: Node, admit: &Admit) -> Result<Chunk, String> 
     Ok(Chunk { corner: ["x", "y"].map(|key| chunk.number(key) as i64), width, cells })
 }
 
-pub fn chunks(layer: Node, admit: &Admit) -> Result<Vec<Chunk>, String> {
-    let read = |chunk| read_chunk(layer, chunk, admit);
+pub fn chunks(layer: Node, budget: &dyn Budget) -> Result<Vec<Chunk>, String> {
+    let read = |chunk| read_chunk(layer, chunk, budget);
     let chunks =
         if layer.has("chunks") { layer.list("chunks").map(read).collect() } else { read(layer).map(|it| vec![it]) };
     chunks.map_err(|why| format!("layer {:?}: {why}", layer.text("name")))

@@ -17,12 +17,12 @@ use node::Node;
 pub use objects::Object;
 use properties::{Table, is_set, properties};
 use serde_json::{Value, json};
-pub use sources::Admit;
 use sources::{Document, Sources};
 use tilesets::{ID_BITS, Tilesets};
 
 use super::{FLIP_BITS, Layer, Map};
 use crate::{
+    limits::Budget,
     raster::{Blend, Color},
     storage::{Contents, Files, normalized},
 };
@@ -95,7 +95,7 @@ impl Loader<'_> {
             let name = source.text("name").into();
             let mut placed = Placed { layer, name, kind: kind.into(), groups, properties: fields, chunks: Vec::new() };
             match kind {
-                "tilelayer" => placed.chunks = cells::chunks(source, &self.sources.admit)?,
+                "tilelayer" => placed.chunks = cells::chunks(source, self.sources.budget)?,
                 "objectgroup" => self.add_objects(source, map, &mut placed.layer)?,
                 "imagelayer" => {
                     let repeats = [source.flag("repeatx"), source.flag("repeaty")];
@@ -121,7 +121,7 @@ impl Loader<'_> {
         }
         let counts = [0, 1].map(|axis| (end[axis] - first[axis]) as usize);
         let grids = self.layers.iter().filter(|placed| placed.kind == "tilelayer").count();
-        (self.sources.admit.bytes)(counts[0].saturating_mul(counts[1]).saturating_mul(4 * grids))?;
+        self.sources.budget.reserve(counts[0].saturating_mul(counts[1]).saturating_mul(4 * grids))?;
         for placed in self.layers.iter_mut().filter(|placed| placed.kind == "tilelayer") {
             placed.layer.cells = vec![0; counts[0] * counts[1]];
             for ([x, y], cell) in placed.chunks.iter().flat_map(Chunk::filled).filter(|(_, cell)| cell & ID_BITS != 0) {
@@ -135,8 +135,8 @@ impl Loader<'_> {
     }
 }
 
-pub fn load(path: &str, files: &Files, admit: Admit) -> Result<Loaded, String> {
-    let mut sources = Sources::new(files, admit);
+pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, String> {
+    let mut sources = Sources::new(files, budget);
     let document = sources.document(&normalized(path), "map")?;
     let root = document.root();
     if !["", "orthogonal"].contains(&root.text("orientation")) {

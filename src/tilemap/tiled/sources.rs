@@ -9,15 +9,10 @@ use serde_json::Value;
 
 use super::{cells::decode_base64, node::Node, xml};
 use crate::{
+    limits::Budget,
     raster::{Image, Texture},
     storage::{Contents, Files, normalized, plain_text},
 };
-
-/// May refuse an image's width and height, or a count of bytes, before they are allocated.
-pub struct Admit<'a> {
-    pub image: &'a dyn Fn(usize, usize) -> Result<(), String>,
-    pub bytes: &'a dyn Fn(usize) -> Result<(), String>,
-}
 
 /// A map, a tileset or a template.
 pub struct Document {
@@ -28,7 +23,7 @@ pub struct Document {
 
 pub struct Sources<'a> {
     files: &'a Files,
-    pub admit: Admit<'a>,
+    pub budget: &'a dyn Budget,
     /// Every file that was asked for. One that is missing is empty.
     pub read: BTreeMap<String, Contents>,
     documents: HashMap<String, Rc<Document>>,
@@ -64,8 +59,8 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
 }
 
 impl<'a> Sources<'a> {
-    pub fn new(files: &'a Files, admit: Admit<'a>) -> Sources<'a> {
-        Sources { files, admit, read: BTreeMap::new(), documents: HashMap::new(), images: HashMap::new() }
+    pub fn new(files: &'a Files, budget: &'a dyn Budget) -> Sources<'a> {
+        Sources { files, budget, read: BTreeMap::new(), documents: HashMap::new(), images: HashMap::new() }
     }
 
     fn bytes(&mut self, path: &str) -> Result<Contents, String> {
@@ -80,7 +75,7 @@ impl<'a> Sources<'a> {
         const GROWTH: usize = 20;
         if !self.documents.contains_key(path) {
             let bytes = self.bytes(path)?;
-            (self.admit.bytes)(bytes.len() * GROWTH)?;
+            self.budget.reserve(bytes.len() * GROWTH)?;
             let root = parse(&bytes).map_err(|why| if kind == "map" { why } else { format!("{path}: {why}") })?;
             self.documents.insert(path.into(), Rc::new(Document { path: path.into(), root }));
         }
@@ -108,7 +103,8 @@ impl<'a> Sources<'a> {
             None => self.bytes(&key.0)?,
         };
         let name = if is_embedded { format!("the image within {:?}", document.path) } else { format!("{:?}", key.0) };
-        let texture = Texture::decode(&bytes, self.admit.image).map_err(|why| format!("cannot load {name}: {why}"))?;
+        let texture = Texture::decode(&bytes, |width, height| self.budget.reserve_image(width, height))
+            .map_err(|why| format!("cannot load {name}: {why}"))?;
         for pixel in texture.bitmap.borrow_mut().pixels.iter_mut().filter(|pixel| Some(**pixel) == clear) {
             *pixel = 0;
         }

@@ -130,7 +130,7 @@ impl Tilesets {
         sources: &mut Sources,
     ) -> Result<(), String> {
         // A sheet that has grown does not reach into the next tileset's ids.
-        (sources.admit.bytes)(first_id.saturating_mul(size_of::<Kind>()))?;
+        sources.budget.reserve(first_id.saturating_mul(size_of::<Kind>()))?;
         self.kinds.truncate(first_id);
         self.details.retain(|id, _| *id < first_id);
         self.problems.retain(|id, _| *id < first_id);
@@ -164,7 +164,7 @@ impl Tilesets {
         if let Some(sheet) = sources.image(node, document)? {
             let most_tiles =
                 sheet.size().element_product() / node.point("tilewidth", "tileheight").element_product().max(1.0);
-            (sources.admit.bytes)(most_tiles as usize * 4 * size_of::<Kind>())?;
+            sources.budget.reserve(most_tiles as usize * 4 * size_of::<Kind>())?;
             pictures.extend(cut(&sheet, node)?.into_iter().enumerate());
         }
         for (&id, tile) in &tiles {
@@ -226,7 +226,7 @@ impl Tilesets {
 
     fn kind_mut(&mut self, id: usize, sources: &Sources) -> Result<&mut Kind, String> {
         if id >= self.kinds.len() {
-            (sources.admit.bytes)(id * size_of::<Kind>())?;
+            sources.budget.reserve(id * size_of::<Kind>())?;
             self.kinds.resize_with(id + 1, Kind::default);
         }
         Ok(&mut self.kinds[id])

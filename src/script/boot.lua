@@ -1,0 +1,39 @@
+-- The ways into a VM. Each returns a fault or nil, and then its results.
+
+local game = require "script.game"
+local guard = require "script.support.guard"
+local runs = require "script.support.runs"
+
+local entries = { start = game.start, frame = game.frame, redraw = game.redraw }
+
+---@return nil, boolean
+function entries.has_frames()
+  return nil, game.has_frames()
+end
+
+---@return nil, number
+function entries.state_digest()
+  return nil, require "script.support.digest"()
+end
+
+---@param changed table<string, boolean>
+---@return Fault?, boolean? init_changed, Fault? later_fault
+function entries.reload(changed)
+  return require "script.rerun"(changed)
+end
+
+---@param code string
+---@param argument string
+---@return Fault?, string?
+function entries.eval(code, argument)
+  local fault, results = guard.run(require "script.eval", code, argument)
+  return fault, results or ""
+end
+
+---@param action string
+---@return nil, string?
+function entries.first_bound(action)
+  return nil, string.match(runs.current.bindings[string.lower(action)] or "", "[^\n]+")
+end
+
+return entries

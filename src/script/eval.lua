@@ -1,0 +1,66 @@
+-- Runs a test's code inside its game.
+
+local data = require "script.support.data"
+local heap = require "script.support.heap"
+local native = require "script.vm.native"
+local ordered = require "script.support.ordered"
+local runs = require "script.support.runs"
+
+-- Whether two locals hold the same table or function, as when two files require one module.
+---@param a function
+---@param b function
+---@return boolean
+local function is_same_module(a, b)
+  local value, other = select(2, debug.getupvalue(a, 1)), select(2, debug.getupvalue(b, 1))
+  return rawequal(value, other) and heap.IS_REFERENCE[type(value)]
+end
+
+-- The main file's local comes first, then a global, then a module's local.
+---@param name any
+---@return function? closure
+local function local_named(name)
+  local run = runs.current
+  local own = run.locals[native.main] and run.locals[native.main][name]
+  if own or rawget(run.env, name) ~= nil then return own end
+  local first
+  for _, file in ipairs(ordered.keys(run.locals)) do
+    local closure = run.locals[file][name]
+    if closure and first and not is_same_module(run.locals[first][name], closure) then
+      native.warn(string.format("%s is a local of both %s and %s; the test gets the first", name, first, file))
+    end
+    first = first or closure and file
+  end
+  return first and run.locals[first][name]
+end
+
+local scope = setmetatable({}, {
+  __index = function(_, name)
+    local closure = local_named(name)
+    if closure then return (select(2, debug.getupvalue(closure, 1))) end
+    return runs.current.env[name]
+  end,
+  __newindex = function(_, name, value)
+    local closure = local_named(name)
+    if closure then
+      debug.setupvalue(closure, 1, value)
+    else
+      runs.current.env[name] = value
+    end
+  end,
+  __metatable = "scope",
+})
+runs.shared[scope] = true
+
+---@param code string An expression, or statements.
+---@param arguments string
+---@return string results
+return function(code, arguments)
+  local chunk, message = load("return " .. code, "=[eval]", "t", scope)
+  if not chunk then
+    chunk, message = load(code, "=[eval]", "t", scope)
+  end
+  if not chunk then error(message, 0) end
+  local is_whole, argument = data.decode(arguments)
+  if not is_whole then argument = nil end
+  return data.encode("sim", "the result", table.pack(chunk(argument)), true)
+end

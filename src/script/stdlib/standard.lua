@@ -1,0 +1,217 @@
+-- Lua's standard library as a script gets it: on game time, and unable to reach the prelude or, without --trust,
+-- the machine.
+
+local check = require "script.support.check"
+local contents = require "script.support.contents"
+local files = require "script.stdlib.files"
+local guard = require "script.support.guard"
+local modules = require "script.stdlib.modules"
+local native = require "script.vm.native"
+local ordered = require "script.support.ordered"
+local packages = require "script.stdlib.package"
+local runs = require "script.support.runs"
+
+---@param source table
+---@param names string?
+---@return table
+local function part_of(source, names)
+  local part = {}
+  for name in next, names and check.names(names) or source do
+    part[name] = source[name]
+  end
+  return part
+end
+
+local globals = part_of(
+  _G,
+  [[assert collectgarbage error gcinfo getmetatable ipairs next pcall rawequal rawget rawlen
+  rawset select setmetatable tonumber tostring type unpack _VERSION]]
+)
+local libraries = {
+  bit = part_of(bit),
+  coroutine = part_of(coroutine),
+  debug = native.trusted and part_of(debug) or { traceback = debug.traceback },
+  io = part_of(require "script.stdlib.io"),
+  math = part_of(math),
+  os = part_of(os, not native.trusted and "difftime getenv" or nil),
+  string = part_of(string),
+  table = part_of(table),
+}
+
+-- The prelude has required these, and a script has yet to.
+libraries.table.new, libraries.table.clear = nil, nil
+
+globals.pairs, globals.dofile = ordered.pairs, modules.dofile
+globals.require, globals.module = packages.require, packages.module
+globals.load, globals.loadstring, globals.loadfile = modules.load, modules.load, modules.loadfile
+
+---@param ... any
+function globals.print(...)
+  local texts = { ... }
+  for i = 1, select("#", ...) do
+    texts[i] = check.type("print", "the result of __tostring", tostring(texts[i]), "string")
+  end
+  native.print(table.concat(texts, "\t") .. "\n", false)
+end
+
+-- A handler runs with hooks off when the watchdog raised the error, so it could never be stopped.
+---@param fn function
+---@param handler function
+---@param ... any
+---@return boolean, any ...
+function globals.xpcall(fn, handler, ...)
+  check.callable("xpcall", 2, handler)
+  return xpcall(fn, function(problem)
+    if native.is_stopped() then return problem end
+    return handler(problem)
+  end, ...)
+end
+
+-- The script function at a level counted from the caller of our caller, or the one given.
+---@param name string
+---@param which any
+---@return function?
+local function script_function(name, which)
+  if type(which) ~= "function" then
+    local frame = debug.getinfo(check.whole(name, 1, which, 0, 1e6) + 2, "f")
+    which = which > 0 and frame and frame.func
+  end
+  return which and runs.is_script(which) and which or nil
+end
+
+---@param which function|integer|nil
+---@return table
+function globals.getfenv(which)
+  local fn = script_function("getfenv", which or 1)
+  return fn and getfenv(fn) or runs.current.env
+end
+
+---@param which function|integer
+---@param env table
+---@return function
+function globals.setfenv(which, env)
+  local fn = script_function("setfenv", which)
+  if not fn then check.fail("setfenv", "only a script's own function can be given an environment") end
+  return setfenv(fn --[[@as function]], check.type("setfenv", 2, env, "table"))
+end
+
+local MAX_RESUMES = 200
+local resumes = 0
+
+---@param outer integer
+---@param ... any
+---@return any ...
+local function resumed(outer, ...)
+  resumes = outer
+  return ...
+end
+
+---@param fn function
+---@return thread
+function libraries.coroutine.create(fn)
+  local thread = coroutine.create(check.type("coroutine.create", 1, fn, "function"))
+  -- The thread keeps its function alive, so the weak value lasts as long as it is needed.
+  runs.coroutines[thread] = fn
+  return contents.note_birth(thread)
+end
+
+-- Each resume within another takes native stack, which LuaJIT does not check.
+---@param thread thread
+---@param ... any
+---@return boolean, any ...
+function libraries.coroutine.resume(thread, ...)
+  check.type("coroutine.resume", 1, thread, "thread")
+  local outer = coroutine.running() == guard.thread and 0 or resumes
+  if outer >= MAX_RESUMES or native.is_stack_deep() then return false, check.where() .. "stack overflow" end
+  resumes = outer + 1
+  return resumed(outer, coroutine.resume(thread, ...))
+end
+
+---@param is_fine boolean
+---@param ... any
+---@return any ...
+local function unwrapped(is_fine, ...)
+  if not is_fine then error((...), 0) end
+  return ...
+end
+
+---@param fn function
+---@return function
+function libraries.coroutine.wrap(fn)
+  local thread = libraries.coroutine.create(check.type("coroutine.wrap", 1, fn, "function"))
+  local function wrapper(...)
+    return unwrapped(libraries.coroutine.resume(thread, ...))
+  end
+  runs.coroutines[wrapper] = thread
+  return contents.note_birth(wrapper)
+end
+
+---@return thread?, boolean
+function libraries.coroutine.running()
+  local thread = coroutine.running()
+  return thread, thread == guard.thread
+end
+
+---@return boolean
+function libraries.coroutine.isyieldable()
+  ---@diagnostic disable-next-line: deprecated
+  return coroutine.running() ~= guard.thread and coroutine.isyieldable()
+end
+
+---@return number
+function libraries.os.clock()
+  return native.time()
+end
+
+---@param date osdateparam?
+---@return integer
+function libraries.os.time(date)
+  if date ~= nil then return os.time(check.type("os.time", 1, date, "table")) end
+  return native.start_time + math.floor(native.time() + 1e-9)
+end
+
+---@param layout string?
+---@param time integer?
+---@return string|osdate
+function libraries.os.date(layout, time)
+  layout = check.optional(check.type, "os.date", 1, layout, "%c", "string")
+  return os.date(layout, check.optional(check.within, "os.date", 2, time, libraries.os.time(), -1e15, 1e15))
+end
+
+---@param code integer|boolean|nil
+function libraries.os.exit(code)
+  if type(code) ~= "number" then code = code == false and 1 or 0 end
+  native.quit(check.whole("os.exit", 1, code, -255, 255) % 256)
+  native.exit()
+end
+
+if native.trusted then
+  globals.jit, globals.newproxy = jit, newproxy
+  runs.shared[jit] = true
+  local trusted = require "script.stdlib.trusted"
+  libraries.io = trusted.io
+  libraries.os.remove, libraries.os.rename = trusted.os.remove, trusted.os.rename
+else
+  libraries.string.dump = nil
+  libraries.os.remove, libraries.os.rename = files.remove, files.rename
+
+  -- Without `func`, which could be one of the prelude's own.
+  ---@param thread any
+  ---@param which any
+  ---@param what any
+  ---@return debuginfo?
+  function libraries.debug.getinfo(thread, which, what)
+    if type(thread) ~= "thread" then
+      thread, which, what = coroutine.running(), thread, which
+    end
+    if type(which) ~= "function" then
+      which = check.whole("debug.getinfo", 1, which, 0, 1e6) + (thread == coroutine.running() and 1 or 0)
+    end
+    what = string.gsub(check.type("debug.getinfo", 2, what or "flnSu", "string"), "[^flnSuL]", "")
+    local frame = debug.getinfo(thread, which, what)
+    if frame and frame.func and not runs.is_script(frame.func) then frame.func = nil end
+    return frame
+  end
+end
+
+return { globals = globals, libraries = libraries }

@@ -1,0 +1,272 @@
+-- Argument checks, and errors at the script's line. Carom's Lua never calls a string's methods, since a script
+-- can replace those.
+
+local native = require "script.vm.native"
+local stack = require "script.vm.stack"
+
+local type, next, floor, format = type, next, math.floor, string.format
+
+-- An argument's number, or words such as `option "zoom"`.
+---@alias Argument integer|string
+
+local fail = stack.fail
+local check = { fail = fail, where = stack.where, is_script_frame = stack.is_script_frame }
+
+---@type table<string, { fn: function, skipped: integer }>
+local named = {}
+
+-- Lets errors from these functions give their parameters' names.
+---@param prefix string
+---@param functions table
+---@param skipped integer 1 for methods.
+function check.name_all(prefix, functions, skipped)
+  for name, fn in next, functions do
+    if type(fn) == "function" then named[prefix .. name] = { fn = fn, skipped = skipped } end
+  end
+end
+
+-- A value in a message. Runs no script code.
+---@param value any
+---@return string
+local function shown(value)
+  local kind = type(value)
+  if kind == "string" then
+    return (string.gsub(format("%q", #value > 60 and string.sub(value, 1, 57) .. "..." or value), "\n", "n"))
+  elseif kind == "number" or kind == "boolean" or kind == "nil" then
+    return tostring(value)
+  end
+  local metatable = kind == "userdata" and debug.getmetatable(value)
+  local noun = metatable and metatable.__metatable or kind
+  return (string.find(noun, "^[aeio]") and "an " or "a ") .. noun
+end
+check.shown = shown
+
+---@param name string
+---@param arg Argument
+---@return string
+local function label(name, arg)
+  if type(arg) == "string" then return arg end
+  local known = named[name]
+  local parameter = known and debug.getlocal(known.fn, arg + known.skipped)
+  return parameter and format("argument %d (%s)", arg, parameter) or format("argument %d", arg)
+end
+
+---@param name string
+---@param arg Argument
+---@param expected string
+---@param value any
+local function wrong(name, arg, expected, value)
+  fail(name, format("%s must be %s, not %s", label(name, arg), expected, shown(value)))
+end
+check.wrong = wrong
+
+---@param text any
+---@param known table Its string keys are the right names.
+---@return string
+function check.suggestion(text, known)
+  local names = {}
+  for name in next, known do
+    if type(name) == "string" then names[#names + 1] = name end
+  end
+  return type(text) == "string" and native.did_you_mean(text, names) or ""
+end
+
+---@param name string
+---@param arg Argument
+---@param value any
+---@return number
+function check.number(name, arg, value)
+  if type(value) ~= "number" or value - value ~= 0 then wrong(name, arg, "a finite number", value) end
+  return value
+end
+
+-- May be infinite.
+---@param name string
+---@param arg Argument
+---@param value any
+---@return number
+function check.number_or_inf(name, arg, value)
+  if type(value) ~= "number" or value ~= value then wrong(name, arg, "a number", value) end
+  return value
+end
+
+---@param name string
+---@param arg Argument
+---@param value any
+---@return number
+function check.size(name, arg, value)
+  if type(value) ~= "number" or value - value ~= 0 or value < 0 then
+    wrong(name, arg, "a finite number, 0 or more", value)
+  end
+  return value
+end
+
+---@param name string
+---@param arg Argument
+---@param value any
+---@return number
+function check.positive(name, arg, value)
+  if type(value) ~= "number" or value - value ~= 0 or value <= 0 then
+    wrong(name, arg, "a finite number above 0", value)
+  end
+  return value
+end
+
+-- A size that may be infinite.
+---@param name string
+---@param arg Argument
+---@param value any
+---@return number
+function check.size_or_inf(name, arg, value)
+  if type(value) ~= "number" or value ~= value or value < 0 then wrong(name, arg, "a number, 0 or more", value) end
+  return value
+end
+
+-- How far something reaches: endless unless given.
+---@param name string
+---@param arg Argument
+---@param value any
+---@return number
+function check.distance_limit(name, arg, value)
+  if value == nil then return math.huge end
+  return check.size_or_inf(name, arg, value)
+end
+
+---@param name string
+---@param arg Argument
+---@param value any
+---@param low number
+---@param high number
+---@return number
+function check.within(name, arg, value, low, high)
+  if type(value) ~= "number" or value ~= value or value < low or value > high then
+    wrong(name, arg, format("a number from %s to %s", low, high), value)
+  end
+  return value
+end
+
+---@param name string
+---@param arg Argument
+---@param value any
+---@param low number
+---@param high number
+---@return integer
+function check.whole(name, arg, value, low, high)
+  if type(value) ~= "number" or value ~= floor(value) or value < low or value > high then
+    wrong(name, arg, format("a whole number from %s to %s", low, high), value)
+  end
+  return value
+end
+
+---@generic T
+---@param name string
+---@param arg Argument
+---@param value T
+---@param kind type
+---@return T
+function check.type(name, arg, value, kind)
+  if type(value) ~= kind then wrong(name, arg, "a " .. kind, value) end
+  return value
+end
+
+-- `default` for nil; otherwise what `checker` makes of the value.
+---@param checker fun(name: string, place: Argument, value: any, a: any, b: any): any
+---@param name string
+---@param arg Argument
+---@param value any
+---@param default any
+---@param a any
+---@param b any
+---@return any
+function check.optional(checker, name, arg, value, default, a, b)
+  if value == nil then return default end
+  return checker(name, arg, value, a, b)
+end
+
+-- A function, or a table that can be called.
+---@param name string
+---@param arg Argument
+---@param value any
+---@return function
+function check.callable(name, arg, value)
+  if type(value) ~= "function" then
+    local metatable = type(value) == "table" and debug.getmetatable(value)
+    if not (metatable and rawget(metatable, "__call")) then wrong(name, arg, "a function", value) end
+  end
+  return value
+end
+
+-- Returns its length.
+---@param name string
+---@param arg Argument
+---@param value any
+---@return integer
+function check.list(name, arg, value)
+  if type(value) ~= "table" then wrong(name, arg, "a list", value) end
+  local length = #value
+  if type(length) ~= "number" then wrong(name, arg, "a list with a length", value) end
+  return length
+end
+
+-- What `choices` holds for the value.
+---@param name string
+---@param arg Argument
+---@param value any
+---@param choices table<string, any>
+---@return any
+function check.choice(name, arg, value, choices)
+  local chosen = choices[value]
+  if chosen == nil then
+    local names = {}
+    for choice in next, choices do
+      names[#names + 1] = format("%q", choice)
+    end
+    table.sort(names)
+    local expected = #names > 8 and "a name such as " .. names[#names] or "one of " .. table.concat(names, ", ")
+    local hint = check.suggestion(value, choices)
+    fail(name, format("%s must be %s, not %s%s", label(name, arg), expected, shown(value), hint))
+  end
+  return chosen
+end
+
+-- Each word, with its place from 0.
+---@param words string|string[]
+---@return table<string, integer>
+function check.names(words)
+  local places, count = {}, 0
+  for word in
+    string.gmatch(type(words) == "table" and table.concat(words, " ") or words --[[@as string]], "%S+")
+  do
+    places[word], count = count, count + 1
+  end
+  return places
+end
+
+local NO_OPTIONS = {}
+
+---@param name string
+---@param arg Argument
+---@param options any
+---@param known table<string, any>
+---@return table<string, any>
+function check.options(name, arg, options, known)
+  if options == nil then return NO_OPTIONS end
+  if type(options) ~= "table" then wrong(name, arg, "a table of options", options) end
+  for key in next, options do
+    if not known[key] then fail(name, format("no option is named %s%s", shown(key), check.suggestion(key, known))) end
+  end
+  return options
+end
+
+-- For the results of a native call that returns `nil` and a message on failure.
+---@generic T
+---@param name string
+---@param result T
+---@param message string?
+---@return T
+function check.succeeded(name, result, message)
+  if message then fail(name, message) end
+  return result
+end
+
+return check

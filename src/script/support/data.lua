@@ -1,0 +1,141 @@
+-- Plain data as bytes, for saves and for copying between a test and its game. A value is one tag and what follows it:
+--   n, t, f   nil, true, false
+--   d         a double, little-endian
+--   s         a 32-bit length, and the bytes
+--   {, 2, 3   a table, a vec2, a vec3: keys and values, and then }
+--   r         the 32-bit number of a table that came earlier, counting from 1
+
+local check = require "script.support.check"
+local ffi = require "ffi"
+local native = require "script.vm.native"
+local ordered = require "script.support.ordered"
+local string_buffer = require "string.buffer"
+local vectors = require "script.support.vectors"
+
+local data = {}
+
+---@type any
+local cell = ffi.new "union { double number; uint32_t words[2]; }"
+local TAGS = { [vectors.VEC2] = "2", [vectors.VEC3] = "3" }
+local METATABLES = { ["{"] = false, ["2"] = vectors.VEC2, ["3"] = vectors.VEC3 }
+
+---@param count integer
+---@return string
+local function word(count)
+  cell.words[0] = count
+  return ffi.string(cell, 4)
+end
+
+---@param root string
+---@param keys any[]
+---@param depth integer
+---@return string
+local function path_text(root, keys, depth)
+  local parts = { root }
+  for i = 1, math.min(depth, 12) do
+    local is_name = type(keys[i]) == "string" and string.find(keys[i], "^[%a_][%w_]*$")
+    parts[i + 1] = is_name and "." .. keys[i] or "[" .. check.shown(keys[i]) .. "]"
+  end
+  return table.concat(parts) .. (depth > 12 and "..." or "")
+end
+
+-- Unless `is_loose`, refuses cycles and all that is not plain data. Otherwise a function becomes "a function".
+---@param name string
+---@param root string What messages call the value.
+---@param whole any
+---@param is_loose boolean
+---@return string
+function data.encode(name, root, whole, is_loose)
+  local out, numbers, count, is_open, keys = string_buffer.new(), {}, 0, {}, {}
+
+  local function put(value, depth)
+    local kind = type(value)
+    if kind == "number" then
+      cell.number = value
+      out:put("d", ffi.string(cell, 8))
+    elseif kind == "string" then
+      out:put("s", word(#value), value)
+    elseif kind == "boolean" or kind == "nil" then
+      out:put(value and "t" or value == nil and "n" or "f")
+    elseif kind ~= "table" then
+      if is_loose then return put(check.shown(value), depth) end
+      check.fail(
+        name,
+        string.format("%s is %s, which is not plain data", path_text(root, keys, depth), check.shown(value))
+      )
+    elseif is_open[value] and not is_loose then
+      check.fail(name, path_text(root, keys, depth) .. " is a table that contains itself, and a cycle cannot be saved")
+    elseif numbers[value] then
+      out:put("r", word(numbers[value]))
+    elseif depth >= native.max_depth then
+      local problem = "%s is nested past the limit of %d tables (--max-depth)"
+      check.fail(name, string.format(problem, path_text(root, keys, depth), native.max_depth))
+    else
+      count = count + 1
+      numbers[value], is_open[value] = count, true
+      out:put(TAGS[debug.getmetatable(value)] or "{")
+      for _, key in ipairs(ordered.keys(value)) do
+        keys[depth + 1] = key
+        put(key, depth + 1)
+        put(rawget(value, key), depth + 1)
+      end
+      out:put "}"
+      is_open[value] = nil
+    end
+  end
+
+  put(whole, 0)
+  return out:tostring()
+end
+
+local DAMAGED = {}
+-- The most that `--max-depth` allows, so that what was saved opens under any limit.
+local DEEPEST = 2000
+
+---@param bytes string
+---@return boolean is_whole
+---@return any value
+function data.decode(bytes)
+  local at, tables = 1, {}
+
+  local function take(count)
+    if count > #bytes - at + 1 then error(DAMAGED) end
+    at = at + count
+    return string.sub(bytes, at - count, at - 1)
+  end
+
+  local function take_word()
+    ffi.copy(cell, take(4), 4)
+    return cell.words[0]
+  end
+
+  local function get(tag, depth)
+    if tag == "d" then
+      ffi.copy(cell, take(8), 8)
+      -- Lua keeps its own values in the bits of NaNs, so a NaN from outside is never loaded.
+      local high = cell.words[1] % 2 ^ 31
+      if high > 0x7ff00000 or high == 0x7ff00000 and cell.words[0] > 0 then return 0 / 0 end
+      return cell.number
+    end
+    if tag == "s" then return take(take_word()) end
+    if tag == "t" or tag == "f" then return tag == "t" end
+    if tag == "n" then return nil end
+    if tag == "r" then return tables[take_word()] or error(DAMAGED) end
+    if METATABLES[tag] == nil or depth > DEEPEST then error(DAMAGED) end
+    local result = {}
+    tables[#tables + 1] = result
+    for key_tag in take, 1 do
+      if key_tag == "}" then break end
+      local key = get(key_tag, depth + 1)
+      if key == nil or key ~= key then error(DAMAGED) end
+      result[key] = get(take(1), depth + 1)
+    end
+    return setmetatable(result, METATABLES[tag] or nil)
+  end
+
+  local is_whole, value = pcall(function() return get(take(1), 0) end)
+  if not is_whole and not rawequal(value, DAMAGED) then error(value, 0) end
+  return is_whole and at == #bytes + 1, value
+end
+
+return data

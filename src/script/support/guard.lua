@@ -1,0 +1,142 @@
+-- Runs script code under the time and memory limits, and turns its errors into faults.
+
+local check = require "script.support.check"
+local hints = require "script.support.hints"
+local native = require "script.vm.native"
+local runs = require "script.support.runs"
+
+local format = string.format
+
+---@class Fault
+---@field message string
+---@field stack string[]
+---@field kind integer A `native.FaultKind`.
+
+local guard = {
+  -- The coroutine that the script takes for its main thread.
+  ---@type thread?
+  thread = nil,
+  -- The innermost script function of the last fault.
+  ---@type function?
+  culprit = nil,
+}
+
+local MAX_FRAMES = 12
+local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
+-- What Lua itself raises when an allocation fails.
+local ALLOCATION_FAILED = "not enough memory"
+
+---@param frame debuginfo
+---@return string
+local function frame_name(frame)
+  if frame.linedefined <= 1 and frame.isvararg and frame.nparams == 0 then return "at the top level" end
+  if frame.name then return format("in function '%s'", frame.name) end
+  for name, value in next, runs.current.env do
+    if rawequal(value, frame.func) and type(name) == "string" then return format("in function '%s'", name) end
+  end
+  return format("in the function at line %d", frame.linedefined)
+end
+
+---@param thread thread
+---@param level integer
+---@param problem any
+---@return debuginfo?
+local function frame_at(thread, level, problem)
+  local frame = debug.getinfo(thread, level, "Slnfu")
+  -- The frame that failed has lost its line. The message has it, unless memory ran out.
+  if frame and frame.currentline <= 0 and frame.what ~= "C" then
+    local line = level == 0 and type(problem) == "string" and string.match(problem, "^[^\n]-:(%d+): ")
+    frame.currentline = tonumber(line) or frame.linedefined
+  end
+  return frame
+end
+
+---@param thread thread
+---@param problem any
+---@return string[]
+local function stack_of(thread, problem)
+  local stack = {}
+  guard.culprit = nil
+  for level = 0, MAX_LEVEL do
+    local frame = frame_at(thread, level, problem)
+    if not frame then break end
+    local line = check.is_script_frame(frame)
+      and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
+    if line and not stack[1] then guard.culprit = frame.func end
+    if line and line ~= stack[#stack] then
+      stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."
+      if #stack > MAX_FRAMES then break end
+    end
+  end
+  return stack
+end
+
+---@param thread thread
+---@param problem any
+---@param entry function
+---@param kind integer?
+---@return Fault
+local function fault_of(thread, problem, entry, kind)
+  local is_out_of_memory = problem == ALLOCATION_FAILED
+  local stack = stack_of(thread, problem)
+  if type(problem) ~= "string" then
+    local fault, text = guard.run(tostring, problem)
+    problem = not fault and type(text) == "string" and text or "the error is " .. check.shown(problem)
+  end
+  local message = is_out_of_memory and native.out_of_memory or string.gsub(problem, "^%[carom [^:]*:%d+: ", "")
+  if not string.find(message, "^[^\n]-:%d+: ") then
+    -- A tail call leaves no frame, and then the function that was entered is the best place there is.
+    local entered = debug.getinfo(entry, "S")
+    local start = runs.is_script(entry) and format("%s:%d: ", entered.short_src, entered.linedefined)
+    message = (string.match(stack[1] or "", "^.-:%d+: ") or start or native.main .. ": ") .. message
+  end
+  is_out_of_memory = is_out_of_memory or native.is_memory_error(message)
+  kind = kind or is_out_of_memory and native.FaultKind.out_of_memory or native.FaultKind.script
+  local hint = hints.for_nil(message, thread, frame_at(thread, 0, problem))
+  return { message = message .. hint, stack = stack, kind = kind }
+end
+
+-- The script function that was last called through `guard.call`.
+---@type function
+local entry
+
+---@param thread thread
+---@param is_fine boolean
+---@param ... any
+---@return Fault?, any ...
+local function finish(thread, is_fine, ...)
+  native.disarm()
+  if native.is_stopped() then
+    local why = native.why_stopped()
+    return why and fault_of(thread, why, entry, native.stop_kind())
+  end
+  if not is_fine then return fault_of(thread, (...), entry) end
+  if coroutine.status(thread) ~= "dead" then
+    return fault_of(thread, "attempt to yield from outside a coroutine", entry)
+  end
+  return nil, ...
+end
+
+-- Returns a fault, or nil and the function's results. The function gets a coroutine of its own, which keeps its
+-- stack for us after an error, and which the watchdog can stop without stopping us.
+---@param fn function
+---@param ... any
+---@return Fault?, any ...
+function guard.run(fn, ...)
+  local thread = coroutine.create(fn)
+  guard.thread, entry = thread, fn
+  native.arm()
+  return finish(thread, coroutine.resume(thread, ...))
+end
+
+-- Calls one of the script's global functions, if it has that one.
+---@param name string
+---@param ... any
+function guard.call(name, ...)
+  local fn = rawget(runs.current.env, name)
+  if fn == nil then return end
+  if type(fn) == "function" then entry = fn end
+  check.callable(name, "the global " .. name, fn)(...)
+end
+
+return guard

@@ -1,0 +1,104 @@
+-- Walks all that a script can reach from some values, without running any of its code.
+
+local objects = require "script.support.objects"
+local runs = require "script.support.runs"
+
+local type, next = type, next
+
+local heap = {
+  -- The key that a metatable is listed under.
+  METATABLE = function() end,
+}
+
+local IS_REFERENCE = { table = true, ["function"] = true, userdata = true, thread = true }
+heap.IS_REFERENCE = IS_REFERENCE
+
+---@param thread thread
+---@param visit fun(key: any, value: any, node: any)
+local function each_local(thread, visit)
+  -- A coroutine that has not started shows no frame.
+  visit("function", runs.coroutines[thread], thread)
+  for level = 0, 10000 do
+    local frame = debug.getinfo(thread, level, "f")
+    if not frame then break end
+    if runs.is_script(frame.func) then
+      visit(level, frame.func, thread)
+      for index = 1, 255 do
+        local name, value = debug.getlocal(thread, level, index)
+        if not name then break end
+        -- A temporary slot may hold leftovers, which differ between compiled code and the interpreter.
+        if name ~= "(*temporary)" then visit(name, value, thread) end
+      end
+    end
+  end
+end
+
+---@param state State
+---@param visit fun(key: any, value: any, node: any)
+---@param node userdata
+local function each_held(state, visit, node)
+  for field, holding in next, state.kind.holds do
+    if holding == "values" or holding == "keys" then
+      for key, value in next, state[field] do
+        visit(field, holding == "keys" and key or value, node)
+      end
+    else
+      visit(field, state[field], node)
+    end
+  end
+end
+
+-- Visits the fields of a table, the upvalues of a function, the locals of a coroutine, or the values in an object.
+---@param node any
+---@param visit fun(key: any, value: any, node: any)
+function heap.each_field(node, visit)
+  local kind, state = type(node), objects.states[node]
+  if kind == "table" then
+    for key, value in next, node do
+      visit(key, value, node)
+    end
+  elseif kind == "thread" then
+    return each_local(node, visit)
+  elseif kind == "function" and runs.is_script(node) then
+    visit(0, getfenv(node), node)
+    for index = 1, debug.getinfo(node, "u").nups do
+      visit(index, select(2, debug.getupvalue(node, index)), node)
+    end
+  elseif kind == "function" then
+    visit("coroutine", runs.coroutines[node], node)
+  elseif state then
+    each_held(state, visit, node)
+  end
+  local metatable = not state and debug.getmetatable(node)
+  if metatable then visit(heap.METATABLE, metatable, node) end
+end
+
+-- Calls `enter` once for each reference that the roots lead to. It returns whether to look inside that one.
+---@param roots any[]
+---@param enter fun(node: any): boolean
+---@param visit fun(key: any, value: any, node: any)? Is shown each field of those that are looked inside.
+function heap.walk(roots, enter, visit)
+  local seen, pending, count = {}, {}, 0
+  local function reach(value)
+    if IS_REFERENCE[type(value)] and not seen[value] then
+      count = count + 1
+      seen[value] = true
+      pending[count] = value
+    end
+  end
+  local function follow(key, value, node)
+    reach(key)
+    reach(value)
+    if visit then visit(key, value, node) end
+  end
+  for _, root in ipairs(roots) do
+    reach(root)
+  end
+  while count > 0 do
+    local node = pending[count]
+    count = count - 1
+    if enter(node) then heap.each_field(node, follow) end
+  end
+end
+
+return heap

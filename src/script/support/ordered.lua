@@ -1,0 +1,271 @@
+-- A `pairs` whose order is the same in every run: numbers, then strings, then booleans, each ascending. Tables and
+-- other references come last: by when `pairs` first met them, and those that it met together by their contents.
+
+local check = require "script.support.check"
+local contents = require "script.support.contents"
+local native = require "script.vm.native"
+
+local new_table = require "table.new"
+
+local type, next, rawget, rawequal = type, next, rawget, rawequal
+
+-- The keys that a table had at some time, sorted. It never changes, so a loop that is using it is not disturbed.
+---@class KeyOrder
+---@field keys any[] Weak, since a key may refer to its own table, and LuaJIT would then never free either.
+---@field count integer
+---@field members table<any, boolean> The keys as a set. The order that follows this one takes it over.
+---@field step fun(t: table, key: any): any, any
+
+-- A node in the tree of the key sets of small tables. Records with the same fields share one order.
+---@class KeySet
+---@field children table<any, KeySet>
+---@field order KeyOrder?
+
+local ordered = {}
+
+local RANKS = { number = 1, string = 2, boolean = 3 }
+local REFERENCE = 4
+local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
+-- A table with at most this many keys, all plain, is looked up in the tree.
+local FEW = 16
+-- The tree starts again at this size, since tables keyed by ids would grow it without end.
+local MAX_KEY_SETS = 20000
+
+-- For each reference that has been a key, when `pairs` first met it.
+---@type table<any, integer>
+local arrivals = setmetatable({}, WEAK_KEYS)
+local arrival_count = 0
+-- The last order of each table that is not in the tree.
+---@type table<table, KeyOrder>
+local remembered = setmetatable({}, WEAK_KEYS)
+---@type KeySet
+local key_sets = { children = {} }
+local key_set_count = 0
+-- The table that `pairs` was just given, until its loop takes the first step.
+---@type table|false
+local starting = false
+local has_noted_ties = false
+
+---@param a any
+---@param b any
+---@return boolean
+local function precedes(a, b)
+  local rank, other = RANKS[type(a)] or REFERENCE, RANKS[type(b)] or REFERENCE
+  if rank ~= other then return rank < other end
+  if rank == REFERENCE then return arrivals[a] < arrivals[b] end
+  if rank == RANKS.boolean then return b and not a end
+  return a < b
+end
+
+---@param key any
+---@return boolean
+local function is_stranger(key)
+  return not RANKS[type(key)] and not arrivals[key]
+end
+
+-- The keys that are not in `known`: those that can be compared, in order, and the references that `pairs` has not met.
+---@param t table
+---@param known table<any, any>
+---@return any[] sorted
+---@return any[] strangers
+---@return integer count Of all the keys.
+local function other_keys(t, known)
+  local sorted, strangers, count = {}, {}, 0
+  for key in next, t do
+    count = count + 1
+    if not known[key] then table.insert(is_stranger(key) and strangers or sorted, key) end
+  end
+  table.sort(sorted, precedes)
+  return sorted, strangers, count
+end
+
+local order_of
+
+---@param keys any[]
+---@param count integer
+---@return table<any, integer>
+local function positions_in(keys, count)
+  local positions = setmetatable(new_table(0, count), WEAK_KEYS)
+  for position = 1, count do
+    local key = keys[position]
+    if key ~= nil then positions[key] = position end
+  end
+  return positions
+end
+
+-- Like `next`, its `step` works on any table and from any key, although a loop needs neither.
+---@param keys any[]
+---@param count integer
+---@param members table<any, boolean>
+---@return KeyOrder
+local function new_order(keys, count, members)
+  local order = { keys = setmetatable(keys, WEAK_VALUES), count = count, members = members }
+  local cursor, positions, detours = 0, nil, nil
+
+  local function position_of(key)
+    positions = positions or positions_in(keys, count)
+    return positions[key] or check.fail("pairs", "the table had no key " .. check.shown(key))
+  end
+
+  local function step_from(t, position)
+    if position > count then return nil end
+    local key = keys[position]
+    local value = rawget(t, key)
+    if value == nil then return step_from(t, position + 1) end
+    cursor = position
+    return key, value
+  end
+
+  function order.step(t, key)
+    if key == nil and not rawequal(t, starting) then
+      local own = order_of(check.type("pairs", "the table", t, "table"))
+      detours = detours or setmetatable({}, WEAK_KEYS)
+      detours[t] = own ~= order and own or nil
+    elseif key == nil and detours then
+      detours[t] = nil
+    end
+    if detours and detours[t] then return detours[t].step(t, key) end
+    if key == nil then
+      starting = false
+      return step_from(t, 1)
+    end
+    return step_from(t, (rawequal(keys[cursor], key) and cursor or position_of(key)) + 1)
+  end
+
+  return order
+end
+
+---@param strangers any[]
+local function welcome(strangers)
+  if contents.sort(strangers, arrivals) and not has_noted_ties then
+    has_noted_ties = true
+    native.note_unordered(check.where())
+  end
+  for _, key in ipairs(strangers) do
+    arrival_count = arrival_count + 1
+    arrivals[key] = arrival_count
+  end
+end
+
+-- Sorts only the keys that the last order lacks.
+---@param t table
+---@param last KeyOrder?
+---@return KeyOrder
+local function updated_order(t, last)
+  local old_keys, old_count = last and last.keys or {}, last and last.count or 0
+  local members = last and last.members or setmetatable({}, WEAK_KEYS)
+  local added, strangers, count = other_keys(t, members)
+  if last and count == old_count and added[1] == nil and strangers[1] == nil then return last end
+  welcome(strangers)
+  table.move(strangers, 1, #strangers, #added + 1, added)
+
+  local keys, kept = new_table(count, 0), 0
+  for i = 1, old_count do
+    local key = old_keys[i]
+    if rawget(t, key) ~= nil then
+      kept = kept + 1
+      keys[kept] = key
+    elseif key ~= nil then
+      members[key] = nil
+    end
+  end
+  -- Merged from the end, where new ids and new entities belong.
+  for i = #added, 1, -1 do
+    while kept > 0 and precedes(added[i], keys[kept]) do
+      keys[kept + i] = keys[kept]
+      kept = kept - 1
+    end
+    keys[kept + i] = added[i]
+    members[added[i]] = true
+  end
+  return new_order(keys, count, members)
+end
+
+---@param t table
+---@return KeySet?
+local function key_set_of(t)
+  local node, count = key_sets, 0
+  for key in next, t do
+    count = count + 1
+    if count > FEW or not RANKS[type(key)] then return nil end
+    if not node.children[key] then
+      node.children[key] = { children = {} }
+      key_set_count = key_set_count + 1
+    end
+    node = node.children[key]
+  end
+  return node
+end
+
+---@param t table
+---@return KeyOrder
+function order_of(t)
+  if key_set_count > MAX_KEY_SETS then
+    key_sets = { children = {} }
+    key_set_count = 0
+  end
+  local key_set = not remembered[t] and key_set_of(t)
+  if key_set then
+    key_set.order = key_set.order or updated_order(t)
+    return key_set.order
+  end
+  local order = updated_order(t, remembered[t])
+  remembered[t] = order
+  return order
+end
+
+-- A new list of the keys, in order. Unlike `pairs`, it has no effect on any later order.
+---@param t table
+---@return any[]
+function ordered.keys(t)
+  local keys, strangers = other_keys(t, {})
+  contents.sort(strangers, arrivals)
+  return table.move(strangers, 1, #strangers, #keys + 1, keys)
+end
+
+-- Gives a key's place in every order to the one that a reload puts in its stead.
+---@param old any
+---@param new any
+function ordered.hand_over(old, new)
+  arrivals[new] = arrivals[old] or arrivals[new]
+end
+
+---@param t table
+---@return boolean
+local function is_sequence_in_order(t)
+  local position = 0
+  for key in next, t do
+    position = position + 1
+    if not rawequal(key, position) then return false end
+  end
+  return true
+end
+
+-- `pairs` never hands out `next` itself: LuaJIT compiles a loop specially for that, and such a loop skips items once
+-- it has also been given another function.
+---@param t table
+---@param key any
+---@return any key
+---@return any value
+local function step_sequence(t, key)
+  local following, value = next(t, key)
+  if following == nil then return nil end
+  return following, value
+end
+
+---@param t table
+---@return function, any, any
+function ordered.pairs(t)
+  local metatable = debug.getmetatable(t)
+  if metatable and rawget(metatable, "__pairs") ~= nil then
+    local step, state, first = pairs(t)
+    return rawequal(step, next) and step_sequence or step, state, first
+  end
+  check.type("pairs", 1, t, "table")
+  if is_sequence_in_order(t) then return step_sequence, t, nil end
+  local step = order_of(t).step
+  starting = t
+  return step, t, nil
+end
+
+return ordered

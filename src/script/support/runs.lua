@@ -1,0 +1,45 @@
+-- Which run of the top level the API is serving: the live one, or a fresh one during a reload.
+
+---@class Run
+---@field env table The script's globals.
+---@field library table<string, table> The tables that `env` started with.
+---@field loaded table<string, any>
+---@field locals table<string, table<string, function>> For each file, a closure over each file-level local.
+---@field timers userdata[]
+---@field declared_timers table<string, userdata> Those made by a top level, by kind, seconds and order.
+---@field timer_counts table<string, integer> How many of those there are, by kind and seconds.
+---@field bindings table<string, string>
+---@field buttons table<string, number> The native number of each input name used so far.
+---@field is_starting boolean Whether a top level is running.
+---@field late_modules { name: string, generator: native.GeneratorState }[] Those first required after the top level.
+---@field metatypes table<string, table> The metatables given to `ffi.metatype`, by type.
+---@field streams { input: any, output: any } The files that `io.input` and `io.output` have chosen.
+---@field base Snapshot?
+
+local runs = {
+  ---@type Run
+  current = nil,
+  -- Tables of ours that scripts can reach, which a reload leaves alone.
+  ---@type table<table, boolean>
+  shared = {},
+  -- Each coroutine with its function, and each function from `coroutine.wrap` with its coroutine.
+  ---@type table<thread|function, function|thread>
+  coroutines = setmetatable({}, { __mode = "kv" }),
+}
+
+local string_metatable = getmetatable ""
+
+---@param run Run
+function runs.enter(run)
+  runs.current, run.buttons = run, {}
+  string_metatable.__index = run.library.string
+end
+
+-- Whether a function is written in Lua, and not by us.
+---@param fn function
+---@return boolean
+function runs.is_script(fn)
+  return debug.getfenv(fn) ~= _G and debug.getinfo(fn, "S").what ~= "C"
+end
+
+return runs

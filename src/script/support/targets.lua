@@ -1,0 +1,194 @@
+-- Flattens a target into a buffer, and finds the script's items again from the core's results.
+
+local buffers = require "script.vm.buffers"
+local check = require "script.support.check"
+local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local shapes = require "script.support.shapes"
+
+local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.try_put
+-- Not constants, for the reason given in shapes.lua.
+local X, Y
+X, Y = "x", "y"
+
+local Collection, Shape, NONE = native.Collection, native.Shape, native.NONE
+
+local targets = {
+  -- The items that stand for a map's tiles, which never move, with their ids.
+  ---@type table<table, number>
+  tiles = setmetatable({}, { __mode = "k" }),
+}
+
+---@param buffer Buffer
+---@param source any
+local function note_entry(buffer, source)
+  local entry = buffer.entries + 1
+  buffer.entries, buffer.items[entry] = entry, source
+end
+
+---@param buffer Buffer
+---@param index State
+---@param skip any
+---@param skip_too any
+local function put_collection(buffer, index, skip, skip_too)
+  local id_of = index.kind.id_of
+  local numbers, last = buffers.extend(buffer, Collection.size)
+  numbers[last + Collection.kind] = native.ShapeKind.collection
+  numbers[last + Collection.id] = index.id
+  numbers[last + Collection.skip] = id_of(index, skip) or NONE
+  numbers[last + Collection.skip_too] = id_of(index, skip_too) or NONE
+  note_entry(buffer, index)
+  if index.kind.is_world then
+    buffer.world_count = buffer.world_count + 1
+    buffer.worlds[buffer.world_count] = index
+  end
+end
+
+local put_list
+
+---@param buffer Buffer
+---@param name string
+---@param arg Argument
+---@param position integer?
+---@param target any
+---@param skip any
+---@param skip_too any
+---@param depth integer
+local function put(buffer, name, arg, position, target, skip, skip_too, depth)
+  if type(target) == "table" then
+    if rawequal(target, skip) or rawequal(target, skip_too) then return end
+    if try_put(buffer, name, arg, position, target) then return note_entry(buffer, target) end
+    return put_list(buffer, name, arg, position, target, skip, skip_too, depth)
+  end
+  local state = states[target]
+  if state and state.kind.index then return put_collection(buffer, state.kind.index(state), skip, skip_too) end
+  if state and state.kind.members then
+    return put_list(buffer, name, arg, position, state.kind.members(state), skip, skip_too, depth)
+  end
+  shapes.refuse(name, arg, position, "must be a shape, a list, a world or a map, not " .. check.shown(target))
+end
+
+---@param buffer Buffer
+---@param name string
+---@param arg Argument
+---@param position integer?
+---@param list table
+---@param skip any
+---@param skip_too any
+---@param depth integer
+function put_list(buffer, name, arg, position, list, skip, skip_too, depth)
+  local length = check.list(name, arg, list)
+  if length == 0 and next(list) ~= nil then
+    shapes.refuse(name, arg, position, "is neither a shape nor a list: it has only named keys, and no x and y")
+  end
+  shapes.check_depth(name, arg, depth)
+  for i = 1, length do
+    put(buffer, name, arg, i, list[i], skip, skip_too, depth + 1)
+  end
+end
+
+-- Appends a target, without the one or two items to skip.
+---@param buffer Buffer
+---@param name string
+---@param arg Argument
+---@param target any
+---@param skip any
+---@param skip_too any
+function targets.put(buffer, name, arg, target, skip, skip_too)
+  put(buffer, name, arg, nil, target, skip, skip_too, 0)
+end
+
+-- A borrowed buffer that holds the first argument's shape and then the target.
+---@param name string
+---@param shape any
+---@param arg integer
+---@param target any
+---@return Buffer
+function targets.query(name, shape, arg, target)
+  local buffer = buffers.borrow()
+  shapes.put(buffer, name, 1, nil, shape)
+  put(buffer, name, arg, nil, target, shape, nil, 0)
+  return buffer
+end
+
+---@param buffer Buffer
+---@param entry number
+---@param id number
+---@return any
+local function item(buffer, entry, id)
+  local source = buffer.items[entry]
+  if id < 0 then return source end
+  return source.kind.item(source, id)
+end
+targets.item = item
+
+-- Takes a call's results, which are records with an `entry` and an `id`, and lists their items.
+---@param buffer Buffer
+---@param count number
+---@param record { size: integer, entry: integer, id: integer }
+---@return any[]
+function targets.take_items(buffer, count, record)
+  local numbers, items = buffers.take_results(buffer, count), {}
+  for i = 1, count / record.size do
+    local at = (i - 1) * record.size
+    items[i] = item(buffer, numbers[at + record.entry], numbers[at + record.id])
+  end
+  return items
+end
+
+-- Tells a world where one of its items now is.
+---@param name string
+---@param world State
+---@param moved table
+local function update(name, world, moved)
+  local slot = world.slots[moved]
+  if not slot then return end
+  local buffer = buffers.borrow()
+  shapes.put(buffer, name, 1, nil, moved)
+  buffers.push(buffer, slot)
+  native.world_set(name, world.id, buffers.seal(buffer))
+  buffers.release(buffer)
+end
+targets.update = update
+
+-- Moves an item, in its table and in each world that the buffer's target had.
+---@param buffer Buffer
+---@param name string
+---@param moved table
+---@param dx number
+---@param dy number
+function targets.shift(buffer, name, moved, dx, dy)
+  shapes.shift(moved, dx, dy)
+  -- One world is by far the most common, and a loop here would end the caller's trace.
+  if buffer.world_count == 1 then return update(name, buffer.worlds[1], moved) end
+  for i = 1, buffer.world_count do
+    update(name, buffer.worlds[i], moved)
+  end
+end
+
+-- `shift` for the shape that a query began with, which is not read again. Runs no script code, and so returns false
+-- unless that is a rect or a circle with an `x, y` of its own. Spoils the buffer's numbers.
+---@param buffer Buffer
+---@param name string
+---@param moved table
+---@param dx number
+---@param dy number
+---@return boolean
+function targets.shift_plain(buffer, name, moved, dx, dy)
+  local numbers = buffer.numbers
+  local kind, x, y = numbers[Shape.kind], numbers[Shape.a], numbers[Shape.b]
+  local is_plain = (kind == shapes.RECT or kind == shapes.CIRCLE) and rawget(moved, X) == x and rawget(moved, Y) == y
+  if not is_plain or buffer.world_count > 1 then return false end
+  x, y = native.tidy(x + dx), native.tidy(y + dy)
+  moved[X], moved[Y] = x, y
+  local slot = buffer.world_count == 1 and buffer.worlds[1].slots[moved]
+  if slot then
+    numbers[Shape.a], numbers[Shape.b] = x, y
+    buffer.count = Shape.size
+    buffers.push(buffer, slot)
+    native.world_set(name, buffer.worlds[1].id, buffers.seal(buffer))
+  end
+  return true
+end
+
+return targets

@@ -1,0 +1,309 @@
+---@meta
+-- What Rust registers. `CAROM_UPDATE=1 cargo test --lib describe` writes this file.
+
+---@alias native.Vector { x: number, y: number, z: number }
+---@alias native.Point { x: number, y: number }
+---@alias native.Area { x: number, y: number, w: number, h: number }
+---@alias native.Bounds { left: number, top: number, right: number, bottom: number, center_x: number, center_y: number }
+---@alias native.Channels { red: number, green: number, blue: number, alpha: number }
+---@alias native.Aim { index: number, dot: number }
+---@alias native.GeneratorState { length: number, a: number, b: number, c: number, d: number }
+---@alias native.Shape { kind: number, a: number, b: number, c: number, d: number, e: number }
+---@alias native.Collection { kind: number, id: number, skip: number, skip_too: number }
+---@alias native.Hit { entry: number, id: number, x: number, y: number, normal_x: number, normal_y: number, distance: number, depth: number, t: number }
+---@alias native.Pair { entry: number, id: number, other_entry: number, other_id: number }
+---@alias native.Shift { entry: number, id: number, x: number, y: number, is_crushed: number }
+---@alias native.Separation { x: number, y: number, other_x: number, other_y: number }
+---@alias native.Crossing { x: number, y: number, t: number }
+---@alias native.Search { is_whole: number }
+---@alias native.Move { x: number, y: number, vx: number, vy: number, is_crushed: number, hit_count: number, ticket: number, entry: number, id: number }
+---@alias native.Support { entry: number, id: number, side: number }
+---@alias native.Solid { kind: number, ax: number, ay: number, az: number, bx: number, by: number, bz: number, cx: number, cy: number, cz: number, dx: number, dy: number, dz: number }
+---@alias native.Hit3 { index: number, x: number, y: number, z: number, normal_x: number, normal_y: number, normal_z: number, distance: number }
+---@alias native.Particles { life_low: number, life_high: number, speed_low: number, speed_high: number, angle_low: number, angle_high: number, gravity_x_low: number, gravity_x_high: number, gravity_y_low: number, gravity_y_high: number, drag_low: number, drag_high: number, size_low: number, size_high: number }
+---@alias native.Grid { cell_w: number, cell_h: number, left: number, top: number, columns: number, rows: number, kind_count: number }
+---@alias native.TileLook { color: number, is_one_way: number }
+---@alias native.Tile { layer: number, column: number, row: number, number: number, x: number, y: number }
+---@alias native.CellItems { first_id: number, count: number }
+---@alias native.BodyState { id: number, angle: number, vx: number, vy: number, spin: number }
+---@alias native.Motion { id: number, x: number, y: number, turn: number, vx: number, vy: number, spin: number }
+---@alias native.Ends { x1: number, y1: number, x2: number, y2: number }
+---@alias native.Contact { a: number, b: number, x: number, y: number, normal_x: number, normal_y: number, impulse: number, is_sensor: number }
+---@alias native.Material { kind: number, density: number, friction: number, bounce: number, sensor: number, fixed_rotation: number, bullet: number }
+---@alias native.Joint { kind: number, a_x: number, a_y: number, b_x: number, b_y: number, axis_x: number, axis_y: number, length: number, stiffness: number, damping: number, low: number, high: number, motor: number, max_force: number, collide: number }
+
+---@class Native
+---@field NONE number
+---@field take_failure fun(...): any
+---@field api_files string[]
+---@field Vector { x: integer, y: integer, z: integer, size: integer, new: (fun(fields: table?): native.Vector), text: fun(record): string }
+---@field Point { x: integer, y: integer, size: integer, new: (fun(fields: table?): native.Point), text: fun(record): string }
+---@field Area { x: integer, y: integer, w: integer, h: integer, size: integer, new: (fun(fields: table?): native.Area), text: fun(record): string }
+---@field Bounds { left: integer, top: integer, right: integer, bottom: integer, center_x: integer, center_y: integer, size: integer, new: (fun(fields: table?): native.Bounds), text: fun(record): string }
+---@field Channels { red: integer, green: integer, blue: integer, alpha: integer, size: integer, new: (fun(fields: table?): native.Channels), text: fun(record): string }
+---@field Aim { index: integer, dot: integer, size: integer, new: (fun(fields: table?): native.Aim), text: fun(record): string }
+---@field GeneratorState { length: integer, a: integer, b: integer, c: integer, d: integer, size: integer, new: (fun(fields: table?): native.GeneratorState), text: fun(record): string }
+---@field Shape { kind: integer, a: integer, b: integer, c: integer, d: integer, e: integer, size: integer, new: (fun(fields: table?): native.Shape), text: fun(record): string }
+---@field Collection { kind: integer, id: integer, skip: integer, skip_too: integer, size: integer, new: (fun(fields: table?): native.Collection), text: fun(record): string }
+---@field Hit { entry: integer, id: integer, x: integer, y: integer, normal_x: integer, normal_y: integer, distance: integer, depth: integer, t: integer, size: integer, new: (fun(fields: table?): native.Hit), text: fun(record): string }
+---@field Pair { entry: integer, id: integer, other_entry: integer, other_id: integer, size: integer, new: (fun(fields: table?): native.Pair), text: fun(record): string }
+---@field Shift { entry: integer, id: integer, x: integer, y: integer, is_crushed: integer, size: integer, new: (fun(fields: table?): native.Shift), text: fun(record): string }
+---@field Separation { x: integer, y: integer, other_x: integer, other_y: integer, size: integer, new: (fun(fields: table?): native.Separation), text: fun(record): string }
+---@field Crossing { x: integer, y: integer, t: integer, size: integer, new: (fun(fields: table?): native.Crossing), text: fun(record): string }
+---@field Search { is_whole: integer, size: integer, new: (fun(fields: table?): native.Search), text: fun(record): string }
+---@field Move { x: integer, y: integer, vx: integer, vy: integer, is_crushed: integer, hit_count: integer, ticket: integer, entry: integer, id: integer, size: integer, new: (fun(fields: table?): native.Move), text: fun(record): string }
+---@field Support { entry: integer, id: integer, side: integer, size: integer, new: (fun(fields: table?): native.Support), text: fun(record): string }
+---@field Solid { kind: integer, ax: integer, ay: integer, az: integer, bx: integer, by: integer, bz: integer, cx: integer, cy: integer, cz: integer, dx: integer, dy: integer, dz: integer, size: integer, new: (fun(fields: table?): native.Solid), text: fun(record): string }
+---@field Hit3 { index: integer, x: integer, y: integer, z: integer, normal_x: integer, normal_y: integer, normal_z: integer, distance: integer, size: integer, new: (fun(fields: table?): native.Hit3), text: fun(record): string }
+---@field Particles { life_low: integer, life_high: integer, speed_low: integer, speed_high: integer, angle_low: integer, angle_high: integer, gravity_x_low: integer, gravity_x_high: integer, gravity_y_low: integer, gravity_y_high: integer, drag_low: integer, drag_high: integer, size_low: integer, size_high: integer, size: integer, new: (fun(fields: table?): native.Particles), text: fun(record): string }
+---@field Grid { cell_w: integer, cell_h: integer, left: integer, top: integer, columns: integer, rows: integer, kind_count: integer, size: integer, new: (fun(fields: table?): native.Grid), text: fun(record): string }
+---@field TileLook { color: integer, is_one_way: integer, size: integer, new: (fun(fields: table?): native.TileLook), text: fun(record): string }
+---@field Tile { layer: integer, column: integer, row: integer, integer: integer, x: integer, y: integer, size: integer, new: (fun(fields: table?): native.Tile), text: fun(record): string }
+---@field CellItems { first_id: integer, count: integer, size: integer, new: (fun(fields: table?): native.CellItems), text: fun(record): string }
+---@field BodyState { id: integer, angle: integer, vx: integer, vy: integer, spin: integer, size: integer, new: (fun(fields: table?): native.BodyState), text: fun(record): string }
+---@field Motion { id: integer, x: integer, y: integer, turn: integer, vx: integer, vy: integer, spin: integer, size: integer, new: (fun(fields: table?): native.Motion), text: fun(record): string }
+---@field Ends { x1: integer, y1: integer, x2: integer, y2: integer, size: integer, new: (fun(fields: table?): native.Ends), text: fun(record): string }
+---@field Contact { a: integer, b: integer, x: integer, y: integer, normal_x: integer, normal_y: integer, impulse: integer, is_sensor: integer, size: integer, new: (fun(fields: table?): native.Contact), text: fun(record): string }
+---@field Material { kind: integer, density: integer, friction: integer, bounce: integer, sensor: integer, fixed_rotation: integer, bullet: integer, size: integer, new: (fun(fields: table?): native.Material), text: fun(record): string }
+---@field Joint { kind: integer, a_x: integer, a_y: integer, b_x: integer, b_y: integer, axis_x: integer, axis_y: integer, length: integer, stiffness: integer, damping: integer, low: integer, high: integer, motor: integer, max_force: integer, collide: integer, size: integer, new: (fun(fields: table?): native.Joint), text: fun(record): string }
+---@field main string
+---@field trusted boolean
+---@field is_reloadable boolean
+---@field start_time integer
+---@field max_memory integer
+---@field max_depth integer
+---@field max_points integer
+---@field out_of_memory string
+---@field FaultKind table<string, integer>
+---@field is_memory_error fun(...): any
+---@field did_you_mean fun(...): any
+---@field take_results fun(a: Numbers): nil
+---@field digest fun(a: Numbers): number
+---@field text_digest fun(a: string, b: number): number
+---@field free fun(a: number): nil
+---@field object_bytes fun(): integer
+---@field arm fun(): nil
+---@field disarm fun(): nil
+---@field is_stopped fun(): boolean
+---@field is_stack_deep fun(): boolean
+---@field exit fun(): nil
+---@field why_stopped fun(...): any
+---@field stop_kind fun(...): any
+---@field normalized fun(...): any
+---@field path_of fun(...): any
+---@field plain_text fun(...): any
+---@field cleaned_source fun(...): any, string?
+---@field exposing_locals fun(...): any
+---@field owners fun(...): any, string?
+---@field note_unordered fun(...): any
+---@field begin_redraw fun(): nil
+---@field begin_draw fun(): nil
+---@field end_first_run fun(): nil
+---@field begin_rerun fun(): nil
+---@field end_rerun fun(): nil
+---@field commit_rerun fun(): nil
+---@field configure fun(...): any, string?
+---@field frame fun(): number
+---@field time fun(): number
+---@field dt fun(): number
+---@field clock fun(): number
+---@field quit fun(a: number): nil
+---@field restart fun(): nil
+---@field freeze fun(a: boolean): nil
+---@field is_frozen fun(): boolean
+---@field print fun(...): any
+---@field flush_output fun(): nil
+---@field warn fun(...): any
+---@field read_file fun(...): any, string?
+---@field load fun(...): any, string?
+---@field save fun(...): any, string?
+---@field discard_save fun(...): any
+---@field saved_length fun(...): any, string?
+---@field open_saved fun(...): any, string?
+---@field write_saved fun(...): any, string?
+---@field flush_saved fun(...): any, string?
+---@field close_saved fun(...): any, string?
+---@field load_map fun(...): any, string?
+---@field check_room_for_cells fun(name: string, a: number): nil
+---@field typed_map fun(name: string, a: number, b: number, c: number, d: Numbers, e: Numbers): integer
+---@field set_tile_picture fun(name: string, a: number, b: number, c: number): nil
+---@field map_grid fun(name: string, a: native.Grid, b: number): nil
+---@field map_checksum fun(name: string, a: number): number
+---@field cell_at fun(name: string, a: number, b: number, c: number): number
+---@field get_tile fun(name: string, a: number, b: number, c: number): number
+---@field set_tile fun(name: string, a: native.CellItems, b: number, c: number, d: number, e: number): nil
+---@field draw_layer fun(name: string, a: number, b: number, c: boolean, d: boolean): nil
+---@field take_object fun(name: string, a: number, b: number): boolean
+---@field select_tiles fun(name: string, a: number, b: Numbers): integer
+---@field tile_item fun(name: string, a: native.Tile, b: number, c: number): integer
+---@field parse_color fun(...): any, string?
+---@field rgba fun(a: number, b: number, c: number, d: number): number
+---@field hsva fun(a: number, b: number, c: number, d: number): number
+---@field with_alpha fun(a: number, b: number): number
+---@field mix fun(a: number, b: number, c: number): number
+---@field split fun(a: native.Channels, b: number): nil
+---@field width fun(): integer
+---@field height fun(): integer
+---@field get_pixel fun(a: number, b: number): number
+---@field clear fun(a: number): nil
+---@field pixel fun(a: number, b: number, c: number): nil
+---@field line fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
+---@field rect fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
+---@field ellipse fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
+---@field sector fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number): nil
+---@field polygon fun(a: Numbers, b: number, c: number): nil
+---@field shapes fun(name: string, a: Numbers, b: number, c: number): nil
+---@field text fun(name: string, a: string, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number): nil
+---@field text_size fun(name: string, a: native.Vector, b: string, c: number, d: number, e: number, f: number): nil
+---@field camera fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number): nil
+---@field reset_transform fun(): nil
+---@field translate fun(name: string, a: number, b: number): nil
+---@field scale fun(name: string, a: number, b: number): nil
+---@field rotate fun(name: string, a: number): nil
+---@field push fun(name: string): nil
+---@field pop fun(name: string): nil
+---@field through_camera fun(a: native.Vector, b: number, c: number, d: boolean): nil
+---@field clip fun(a: number, b: number, c: number, d: number): nil
+---@field Blend table<string, integer>
+---@field blend fun(a: number): nil
+---@field smooth fun(a: boolean): nil
+---@field target fun(name: string, a: number): nil
+---@field load_image fun(...): any, string?
+---@field canvas fun(name: string, a: number, b: number): integer
+---@field check_room_for_image fun(name: string, a: number, b: number): nil
+---@field typed_image fun(name: string, a: number, b: number, c: Numbers): integer
+---@field sub_image fun(name: string, a: number, b: number, c: number, d: number, e: number): integer
+---@field image_size fun(name: string, a: native.Vector, b: number): nil
+---@field image_pixel fun(name: string, a: number, b: number, c: number): number
+---@field image_checksum fun(name: string, a: number): number
+---@field load_font fun(...): any, string?
+---@field plain_sprite fun(name: string, a: number, b: number, c: number): nil
+---@field sprite fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number): nil
+---@field emitter fun(name: string): integer
+---@field emit fun(name: string, a: number, b: number, c: number, d: number, e: number, f: native.Particles, g: Numbers): nil
+---@field particle_count fun(name: string, a: number): integer
+---@field clear_particles fun(name: string, a: number): nil
+---@field draw_particles fun(name: string, a: number): nil
+---@field button_names fun(...): any
+---@field button_set fun(...): any
+---@field axis_number fun(...): any, string?
+---@field is_down fun(a: number): boolean
+---@field is_pressed fun(a: number): boolean
+---@field is_released fun(a: number): boolean
+---@field axis fun(a: number): number
+---@field direction fun(a: native.Vector, b: number): nil
+---@field stick fun(a: native.Vector, b: boolean, c: number): nil
+---@field mouse fun(a: native.Vector): nil
+---@field wheel fun(): number
+---@field typed fun(...): any
+---@field ShapeKind table<string, integer>
+---@field pair_overlaps fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number, l: number): boolean
+---@field pair_touches fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number, l: number): boolean
+---@field matching fun(name: string, a: Numbers, b: boolean, c: boolean): integer
+---@field contacts fun(name: string, a: Numbers, b: boolean): integer
+---@field nearest fun(name: string, a: native.Search, b: Numbers, c: number): integer
+---@field raycast fun(name: string, a: Numbers, b: boolean, c: number, d: number, e: number): integer
+---@field between fun(name: string, a: Numbers, b: boolean): integer
+---@field sweep fun(name: string, a: Numbers, b: boolean, c: number, d: number): integer
+---@field view fun(name: string, a: Numbers, b: number, c: number, d: number): integer
+---@field measure fun(name: string, a: native.Bounds, b: Numbers): nil
+---@field overlap_rect fun(name: string, a: native.Area, b: Numbers): boolean
+---@field intersection fun(name: string, a: native.Crossing, b: Numbers): boolean
+---@field Response table<string, integer>
+---@field Side table<string, integer>
+---@field move fun(name: string, a: native.Move, b: Numbers, c: number, d: number, e: number, f: number, g: number): number
+---@field resume_move fun(name: string, a: native.Move, b: number, c: number): number
+---@field push_out fun(name: string, a: native.Vector, b: Numbers): boolean
+---@field separate fun(name: string, a: native.Separation, b: Numbers, c: number): boolean
+---@field carry fun(name: string, a: Numbers, b: Numbers, c: number, d: number): integer
+---@field push_inside fun(name: string, a: native.Vector, b: Numbers): nil
+---@field tidy fun(a: number): number
+---@field pairs_among fun(name: string, a: Numbers): integer
+---@field pairs_between fun(name: string, a: Numbers, b: Numbers): integer
+---@field separate_all fun(name: string, a: Numbers): integer
+---@field world fun(name: string): integer
+---@field world_add fun(name: string, a: number, b: Numbers): integer
+---@field world_remove fun(name: string, a: number, b: number): nil
+---@field world_set fun(name: string, a: number, b: Numbers): nil
+---@field world_slots fun(name: string, a: number): integer
+---@field SolidKind table<string, integer>
+---@field mesh fun(name: string, a: Numbers): integer
+---@field volumes_meeting fun(name: string, a: Numbers, b: boolean): integer
+---@field raycast3 fun(name: string, a: Numbers, b: number, c: number, d: number, e: number): integer
+---@field lerp fun(a: number, b: number, c: number): number
+---@field remap fun(a: number, b: number, c: number, d: number, e: number): number
+---@field sign fun(a: number): number
+---@field round fun(a: number, b: number): number
+---@field wrap fun(a: number, b: number, c: number): number
+---@field approach fun(a: number, b: number, c: number): number
+---@field damp fun(a: number, b: number, c: number, d: number): number
+---@field angle_diff fun(a: number, b: number): number
+---@field approach_angle fun(a: number, b: number, c: number): number
+---@field Wave table<string, integer>
+---@field wave fun(a: number, b: number): number
+---@field Ease table<string, integer>
+---@field ease fun(a: number, b: number): number
+---@field noise1 fun(a: number): number
+---@field noise2 fun(a: number, b: number): number
+---@field noise3 fun(a: number, b: number, c: number): number
+---@field fractal fun(a: number, b: number, c: number, d: number): number
+---@field length fun(a: number, b: number, c: number): number
+---@field angle fun(a: number, b: number): number
+---@field from_angle fun(a: native.Vector, b: number): nil
+---@field normalize fun(a: native.Vector, b: number, c: number, d: number): nil
+---@field limit fun(a: native.Vector, b: number, c: number, d: number, e: number): nil
+---@field angle_between fun(a: number, b: number, c: number, d: number, e: number, f: number): number
+---@field along fun(a: number, b: number, c: number, d: number, e: number, f: number): number
+---@field project fun(a: native.Vector, b: number, c: number, d: number, e: number, f: number, g: number): nil
+---@field approach_point fun(a: native.Vector, b: number, c: number, d: number, e: number, f: number, g: number, h: number): nil
+---@field in_cone fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number): boolean
+---@field aim fun(a: native.Aim, b: number, c: number, d: number, e: Numbers, f: number, g: number): boolean
+---@field seed_from_text fun(...): any
+---@field seed_from_number fun(a: number): number
+---@field generator fun(name: string): integer
+---@field seed fun(name: string, a: number, b: number, c: boolean): nil
+---@field random_float fun(name: string, a: number): number
+---@field random_between fun(name: string, a: number, b: number, c: number): number
+---@field random_int fun(name: string, a: number, b: number, c: number): number
+---@field random_normal fun(name: string, a: number): number
+---@field random_weighted fun(name: string, a: number, b: Numbers): integer
+---@field generator_state fun(name: string, a: native.GeneratorState, b: number): nil
+---@field set_generator_state fun(name: string, a: number, b: native.GeneratorState): nil
+---@field load_sound fun(...): any, string?
+---@field ToneWave table<string, integer>
+---@field tone fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number): integer
+---@field sound_seconds fun(name: string, a: number): number
+---@field sound_checksum fun(name: string, a: number): number
+---@field play fun(name: string, a: number, b: number, c: number, d: number, e: boolean): number
+---@field set_voice fun(a: number, b: number, c: number, d: number, e: boolean): nil
+---@field stop_voice fun(a: number): nil
+---@field is_playing fun(a: number): boolean
+---@field music fun(...): any, string?
+---@field stop_music fun(): nil
+---@field music_path fun(...): any
+---@field load_music fun(...): any, string?
+---@field swap_music fun(name: string, a: number): nil
+---@field heard_music fun(a: number): number
+---@field volume fun(): number
+---@field set_volume fun(a: number): nil
+---@field max_magnitude number
+---@field BodyType table<string, integer>
+---@field JointKind table<string, integer>
+---@field turn_ends fun(a: native.Ends, b: number): nil
+---@field physics_world fun(name: string, a: number, b: number): integer
+---@field set_gravity fun(name: string, a: number, b: number, c: number): nil
+---@field add_body fun(name: string, a: number, b: Numbers, c: native.Material): integer
+---@field add_ground fun(name: string, a: number, b: native.Material): integer
+---@field reset_ground fun(name: string, a: number, b: number, c: number): nil
+---@field forget_tile fun(name: string, a: number, b: number, c: number, d: number): nil
+---@field extend_ground fun(name: string, a: number, b: number, c: number, d: number): nil
+---@field step_world fun(name: string, a: number, b: number): integer
+---@field remove_body fun(name: string, a: number, b: number): nil
+---@field sync_bodies fun(name: string, a: number, b: Numbers, c: number): nil
+---@field push_body fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: boolean): integer
+---@field body_mass fun(name: string, a: number, b: number): number
+---@field is_sleeping fun(name: string, a: number, b: number): boolean
+---@field begun_contacts fun(name: string, a: number): integer
+---@field join fun(name: string, a: number, b: number, c: number, d: native.Joint): integer
+---@field unjoin fun(name: string, a: number, b: number): nil
+---@field copy_joint fun(name: string, a: number, b: number, c: number, d: number, e: number): integer
