@@ -93,11 +93,12 @@ describe("a save", function()
     assert.is_true(game:get("going"))
   end)
 
+  -- A thousand such canvases would be past the memory limit.
   it("leaves memory flat after a thousand", function()
     local game, save = play(
       1,
       [[
-      local speed, art, world, n = 0, gfx.canvas(64, 64), collide.world { { x = 0, y = 0 } }, 0
+      local speed, art, world, n = 0, gfx.canvas(600, 600), collide.world { { x = 0, y = 0 } }, 0
       carom.every(1, function() n = n + speed end)
       function update() n = n + world:count() gfx.sprite(art, 0, 0) end]]
     )

@@ -10,7 +10,7 @@ use parry2d_f64::{
 };
 
 use crate::{
-    collide::{Shape, narrow, space},
+    collide::{Shape, narrow, three_d},
     math::vector::from_angle,
     race,
     samples::{KINDS, Kind, Sampler},
@@ -124,13 +124,13 @@ fn mesh_ray() {
     let mut point = |reach: f64| DVec3::from_array([0; 3].map(|_| sampler.between(-reach, reach)));
     let triangles: Vec<[DVec3; 3]> =
         (0..100_000).map(|_| [point(100.0); 3].map(|center| center + point(2.0))).collect();
-    let mesh = Rc::new(space::Mesh::new(triangles.clone()));
-    let solid = space::Solid::Mesh { mesh, position: DVec3::ZERO, rotation: DVec3::ZERO, scale: DVec3::ONE };
+    let mesh = Rc::new(three_d::Mesh::new(triangles.clone()));
+    let solid = three_d::Solid::Mesh { mesh, position: DVec3::ZERO, rotation: DVec3::ZERO, scale: DVec3::ONE };
     let rays: Vec<_> =
-        (0..1000).map(|_| space::Ray { origin: point(100.0), direction: point(1.0).normalize() }).collect();
+        (0..1000).map(|_| three_d::Ray { origin: point(100.0), direction: point(1.0).normalize() }).collect();
     let mut indexed = || rays.iter().for_each(|&ray| _ = black_box(solid.raycast(ray, f64::INFINITY)));
     let mut each =
-        || triangles.iter().for_each(|&it| _ = black_box(space::Solid::Triangle(it).raycast(rays[0], f64::INFINITY)));
+        || triangles.iter().for_each(|&it| _ = black_box(three_d::Solid::Triangle(it).raycast(rays[0], f64::INFINITY)));
     let [indexed, each] = race(10, [&mut indexed, &mut each]);
     println!("  a ray into 100,000 triangles: {:.1} µs, {:.0}x testing each", indexed * 1e3, each / indexed * 1e3);
 }

@@ -22,7 +22,8 @@ fn run_command(folder: &Folder, line: &str) {
     folder.carom(&format!("{arguments} {}", if opens_window { "--headless --frames 60" } else { "" })).succeeds();
 }
 
-/// The tutorial's blocks add up to one game, in `jam`. Elsewhere, each block is a whole game or a whole suite.
+/// The tutorial's blocks add up to one game, in `jam`. Elsewhere, each block is a whole game, a whole suite, or
+/// a module that names its file.
 #[test]
 fn every_example_runs() {
     let mut count = 0;
@@ -36,6 +37,8 @@ fn every_example_runs() {
             count += 1;
             if language == "sh" {
                 code.lines().for_each(|line| run_command(&folder, line));
+            } else if let Some(file) = code.lines().next().and_then(|line| line.strip_prefix("-- file: ")) {
+                folder.write(&format!("jam/{file}"), code);
             } else if language == "lua" && code.contains("it(\"") {
                 let suite = if name.contains("tutorial") { "jam/main_test.lua" } else { "example_test.lua" };
                 folder.write(suite, code);
@@ -51,10 +54,44 @@ fn every_example_runs() {
 }
 
 #[test]
+fn the_tutorial_s_edits_reach_the_running_game() {
+    let page = std::fs::read_to_string(in_repository("docs/tutorial.md")).unwrap();
+    let steps = blocks(&page).filter(|(language, code)| *language == "lua" && !code.contains("it(\""));
+    let steps: String = steps.map(|(_, code)| format!("[==[{code}]==],")).collect();
+    let suite = format!(
+        "local level, running, coins = unpack {{ {steps} }}
+        it('goes on', function()
+          local game = sim.source(level)
+          game:step(5)
+          assert(game:reload(level .. running))
+          game:press 'right'
+          game:step(10)
+          local hero = game:get 'hero'
+          assert(hero.x > 40 and game:reload(level .. running .. coins))
+          assert.same(hero, game:get 'hero')
+          game:step(10)
+          assert(game:get 'hero.x' > hero.x and game:get '#coins' > 0 and game:get 'seconds' > 0)
+        end)"
+    );
+    Folder::with(&[("a_test.lua", &suite)]).carom("test").succeeds();
+}
+
+/// A heading as a link names it.
+fn anchor_of(heading: &str) -> String {
+    let is_kept = |letter: &char| letter.is_alphanumeric() || " -_".contains(*letter);
+    heading.trim_start_matches('#').trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+}
+
+#[test]
 fn every_link_leads_somewhere() {
     for (name, page) in pages() {
-        for link in page.split("](").skip(1).map(|rest| rest.split([')', '#']).next().unwrap()) {
-            assert!(in_repository(&name).parent().unwrap().join(link).exists(), "{name}: {link}");
+        for link in page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let path = if file.is_empty() { in_repository(&name) } else { in_repository(&name).with_file_name(file) };
+            let has_anchor = |text: String| text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor);
+            let leads =
+                if anchor.is_empty() { path.exists() } else { std::fs::read_to_string(path).is_ok_and(has_anchor) };
+            assert!(leads, "{name}: {link}");
         }
     }
 }

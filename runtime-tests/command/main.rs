@@ -11,6 +11,7 @@ mod sandbox;
 mod saves;
 #[cfg(target_os = "linux")]
 mod sound;
+mod structure;
 mod suites;
 mod support;
 #[cfg(target_os = "linux")]

@@ -3,7 +3,7 @@
 use crate::support::{Folder, run};
 
 #[test]
-fn programs_native_code_and_the_preludes_insides_are_out_of_reach() {
+fn programs_native_code_and_carom_s_own_lua_are_out_of_reach() {
     let source = r#"
         local big = 1LL
         local reachable = { os.execute, io.popen, package.loadlib, package.loaded.ffi, package.preload.ffi,
@@ -14,7 +14,14 @@ fn programs_native_code_and_the_preludes_insides_are_out_of_reach() {
         end
         assert(getfenv(gfx.rect) == _G and getfenv(0) == _G and getfenv(print) == _G and not pcall(setfenv, gfx.rect, {}))
         collide.first(vec2(), { x = 0, y = 0, r = 1 }, function()
-          for level = 1, 9 do assert(getfenv(level) == _G and (level == 1 or not (debug.getinfo(level) or {}).func or level > 3)) end
+          local hidden = 0
+          for level = 1, 20 do
+            local frame = debug.getinfo(level)
+            if not frame then break end
+            assert(getfenv(level) == _G and (frame.func ~= nil) == (frame.short_src == "game.lua"))
+            hidden = hidden + (frame.func and 0 or 1)
+          end
+          assert(hidden > 0)
         end)
         assert(load("return os.execute")() == nil and not load("\27LJ\2", "x", "b") and getmetatable(gfx.canvas(1, 1)) == "image")
         print(big)"#;

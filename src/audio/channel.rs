@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::{
-    SAMPLE_RATE, Settings, Voice,
+    SAMPLE_RATE,
     decoder::{Decoder, Encoded, Frame},
     sound::Samples,
+    voices::{Settings, Voice},
 };
 
 /// A change of volume or pan, and a stop, take this many frames, since a sudden one clicks.

@@ -1,8 +1,9 @@
 //! Keeps a set of channels in step with a game's voices, and mixes them for whoever pulls the samples.
 
-use super::{Audio, MAX_VOICES, channel::Channel};
-
-pub const SAMPLE_RATE: u32 = 48_000;
+use super::{
+    channel::Channel,
+    voices::{Audio, MAX_VOICES},
+};
 
 struct Playing {
     /// The voice's id and its sound's checksum. A channel that is fading out belongs to no voice.

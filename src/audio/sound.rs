@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{
-    SAMPLE_RATE,
-    decoder::{Encoded, Frame},
-};
+use super::decoder::{Encoded, Frame};
 use crate::math::{curves::Wave, rng::Generator, scalar::lerp};
+
+pub const SAMPLE_RATE: u32 = 48_000;
 
 pub enum Samples {
     Decoded(Arc<[Frame]>),

@@ -20,10 +20,10 @@ pub struct LimitFlags {
     /// Live particles in an emitter
     #[arg(long, value_name = "N", default_value_t = DEFAULTS.max_particles, value_parser = within::<1, 1_000_000_000>)]
     max_particles: usize,
-    /// Size of a file that a game reads, or of a save
+    /// Size of a file that a game reads, or of saved data
     #[arg(long, value_name = "MIB", default_value_t = DEFAULTS.max_file_size, value_parser = within::<1, 2_000>)]
     max_file_size: usize,
-    /// Tables within tables, in a target or a save
+    /// Tables within tables, in a target or saved data
     #[arg(long, value_name = "N", default_value_t = DEFAULTS.max_depth, value_parser = within::<1, 2_000>)]
     max_depth: usize,
 }

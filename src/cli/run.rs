@@ -176,7 +176,11 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
         capture.after_step(&game)?;
     }
     game.close_files();
-    game.fault().iter().for_each(terminal::tell);
-    game.difference().iter().for_each(terminal::warn);
+    if let Some(fault) = game.fault() {
+        terminal::tell(fault);
+    }
+    if let Some(difference) = game.difference() {
+        terminal::warn(difference);
+    }
     capture.finish(&game).map(|()| game.status())
 }

@@ -1,4 +1,4 @@
-//! `carom test`, once or on every save.
+//! `carom test`, once or on every edit.
 
 use std::{
     collections::BTreeSet,
@@ -84,11 +84,11 @@ pub fn run(Options { paths, filter, watch, update, format, trust, limits }: Opti
         if !watch {
             return Ok((!has_passed).into());
         }
-        let (sender, saves) = mpsc::channel();
+        let (sender, edits) = mpsc::channel();
         let watcher = Watcher::new(limits, move |_| _ = sender.send(()));
         used.into_iter().for_each(|(path, contents)| watcher.watch(path.display().to_string(), &path, contents));
         terminal::tell("\nWatching for saves; Ctrl+C stops.");
-        while saves.recv_timeout(SEARCH_INTERVAL).is_err() && find_suites(&paths).ok().is_none_or(|now| now == suites) {
+        while edits.recv_timeout(SEARCH_INTERVAL).is_err() && find_suites(&paths).ok().is_none_or(|now| now == suites) {
         }
         suites = find_suites(&paths).unwrap_or(suites);
     }

@@ -1,7 +1,7 @@
 //! The shortest move that frees a shape from several convex obstacles at once.
 //!
-//! The answer lies on the boundary of the hulls' union: at the nearest point of an edge or arc, at a corner,
-//! or where two boundaries cross. Those places are tried nearest first, and a hull joins the search only once
+//! The answer lies on the boundary of the differences' union: at the nearest point of an edge or arc, at a corner,
+//! or where two boundaries cross. Those places are tried nearest first, and a difference joins the search only once
 //! it has stood in the way.
 
 use std::{
@@ -14,12 +14,12 @@ use glam::DVec2;
 use super::{
     Shape, TOLERANCE,
     convex::{edges, nearest_on_segment, outward},
-    hull::Hull,
-    narrow::{part_gap, part_pairs},
+    minkowski::Difference,
+    parts::{part_gap, part_pairs},
 };
 
 /// The search gives up once this many pairs of parts have been in the way.
-const MAX_HULLS: usize = 400;
+const MAX_DIFFERENCES: usize = 400;
 
 #[derive(Clone, Copy)]
 enum Boundary {
@@ -34,14 +34,14 @@ pub struct Escape {
     limit: f64,
     tolerance: f64,
     known: BTreeSet<[usize; 3]>,
-    hulls: Vec<(Hull, Vec<Boundary>)>,
+    differences: Vec<(Difference, Vec<Boundary>)>,
     candidates: BinaryHeap<Reverse<Candidate>>,
 }
 
 impl Escape {
     /// Looks no farther than `limit`. A depth of up to `tolerance` counts as free.
     pub fn new(limit: f64, tolerance: f64) -> Escape {
-        Escape { limit, tolerance, known: BTreeSet::new(), hulls: Vec::new(), candidates: BinaryHeap::new() }
+        Escape { limit, tolerance, known: BTreeSet::new(), differences: Vec::new(), candidates: BinaryHeap::new() }
     }
 
     /// Adds the parts of obstacle number `id` that `body` touches when moved by `offset`.
@@ -55,50 +55,55 @@ impl Escape {
     }
 
     pub fn avoid_parts(&mut self, body: &Shape, body_part: usize, id: usize, obstacle: &Shape, part: usize) {
-        if self.hulls.len() < MAX_HULLS && self.known.insert([id, body_part, part]) {
-            self.add(Hull::of_parts(body, body_part, obstacle, part));
+        if self.differences.len() < MAX_DIFFERENCES && self.known.insert([id, body_part, part]) {
+            self.add(Difference::of_parts(body, body_part, obstacle, part));
         }
     }
 
     /// The shortest move not yet offered that clears all that was added.
     pub fn next_move(&mut self) -> Option<DVec2> {
-        while self.hulls.len() < MAX_HULLS {
+        while self.differences.len() < MAX_DIFFERENCES {
             let Reverse((.., bits)) = self.candidates.pop()?;
             let offset = DVec2::from_array(bits.map(f64::from_bits));
-            if self.hulls.iter().rev().all(|(hull, _)| !hull.holds(offset, self.tolerance)) {
+            if self.differences.iter().rev().all(|(difference, _)| !difference.holds(offset, self.tolerance)) {
                 return Some(offset);
             }
         }
         None
     }
 
-    fn add(&mut self, hull: Hull) {
+    fn add(&mut self, difference: Difference) {
         let (mut boundaries, mut places) = (Vec::with_capacity(16), Vec::with_capacity(64));
-        for (a, b) in edges(&hull.points) {
+        for (a, b) in edges(&difference.points) {
             if a != b {
-                let lift = if hull.radius > 0.0 { outward(b - a) * hull.radius } else { DVec2::ZERO };
+                let lift = if difference.radius > 0.0 { outward(b - a) * difference.radius } else { DVec2::ZERO };
                 let nearest = nearest_on_segment(DVec2::ZERO, a + lift, b + lift);
                 if nearest.length_squared() <= self.limit * self.limit {
                     boundaries.push(Boundary::Edge(a + lift, b + lift));
                     places.extend([nearest, a + lift]);
                 }
             }
-            if hull.radius > 0.0 {
-                boundaries.push(Boundary::Arc(a, hull.radius));
-                places.push(a + (-a).normalize_or(DVec2::X) * hull.radius);
+            if difference.radius > 0.0 {
+                boundaries.push(Boundary::Arc(a, difference.radius));
+                places.push(a + (-a).normalize_or(DVec2::X) * difference.radius);
             }
         }
-        let bounds = hull.bounds().grown(TOLERANCE);
-        for (_, others) in self.hulls.iter().filter(|(other, _)| other.bounds().meets(&bounds)) {
+        let bounds = difference.bounds().grown(TOLERANCE);
+        for (_, others) in self.differences.iter().filter(|(other, _)| other.bounds().meets(&bounds)) {
             for &boundary in &boundaries {
                 others.iter().for_each(|&other| crossings(boundary, other, &mut places));
             }
         }
-        for place in places.into_iter().filter(|place| place.length_squared() <= self.limit * self.limit) {
-            let bits = place.to_array().map(f64::to_bits);
-            self.candidates.push(Reverse((place.length_squared().to_bits(), place.y >= 0.0, place.x < 0.0, bits)));
+        for position in places.into_iter().filter(|position| position.length_squared() <= self.limit * self.limit) {
+            let bits = position.to_array().map(f64::to_bits);
+            self.candidates.push(Reverse((
+                position.length_squared().to_bits(),
+                position.y >= 0.0,
+                position.x < 0.0,
+                bits,
+            )));
         }
-        self.hulls.push((hull, boundaries));
+        self.differences.push((difference, boundaries));
     }
 }
 

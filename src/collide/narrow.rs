@@ -3,76 +3,24 @@
 use glam::DVec2;
 use smallvec::SmallVec;
 
-pub use super::ray::{intersection, raycast};
 use super::{
     Aabb, Shape, TOLERANCE,
     escape::Escape,
-    hull::{self, Crossing, Hull, Separation, around_point},
-    screening::{self, Verdict},
+    gjk::{self},
+    minkowski::{self, Difference, Separation, around_point},
 };
-
-/// What a query found. Each query fills the fields that apply to it and leaves the others zero.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Hit {
-    pub point: DVec2,
-    pub normal: DVec2,
-    pub distance: f64,
-    pub depth: f64,
-}
-
-/// The pairs of parts that may meet while `a` moves along `delta`.
-#[inline]
-pub fn part_pairs<'s>(a: &'s Shape, delta: DVec2, b: &'s Shape) -> impl Iterator<Item = (usize, usize)> + 's {
-    let a_parts = if a.bounds().swept(delta).grown(TOLERANCE).meets(&b.bounds()) { a.part_count() } else { 0 };
-    (0..a_parts).flat_map(move |i| {
-        let reach = a.part_bounds(i).swept(delta).grown(TOLERANCE);
-        let b_parts = if reach.meets(&b.bounds()) { b.part_count() } else { 0 };
-        (0..b_parts).filter(move |&j| b_parts == 1 || reach.meets(&b.part_bounds(j))).map(move |j| (i, j))
-    })
-}
+use super::{
+    crossing::Crossing,
+    parts::{between_boxes, part_gap, part_pairs, part_separation},
+};
+pub use super::{
+    crossing::Hit,
+    ray::{intersection, raycast},
+};
 
 #[inline]
 fn both_convex(a: &Shape, b: &Shape) -> bool {
     a.part_count() == 1 && b.part_count() == 1
-}
-
-#[inline]
-pub fn part_separation(a: &Shape, i: usize, b: &Shape, j: usize) -> Separation {
-    match (a, b) {
-        (Shape::Rect(a), Shape::Rect(b)) => between_boxes(a, b, 0.0),
-        (&Shape::Circle { center, radius }, Shape::Rect(b)) => between_boxes(&Aabb::point(center), b, radius),
-        (Shape::Rect(a), &Shape::Circle { center, radius }) => between_boxes(a, &Aabb::point(center), radius),
-        (Shape::Circle { center: a, radius: a_radius }, Shape::Circle { center: b, radius: b_radius }) => {
-            around_point(*a - *b, a_radius + b_radius)
-        }
-        _ => Hull::new(&a.part(i), &b.part(j)).separation(DVec2::ZERO),
-    }
-}
-
-/// The distance and the normal. Past `reach` the distance may be infinite, and for a clear overlap minus infinite.
-#[inline]
-pub fn part_gap(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> (f64, DVec2) {
-    let is_simple = |shape: &Shape| matches!(shape, Shape::Rect(_) | Shape::Circle { .. });
-    match if is_simple(a) && is_simple(b) { Verdict::Unsure } else { screening::screen(a, i, b, j, reach) } {
-        Verdict::Beyond => (f64::INFINITY, DVec2::ZERO),
-        Verdict::Apart(distance, normal) => (distance, normal),
-        Verdict::Deep => (f64::NEG_INFINITY, DVec2::ZERO),
-        Verdict::Unsure => {
-            let Separation { distance, normal, .. } = part_separation(a, i, b, j);
-            (distance, normal)
-        }
-    }
-}
-
-#[inline]
-fn between_boxes(a: &Aabb, b: &Aabb, radius: f64) -> Separation {
-    let (gaps, apart) = (a.gaps(b), a.center() - b.center());
-    let away = DVec2::new(if apart.x < 0.0 { -1.0 } else { 1.0 }, if apart.y > 0.0 { 1.0 } else { -1.0 });
-    if gaps.x > 0.0 && gaps.y > 0.0 {
-        return around_point(gaps * away, radius);
-    }
-    let normal = if gaps.x > gaps.y { DVec2::new(away.x, 0.0) } else { DVec2::new(0.0, away.y) };
-    Separation { distance: gaps.max_element() - radius, normal, on_face: true }
 }
 
 #[inline(always)]
@@ -164,7 +112,7 @@ fn nearest_of_many(a: &Shape, b: &Shape) -> ((f64, DVec2), usize, usize) {
     let (others, mut best) = (ordered(b, a), ((f64::INFINITY, DVec2::ZERO), 0, 0));
     for (i, bounds) in ordered(a, b) {
         for &(j, other_bounds) in &others {
-            let least = best.0.0;
+            let ((least, _), ..) = best;
             if least < -TOLERANCE {
                 return best;
             } else if bounds.gaps(&other_bounds).max_element() < least {
@@ -231,7 +179,7 @@ pub fn point_facing(a: &Shape, i: usize, b: &Shape, j: usize, normal: DVec2) -> 
             let middle = a.shared(b).center().max(b.min).min(b.max);
             DVec2::select(normal.cmpeq(DVec2::ZERO), middle, DVec2::select(normal.cmpgt(DVec2::ZERO), b.max, b.min))
         }
-        _ => screening::facing_point(a, i, b, j, normal).unwrap_or_else(|| b.part(j).point_facing(&a.part(i), normal)),
+        _ => gjk::facing_point(a, i, b, j, normal).unwrap_or_else(|| b.part(j).point_facing(&a.part(i), normal)),
     }
 }
 
@@ -259,10 +207,8 @@ pub fn contact(a: &Shape, b: &Shape) -> Option<Hit> {
             Overlap::Seam => escape.avoid(a, push, 0, b),
         }
         let next = escape.next_move();
-        (push, blocker) = (
-            next.unwrap_or(boxes.normal * -boxes.distance),
-            next.and_then(|push| overlapping_parts(&a.moved(push), b, TOLERANCE)),
-        );
+        push = next.unwrap_or(boxes.normal * -boxes.distance);
+        blocker = next.and_then(|push| overlapping_parts(&a.moved(push), b, TOLERANCE));
     }
     let (normal, depth) = push.normalize_and_length();
     Some(Hit { point: closest(&a.moved(push), b).point, normal, distance: 0.0, depth })
@@ -282,7 +228,7 @@ pub fn sweep(a: &Shape, delta: DVec2, b: &Shape) -> Option<Hit> {
         return None;
     }
     let (Crossing { distance, normal }, i, j) = if both_convex(a, b) {
-        (hull::cast(a, 0, b, 0, direction, TOLERANCE)?, 0, 0)
+        (minkowski::cast(a, 0, b, 0, direction, TOLERANCE)?, 0, 0)
     } else {
         cast_parts(a, direction, length, b)?
     };
@@ -297,19 +243,21 @@ pub fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option
     let thin = a.thin_ends().or(b.thin_ends()).is_some();
     let mut best: Option<(Crossing, usize, usize, bool)> = None;
     for (i, j) in part_pairs(a, direction * length, b) {
-        let hull = Hull::of_parts(a, i, b, j);
+        let difference = Difference::of_parts(a, i, b, j);
         // A thin shape can enter along the cut between two parts, grazing both.
         let along_seam = || {
-            let (entry, exit) = (hull.entry(direction, TOLERANCE)?, hull.entry(-direction, TOLERANCE)?);
+            let (entry, exit) = (difference.entry(direction, TOLERANCE)?, difference.entry(-direction, TOLERANCE)?);
             let (from, to) = (entry.distance.max(0.0), -exit.distance);
             let inside = to > from && overlaps(&a.moved(direction * from.midpoint(to)), b);
             inside.then_some(Crossing { distance: from, ..entry })
         };
-        let grazes = || thin && hull.straddle(direction).abs() <= TOLERANCE;
-        let Some(crossing) = hull.cast(direction, TOLERANCE).or_else(|| grazes().then(along_seam)?) else { continue };
+        let grazes = || thin && difference.straddle(direction).abs() <= TOLERANCE;
+        let Some(crossing) = difference.cast(direction, TOLERANCE).or_else(|| grazes().then(along_seam)?) else {
+            continue;
+        };
         // Where two parts meet in a flat surface, the one that is hit on its face has the true normal.
-        let place = direction * crossing.distance;
-        let on_face = hull.points.iter().all(|corner| corner.distance(place) > hull.radius + TOLERANCE);
+        let position = direction * crossing.distance;
+        let on_face = difference.points.iter().all(|corner| corner.distance(position) > difference.radius + TOLERANCE);
         let wins = |best: &(Crossing, usize, usize, bool)| match crossing.distance - best.0.distance {
             lead if lead.abs() <= TOLERANCE => on_face && !best.3,
             lead => lead < 0.0,

@@ -35,8 +35,8 @@ pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 
     let (mut pairs, mut is_crowded) = (Vec::new(), false);
     for (band, ends) in (0..).zip(starts.windows(2)) {
         let band_entries = &dealt[ends[0]..ends[1]];
-        for (place, a) in band_entries.iter().enumerate() {
-            for b in band_entries[place + 1..].iter().take_while(|b| b.left <= a.right) {
+        for (index, a) in band_entries.iter().enumerate() {
+            for b in band_entries[index + 1..].iter().take_while(|b| b.left <= a.right) {
                 // A pair that shares several bands counts in the first of them.
                 if (a.top <= b.bottom) & (b.top <= a.bottom) & (a.first_band.max(b.first_band) == band) {
                     pairs.extend(

@@ -4,13 +4,10 @@ use glam::DVec2;
 
 use super::{
     Aabb, Shape, TOLERANCE,
-    hull::{Crossing, Hull, box_entry},
-    narrow::Hit,
-    screening::MARGIN,
+    crossing::{Crossing, Delicate, Hit, box_entry, from_inside, into_circle},
+    gjk::MARGIN,
+    minkowski::Difference,
 };
-
-/// A ray that starts on an edge, or only grazes the shape.
-pub struct Delicate;
 
 /// Where a ray along the unit `direction` first meets the shape: at once from inside, and also on a graze.
 #[inline]
@@ -32,31 +29,6 @@ pub fn intersection(start: DVec2, end: DVec2, other: &Shape) -> Option<(DVec2, f
     let (direction, length) = (end - start).normalize_and_length();
     let hit = raycast(start, direction, length, other)?;
     Some((hit.point, if length > 0.0 { hit.distance / length } else { 0.0 }))
-}
-
-fn from_inside(direction: DVec2) -> Option<Crossing> {
-    Some(Crossing { distance: 0.0, normal: -direction })
-}
-
-#[inline(always)]
-pub fn into_circle(center: DVec2, radius: f64, direction: DVec2) -> Result<Option<Crossing>, Delicate> {
-    // Measured from the closest approach, which keeps its precision for far, small circles.
-    let (approach, side, squared) = (direction.dot(center), direction.perp_dot(center), center.length_squared());
-    let (inner, outer) = ((radius - MARGIN).max(0.0), radius + MARGIN);
-    let is_outside = squared > outer * outer;
-    if (side.abs() > outer) | is_outside & (approach < 0.0) {
-        Ok(None)
-    } else if squared < inner * inner {
-        Ok(from_inside(direction))
-    } else if is_outside && side.abs() < inner {
-        let half_chord = ((radius - side) * (radius + side)).sqrt();
-        Ok(Some(Crossing {
-            distance: approach - half_chord,
-            normal: (direction * half_chord + direction.perp() * side) / -radius,
-        }))
-    } else {
-        Err(Delicate)
-    }
 }
 
 /// Settles only the misses.
@@ -91,10 +63,10 @@ fn into_parts(origin: DVec2, direction: DVec2, range: f64, shape: &Shape) -> Opt
         if shape.part_count() > 1 && start.passage(direction, range, &shape.part_bounds(part)).is_none() {
             continue;
         }
-        let hull = Hull::of_parts(&eye, 0, shape, part);
-        let entry = hull.entry(direction, TOLERANCE);
+        let difference = Difference::of_parts(&eye, 0, shape, part);
+        let entry = difference.entry(direction, TOLERANCE);
         if to_bounds == 0.0 && entry.is_none_or(|entry| entry.distance <= TOLERANCE) {
-            let inside = hull.separation(DVec2::ZERO);
+            let inside = difference.separation(DVec2::ZERO);
             if inside.distance < -TOLERANCE || inside.distance <= TOLERANCE && shape.buries(origin) {
                 return from_inside(direction);
             } else if inside.distance <= TOLERANCE {

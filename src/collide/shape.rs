@@ -105,10 +105,8 @@ impl Shape {
                 let (mut best, mut most) = (0, f64::MIN);
                 for (index, point) in points.iter().enumerate() {
                     let reach = toward.dot(*point);
-                    (best, most) = (
-                        std::hint::select_unpredictable(reach > most, index, best),
-                        if reach > most { reach } else { most },
-                    );
+                    best = std::hint::select_unpredictable(reach > most, index, best);
+                    most = if reach > most { reach } else { most };
                 }
                 position + axis.rotate(points[best])
             }
@@ -120,9 +118,13 @@ impl Shape {
         match self {
             Shape::Rect(bounds) => *bounds = bounds.moved(offset),
             Shape::Circle { center, .. } | Shape::Turned { center, .. } => *center += offset,
-            Shape::Capsule { a, b, .. } => (*a, *b) = (*a + offset, *b + offset),
+            Shape::Capsule { a, b, .. } => {
+                *a += offset;
+                *b += offset;
+            }
             Shape::Polygon { position, bounds, .. } => {
-                (*position, *bounds) = (*position + offset, bounds.moved(offset))
+                *position += offset;
+                *bounds = bounds.moved(offset);
             }
         }
     }

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::{
     Shape, TOLERANCE,
-    hull::{Hull, Separation},
-    narrow::{part_pairs, part_separation},
+    minkowski::{Difference, Separation},
+    parts::{part_pairs, part_separation},
 };
 
 /// One part of the body against one part of an obstacle.
@@ -50,7 +50,7 @@ pub fn find_touches(body: &Shape, obstacle: usize, shape: &Shape, reach: f64, to
         if separation.distance > reach {
             return;
         }
-        let corner = Hull::of_parts(body, i, shape, j).corner(reach);
+        let corner = Difference::of_parts(body, i, shape, j).corner(reach);
         touches.push(Touch {
             obstacle,
             parts: (i, j),

@@ -9,7 +9,7 @@ use super::{Aabb, Shape, TOLERANCE, tree::Tree};
 /// Names one item of a target. Keys sort in the target's order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
 pub struct Key {
-    /// The place in the target of the loose shape, or of the collection.
+    /// The index in the target of the loose shape, or of the collection.
     pub entry: u32,
     pub item: Item,
 }
@@ -134,7 +134,7 @@ impl Target {
         };
         let mut offer_loose = |(entry, shape): &(u32, Shape)| offer(Key { entry: *entry, ..Key::default() }, shape);
         match &self.tree {
-            Some(tree) => tree.within(&area, |place| offer_loose(&self.shapes[place as usize])),
+            Some(tree) => tree.within(&area, |index| offer_loose(&self.shapes[index as usize])),
             None => self.shapes.iter().for_each(offer_loose),
         }
         for collection in &self.collections {
@@ -157,7 +157,7 @@ impl Target {
         let mut offer_loose =
             |(entry, shape): &(u32, Shape)| offer(Some(Key { entry: *entry, ..Key::default() }), shape);
         match &self.tree {
-            Some(tree) => tree.along(&start, direction, full_reach, |place| offer_loose(&self.shapes[place as usize])),
+            Some(tree) => tree.along(&start, direction, full_reach, |index| offer_loose(&self.shapes[index as usize])),
             None => self.shapes.iter().for_each(|loose| _ = offer_loose(loose)),
         }
         for collection in &self.collections {

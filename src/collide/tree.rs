@@ -64,24 +64,24 @@ impl Node {
         Node { sides: [[f32::INFINITY; FANOUT]; 4], children: [NONE; FANOUT], count: 0, parent: NONE, is_leaf }
     }
 
-    fn bounds(&self, place: usize) -> Bounds {
-        Bounds(std::array::from_fn(|side| self.sides[side][place]))
+    fn bounds(&self, branch: usize) -> Bounds {
+        Bounds(std::array::from_fn(|side| self.sides[side][branch]))
     }
 
-    fn set(&mut self, place: usize, (bounds, child): Entry) {
-        (0..4).for_each(|side| self.sides[side][place] = bounds.0[side]);
-        self.children[place] = child;
+    fn set(&mut self, branch: usize, (bounds, child): Entry) {
+        (0..4).for_each(|side| self.sides[side][branch] = bounds.0[side]);
+        self.children[branch] = child;
     }
 
     fn entries(&self) -> impl Iterator<Item = Entry> + '_ {
-        (0..self.count).map(|place| (self.bounds(place), self.children[place]))
+        (0..self.count).map(|branch| (self.bounds(branch), self.children[branch]))
     }
 
     fn total(&self) -> Bounds {
         self.entries().fold(Bounds::EMPTY, |total, (bounds, _)| total.union(bounds))
     }
 
-    fn place_of(&self, child: u32) -> usize {
+    fn branch_of(&self, child: u32) -> usize {
         self.children.iter().position(|&held| held == child).expect("a child is listed in its parent")
     }
 
@@ -189,11 +189,11 @@ impl Tree {
         while !self.node(index).is_leaf {
             let node = self.node_mut(index);
             // Least growth first, then the smallest.
-            let cost = |place| node.bounds(place).union(bounds).girth() - node.bounds(place).girth() * 0.95;
-            let costs = (0..node.count).map(|place| (place, cost(place)));
-            let place = costs.fold((0, f32::MAX), |best, next| if next.1 < best.1 { next } else { best }).0;
-            index = node.children[place];
-            node.set(place, (node.bounds(place).union(bounds), index));
+            let cost = |branch| node.bounds(branch).union(bounds).girth() - node.bounds(branch).girth() * 0.95;
+            let costs = (0..node.count).map(|branch| (branch, cost(branch)));
+            let branch = costs.fold((0, f32::MAX), |best, next| if next.1 < best.1 { next } else { best }).0;
+            index = node.children[branch];
+            node.set(branch, (node.bounds(branch).union(bounds), index));
         }
         self.add_entry(index, (bounds, item));
         self.len += 1;
@@ -220,8 +220,8 @@ impl Tree {
         if parent == NONE {
             self.root = self.new_node(false, &halves);
         } else {
-            let place = self.node(parent).place_of(index);
-            self.node_mut(parent).set(place, halves[0]);
+            let branch = self.node(parent).branch_of(index);
+            self.node_mut(parent).set(branch, halves[0]);
             self.add_entry(parent, halves[1]);
         }
     }
@@ -231,13 +231,13 @@ impl Tree {
         let (mut index, mut child, mut left) = (self.leaf_of[item as usize], item, None);
         while index != NONE {
             let node = self.node_mut(index);
-            let place = node.place_of(child);
+            let branch = node.branch_of(child);
             match left {
-                Some(bounds) if bounds == node.bounds(place) => return,
-                Some(bounds) => node.set(place, (bounds, child)),
+                Some(bounds) if bounds == node.bounds(branch) => return,
+                Some(bounds) => node.set(branch, (bounds, child)),
                 None => {
                     node.count -= 1;
-                    node.set(place, (node.bounds(node.count), node.children[node.count]));
+                    node.set(branch, (node.bounds(node.count), node.children[node.count]));
                     node.set(node.count, (Bounds::EMPTY, NONE));
                 }
             }
@@ -248,7 +248,8 @@ impl Tree {
             } else if left.is_none() {
                 self.nodes.remove(index as usize);
             }
-            (child, index) = (index, parent);
+            child = index;
+            index = parent;
         }
     }
 
@@ -256,14 +257,14 @@ impl Tree {
     pub fn update(&mut self, item: u32, bounds: &Aabb, loose: &Aabb) {
         let (index, bounds) = (self.leaf_of[item as usize], Bounds::around(bounds));
         let leaf = self.node(index);
-        let place = leaf.place_of(item);
-        let held = leaf.bounds(place);
+        let branch = leaf.branch_of(item);
+        let held = leaf.bounds(branch);
         if held.contains(bounds) && held.girth() <= 4.0 * bounds.girth() + 16.0 {
             return;
         }
-        let fits = |parent: &Node| parent.bounds(parent.place_of(index)).contains(bounds);
+        let fits = |parent: &Node| parent.bounds(parent.branch_of(index)).contains(bounds);
         if leaf.parent == NONE || fits(self.node(leaf.parent)) {
-            self.node_mut(index).set(place, (bounds, item));
+            self.node_mut(index).set(branch, (bounds, item));
         } else {
             self.remove(item);
             self.insert(item, loose);

@@ -30,11 +30,15 @@ impl Capture {
 
     /// Starts the recording over, for a game that has restarted or gone back in time.
     pub fn new_timeline(&mut self, game: &Game) -> Result<(), String> {
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.start_over().and_then(|()| recorder.follow(game)))
+        let Some(recorder) = &mut self.recorder else { return Ok(()) };
+        recorder.start_over()?;
+        recorder.follow(game)
     }
 
     pub fn after_step(&mut self, game: &Game) -> Result<(), String> {
-        self.recorder.iter_mut().try_for_each(|recorder| recorder.follow(game))?;
+        if let Some(recorder) = &mut self.recorder {
+            recorder.follow(game)?;
+        }
         self.add_to_gif(game)
     }
 
@@ -64,7 +68,7 @@ impl Capture {
         let recording = self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(game));
         let only_frame = if self.files.gif.is_some() { self.add_to_gif(game) } else { Ok(()) };
         let gif = only_frame.and(self.gif.take().map_or(Ok(()), Gif::finish));
-        let screenshot = self.files.screenshot.iter().try_for_each(|path| {
+        let screenshot = self.files.screenshot.as_ref().map_or(Ok(()), |path| {
             self.enlarged_size(game)?;
             let bytes = game.with_screen(|screen| screen.enlarged(self.files.scale).to_png());
             bytes.and_then(|bytes| write_atomically(path, &bytes)).map_err(|error| cannot_write(path, &error))

@@ -28,7 +28,7 @@ pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// For a temporary file that will take an ordinary one's place, and so gets ordinary permissions.
+/// Makes temporary files that will take an ordinary one's place, and so gets ordinary permissions.
 pub fn temporary_builder() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]

@@ -6,6 +6,7 @@ mod controls;
 pub mod disk;
 mod embedding;
 mod exports;
+mod game_thread;
 mod gif;
 mod link;
 mod machine;
@@ -13,7 +14,6 @@ mod overlay;
 mod pads;
 mod recorder;
 mod saves;
-mod session;
 mod speaker;
 mod system;
 pub mod terminal;
@@ -23,9 +23,9 @@ mod window;
 use std::sync::mpsc;
 
 pub use capture::{Capture, CaptureFiles};
+pub use game_thread::Options;
 pub use machine::Desktop;
 pub use saves::DiskSaves;
-pub use session::Options;
 #[cfg(target_os = "linux")]
 pub use system::prepare;
 pub use watcher::Watcher;
@@ -46,7 +46,7 @@ pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + 
     let link = link::Link::new(inbox, outbox, commands.clone(), interrupt.clone());
     std::thread::scope(|scope| {
         let game = std::thread::Builder::new()
-            .spawn_scoped(scope, || on_deep_stack(move || session::run(options, launch()?, link)))
+            .spawn_scoped(scope, || on_deep_stack(move || game_thread::run(options, launch()?, link)))
             .map_err(|error| format!("cannot start the game's thread: {error}"))?;
         let shown = window::show(views, &commands, has_tools);
         _ = commands.send(link::Message::Close);

@@ -47,7 +47,8 @@ pub struct Overlay {
 impl Overlay {
     pub fn compose(&mut self, view: &View, letterbox: &Letterbox, frame: &mut Bitmap) {
         let ([width, height], [left, top]) = (letterbox.window, letterbox.corner);
-        (frame.width, frame.height) = (width, height);
+        frame.width = width;
+        frame.height = height;
         frame.pixels.clear();
         frame.pixels.resize(width * height, 0);
         frame.paste_enlarged(&view.picture, letterbox.factor, left, top);
@@ -113,7 +114,7 @@ mod tests {
         let (view, mut frame) = (View { picture: Bitmap::new(4, 2, 7), ..View::default() }, Bitmap::default());
         let letterbox = Letterbox::new(&view.picture, 14, 10);
         Overlay::default().compose(&view, &letterbox, &mut frame);
-        let lit: Vec<usize> = (0..140).filter(|&place| frame.pixels[place] == 7).collect();
+        let lit: Vec<usize> = (0..140).filter(|&index| frame.pixels[index] == 7).collect();
         assert_eq!((lit.len(), lit[0], lit[71]), (12 * 6, 2 * 14 + 1, 7 * 14 + 12));
         assert_eq!([letterbox.to_game(1.0, 2.0), letterbox.to_game(12.0, 0.0)], [[0.0, 0.0], [3.0, -1.0]]);
     }

@@ -128,7 +128,7 @@ fn append_whole(mut file: &File, length: usize, added: &[u8]) -> io::Result<bool
 }
 
 impl DiskSaves {
-    /// Without a folder, and without a home folder either, there is nowhere to save.
+    /// A store in the folder, or in the user's own. `None` if there is neither.
     pub fn new(folder: Option<PathBuf>, limits: Limits) -> Option<DiskSaves> {
         let user_folder = directories::BaseDirs::new().map(|folders| folders.data_dir().join("carom"));
         let user_folder = user_folder.or(folder.clone())?;

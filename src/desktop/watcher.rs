@@ -24,7 +24,7 @@ use crate::{
 };
 
 const POLL: Duration = Duration::from_millis(250);
-/// A save is over once its events have stopped for this long, or have gone on for `LONGEST_BURST`.
+/// An edit is over once its events have stopped for this long, or have gone on for `LONGEST_BURST`.
 const QUIET: Duration = Duration::from_millis(6);
 const LONGEST_BURST: Duration = Duration::from_millis(60);
 /// An empty file is most likely about to be written.
@@ -127,7 +127,9 @@ fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits
     let writers = Writers::default();
     let noted = writers.clone();
     let on_event = move |event: notify::Result<Event>| {
-        event.into_iter().for_each(|event| noted.note(event));
+        if let Ok(event) = event {
+            noted.note(event);
+        }
         _ = events.send(Message::Look);
     };
     let watcher = RecommendedWatcher::new(on_event, config).ok();
@@ -158,7 +160,7 @@ fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits
 }
 
 impl Watcher {
-    /// `report` is called on the watcher's own thread, with the files that were saved together.
+    /// `report` is called on the watcher's own thread, with the files that were edited together.
     pub fn new(limits: Limits, report: impl Fn(Versions) + Send + 'static) -> Watcher {
         let (sender, inbox) = mpsc::channel();
         let events = sender.clone();

@@ -51,7 +51,7 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
     Ok((listener, window))
 }
 
-/// Until the window is closed or the game ends. A game that ends before its first view gets no window.
+/// Shows views until the window is closed or the game ends. A game that ends before its first view gets no window.
 pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) -> Result<(), String> {
     let Ok(mut view) = views.recv() else { return Ok(()) };
     let mut controls = Controls::new(commands.clone(), has_tools);
@@ -90,7 +90,8 @@ pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) 
                 } else if next.title != view.title {
                     window.set_title(&title_of(&next));
                 }
-                (view, shown_at) = (next, None);
+                view = next;
+                shown_at = None;
             }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,

@@ -70,7 +70,9 @@ pub struct Controls {
 
 impl Controls {
     pub fn begin_frame(&mut self, events: &[Event]) {
-        (self.pressed, self.released, self.wheel) = Default::default();
+        self.pressed = Buttons::default();
+        self.released = Buttons::default();
+        self.wheel = 0.0;
         self.text.clear();
         for &event in events {
             match event {
@@ -114,7 +116,7 @@ impl Controls {
         self.axes.iter().enumerate().filter(move |(index, _)| pad.is_none_or(|pad| pad == *index)).map(|(_, axes)| axes)
     }
 
-    /// Of one pad, or of the one pushed farthest. A stick in its dead zone reads zero.
+    /// An axis of one pad, or of the one pushed farthest. A stick in its dead zone reads zero.
     pub fn axis(&self, axis: usize, pad: Option<usize>) -> f64 {
         let is_resting = |axes: &[f64]| axis < 4 && DVec2::from_slice(&axes[axis & 2..]).length() <= DEAD_ZONE;
         let values = self.pads(pad).filter(|axes| !is_resting(&axes[..])).filter_map(|axes| axes.get(axis));

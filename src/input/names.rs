@@ -100,8 +100,8 @@ pub fn key(name: &str) -> Option<u8> {
 }
 
 pub fn pad_button(pad: usize, name: &str) -> Option<u8> {
-    let place = PAD_BUTTONS.iter().position(|button| *button == name)?;
-    Some((FIRST_PAD_BUTTON + pad * PAD_STRIDE + place) as u8)
+    let index = PAD_BUTTONS.iter().position(|button| *button == name)?;
+    Some((FIRST_PAD_BUTTON + pad * PAD_STRIDE + index) as u8)
 }
 
 /// `pad_` for any pad, then `pad1_` and on.
@@ -151,4 +151,14 @@ pub fn steering(player: Option<usize>) -> [Buttons; 4] {
         })
     });
     STEERING[player.unwrap_or(PADS).min(PADS)]
+}
+
+#[test]
+fn the_cheat_sheet_has_every_name() {
+    let page = include_str!("../../docs/cheatsheet.md");
+    let names = KEYS.split(' ').chain(PAD_BUTTONS).chain(AXES).chain(ALIASES.map(|(alias, _)| alias));
+    assert_eq!(
+        names.filter(|name| name.len() > 1 && !page.contains(&format!("`{name}`"))).collect::<Vec<_>>(),
+        [""; 0]
+    );
 }

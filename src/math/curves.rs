@@ -16,7 +16,7 @@ pub const WAVES: [(&str, Wave); 4] =
     [("sine", Wave::Sine), ("triangle", Wave::Triangle), ("saw", Wave::Saw), ("square", Wave::Square)];
 
 impl Wave {
-    /// From 0 to 1, with a period of 1.
+    /// The height, from 0 to 1, with a period of 1.
     pub fn at(self, time: f64) -> f64 {
         let phase = wrap(time, 0.0, 1.0);
         match self {

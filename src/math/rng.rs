@@ -47,7 +47,7 @@ impl Generator {
         }
     }
 
-    /// In `[0, 1)`.
+    /// A number in `[0, 1)`.
     pub fn float(&mut self) -> f64 {
         f64::from(self.next_u32()) / TWO_TO_32
     }

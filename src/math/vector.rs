@@ -15,7 +15,7 @@ pub fn angle(v: DVec2) -> f64 {
     libm::atan2(v.y + 0.0, v.x + 0.0)
 }
 
-/// Also right where the squared length would overflow or vanish.
+/// The length, which is right even where its square would overflow or vanish.
 pub fn length(v: DVec3) -> f64 {
     let squared = v.length_squared();
     if squared.is_normal() { squared.sqrt() } else { libm::hypot(libm::hypot(v.x, v.y), v.z) }
@@ -26,7 +26,7 @@ pub fn normalize(v: DVec3) -> DVec3 {
     if length == 0.0 { DVec3::ZERO } else { v / length }
 }
 
-/// By `atan2`, which unlike `acos` keeps its precision near 0 and pi.
+/// The angle, by `atan2`, which unlike `acos` keeps its precision near 0 and pi.
 pub fn angle_between(a: DVec3, b: DVec3) -> Option<f64> {
     let (a, b) = (normalize(a), normalize(b));
     (a != DVec3::ZERO && b != DVec3::ZERO).then(|| libm::atan2(a.cross(b).length(), a.dot(b)))

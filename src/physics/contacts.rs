@@ -6,8 +6,8 @@ use glam::DVec2;
 use rapier2d::prelude::*;
 
 use super::{
+    body::to_f64,
     seams::{Seam, SeamsByCollider, is_gliding_toward, smooth_over},
-    widen,
 };
 
 /// A collider's user data is its body's id, with this bit set if it blocks only from above.
@@ -97,8 +97,8 @@ fn describe(world: &PhysicsWorld, handles: [ColliderHandle; 2]) -> Option<Contac
     });
     Some(Contact {
         bodies: [body_id(a), body_id(b)],
-        point: widen(point),
-        normal: widen(normal) + 0.0,
+        point: to_f64(point),
+        normal: to_f64(normal) + 0.0,
         impulse: solved.map_or(0.0, |solved| solved.total_impulse_magnitude().into()),
         is_sensor: a.is_sensor() || b.is_sensor(),
     })
@@ -121,7 +121,7 @@ impl PhysicsHooks for Filter<'_> {
         let glides = |ground: ColliderHandle, other: ColliderHandle| {
             let other = &context.colliders[other];
             let velocity = other.parent().map_or(Vector::ZERO, |body| context.bodies[body].linvel());
-            is_gliding_toward(self.seams_of(ground), other, widen(velocity) * self.dt)
+            is_gliding_toward(self.seams_of(ground), other, to_f64(velocity) * self.dt)
         };
         let (first, second) = (context.collider1, context.collider2);
         (!glides(first, second) && !glides(second, first)).then(SolverFlags::default)

@@ -1,81 +1,12 @@
-//! A map's tiles as colliders. They are made in square patches, and only where a body comes near, so neither the size of
-//! the map nor a change to a far tile costs anything.
+//! Keeps a world's ground up to date with its map.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec2;
-use rapier2d::prelude::{ActiveHooks, ColliderBuilder, ColliderHandle};
 
-use super::{State, World, contacts::ONE_WAY, form::split, widen};
-use crate::collide::{Aabb, Index, Shape};
-
-/// A patch is this many cells wide and high.
-const PATCH_CELLS: f64 = 32.0;
-
-type Patch = [i64; 2];
-
-/// The patches of one map. A tile's shape belongs to the patch that its centre is in.
-pub struct Ground {
-    patch_size: DVec2,
-    patches: BTreeMap<Patch, Vec<ColliderHandle>>,
-}
-
-impl Ground {
-    fn patch_at(&self, point: DVec2) -> Patch {
-        (point / self.patch_size).floor().to_array().map(|index| index as i64)
-    }
-
-    fn patches_in(&self, area: &Aabb) -> impl Iterator<Item = Patch> + use<> {
-        let ([left, top], [right, bottom]) = (self.patch_at(area.min), self.patch_at(area.max));
-        (top..=bottom).flat_map(move |row| (left..=right).map(move |column| [column, row]))
-    }
-
-    fn area_of(&self, patch: Patch) -> Aabb {
-        let min = DVec2::from_array(patch.map(|index| index as f64)) * self.patch_size;
-        Aabb { min, max: min + self.patch_size }
-    }
-
-    fn colliders_of(&self, patch: Patch, tiles: &dyn Index) -> Vec<ColliderBuilder> {
-        let mut shapes = Vec::new();
-        tiles.within(&self.area_of(patch), &mut |item, shape| {
-            if self.patch_at(shape.bounds().center()) == patch {
-                shapes.push((shape.clone(), item.one_way));
-            }
-        });
-        joined(shapes)
-    }
-}
-
-/// Flush rects are joined, along rows and then down columns. Each shape comes with whether it blocks only from above.
-fn joined(shapes: Vec<(Shape, bool)>) -> Vec<ColliderBuilder> {
-    let (mut rects, mut others) = (Vec::new(), Vec::new());
-    for (shape, one_way) in shapes {
-        if let Shape::Rect(bounds) = shape { rects.push((bounds, one_way)) } else { others.push((shape, one_way)) }
-    }
-    for (along, across) in [(0, 1), (1, 0)] {
-        let key = |(bounds, one_way): &(Aabb, bool)| {
-            [f64::from(*one_way), bounds.min[across], bounds.max[across], bounds.min[along]]
-        };
-        rects.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
-        rects.dedup_by(|next, kept| {
-            let joins =
-                key(next)[..3] == key(kept)[..3] && next.0.min[along] <= kept.0.max[along] && !(kept.1 && along == 1);
-            if joins {
-                kept.0 = kept.0.union(&next.0);
-            }
-            joins
-        });
-    }
-    let all = rects.into_iter().map(|(bounds, one_way)| (Shape::Rect(bounds), one_way)).chain(others);
-    let placed = |(shape, one_way): (Shape, bool)| {
-        let (pose, form) = split(&State { shape, angle: 0.0, velocity: DVec2::ZERO, spin: 0.0 });
-        let (hooks, mark) = if one_way { (ActiveHooks::MODIFY_SOLVER_CONTACTS, ONE_WAY) } else { Default::default() };
-        form.colliders()
-            .into_iter()
-            .map(move |collider| collider.position(pose.narrow()).active_hooks(hooks).user_data(mark))
-    };
-    all.flat_map(placed).collect()
-}
+use super::patches::{Ground, PATCH_CELLS};
+use super::{body::to_f64, world::World};
+use crate::collide::{Aabb, Index};
 
 impl World {
     /// Starts a map's body afresh, for tiles of this size.
@@ -106,17 +37,17 @@ impl World {
     /// For each body that can move, a box that it will stay within for the next `dt`.
     fn paths(&self, dt: f64) -> impl Iterator<Item = (usize, Aabb)> {
         let movers = || self.bodies.iter().filter(|(_, body)| !self.inner.bodies[body.handle].is_fixed());
-        let speed_of = move |body: &super::Body| {
+        let speed_of = move |body: &super::world::Body| {
             let inner = &self.inner.bodies[body.handle];
-            let push = widen(self.inner.gravity) + widen(inner.user_force()) / f64::from(inner.mass()).max(1e-9);
-            widen(inner.linvel()).length() + push.length() * dt + f64::from(inner.angvel().abs()) * body.reach
+            let push = to_f64(self.inner.gravity) + to_f64(inner.user_force()) / f64::from(inner.mass()).max(1e-9);
+            to_f64(inner.linvel()).length() + push.length() * dt + f64::from(inner.angvel().abs()) * body.reach
         };
         // A body that is struck can leave at twice the speed of the one that struck it. With a cap, one that has fallen
         // off the map does not bring in all of it.
         const MAX_STRIKE: f64 = 256.0;
         let strike = (2.0 * movers().map(|(_, body)| speed_of(body)).fold(0.0, f64::max) * dt).min(MAX_STRIKE);
         movers().map(move |(id, body)| {
-            let center = widen(self.inner.bodies[body.handle].translation());
+            let center = to_f64(self.inner.bodies[body.handle].translation());
             (id, Aabb::point(center).grown(body.reach + speed_of(body) * dt + strike + 1.0))
         })
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use glam::DVec2;
 use rapier2d::prelude::*;
 
-use super::{narrow, widen};
+use super::{body::to_f32, body::to_f64};
 use crate::collide::{Aabb, Index, Shape, World};
 
 /// Colliders this close are flush. It allows for the rounding of f32.
@@ -50,7 +50,7 @@ fn corners_of(collider: &Collider, pose: Pose) -> Option<Vec<DVec2>> {
     let local = (shape.as_cuboid().map(|cuboid| of_box(cuboid.half_extents)))
         .or_else(|| shape.as_convex_polygon().map(|polygon| polygon.points().to_vec()))
         .or_else(|| shape.as_segment().map(|segment| vec![segment.a, segment.b]))?;
-    Some(local.into_iter().map(|corner| widen(pose * corner)).collect())
+    Some(local.into_iter().map(|corner| to_f64(pose * corner)).collect())
 }
 
 fn outward(edge: DVec2) -> DVec2 {
@@ -103,7 +103,7 @@ pub fn is_gliding_toward(seams: &[Seam], body: &Collider, step: DVec2) -> bool {
     seams.iter().any(|seam| {
         let [Face { normal, along }] = seam.open_faces[..] else { return false };
         let reach =
-            |toward: DVec2| (widen(shape.support_point(body.position(), narrow(toward))) - seam.corner).dot(toward);
+            |toward: DVec2| (to_f64(shape.support_point(body.position(), to_f32(toward))) - seam.corner).dot(toward);
         reach(-normal).abs() < GRAZE && step.dot(normal) > -GRAZE && reach(along) <= FLUSH
     })
 }
@@ -111,8 +111,8 @@ pub fn is_gliding_toward(seams: &[Seam], body: &Collider, step: DVec2) -> bool {
 /// Mends a manifold whose contacts all lie at one of a collider's seams. `is_first` tells which of the pair that is.
 pub fn smooth_over(seams: &[Seam], manifold: &mut ModifiableManifold, is_first: bool) {
     let sign = if is_first { 1.0 } else { -1.0 };
-    let own_point = |contact: &SolverContact| widen(if is_first { contact.anchor1 } else { contact.anchor2 });
-    let normal = widen(*manifold.normal * sign);
+    let own_point = |contact: &SolverContact| to_f64(if is_first { contact.anchor1 } else { contact.anchor2 });
+    let normal = to_f64(*manifold.normal * sign);
     let hides_all = |seam: &&Seam| manifold.solver_contacts.iter().all(|it| seam.hides(own_point(it), normal));
     let Some(seam) = seams.iter().find(hides_all) else { return };
     let depth = manifold.solver_contacts.iter().map(|contact| -f64::from(contact.dist)).fold(0.0, f64::max);
@@ -120,11 +120,11 @@ pub fn smooth_over(seams: &[Seam], manifold: &mut ModifiableManifold, is_first: 
         manifold.solver_contacts.clear();
     } else if let [Face { normal: face, .. }] = seam.open_faces[..] {
         // The solver keeps a manifold for as long as the body moves along its normal, so no other will take its place.
-        *manifold.normal = narrow(face) * sign;
+        *manifold.normal = to_f32(face) * sign;
         for SolverContact { anchor1, anchor2, dist, .. } in manifold.solver_contacts.iter_mut() {
             let (own, other) = if is_first { (anchor1, anchor2) } else { (anchor2, anchor1) };
-            *dist = (widen(*other) - seam.corner).dot(face) as f32;
-            *own = *other - narrow(face) * *dist;
+            *dist = (to_f64(*other) - seam.corner).dot(face) as f32;
+            *own = *other - to_f32(face) * *dist;
         }
     }
 }

@@ -6,9 +6,10 @@ use glam::DVec2;
 use rapier2d::prelude::{Pose, RigidBody, Rotation, Vector};
 
 use super::{
-    World,
+    body::to_f32,
+    body::to_f64,
     contacts::{Collector, Contact, Filter, standing},
-    narrow, widen,
+    world::World,
 };
 use crate::{
     collide::{Aabb, Shape, pairs},
@@ -17,7 +18,7 @@ use crate::{
 
 /// Where a body that falls or drifts forever stops, so that a step never leaves one that the next step refuses.
 const EDGE: f32 = 9e8;
-/// In pixels a second. Anything slower is at rest.
+/// The speed, in pixels a second, below which a body is at rest.
 const SLOWEST_DRIFT: f64 = 0.01;
 
 impl World {
@@ -32,7 +33,7 @@ impl World {
         for body in self.inner.bodies.iter().map(|(_, body)| body).filter(|body| body.is_dynamic()) {
             for &handle in body.colliders() {
                 let bounds = self.inner.colliders[handle].shape().compute_aabb(body.position());
-                boxes.push(((), Shape::Rect(Aabb { min: widen(bounds.mins), max: widen(bounds.maxs) })));
+                boxes.push(((), Shape::Rect(Aabb { min: to_f64(bounds.mins), max: to_f64(bounds.maxs) })));
             }
         }
         let limit = limit + PAIRS_IN_A_PILE * boxes.len();
@@ -91,7 +92,7 @@ impl World {
         for (_, body) in &self.bodies {
             let turn = f64::from(self.inner.bodies[body.handle].angvel()) * dt;
             if turn.abs() > FRAC_PI_4 && self.inner.impulse_joints_with(body.handle).next().is_none() {
-                let rest = narrow(from_angle(turn - substeps * libm::atan(turn / substeps)));
+                let rest = to_f32(from_angle(turn - substeps * libm::atan(turn / substeps)));
                 let rest = Rotation::from_cos_sin_unchecked(rest.x, rest.y);
                 let inner = &mut self.inner.bodies[body.handle];
                 let center = inner.center_of_mass();
@@ -108,7 +109,7 @@ impl World {
             let inner = &self.inner.bodies[body.handle];
             if inner.is_dynamic() && !inner.is_sleeping() && inner.activation().time_since_can_sleep > 0.0 {
                 let motion = |velocity: DVec2, spin: f64| velocity.extend(spin * body.reach);
-                let now = motion(widen(inner.linvel()), inner.angvel().into());
+                let now = motion(to_f64(inner.linvel()), inner.angvel().into());
                 let is_steady = now.distance(motion(body.velocity.0, body.velocity.1)) < 0.001 * now.length();
                 if now.length() > SLOWEST_DRIFT && (is_steady || !self.is_touching(inner)) {
                     drifters.push(body.handle);
@@ -122,12 +123,12 @@ impl World {
 
     fn stop_at_edge(&mut self) {
         for (_, body) in &self.bodies {
-            let place = self.inner.bodies[body.handle].translation();
-            let edge = narrow(body.pose.center).abs().max(Vector::splat(EDGE));
-            let is_past = place.abs().cmpgt(edge);
+            let position = self.inner.bodies[body.handle].translation();
+            let edge = to_f32(body.pose.center).abs().max(Vector::splat(EDGE));
+            let is_past = position.abs().cmpgt(edge);
             if is_past.any() {
                 let inner = &mut self.inner.bodies[body.handle];
-                inner.set_translation(place.clamp(-edge, edge), false);
+                inner.set_translation(position.clamp(-edge, edge), false);
                 inner.set_linvel(Vector::select(is_past, Vector::ZERO, inner.linvel()), false);
             }
         }

@@ -28,11 +28,11 @@ pub struct Region {
 pub fn first_pixel(edge: f64, low: usize, high: usize) -> usize {
     // Adding 2^52 rounds to a whole number in the low bits, which is far faster than `ceil` and a cast.
     const SHIFT: f64 = (1_u64 << 52) as f64;
-    let (low, high, place) = (f64::from(low as i32), f64::from(high as i32), edge - 0.5);
-    let place = if place > low { place } else { low };
-    let place = if place < high { place } else { high };
-    let shifted = place + SHIFT;
-    (shifted.to_bits() as u32 + u32::from(shifted - SHIFT < place)) as usize
+    let (low, high, position) = (f64::from(low as i32), f64::from(high as i32), edge - 0.5);
+    let position = if position > low { position } else { low };
+    let position = if position < high { position } else { high };
+    let shifted = position + SHIFT;
+    (shifted.to_bits() as u32 + u32::from(shifted - SHIFT < position)) as usize
 }
 
 impl Region {
@@ -89,7 +89,7 @@ impl Bitmap {
             .then(|| Color::from_pixel(self.pixels[(region.top + y as usize) * self.width + region.left + x as usize]))
     }
 
-    /// As shown over black.
+    /// The bytes of a PNG file, as shown over black.
     pub fn to_png(&self) -> std::io::Result<Vec<u8>> {
         let mut bytes = Vec::new();
         png::PngEncoder::new_with_quality(&mut bytes, png::CompressionType::Default, png::FilterType::NoFilter)
@@ -98,6 +98,7 @@ impl Bitmap {
         Ok(bytes)
     }
 
+    /// Three bytes a pixel, as shown over black.
     pub fn to_rgb(&self) -> Vec<u8> {
         self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect()
     }

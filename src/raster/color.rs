@@ -62,8 +62,10 @@ impl Color {
     /// All from 0 to 1. The hue wraps.
     pub fn hsva(hue: f64, saturation: f64, value: f64, alpha: f64) -> Color {
         let channel = |sextant: f64| {
-            let place = (sextant + hue.rem_euclid(1.0) * 6.0) % 6.0;
-            255.0 * value.clamp(0.0, 1.0) * (1.0 - saturation.clamp(0.0, 1.0) * place.min(4.0 - place).clamp(0.0, 1.0))
+            let position = (sextant + hue.rem_euclid(1.0) * 6.0) % 6.0;
+            255.0
+                * value.clamp(0.0, 1.0)
+                * (1.0 - saturation.clamp(0.0, 1.0) * position.min(4.0 - position).clamp(0.0, 1.0))
         };
         Color::rgba(channel(5.0), channel(3.0), channel(1.0), alpha)
     }

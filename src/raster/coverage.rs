@@ -106,7 +106,8 @@ fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
         let next_x = x_at(next_y);
         let cells = &mut areas[row as usize * stride..][..stride];
         add_piece(cells, x.min(next_x), x.max(next_x), width, (next_y - y) * f64::from(edge.winding));
-        (y, x) = (next_y, next_x);
+        y = next_y;
+        x = next_x;
     }
 }
 

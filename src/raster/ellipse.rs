@@ -8,7 +8,7 @@ use super::{
     Color, Painter,
     bitmap::first_pixel,
     coverage::{mask_for, saturate, to_byte},
-    painter::FAR,
+    pen::FAR,
 };
 use crate::collide::Aabb;
 

@@ -101,7 +101,8 @@ impl Font {
     pub fn glyph(&self, character: char) -> Rc<Glyph> {
         let (glyphs, pixels) = &mut *self.cache.borrow_mut();
         if *pixels > CACHED_PIXELS {
-            (*glyphs, *pixels) = Default::default();
+            *glyphs = Default::default();
+            *pixels = Default::default();
         }
         let make = || {
             let glyph = match &self.outlines {

@@ -4,10 +4,7 @@ use std::{cell::Ref, rc::Rc};
 
 use glam::{DAffine2, DVec2};
 
-use super::{
-    Bitmap, Blend, Color, Image, Level, Painter, Texture,
-    painter::{Pen, Scratch},
-};
+use super::{Bitmap, Blend, Color, Image, Level, Painter, Texture, painter::Scratch, pen::Pen};
 use crate::collide::{Aabb, narrow::push_inside};
 
 pub struct Camera {
@@ -58,7 +55,9 @@ impl Graphics {
     /// Black, with every setting but `smooth` back at its default.
     pub fn begin_frame(&mut self) {
         self.stack.clear();
-        (self.pen.transform, self.pen.blend, self.clip) = (DAffine2::IDENTITY, Blend::Normal, None);
+        self.pen.transform = DAffine2::IDENTITY;
+        self.pen.blend = Blend::Normal;
+        self.clip = None;
         self.set_target(None);
         self.paint(|painter| painter.clear(Color::BLACK));
     }
@@ -69,7 +68,7 @@ impl Graphics {
         self.set_clip(self.clip);
     }
 
-    /// In the target's pixels.
+    /// Limits drawing to an area of the target's pixels.
     pub fn set_clip(&mut self, area: Option<Aabb>) {
         self.clip = area;
         self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));

@@ -11,6 +11,7 @@ mod image;
 mod painter;
 pub mod particles;
 mod path;
+mod pen;
 mod pixel_font;
 mod shapes;
 mod simd;

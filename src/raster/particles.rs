@@ -63,8 +63,8 @@ impl Batch {
     fn new(burst: &Burst) -> Batch {
         let colors = burst.colors.to_vec();
         let shade = |index: usize| {
-            let place = index as f64 / (SHADES - 1) as f64 * (colors.len() - 1) as f64;
-            colors[place as usize].mix(colors[(place as usize + 1).min(colors.len() - 1)], place.fract())
+            let position = index as f64 / (SHADES - 1) as f64 * (colors.len() - 1) as f64;
+            colors[position as usize].mix(colors[(position as usize + 1).min(colors.len() - 1)], position.fract())
         };
         Batch { shades: (0..SHADES).map(shade).collect(), colors, image: burst.image.cloned(), particles: Vec::new() }
     }

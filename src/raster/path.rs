@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use glam::DVec2;
 
-use super::{Region, bitmap::first_pixel, painter::Pen};
+use super::{Region, bitmap::first_pixel, pen::Pen};
 use crate::{
     collide::Aabb,
     math::vector::{angle, from_angle},
@@ -114,7 +114,8 @@ impl Path {
             } else {
                 pieces.pop();
                 self.contour.push(next);
-                (turn, point) = (next_turn, next);
+                turn = next_turn;
+                point = next;
             }
         }
     }

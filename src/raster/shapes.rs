@@ -6,8 +6,8 @@ use glam::DVec2;
 
 use super::{
     Color, Painter, Region,
-    painter::{FAR, Pen, within_reach},
     path::Path,
+    pen::{FAR, Pen, within_reach},
 };
 use crate::{
     collide::{Aabb, Shape},
@@ -37,7 +37,7 @@ impl Painter<'_> {
         self.any_rect(area, color, width);
     }
 
-    /// Never anti-aliased, so that neighbours leave no seam.
+    /// A rect that is never anti-aliased, so that neighbours leave no seam.
     pub fn crisp_rect(&mut self, area: &Aabb, color: Color) {
         let pen = Pen { smooth: false, ..*self.pen };
         Painter { target: self.target, pen: &pen, scratch: self.scratch }.rect(area, color, None);

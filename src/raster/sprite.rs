@@ -6,7 +6,8 @@ use super::{
     Blend, Color, Image, Painter, Region,
     color::scale_pixel,
     coverage::{saturate, to_byte},
-    painter::{FAR, Scratch},
+    painter::Scratch,
+    pen::FAR,
     simd::Source,
 };
 use crate::{collide::Aabb, math::vector::from_angle};
@@ -53,7 +54,7 @@ impl Texels<'_> {
         each(|lane| scale_pixel(mixed[lane], to_byte(across[lane] * down[lane]).into()))
     }
 
-    /// Of the texel before each place along an axis, or of the one `ahead` of it.
+    /// The index of the texel before each position along an axis, or of the one `ahead` of it.
     #[inline(always)]
     fn offsets(&self, places: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
         let (last, stride) = (self.last[axis], [1, self.stride as i32][axis]);
@@ -137,8 +138,8 @@ impl Painter<'_> {
     #[inline]
     fn copy(&mut self, image: &Image, corner: DVec2, tint: Color) {
         let whole_pixel = |edge: f64| {
-            let place = (edge - 0.5).clamp(-1e9, 1e9);
-            i64::from(place as i32) + i64::from(f64::from(place as i32) < place)
+            let position = (edge - 0.5).clamp(-1e9, 1e9);
+            i64::from(position as i32) + i64::from(f64::from(position as i32) < position)
         };
         let (x, y, clip) = (whole_pixel(corner.x), whole_pixel(corner.y), self.pen.clip);
         let within = |at: i64, low: usize, high: usize| at.max(low as i64).min(high as i64) as usize;
@@ -197,8 +198,8 @@ impl Painter<'_> {
     fn stretch(&mut self, texels: Texels, area: &Aabb, to_image: &DAffine2, tint: u32, blend: Blend) {
         let region = self.pen.clip.covered_by(area);
         let texel = |axis: usize, at: usize| {
-            let place = (f64::from(at as i32) + 0.5) * to_image.matrix2.col(axis)[axis] + to_image.translation[axis];
-            ((place + 1e-9) as i32).max(0).min(texels.last[axis]) as u32
+            let position = (f64::from(at as i32) + 0.5) * to_image.matrix2.col(axis)[axis] + to_image.translation[axis];
+            ((position + 1e-9) as i32).max(0).min(texels.last[axis]) as u32
         };
         let Scratch { columns, texels: rows, .. } = &mut *self.scratch;
         columns.clear();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::DVec2;
 use unicode_linebreak::linebreaks;
 
-use super::{Blend, Color, Font, Painter, Placement, font::Glyph, painter::Pen};
+use super::{Blend, Color, Font, Painter, Placement, font::Glyph, pen::Pen};
 
 const TAB_SPACES: f64 = 4.0;
 

@@ -83,7 +83,7 @@ impl Typeface {
         Some(self.outlines.glyph_id(character)).filter(is_real).or_else(in_older_tables).filter(is_real)
     }
 
-    /// In font units.
+    /// What a pair adds to the advance, in font units.
     pub fn kerning(&self, first: char, second: char) -> f32 {
         let (Some(left), Some(right)) = (self.glyph_of(first), self.glyph_of(second)) else { return 0.0 };
         let letter = if first.is_alphabetic() { first } else { second };

@@ -109,7 +109,7 @@ impl Timeline {
         }
     }
 
-    /// Adds those that are not in yet.
+    /// Adds the loads that are not in yet.
     pub fn add_loads(&mut self, loaded: &Loaded) {
         for (slot, contents) in loaded.iter().skip(std::mem::replace(&mut self.loads, loaded.len())) {
             let (tag, name) = match slot {
@@ -122,7 +122,7 @@ impl Timeline {
         }
     }
 
-    /// Of each file, only the stretch that the edit changed.
+    /// Adds a reload: of each file, only the stretch that the edit changed.
     pub fn add_reload(&mut self, before: &Versions, after: &Versions) {
         let out = &mut self.bytes;
         out.push(RELOAD);

@@ -66,7 +66,9 @@ function globals.new_run()
     loaded[name] = library[name]
   end
   library.package = packages.new(loaded)
-  env._G, loaded._G, loaded.package = env, env, library.package
+  env._G = env
+  loaded._G = env
+  loaded.package = library.package
   return {
     env = copy(library, env),
     library = library,

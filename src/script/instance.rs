@@ -37,7 +37,7 @@ pub struct Timings {
 
 pub struct Patched {
     pub init_changed: bool,
-    /// From `reloaded()`, which runs once the new code is in place.
+    /// An error in `reloaded()`, which runs once the new code is in place.
     pub fault: Option<Fault>,
 }
 
@@ -159,7 +159,7 @@ impl Instance {
         self.host.borrow_mut()
     }
 
-    /// An entry returns a fault or `nil`, and then its results.
+    /// Calls an entry of `boot.lua`, which returns a fault or `nil`, and then its results.
     fn enter<R: FromLuaMulti>(&self, entries: &Table, name: &str, arguments: impl IntoLuaMulti) -> Result<R, Fault> {
         let outcome = entries
             .get::<Function>(name)
@@ -233,7 +233,7 @@ impl Instance {
         self.enter(&self.entries, "state_digest", ())
     }
 
-    /// On failure the game, and its view of its files, is as it was.
+    /// Takes up edited files. On failure the game, and its view of its files, is as it was.
     pub fn reload(&self, changes: &Versions) -> Result<Patched, Fault> {
         let edited = self.state().files.with_changes(changes);
         let before = std::mem::replace(&mut self.host_mut().state.files, edited);

@@ -10,7 +10,7 @@ use super::vm::{
 };
 use crate::{
     audio::Sound,
-    collide::{Index, World, space::Mesh},
+    collide::{Index, World, three_d::Mesh},
     math::rng::Generator,
     raster::{Font, Image, particles::Emitter},
     tilemap::{Map, Tiles},

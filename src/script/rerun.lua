@@ -5,6 +5,7 @@ local contents = require "script.support.contents"
 local game = require "script.game"
 local globals = require "script.globals"
 local guard = require "script.support.guard"
+local luajit = require "script.vm.luajit"
 local merge = require "script.reload.merge"
 local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
@@ -144,7 +145,7 @@ local function commit(reload)
   swap.index_cells(reload.base, pairing.new)
   reload.live.base = reload.base
   runs.enter(reload.live)
-  jit.flush()
+  luajit.forget_traces()
   return merged
 end
 

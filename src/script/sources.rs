@@ -25,5 +25,5 @@ pub const LAYERS: [&[Source]; 4] = [
     sources!("script", "reload": "likeness" "merge" "pairing" "snapshot" "swap" "undo"),
     sources!("script", "support": "check" "contents" "data" "digest" "grid" "guard" "heap" "hints" "hits" "objects"
         "ordered" "runs" "shapes" "targets" "vectors"),
-    sources!("script", "vm": "buffers" "native" "stack"),
+    sources!("script", "vm": "buffers" "luajit" "native" "stack"),
 ];

@@ -41,7 +41,7 @@ pub struct Missing {
     pub why: String,
 }
 
-/// With forward slashes, and without `.` or needless `..`.
+/// The path with forward slashes, and without `.` or needless `..`.
 pub fn normalized(path: &str) -> String {
     let mut parts: Vec<&str> = Vec::new();
     for (index, part) in path.split(['/', '\\']).enumerate() {

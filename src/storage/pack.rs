@@ -78,12 +78,12 @@ mod tests {
         pack.append_to(&mut program);
         let (mut random, mut parsed) = (Generator::sfc32(1), 0);
         for _ in 0..50_000 {
-            let (mut damaged, place) = (program.clone(), random.int(0.0, program.len() as f64 - 1.0) as usize);
-            damaged[place] ^= random.int(1.0, 255.0) as u8;
+            let (mut damaged, index) = (program.clone(), random.int(0.0, program.len() as f64 - 1.0) as usize);
+            damaged[index] ^= random.int(1.0, 255.0) as u8;
             match Pack::read(Cursor::new(&damaged)) {
-                Ok(Some(read)) => assert!(place < 7 && read == pack),
-                Ok(None) => assert!(place >= program.len() - MAGIC.len()),
-                Err(_) => assert!(place >= 7),
+                Ok(Some(read)) => assert!(index < 7 && read == pack),
+                Ok(None) => assert!(index >= program.len() - MAGIC.len()),
+                Err(_) => assert!(index >= 7),
             }
             parsed += usize::from(Pack::parse(&damaged[7..damaged.len() - TRAILER]).is_some());
         }

@@ -234,7 +234,7 @@ impl Store {
         self.warnings.push(format!("the save {} is damaged; {fate}", file.path.display()));
     }
 
-    /// For a value whose file is whole but whose contents make no sense.
+    /// Sets aside a value whose file is whole but whose contents make no sense.
     pub fn discard(&mut self, access: Access, slot: Slot) {
         if let Some(store) = self.lasting.clone().filter(|_| access.may_write) {
             self.set_aside(&*store, &file_of(&*store, access.title, &slot));

@@ -28,8 +28,8 @@ end
 ---@param arguments table
 ---@return table arguments
 local function format_arguments(arguments)
-  for place = 1, arguments.n or #arguments do
-    if not (arguments.nofmt and arguments.nofmt[place]) then arguments[place] = formatted(arguments[place]) end
+  for index = 1, arguments.n or #arguments do
+    if not (arguments.nofmt and arguments.nofmt[index]) then arguments[index] = formatted(arguments[index]) end
   end
   return arguments
 end
@@ -52,8 +52,8 @@ local function run_built_in(word, name, state, ...)
   local holds, describe, results = word.judge(name, state, ...)
   if (not holds) ~= state.mod then return results end
   local own = state.failure_message
-  for place = word.message_from, select("#", ...) do
-    local argument = select(place, ...)
+  for index = word.message_from, select("#", ...) do
+    local argument = select(index, ...)
     if own == nil and type(argument) ~= "boolean" and not tonumber(argument) then own = argument end
   end
   local expected, actual = describe()
@@ -125,7 +125,8 @@ function luassert.snapshot()
   parameters = setmetatable({}, { __index = parameters })
   local function revert()
     revert_spies()
-    formatters, parameters = old_formatters, old_parameters
+    formatters = old_formatters
+    parameters = old_parameters
   end
   return { revert = revert }
 end

@@ -12,7 +12,7 @@ local built_in = { assertion = {}, modifier = {} }
 -- those are not its arguments.
 ---@alias Judge fun(name: string, state: ChainState, ...): any, (fun(): string, string), any[]?
 
--- The first `needs` arguments must be given, even if nil. From place `message_from` on, text is the test's own message.
+-- The first `needs` arguments must be given, even if nil. From `message_from` on, text is the test's own message.
 ---@param names string
 ---@param needs integer
 ---@param message_from number
@@ -33,9 +33,9 @@ define("same", 2, 3, function(_, _, expected, actual)
   local path, wanted, found = values.difference(expected, actual)
   return not path,
     function()
-      local place = path and path ~= "" and format("\nat %s: expected %s, not %s", path, show(wanted), show(found))
+      local location = path and path ~= "" and format("\nat %s: expected %s, not %s", path, show(wanted), show(found))
         or ""
-      return show(expected), show(actual) .. place
+      return show(expected), show(actual) .. location
     end
 end)
 

@@ -25,19 +25,19 @@ local util = {
 -- This and `tremove` keep the count `n` of a list of arguments, which may hold nils.
 function util.tinsert(list, ...)
   local length = list.n or #list
-  local place, value = ...
-  if select("#", ...) == 1 then place, value = length + 1, place end
-  table.move(list, place, length, place + 1)
-  list[place] = value
-  list.n = list.n and math.max(length + 1, place)
+  local index, value = ...
+  if select("#", ...) == 1 then index, value = length + 1, index end
+  table.move(list, index, length, index + 1)
+  list[index] = value
+  list.n = list.n and math.max(length + 1, index)
 end
 
-function util.tremove(list, place)
+function util.tremove(list, index)
   local length = list.n or #list
-  place = place or length
-  if place < 1 or place > length then return nil end
-  local value = list[place]
-  table.move(list, place + 1, length + 1, place)
+  index = index or length
+  if index < 1 or index > length then return nil end
+  local value = list[index]
+  table.move(list, index + 1, length + 1, index)
   list.n = list.n and length - 1
   return value
 end

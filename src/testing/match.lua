@@ -32,8 +32,8 @@ define("unique", 0, function(value, is_deep) return not values.repeated(value, i
 ---@return integer
 local function count_matches(value, ...)
   local count = 0
-  for place, matcher in ipairs { ... } do
-    if not values.is_matcher(matcher) then check.wrong("match", place, "a matcher", matcher) end
+  for index, matcher in ipairs { ... } do
+    if not values.is_matcher(matcher) then check.wrong("match", index, "a matcher", matcher) end
     if matcher(value) then count = count + 1 end
   end
   return count

@@ -23,11 +23,11 @@ function say.set(_, key, text) texts[namespace][key] = text end
 ---@param arguments table?
 ---@return string?
 local function message(_, key, arguments)
-  local text, place = texts[namespace][key] or texts[fallback][key], 0
+  local text, index = texts[namespace][key] or texts[fallback][key], 0
   local function next_argument(letter)
     if letter == "%" then return letter end
-    place = place + 1
-    return tostring((arguments or {})[place])
+    index = index + 1
+    return tostring((arguments or {})[index])
   end
   return text and (string.gsub(text, "%%([%a%%])", next_argument))
 end

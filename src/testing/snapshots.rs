@@ -21,7 +21,7 @@ fn difference(expected: &Bitmap, actual: &Bitmap) -> (Bitmap, usize) {
     let at = |picture: &Bitmap, x: usize, y: usize| {
         (x < picture.width && y < picture.height).then(|| picture.pixels[y * picture.width + x] & RGB)
     };
-    let shade = |place: usize| match [expected, actual].map(|picture| at(picture, place % width, place / width)) {
+    let shade = |index: usize| match [expected, actual].map(|picture| at(picture, index % width, index / width)) {
         [Some(a), Some(b)] if a == b => a >> 2 & 0x3f_3f3f,
         _ => 0xff_00ff,
     };

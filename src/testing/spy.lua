@@ -45,10 +45,10 @@ end
 ---@param call Call
 ---@return boolean
 local function fits(expected, call)
-  for place = 1, math.max(expected.n, call.vals.n) do
-    local wanted = expected[place]
+  for index = 1, math.max(expected.n, call.vals.n) do
+    local wanted = expected[index]
     local side = values.is_matcher(wanted) and wanted.name == "ref" and call.refs or call.vals
-    if values.difference(wanted, side[place], {}) then return false end
+    if values.difference(wanted, side[index], {}) then return false end
   end
   return expected.n == call.vals.n
 end
@@ -63,14 +63,16 @@ end
 ---@return any original
 function methods:revert()
   if self.owner then
-    self.owner[self.key], self.owner = self.replaced, nil
+    self.owner[self.key] = self.replaced
+    self.owner = nil
   end
   return self.original
 end
 
 ---@return table
 function methods:clear()
-  self.calls, self.returnvals = {}, {}
+  self.calls = {}
+  self.returnvals = {}
   return self
 end
 
@@ -92,7 +94,9 @@ end
 local function install(name, owner, key, callback)
   local new = spy.new(callback)
   if key == nil then check.wrong(name, 2, "a field's name", key) end
-  new.owner, new.key, new.replaced = check.type(name, 1, owner, "table"), key, rawget(owner, key)
+  new.owner = check.type(name, 1, owner, "table")
+  new.key = key
+  new.replaced = rawget(owner, key)
   new.original = callback or new.replaced
   owner[key] = new
   return new
@@ -195,8 +199,8 @@ local function mark()
   local before = count
   return function()
     local newer = {}
-    for each, place in next, made do
-      if place > before then newer[#newer + 1] = each end
+    for each, index in next, made do
+      if index > before then newer[#newer + 1] = each end
     end
     table.sort(newer, function(a, b) return made[a] > made[b] end)
     for _, each in ipairs(newer) do

@@ -54,7 +54,8 @@ local function parse(kind, text)
     if not word then
       phrase.unknown = table.concat(tokens, "_", phrase.word and phrase.start or first)
     elseif known[kind][word.name] then
-      phrase.word, phrase.start = word, first
+      phrase.word = word
+      phrase.start = first
     else
       table.insert(phrase.modifiers, word)
     end
@@ -71,7 +72,8 @@ end
 ---@param text string? The words that `state` does not yet hold.
 ---@return table
 function words.chain(kind, name, finish, state, text)
-  state, text = state or { mod = true }, text or ""
+  state = state or { mod = true }
+  text = text or ""
   local function follow(links, key)
     links[key] = words.chain(kind, name .. "." .. tostring(key), finish, state, text .. "_" .. tostring(key):lower())
     return links[key]

@@ -66,9 +66,10 @@ impl Map {
             self.is_reversed,
             |_, value, corner| {
                 let (kind, area) = (self.kind(value), self.tile_area(value, corner).moved(drift));
-                match kind.picture_at(time) {
-                    Some(image) => painter.quad(image, flipped_corners(area.corners(), value), layer.tint, false),
-                    None => kind.color.into_iter().for_each(|color| painter.crisp_rect(&area, color)),
+                if let Some(image) = kind.picture_at(time) {
+                    painter.quad(image, flipped_corners(area.corners(), value), layer.tint, false);
+                } else if let Some(color) = kind.color {
+                    painter.crisp_rect(&area, color);
                 }
             },
         );

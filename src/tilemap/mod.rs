@@ -16,7 +16,7 @@ use crate::{
     raster::{Blend, Color, Image},
 };
 
-/// A cell holds the place of its tile in `Map::kinds`, 0 for none, under these bits.
+/// A cell holds the index of its tile in `Map::kinds`, 0 for none, under these bits.
 pub const FLIP_X: u32 = 1 << 31;
 pub const FLIP_Y: u32 = 1 << 30;
 /// Applied before the other two.
@@ -175,9 +175,9 @@ impl Map {
         let columns = range(0);
         for row in in_order(range(1), 1) {
             for column in in_order(columns.clone(), 0) {
-                let place = row * self.counts[0] + column;
-                if layer.cells[place] != 0 {
-                    visit(place, layer.cells[place], self.corner(layer, column, row));
+                let cell_index = row * self.counts[0] + column;
+                if layer.cells[cell_index] != 0 {
+                    visit(cell_index, layer.cells[cell_index], self.corner(layer, column, row));
                 }
             }
         }

@@ -88,6 +88,7 @@ impl Map {
     }
 }
 
+#[cfg(feature = "physics")]
 impl Tiles {
     /// How far a tile's shape may reach from its own centre.
     pub fn reach(&self) -> f64 {
@@ -113,12 +114,12 @@ impl Index for Tiles {
     fn within(&self, area: &Aabb, visit: &mut dyn FnMut(Item, &Shape)) {
         let map = self.map.borrow();
         for (index, (layer, &whole_layer)) in map.layers.iter().zip(&self.selection.layers).enumerate() {
-            map.cells_within(layer, &area.grown(map.overhang[1]), [false; 2], |place, value, corner| {
+            map.cells_within(layer, &area.grown(map.overhang[1]), [false; 2], |cell, value, corner| {
                 if !whole_layer && self.selection.kinds.get((value & KIND_BITS) as usize) != Some(&true) {
                     return;
                 }
                 for part in 0..map.kind(value).shapes.len().max(1) {
-                    let id = ((index * layer.cells.len() + place) * Map::PARTS + part) as u64;
+                    let id = ((index * layer.cells.len() + cell) * Map::PARTS + part) as u64;
                     let item =
                         Item { order: id + 1, id, one_way: layer.one_way || map.kind(value).one_way, fixed: true };
                     visit(item, &map.shape(value, part, corner));

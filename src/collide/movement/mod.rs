@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use super::{
     Aabb, Key, Shape, TOLERANCE, Target,
     convex::{edges, outward},
-    hull,
-    narrow::{self, Hit, part_pairs},
+    minkowski,
+    narrow::{self, Hit},
+    parts::part_pairs,
     surface::{self, Normals, Touch, Touches},
 };
 
@@ -118,9 +119,17 @@ impl Mover {
         self.search = None;
         self.outcome.impacts.clear();
         self.outcome = Moved { velocity, impacts: std::mem::take(&mut self.outcome.impacts), ..Moved::default() };
-        (self.body, self.surveyed, self.response) = (self.start.clone(), Aabb::EMPTY, response);
-        (self.stage, self.wanted, self.heading, self.stretch) = (Stage::Starting, delta, delta, SHORT_MOVE);
-        (self.elapsed, self.travelled, self.deflections, self.paused_ahead) = (0.0, 0.0, 0, false);
+        self.body = self.start.clone();
+        self.surveyed = Aabb::EMPTY;
+        self.response = response;
+        self.stage = Stage::Starting;
+        self.wanted = delta;
+        self.heading = delta;
+        self.stretch = SHORT_MOVE;
+        self.elapsed = 0.0;
+        self.travelled = 0.0;
+        self.deflections = 0;
+        self.paused_ahead = false;
     }
 
     pub fn answer(&mut self, Ask(obstacle): Ask, response: Response) {
@@ -250,7 +259,7 @@ impl Mover {
     /// How far `body` can go before it hits the obstacle, if that is within `reach`.
     fn cast(&self, body: &Shape, direction: DVec2, reach: f64, index: usize) -> Option<f64> {
         let shape = &self.obstacles[index].shape;
-        let cast = |(i, j)| Some(hull::cast(body, i, shape, j, direction, self.tolerance)?.distance);
+        let cast = |(i, j)| Some(minkowski::cast(body, i, shape, j, direction, self.tolerance)?.distance);
         let distance = if body.part_count() == 1 && shape.part_count() == 1 {
             cast((0, 0))
         } else if shape.thin_ends().is_some() {
@@ -322,27 +331,34 @@ impl Mover {
 
         let is_whole = free == remaining;
         let step = if is_whole { self.heading * (1.0 - self.elapsed) } else { direction * free };
-        let before = (self.body.clone(), self.outcome.offset, self.elapsed, self.travelled);
+        let body_before = self.body.clone();
+        let offset_before = self.outcome.offset;
+        let (elapsed_before, travelled_before) = (self.elapsed, self.travelled);
         self.shift(step);
         let mut touches = Touches::new();
         if !struck.is_empty() {
-            let found = self.find_touches(self.tolerance, &mut touches);
-            found.inspect_err(|_| (self.body, self.outcome.offset) = (before.0.clone(), before.1))?;
+            self.find_touches(self.tolerance, &mut touches).inspect_err(|_| {
+                self.body = body_before.clone();
+                self.outcome.offset = offset_before;
+            })?;
         }
         self.paused_ahead = false;
 
-        for place in 0..self.ahead.len() {
-            let (distance, index) = self.ahead[place];
+        for rank in 0..self.ahead.len() {
+            let (distance, index) = self.ahead[rank];
             let enters = struck.is_empty() || distance < free - self.tolerance;
             if enters && self.obstacles[index].response == Some(Response::Cross) {
-                let there = before.0.moved(direction * distance);
-                (self.elapsed, self.travelled) = ((before.2 + distance / speed).min(1.0), before.3 + distance);
+                let there = body_before.moved(direction * distance);
+                self.elapsed = (elapsed_before + distance / speed).min(1.0);
+                self.travelled = travelled_before + distance;
                 self.report(index, narrow::closest(&there, &self.obstacles[index].shape), false);
             }
         }
-        (self.elapsed, self.travelled) = (if is_whole { 1.0 } else { before.2 + free / speed }, before.3 + free);
+        self.elapsed = if is_whole { 1.0 } else { elapsed_before + free / speed };
+        self.travelled = travelled_before + free;
         if struck.is_empty() {
-            (self.stretch, self.stage) = (self.stretch * 4.0, if is_whole { Stage::Resting } else { Stage::Moving });
+            self.stretch *= 4.0;
+            self.stage = if is_whole { Stage::Resting } else { Stage::Moving };
             return Ok(());
         }
         self.stretch = SHORT_MOVE;
@@ -381,7 +397,7 @@ impl Mover {
 
     fn blocks(&self, touch: &Touch, direction: DVec2) -> bool {
         let shape = &self.obstacles[touch.obstacle].shape;
-        hull::cast(&self.body, touch.parts.0, shape, touch.parts.1, direction, self.tolerance)
+        minkowski::cast(&self.body, touch.parts.0, shape, touch.parts.1, direction, self.tolerance)
             .is_some_and(|crossing| crossing.distance <= self.tolerance)
     }
 
@@ -433,7 +449,8 @@ impl Mover {
     }
 
     fn stop(&mut self) {
-        (self.outcome.velocity, self.stage) = (DVec2::ZERO, Stage::Resting);
+        self.outcome.velocity = DVec2::ZERO;
+        self.stage = Stage::Resting;
     }
 
     fn bounce(&mut self, normals: &[DVec2]) {
@@ -485,9 +502,9 @@ pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Moved {
 }
 
 /// Rounds away the last bits of error, so that a body lands on a floor at 10 and not at 9.999999999999998.
-pub fn tidy(place: f64) -> f64 {
+pub fn snap(position: f64) -> f64 {
     // Adding this leaves ten bits of fraction, which rounds to 1024ths without a call to `round`.
     const SHIFT: f64 = 1.5 * (1_u64 << 42) as f64;
-    let tidied = place + SHIFT - SHIFT;
-    if (tidied - place).abs() < 1e-11 { tidied } else { place }
+    let snapped = position + SHIFT - SHIFT;
+    if (snapped - position).abs() < 1e-11 { snapped } else { position }
 }

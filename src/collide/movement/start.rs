@@ -51,7 +51,8 @@ impl Mover {
             }
         }
         let Some(push) = push else {
-            (self.outcome.crushed, self.stage) = (true, Stage::Settled);
+            self.outcome.crushed = true;
+            self.stage = Stage::Settled;
             return Ok(());
         };
         self.shift(push);

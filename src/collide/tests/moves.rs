@@ -64,7 +64,8 @@ fn in_a_million_moves_no_body_ends_in_a_solid_or_outside_the_room() {
                 "level {seed}, move {step}: {body:?} by {delta} went {}",
                 outcome.offset
             );
-            (body, hits) = (moved, hits + outcome.impacts.len());
+            body = moved;
+            hits += outcome.impacts.len();
         }
     }
     assert!(hits > 1_000_000);

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::{DQuat, DVec3};
 
 use super::samples::Sampler;
-use crate::collide::space::{Mesh, Ray, Solid};
+use crate::collide::three_d::{Mesh, Ray, Solid};
 
 #[test]
 fn a_placed_mesh_is_hit_where_its_nearest_triangle_is() {

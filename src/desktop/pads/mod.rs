@@ -20,10 +20,10 @@ fn button(pad: usize, name: &str, is_down: bool) -> Vec<Event> {
     names::pad_button(pad, name).map(|button| Event::Button(button, is_down)).into_iter().collect()
 }
 
-/// In steps of 1/256, so that a trembling stick does not fill a recording.
+/// The events for an axis, in steps of 1/256 so that a trembling stick does not fill a recording.
 fn axis(pad: usize, name: &str, value: f64) -> Vec<Event> {
-    let place = AXES.iter().position(|axis| *axis == name);
-    place.into_iter().flat_map(|axis| Event::of_axis(pad, axis, (value * 256.0).round() / 256.0 + 0.0)).collect()
+    let index = AXES.iter().position(|axis| *axis == name);
+    index.into_iter().flat_map(|axis| Event::of_axis(pad, axis, (value * 256.0).round() / 256.0 + 0.0)).collect()
 }
 
 fn unplugged(pad: usize) -> Vec<Event> {

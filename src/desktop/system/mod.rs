@@ -2,30 +2,12 @@
 
 #[cfg(not(target_os = "linux"))]
 mod portable;
+mod reports;
 #[cfg(target_os = "linux")]
 mod x11;
 
 #[cfg(not(target_os = "linux"))]
 pub use portable::{Listener, monitor, toggle_fullscreen};
+pub use reports::Action;
 #[cfg(target_os = "linux")]
 pub use x11::{Listener, monitor, prepare, toggle_fullscreen};
-
-/// Where the first window goes.
-pub struct Monitor {
-    /// The largest window that fits, with its frame.
-    pub room: [usize; 2],
-    /// The monitor's middle on the desktop, where it is known.
-    pub centre: Option<[isize; 2]>,
-}
-
-/// What the player did at the window.
-pub enum Action {
-    /// A key by its place, or a mouse button, as scripts name it; and whether it is down.
-    Button(&'static str, bool),
-    Text(char),
-    /// Where the pointer was for the click that follows, in the window's pixels.
-    Pointer(f32, f32),
-    /// In notches.
-    Wheel(f64),
-    FocusLost,
-}

@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use minifb::{InputCallback, Key, MouseButton, Window};
 
-use super::{Action, Monitor};
+use super::reports::{Action, Monitor};
 use crate::input::names::KEYS;
 
 const WHEEL_NOTCH: f64 = if cfg!(windows) { 12.0 } else { 1.0 };

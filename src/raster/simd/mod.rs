@@ -107,17 +107,17 @@ unsafe fn blend_run<L: Lanes, const BLEND: u8>(
     unsafe {
         let mut offset = 0;
         while offset < whole {
-            let place = start.add(offset);
-            blended::<L, BLEND>(L::load(place, L::COUNT), source(offset, L::COUNT)).store(place, L::COUNT);
+            let address = start.add(offset);
+            blended::<L, BLEND>(L::load(address, L::COUNT), source(offset, L::COUNT)).store(address, L::COUNT);
             offset += L::COUNT;
         }
-        let place = start.add(whole);
-        if rest > 0 && place.wrapping_add(L::COUNT).cast_const() <= end {
+        let address = start.add(whole);
+        if rest > 0 && address.wrapping_add(L::COUNT).cast_const() <= end {
             // Writing the next pixels back as they were is far faster than a masked store on AMD processors.
-            let under = L::load(place, L::COUNT);
-            blended::<L, BLEND>(under, source(whole, rest)).spliced(under, rest).store(place, L::COUNT);
+            let under = L::load(address, L::COUNT);
+            blended::<L, BLEND>(under, source(whole, rest)).spliced(under, rest).store(address, L::COUNT);
         } else if rest > 0 {
-            blended::<L, BLEND>(L::load(place, rest), source(whole, rest)).store(place, rest);
+            blended::<L, BLEND>(L::load(address, rest), source(whole, rest)).store(address, rest);
         }
     }
 }
@@ -156,14 +156,14 @@ unsafe fn blend_region<L: Lanes, const BLEND: u8>(
         let (whole, rest) = (width - width % L::COUNT, width % L::COUNT);
         for offset in (0..whole).step_by(L::COUNT) {
             for y in 0..height {
-                let place = corner.add(y * stride + offset);
-                blended::<L, BLEND>(L::load(place, L::COUNT), source(y, offset, L::COUNT)).store(place, L::COUNT);
+                let address = corner.add(y * stride + offset);
+                blended::<L, BLEND>(L::load(address, L::COUNT), source(y, offset, L::COUNT)).store(address, L::COUNT);
             }
         }
         for y in 0..if rest > 0 { height } else { 0 } {
-            let place = corner.add(y * stride + whole);
-            let under = L::load(place, L::COUNT);
-            blended::<L, BLEND>(under, source(y, whole, rest)).spliced(under, rest).store(place, L::COUNT);
+            let address = corner.add(y * stride + whole);
+            let under = L::load(address, L::COUNT);
+            blended::<L, BLEND>(under, source(y, whole, rest)).spliced(under, rest).store(address, L::COUNT);
         }
     }
 }
@@ -235,7 +235,7 @@ impl Job for Blit<'_> {
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
         let Blit(region, Source { pixels, stride, tint }) = self;
         assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
-        let place = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(y * stride + offset);
+        let address = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(y * stride + offset);
         // SAFETY: the source's length was checked.
         unsafe {
             if tint == u32::MAX {
@@ -243,7 +243,7 @@ impl Job for Blit<'_> {
                     target,
                     region,
                     #[inline(always)]
-                    |y, offset, count| (L::load(place(y, offset), count), None),
+                    |y, offset, count| (L::load(address(y, offset), count), None),
                 );
             }
             let factor = L::splat(tint);
@@ -251,7 +251,7 @@ impl Job for Blit<'_> {
                 target,
                 region,
                 #[inline(always)]
-                |y, offset, count| (L::load(place(y, offset), count).scale(factor), None),
+                |y, offset, count| (L::load(address(y, offset), count).scale(factor), None),
             );
         }
     }
@@ -273,7 +273,7 @@ unsafe fn run_blended<L: Lanes>(job: impl Job, blend: Blend, target: &mut Bitmap
 }
 
 impl Level {
-    /// By name, the fastest last.
+    /// This processor's levels, by name, the fastest last.
     pub fn available() -> Vec<(&'static str, Level)> {
         let levels = std::iter::once(("portable", Level(Set::Portable)));
         #[cfg(target_arch = "x86_64")]
@@ -350,10 +350,10 @@ impl Blend {
 
     /// Blends a single pixel, where a span routine would cost more than it saves.
     #[inline(always)]
-    pub(super) fn onto(self, place: &mut u32, pixel: u32) {
-        let (under, source) = (portable::Pixel(*place), (portable::Pixel(pixel), None));
+    pub(super) fn onto(self, address: &mut u32, pixel: u32) {
+        let (under, source) = (portable::Pixel(*address), (portable::Pixel(pixel), None));
         // SAFETY: the portable level needs no instruction set.
-        *place = unsafe {
+        *address = unsafe {
             match self.for_solid(pixel) {
                 Blend::Normal => blended::<_, NORMAL>(under, source).0,
                 Blend::Add => blended::<_, ADD>(under, source).0,

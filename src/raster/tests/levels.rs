@@ -18,7 +18,8 @@ fn scribble(seed: u32, level: Level) -> Bitmap {
     let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level);
     let image = Image::from(Texture::from_colors(19, 11, (0..209).map(|_| color(&mut sampler))));
     for _ in 0..40 {
-        (graphics.pen.blend, graphics.pen.smooth) = (BLENDS[sampler.index(7) % 4], sampler.index(2) == 0);
+        graphics.pen.blend = BLENDS[sampler.index(7) % 4];
+        graphics.pen.smooth = sampler.index(2) == 0;
         let turned =
             DAffine2::from_scale_angle_translation(sampler.point(2.0), sampler.between(0.0, 7.0), sampler.point(20.0));
         graphics.pen.transform = [DAffine2::IDENTITY, DAffine2::IDENTITY, turned][sampler.index(3)];

@@ -156,7 +156,7 @@ impl Game {
         self.check()
     }
 
-    /// Loads come first, so that a recording cut short still has those of its last frame.
+    /// Adds to the timeline. Loads come first, so that a recording cut short still has those of its last frame.
     fn record(&mut self, add: impl FnOnce(&mut Timeline)) {
         if let Some(timeline) = &mut self.timeline {
             timeline.add_loads(&self.script.state().store.loaded());
@@ -182,7 +182,7 @@ impl Game {
         self.replay = Some(replay).filter(|replay| replay.frames_left > 0);
     }
 
-    /// On failure the game is untouched. An error in `reloaded()` comes too late for that, and pauses it.
+    /// Takes up edited files. On failure the game is untouched; an error in `reloaded()` comes too late, and pauses it.
     pub(crate) fn reload(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
         if self.is_initialized && !self.fault.as_ref().is_some_and(|fault| fault.kind() == FaultKind::OutOfMemory) {
             return self.patch(changes);
@@ -236,12 +236,12 @@ impl Game {
         Launch { settings: self.settings().clone(), seeds, files, store, keeps_history, is_silent, replay: None }
     }
 
-    /// So that the files which a failed attempt asked for are watched too.
+    /// Reads the files that a failed attempt asked for, so that they are watched too.
     fn adopt_files_of(&self, attempt: &Game) {
         attempt.files().held().keys().for_each(|name| _ = self.files().try_read(name));
     }
 
-    /// The argument and the results are in the format of saved data.
+    /// Runs a test's code. The argument and the results are in the format of saved data.
     pub(crate) fn eval(&mut self, code: &[u8], argument: &[u8], resumes: bool) -> Result<Vec<u8>, Fault> {
         self.run_eval(&Eval { code: code.into(), argument: argument.into(), resumes })
     }

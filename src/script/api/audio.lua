@@ -23,7 +23,7 @@ local voice_kind = objects.kind("voice", Voice, false)
 ---@field volume number? A ratio.
 ---@field pitch number? A ratio.
 ---@field pan number? From -1, left, to 1.
----@field loop boolean?
+---@field loop boolean? Whether it starts again at its end.
 
 local PLAY_OPTIONS = check.names "volume pitch pan loop"
 local TONE_OPTIONS = check.names "wave freq slide length attack decay volume"
@@ -129,7 +129,10 @@ end
 function Voice:set(options)
   local state = objects.self("voice:set", self, voice_kind)
   local new = read_settings("voice:set", 1, check.type("voice:set", 1, options, "table"), state)
-  state.volume, state.pitch, state.pan, state.loop = new.volume, new.pitch, new.pan, new.loop
+  state.volume = new.volume
+  state.pitch = new.pitch
+  state.pan = new.pan
+  state.loop = new.loop
   native.set_voice(state.voice, new.volume, new.pitch, new.pan, new.loop)
 end
 

@@ -102,7 +102,8 @@ function bodies.follow_map(name, state, map, body)
       native.forget_tile(name, state.id, body.id, selection.id, item)
     end
   end
-  body.selection, body.version = selection, layout.version
+  body.selection = selection
+  body.version = layout.version
 end
 
 -- Makes the native body. It is not yet one of the world's members.
@@ -134,7 +135,8 @@ end
 ---@param body Body
 function bodies.enter(state, shape, body)
   if not state.bodies[shape] then state.members[#state.members + 1] = shape end
-  state.bodies[shape], state.shapes[body.id] = body, shape
+  state.bodies[shape] = body
+  state.shapes[body.id] = shape
 end
 
 -- Takes up what the script has changed in one body, and returns its id.

@@ -108,7 +108,8 @@ local function without(list, others)
   end
   for _, item in ipairs(list) do
     if not is_listed[item] then
-      rest[#rest + 1], is_listed[item] = item, true
+      rest[#rest + 1] = item
+      is_listed[item] = true
     end
   end
   return rest
@@ -321,7 +322,9 @@ end
 function collide.sweep(shape, dx, dy, target, filter)
   local name = "collide.sweep"
   local buffer = query(name, shape, 4, target)
-  dx, dy, filter = shapes.step(name, 2, dx), shapes.step(name, 3, dy), filter_of(name, 5, filter)
+  dx = shapes.step(name, 2, dx)
+  dy = shapes.step(name, 3, dy)
+  filter = filter_of(name, 5, filter)
   local item, numbers, at = best(buffer, native.sweep(name, seal(buffer), filter ~= nil, dx, dy), filter)
   local hit = item and hits.along(item, numbers, at, native.length(dx, dy, 0))
   release(buffer)

@@ -164,7 +164,8 @@ function collide3.raycast(origin, direction, target, range, filter)
   local name, hit = "collide3.raycast", nil
   local x, y, z = vectors.read3(name, 2, direction)
   local buffer, items = query(name, origin, 3, target, false)
-  range, filter = check.distance_limit(name, 4, range), hits.filter(name, 5, filter)
+  range = check.distance_limit(name, 4, range)
+  filter = hits.filter(name, 5, filter)
   local count = native.raycast3(name, seal(buffer), x, y, z, range)
   local numbers, length = buffers.take_results(buffer, count), range < math.huge and range or native.length(x, y, z)
   for at = 0, count - Hit3.size, Hit3.size do

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     collide::{
         TOLERANCE,
-        space::{Mesh, Ray, Solid, Volume},
+        three_d::{Mesh, Ray, Solid, Volume},
     },
     math::vector::normalize,
     script::{

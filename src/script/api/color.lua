@@ -25,9 +25,11 @@ local function parse(name, arg, value)
   end
   local colour = check.succeeded(name, native.parse_color(value))
   if parsed_count == MAX_REMEMBERED then
-    parsed, parsed_count = {}, 0
+    parsed = {}
+    parsed_count = 0
   end
-  parsed[value], parsed_count = colour, parsed_count + 1
+  parsed[value] = colour
+  parsed_count = parsed_count + 1
   return colour
 end
 

@@ -194,7 +194,7 @@ end
 
 ---@class TextOptions
 ---@field font Font? By default a pixel font, about 8 high.
----@field scale number?
+---@field scale number? How many times as large.
 ---@field align "left"|"center"|"right"|nil About `x`.
 ---@field wrap number? The width at which lines break.
 

@@ -28,7 +28,8 @@ local kind = objects.kind("image", Image, true, { whole = "declared" })
 ---@return Image
 local function new_image(state)
   native.image_size("gfx.image", out, state.id)
-  state.fields, state.pixels = { w = out.x, h = out.y }, state.pixels or {}
+  state.fields = { w = out.x, h = out.y }
+  state.pixels = state.pixels or {}
   return objects.new(kind, state)
 end
 
@@ -136,15 +137,15 @@ function Image:get_pixel(x, y)
 end
 
 ---@class SpriteOptions
----@field angle number?
----@field scale number?
+---@field angle number? Clockwise.
+---@field scale number? How many times as large.
 ---@field scale_x number? Multiplies `scale`.
----@field scale_y number?
----@field flip_x boolean?
----@field flip_y boolean?
+---@field scale_y number? Multiplies `scale`.
+---@field flip_x boolean? Swaps left and right.
+---@field flip_y boolean? Swaps top and bottom.
 ---@field origin "center"|Point|nil From 0 to 1 across the image. That point is at `x, y`, and is the pivot.
 ---@field tint Color? Multiplies the image's colours.
----@field alpha number?
+---@field alpha number? From 0, clear, to 1.
 
 local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha"
 local ORIGINS = { center = 0.5 }
@@ -207,7 +208,8 @@ function kind.settle(state)
   local fits, id = pcall(native.sub_image, "reload", source.id, state.x, state.y, state.fields.w, state.fields.h)
   if not fits then return end
   native.free(state.id)
-  state.id, state.pixels = id, source.pixels
+  state.id = id
+  state.pixels = source.pixels
 end
 
 return { globals = { gfx = gfx }, kind = kind }

@@ -23,7 +23,7 @@ local kind = objects.kind("joint", Joint, false, {
 ---@class JointOptions
 ---@field anchor Point? Where a hinge, weld or slider holds both. By default the centre of a fixed body, or of `a`.
 ---@field anchor_a Point? Where it holds `a`. For a spring or a rope, the centre by default.
----@field anchor_b Point?
+---@field anchor_b Point? Where it holds `b`.
 ---@field axis Point? A slider's direction; along x by default.
 ---@field limits number[]? `{ min, max }`: a hinge's angle, or a slider's travel.
 ---@field motor number? The speed at which a hinge or a slider drives itself.
@@ -121,7 +121,9 @@ function joints.merge(live, fresh, before, after, pairing)
         local joint = states[own]
         joint.joint =
           native.copy_joint("reload", fresh.id, states[handle].joint, live.id, live.bodies[a].id, live.bodies[b].id)
-        joint.a, joint.b, live.joints[#live.joints + 1] = a, b, own
+        joint.a = a
+        joint.b = b
+        live.joints[#live.joints + 1] = own
       end
     end
   end

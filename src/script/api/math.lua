@@ -160,7 +160,9 @@ end
 ---@return number
 function math.fractal(x, y, octaves, gain)
   local name = "math.fractal"
-  x, y, octaves = number(name, 1, x), number(name, 2, y), optional(check.whole, name, 3, octaves, 4, 1, 32)
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  octaves = optional(check.whole, name, 3, octaves, 4, 1, 32)
   return native.fractal(x, y, octaves, optional(check.within, name, 4, gain, 0.5, 0, 100))
 end
 
@@ -176,13 +178,15 @@ function table.remove_if(list, fn)
   for i = 1, length do
     local item = list[i]
     if not fn(item) then
-      kept[count + 1], count = item, count + 1
+      kept[count + 1] = item
+      count = count + 1
     end
   end
   if count == length then return list end
   local now = #list
   for i = length + 1, now do
-    kept[count + 1], count = list[i], count + 1
+    kept[count + 1] = list[i]
+    count = count + 1
   end
   for i = 1, now do
     list[i] = kept[i]

@@ -7,7 +7,7 @@ local native = require "script.vm.native"
 local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 
-local new_table = require "table.new"
+local new_table = require("script.vm.luajit").new_table
 
 local type, seal, release = type, buffers.seal, buffers.release
 local Hit, Support, Shift, NONE = native.Hit, native.Support, native.Shift, native.NONE
@@ -20,7 +20,8 @@ for side, number in next, native.Side do
 end
 -- Not constants, for the reason given in shapes.lua.
 local VX, VY
-VX, VY = "vx", "vy"
+VX = "vx"
+VY = "vy"
 
 local collide = {}
 
@@ -99,7 +100,8 @@ function collide.move(shape, dx, dy, target, response)
   local buffer = targets.query(name, shape, 4, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   if type(response) == "function" or type(response) == "table" then
-    mode, found = NONE, {}
+    mode = NONE
+    found = {}
     check.callable(name, 5, response)
   elseif response ~= nil then
     mode = check.choice(name, 5, response, RESPONSES)

@@ -99,7 +99,7 @@ pub fn register(natives: &mut Natives) {
         out.put(narrow::push_inside(&shape.bounds(), &area.bounds()));
         Ok(())
     });
-    natives.ffi("tidy", movement::tidy);
+    natives.ffi("snap", movement::snap);
 }
 
 /// Returns -1 while the move waits for a response. Once it is over, returns the count of numbers in the results: a

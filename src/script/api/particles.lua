@@ -23,7 +23,7 @@ local kind = objects.kind("emitter", Emitter, true, { image = "declared" })
 ---@field drag Range? Per second.
 ---@field size Range? A square's side, or the image's scale; 1 by default.
 ---@field colors Color|Color[]|nil A particle fades through these as it ages.
----@field image Image?
+---@field image Image? Is drawn for each particle, in place of a square.
 
 local OPTIONS = check.names "life speed angle gravity drag size colors image"
 local MOST, MAX_COLORS = 1e9, 256
@@ -120,7 +120,9 @@ end
 function Emitter:emit(x, y, count, overrides)
   local name = "emitter:emit"
   local state = objects.self(name, self, kind)
-  x, y, count = check.number(name, 1, x), check.number(name, 2, y), check.optional(check.size, name, 3, count, 1)
+  x = check.number(name, 1, x)
+  y = check.number(name, 2, y)
+  count = check.optional(check.size, name, 3, count, 1)
   local burst = overrides == nil and state or read_burst(name, 4, overrides, state)
   local image = burst.image and objects.states[burst.image].id or native.NONE
   native.emit(name, state.id, x, y, count, image, burst.ranges, burst.colors)

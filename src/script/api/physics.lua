@@ -25,7 +25,7 @@ local kind = objects.kind("physics world", PhysicsWorld, true, {
 })
 
 ---@class BodyOptions
----@field type "dynamic"|"static"|"kinematic"|nil
+---@field type "dynamic"|"static"|"kinematic"|nil Moved by forces, never, or only by its own `vx, vy`.
 ---@field density number? Mass for each square pixel; 1 by default.
 ---@field friction number? 0.5 by default.
 ---@field bounce number? From 0 to 1.

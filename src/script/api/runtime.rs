@@ -73,7 +73,7 @@ pub fn register(natives: &mut Natives) {
             .collect::<mlua::Result<Vec<_>>>()
             .map_err(NativeError::from)
     });
-    natives.function("note_unordered", |host, place: BString| host.unordered_pairs.replace(place.to_string()));
+    natives.function("note_unordered", |host, location: BString| host.unordered_pairs.replace(location.to_string()));
 
     natives.ffi("begin_redraw", |host: &mut Host| host.state.graphics.begin_frame());
     natives.ffi("begin_draw", |host: &mut Host| host.state.is_drawing = true);

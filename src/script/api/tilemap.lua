@@ -42,7 +42,9 @@ local function new_map(state, layout, properties)
   layout.id = state.id
   layout.cell_w, layout.cell_h = measured.cell_w, measured.cell_h
   layout.kind_count = measured.kind_count
-  layout.items, layout.selections, layout.version = {}, {}, 0
+  layout.items = {}
+  layout.selections = {}
+  layout.version = 0
   layout.changed_cells = {}
   function layout.is_behind(a, b)
     return layout.layers[a].depth < layout.layers[b].depth
@@ -88,7 +90,9 @@ local function read_legend(name, legend)
         entry.name or check.type(name, "the object of " .. arg, entry.object, "string"), character
     else
       local number = #layout.characters + 1
-      layout.characters[number], layout.numbers[character], layout.properties[number] = character, number, entry
+      layout.characters[number] = character
+      layout.numbers[character] = number
+      layout.properties[number] = entry
       local at, ink = #looks, entry.color ~= nil and color.read(name, "the color of " .. arg, entry.color)
       looks[at + native.TileLook.color] = ink or native.NONE
       looks[at + native.TileLook.is_one_way] = entry.platform and 1 or 0
@@ -168,9 +172,11 @@ local function layers_named(name, arg, layout, which)
   for index, layer in ipairs(layout.layers) do
     local is_wanted = which == nil or layer.name == which
     for _, group in ipairs(layer.groups) do
-      known[group], is_wanted = true, is_wanted or group == which
+      known[group] = true
+      is_wanted = is_wanted or group == which
     end
-    known[layer.name], found[#found + 1] = true, is_wanted and index or nil
+    known[layer.name] = true
+    found[#found + 1] = is_wanted and index or nil
   end
   if which and not found[1] then
     check.fail(name, "no layer is named " .. check.shown(which) .. check.suggestion(which, known))

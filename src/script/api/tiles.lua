@@ -67,7 +67,9 @@ function tiles.with_shape(fields, shape)
   for _, key in ipairs { "w", "h" } do
     if fields[key] == nil then fields[key] = shape[key] end
   end
-  fields.x, fields.y, fields.hitbox = shape.x or 0, shape.y or 0, fields.hitbox or shape
+  fields.x = shape.x or 0
+  fields.y = shape.y or 0
+  fields.hitbox = fields.hitbox or shape
   shape.x, shape.y = shape.x and 0, shape.y and 0
   return fields
 end
@@ -144,7 +146,8 @@ function view_kind.index(state)
 end
 
 function view_kind.merge(live, fresh, _, _, pairing)
-  live.map, live.property = pairing:live(fresh.map), fresh.property
+  live.map = pairing:live(fresh.map)
+  live.property = fresh.property
 end
 
 return tiles

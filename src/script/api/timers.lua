@@ -150,7 +150,8 @@ local function drop_finished(list)
     local timer = list[i]
     list[i] = nil
     if not states[timer].is_over then
-      list[kept + 1], kept = timer, kept + 1
+      list[kept + 1] = timer
+      kept = kept + 1
     end
   end
   return kept
@@ -192,7 +193,8 @@ function timers.take_over(live, fresh, pairing)
       live.timers[#live.timers + 1] = timer
     else
       local kept, was_cancelled = states[old], pairing.old.copies[old].is_over
-      kept.callback, kept.is_over = state.callback, state.is_over or kept.is_over and not was_cancelled
+      kept.callback = state.callback
+      kept.is_over = state.is_over or kept.is_over and not was_cancelled
       if was_cancelled and not kept.is_over then live.timers[#live.timers + 1] = old end
     end
   end

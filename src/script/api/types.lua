@@ -36,7 +36,7 @@
 ---@field item any
 ---@field point Vec2
 ---@field normal Vec2 Of length 1, pointing away from the item.
----@field t number? How far along the move or the ray, from 0 to 1.
+---@field t number? How far along the move or the ray's range, from 0 to 1. With no range, in lengths of the direction.
 ---@field distance number?
 ---@field depth number?
 

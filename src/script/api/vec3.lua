@@ -288,7 +288,8 @@ function vec3.in_cone(eye, facing, point, half_angle, range)
   local name = "vec3.in_cone"
   local x, y, z, fx, fy, fz = read_both(name, eye, facing)
   local i, j, k = read(name, 3, point)
-  half_angle, range = check.size_or_inf(name, 4, half_angle), check.distance_limit(name, 5, range)
+  half_angle = check.size_or_inf(name, 4, half_angle)
+  range = check.distance_limit(name, 5, range)
   return native.in_cone(fx, fy, fz, i - x, j - y, k - z, half_angle, range)
 end
 

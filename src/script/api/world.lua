@@ -9,7 +9,7 @@ local shapes = require "script.support.shapes"
 local snapshot = require "script.reload.snapshot"
 local targets = require "script.support.targets"
 
-local new_table = require "table.new"
+local new_table = require("script.vm.luajit").new_table
 
 local Pair, seal, release, rawequal = native.Pair, buffers.seal, buffers.release, rawequal
 
@@ -34,7 +34,9 @@ local function take_pairs(first, second, count)
     local a = targets.item(first, numbers[at + Pair.entry], numbers[at + Pair.id])
     local b = targets.item(second, numbers[at + Pair.other_entry], numbers[at + Pair.other_id])
     if not rawequal(a, b) then
-      items[length + 1], items[length + 2], length = a, b, length + 2
+      items[length + 1] = a
+      items[length + 2] = b
+      length = length + 2
     end
   end
   return items
@@ -52,7 +54,8 @@ local function counting(items, filter)
   for i = 2, #items, 2 do
     local a, b = items[i - 1], items[i]
     if not (partners[b] and partners[b][a]) and (not filter or filter(a, b)) then
-      kept[#kept + 1], kept[#kept + 2] = a, b
+      kept[#kept + 1] = a
+      kept[#kept + 1] = b
       if is_second[a] then
         partners[a] = partners[a] or {}
         partners[a][b] = true
@@ -98,7 +101,9 @@ local function add(name, state, item, index)
   local buffer = buffers.borrow()
   shapes.put(buffer, name, 1, index, item)
   local slot = objects.allocate(name, native.world_add, state.id, seal(buffer))
-  state.slots[item], state.items[slot], state.count = slot, item, state.count + 1
+  state.slots[item] = slot
+  state.items[slot] = item
+  state.count = state.count + 1
   release(buffer)
 end
 
@@ -109,7 +114,9 @@ local function remove(state, item)
   local slot = state.slots[item]
   if not slot then return false end
   native.world_remove("world:remove", state.id, slot)
-  state.slots[item], state.items[slot], state.count = nil, nil, state.count - 1
+  state.slots[item] = nil
+  state.items[slot] = nil
+  state.count = state.count - 1
   return true
 end
 

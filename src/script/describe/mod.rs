@@ -4,7 +4,7 @@
 
 use super::{api::MANIFEST, sources::Source};
 
-/// In the order of the reference page.
+/// The API's globals, in the order of the reference page.
 fn globals() -> impl Iterator<Item = &'static str> {
     MANIFEST.iter().map(|module| module.name).chain(["sim"])
 }
@@ -84,7 +84,7 @@ impl Description {
         self.0.iter().cloned().chain(self.0.iter().filter_map(Entry::twin))
     }
 
-    /// For the Lua language server.
+    /// The API as a file for the Lua language server.
     pub fn stubs(&self) -> String {
         let mut text =
             String::from("---@meta\n-- Carom's API, for editor completion. `carom new` writes this file.\n\n");
@@ -103,3 +103,5 @@ impl Description {
 
 #[cfg(test)]
 mod reference;
+#[cfg(test)]
+mod tests;

@@ -1,21 +1,15 @@
-//! Writes docs/reference.md when `CAROM_UPDATE` is set, and otherwise checks it, and the description, against the API.
-
-use std::{collections::BTreeSet, rc::Rc};
+//! The text of docs/reference.md.
 
 use super::{Description, Entry, globals};
-use crate::{
-    desktop::Desktop,
-    runtime::Launch,
-    script::{Instance, Settings, Start},
-    testing,
-};
+/// A few words and an example for each global, under its name.
+const INTRODUCTIONS: &str = include_str!("introductions.md");
 
 const OPENING: &str = "# Reference
 
 <!-- Made from the annotations in src/script/api: `CAROM_UPDATE=1 cargo test --lib describe` writes it again. -->
 
-Pixels, y down, radians (clockwise on the screen) and seconds. `?` marks what may be left out. The
-[cheat sheet](cheatsheet.md) is shorter, and lists the names of keys.
+Pixels, y down, radians (clockwise on the screen) and seconds. `name?` may be left out, `T[]` is a list, and
+`table<K, V>` has keys of one type and values of another. The [cheat sheet](cheatsheet.md) is shorter, and lists the names of keys.
 ";
 
 /// A type, and the remark after it.
@@ -28,11 +22,24 @@ fn split_type(text: &str) -> (&str, &str) {
     text.char_indices().find(ends_type).map_or((text, ""), |(at, _)| (&text[..at], &text[at + 1..]))
 }
 
+/// A type as the language server has it, in plainer words.
+fn in_words(kind: &str) -> String {
+    let kind = kind.replace("fun(", "function(").replace("): ", ") → ");
+    kind.replace('|', " or ")
+}
+
 /// `name: type`, and a remark.
 fn named(text: &str) -> (String, &str) {
     let (name, rest) = text.split_once(' ').unwrap_or((text, ""));
     let (kind, remark) = split_type(rest);
-    (format!("{name}: {}", kind.strip_suffix("|nil").map_or(kind.into(), |kind| format!("{kind}?"))), remark)
+    let required = kind.strip_suffix("|nil").or(kind.strip_suffix('?'));
+    let mark = if required.is_some() { "?" } else { "" };
+    (format!("{name}{mark}: {}", in_words(required.unwrap_or(kind))), remark)
+}
+
+fn introduction(global: &str) -> &str {
+    let section = INTRODUCTIONS.split("## ").find_map(|section| section.strip_prefix(global)?.strip_prefix('\n'));
+    section.unwrap_or_else(|| panic!("introductions.md has no section for {global}")).trim()
 }
 
 fn prose(entry: &Entry) -> String {
@@ -41,11 +48,12 @@ fn prose(entry: &Entry) -> String {
 
 fn function_item(entry: &Entry) -> String {
     let parameters: Vec<_> = entry.tagged("@param").map(named).collect();
-    let results: Vec<_> = entry.tagged("@return").map(|text| split_type(text).0).collect();
+    let results: Vec<_> =
+        entry.tagged("@return").map(|text| in_words(&split_type(text).0.replace('?', "|nil"))).collect();
     let arrow = if results.is_empty() { String::new() } else { format!(" → `{}`", results.join(", ")) };
     let remarks = parameters.iter().filter(|(_, remark)| !remark.is_empty());
     let remarks: String =
-        remarks.map(|(typed, remark)| format!(" `{}`: {remark}", typed.split(':').next().unwrap())).collect();
+        remarks.map(|(typed, remark)| format!(" `{}`: {remark}", typed.split([':', '?']).next().unwrap())).collect();
     let typed: Vec<_> = parameters.iter().map(|(typed, _)| typed.as_str()).collect();
     let name = entry.call.split('(').next().unwrap();
     format!("- **`{}{name}`**`({})`{arrow}\\\n  {}{remarks}\n", entry.owner, typed.join(", "), prose(entry))
@@ -56,10 +64,12 @@ impl Description {
         self.0.iter().filter(|entry| entry.owner == owner && !entry.call.is_empty()).map(function_item).collect()
     }
 
-    fn reference(&self) -> String {
+    pub fn reference(&self) -> String {
         let links: Vec<_> = globals().chain(["types"]).map(|name| format!("[{name}](#{name})")).collect();
         let mut page = format!("{OPENING}\n{}\n", links.join(" · "));
-        globals().for_each(|global| page += &format!("\n## {global}\n\n{}", self.functions_of(global)));
+        globals().for_each(|global| {
+            page += &format!("\n## {global}\n\n{}\n\n{}", introduction(global), self.functions_of(global))
+        });
         page += "\n## Types\n";
         for entry in self.0.iter().filter(|entry| entry.call.is_empty()) {
             let fields = entry
@@ -75,83 +85,4 @@ impl Description {
         }
         page
     }
-}
-
-/// Writes the file when `CAROM_UPDATE` is set, and checks that it holds the text.
-fn keep_up_to_date(name: &str, text: &str) {
-    let path = format!("{}/{name}", env!("CARGO_MANIFEST_DIR"));
-    if std::env::var_os("CAROM_UPDATE").is_some() {
-        std::fs::write(&path, text).unwrap();
-    }
-    assert!(std::fs::read_to_string(path).unwrap() == text, "run `CAROM_UPDATE=1 cargo test --lib describe`");
-}
-
-fn empty_script() -> (Rc<Settings>, Start) {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/runtime-tests/fixtures").as_ref();
-    let Launch { settings, files, store, .. } = Launch::of_source(&Desktop, b"", folder, Default::default());
-    (settings.into(), Start { seed: 0, time: 0, files, store, is_silent: true })
-}
-
-/// Runs the function `main` of a module among Carom's own, which returns `nil` and a list of texts.
-fn survey(module: &'static str) -> Vec<String> {
-    let (settings, start) = empty_script();
-    let modules = [&[("survey", module)], testing::MODULES].concat();
-    Instance::new(settings, start).unwrap().extend(&modules, mlua::Lua::create_table).unwrap()
-}
-
-#[test]
-fn the_reference_page_is_up_to_date() {
-    keep_up_to_date("docs/reference.md", &Description::of_api(testing::MODULES).reference());
-}
-
-#[cfg(feature = "physics")]
-#[test]
-fn the_annotations_of_native_calls_are_up_to_date() {
-    use crate::script::instance::{new_host, register_api};
-    let (lua, (settings, start)) = (mlua::Lua::new(), empty_script());
-    keep_up_to_date(
-        "src/script/vm/native.meta.lua",
-        &register_api(&lua, &new_host(&lua, settings, start)).annotations(),
-    );
-}
-
-#[test]
-fn every_kind_lists_the_script_values_that_it_holds() {
-    assert_eq!(survey(include_str!("kinds.lua")), [""; 0]);
-}
-
-/// Lists the functions that a script sees beyond LuaJIT's own, and each kind's methods, from among Carom's own modules.
-const SURVEY: &str = r#"
-    return { main = function()
-      local names, library = {}, require("script.globals").new_run().library
-      local function list(prefix, functions, standard)
-        for name, fn in next, functions do
-          if type(fn) == "function" and not standard[name] then names[#names + 1] = prefix .. name end
-        end
-      end
-      library.sim = require("testing.sim").sim
-      for global, functions in next, library do
-        if not _G[global] or global == "math" or global == "table" then list(global .. ".", functions, _G[global] or {}) end
-      end
-      for name, kind in next, require("script.support.objects").kinds do
-        if name ~= "file" then list(name:gsub(" ", "") .. ":", kind.methods, {}) end
-      end
-      list("tracker:", debug.getmetatable(library.collide.tracker()).__index, {})
-      return nil, names
-    end }
-"#;
-
-#[test]
-fn the_description_lists_exactly_the_functions_that_there_are() {
-    let real: BTreeSet<String> = survey(SURVEY).into_iter().collect();
-    let is_built =
-        |entry: &Entry| cfg!(feature = "physics") || !["physics", "PhysicsWorld", "Joint"].contains(&&*entry.owner);
-    let description = Description::of_api(testing::MODULES);
-    let functions = description
-        .with_twins()
-        .filter(|entry| !entry.call.is_empty() && !entry.owner.starts_with("Vec") && is_built(entry));
-    let described: BTreeSet<String> =
-        functions.map(|entry| entry.owner.to_lowercase() + entry.call.split('(').next().unwrap()).collect();
-    assert_eq!(real.symmetric_difference(&described).collect::<Vec<_>>(), [""; 0]);
-    assert!(real.contains("collide.move"));
 }

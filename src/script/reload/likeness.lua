@@ -41,7 +41,8 @@ function likeness.digester(identity, ignores_code)
   local function number_for(value)
     if value ~= value then return 0 end
     if not numbers[value] then
-      numbers[value], count = count + 1, count + 1
+      numbers[value] = count + 1
+      count = count + 1
     end
     return numbers[value]
   end

@@ -29,7 +29,8 @@ local function edit_items(pairing, target, before, after)
   for i = 1, old_length do
     if not pairing:is_same(before[i], after[i]) then
       if not is_held then
-        is_held, is_resized = snapshot.items_of(target), length(target) ~= old_length
+        is_held = snapshot.items_of(target)
+        is_resized = length(target) ~= old_length
       end
       local is_removed = pairing.old.kinds[before[i]] == "table" and not is_held[before[i]]
       if rawequal(rawget(target, i), before[i]) or not is_resized and not is_removed then

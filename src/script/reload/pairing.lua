@@ -1,4 +1,4 @@
--- Finds which node of the last save each node of this one stands for. Each place that both have proposes a pair.
+-- Finds which node of the last reload each node of this one stands for. Each key that both have proposes a pair.
 -- Where proposals share a node, the one that more places agree on, and whose nodes are more alike, wins.
 
 local contents = require "script.support.contents"
@@ -51,7 +51,8 @@ function Pairing:propose(a, b, key)
     end
   end
   local proposal = { old = a, new = b, votes = 1, order = key }
-  of_old[#of_old + 1], of_new[#of_new + 1] = proposal, proposal
+  of_old[#of_old + 1] = proposal
+  of_new[#of_new + 1] = proposal
   self.proposals[a], self.proposals[b] = of_old, of_new
   return proposal
 end
@@ -184,7 +185,9 @@ end
 function Pairing:settle(queue)
   local contested = {}
   local function accept(pair)
-    self.new_of[pair.old], self.old_of[pair.new], self.accepted[#self.accepted + 1] = pair.new, pair.old, pair
+    self.new_of[pair.old] = pair.new
+    self.old_of[pair.new] = pair.old
+    self.accepted[#self.accepted + 1] = pair
     local children = self:children_of(pair)
     table.move(children, 1, #children, #queue + 1, queue)
   end
@@ -250,7 +253,7 @@ function Pairing:match_leftovers(ignores_code)
   return found
 end
 
--- Whether two saves set a place to the same thing.
+-- Whether two versions set a key to the same thing.
 ---@param a any
 ---@param b any
 ---@return boolean
@@ -270,7 +273,9 @@ end
 ---@return Pairing
 return function(old, new)
   local self = setmetatable({ old = old, new = new, old_of = {}, new_of = {}, accepted = {} }, Pairing)
-  self.proposals, self.unsettled, self.digest = {}, {}, likeness.digester(function() end)
+  self.proposals = {}
+  self.unsettled = {}
+  self.digest = likeness.digester(function() end)
   local found = { self:propose(old.root, new.root, "") }
   -- The roots are the same whatever a script has pointed at them.
   for name, root in next, old.root do

@@ -1,5 +1,5 @@
 -- A shallow copy of everything that a top level left behind. Tables, functions, the cells that hold their
--- upvalues, and objects are all nodes, and each node's copy maps its places to their values.
+-- upvalues, and objects are all nodes, and each node's copy maps its keys to their values.
 
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
@@ -102,7 +102,9 @@ local function explore(shot, values, foreign)
     elseif not foreign[value] then
       kinds[value] = kinds[value] or kind_of(value)
       if kinds[value] then
-        references[value], pending[count + 1], count = 1, value, count + 1
+        references[value] = 1
+        pending[count + 1] = value
+        count = count + 1
       end
     end
   end
@@ -152,7 +154,8 @@ function snapshot.watch(run)
     for root, earlier in next, before do
       for key, value in next, root do
         if not rawequal(earlier[key], value) then
-          base.copies[root][key], added[#added + 1] = value, value
+          base.copies[root][key] = value
+          added[#added + 1] = value
         end
       end
     end
@@ -199,7 +202,7 @@ function snapshot.membership_edits(before, after, pairing)
   return removed, added
 end
 
--- What is at a node's place now.
+-- What is at a node's key now.
 ---@param kind string
 ---@param node any
 ---@param key any

@@ -131,7 +131,7 @@ function swap.apply(plan, merged)
   end
 end
 
--- The new snapshot with live nodes in place of the new run's, to compare the next save with. Its `cells` are left for
+-- The new snapshot with live nodes in place of the new run's, to compare the next reload with. Its `cells` are left for
 -- `index_cells`.
 ---@param pairing Pairing
 ---@return Snapshot

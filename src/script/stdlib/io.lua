@@ -123,18 +123,18 @@ local FORMATS = { a = "^(.*)()", l = "^([^\n]*)\n?()", L = "^([^\n]*\n?)()", n =
 
 ---@param name string
 ---@param state FileState
----@param place integer
+---@param arg integer
 ---@param format any
 ---@return string|number|nil
-local function read_one(name, state, place, format)
+local function read_one(name, state, arg, format)
   local text, start = text_of(state), state.position + 1
   local value, after
   if type(format) == "number" then
-    after = math.min(#text + 1, start + math.floor(check.size(name, place, format)))
+    after = math.min(#text + 1, start + math.floor(check.size(name, arg, format)))
     value = string.sub(text, start, after - 1)
   else
-    local letter = string.match(check.type(name, place, format, "string"), "^%*?(.?)")
-    local pattern = check.choice(name, place, letter, FORMATS)
+    local letter = string.match(check.type(name, arg, format, "string"), "^%*?(.?)")
+    local pattern = check.choice(name, arg, letter, FORMATS)
     if start > #text then return letter == "a" and "" or nil end
     if pattern == read_number then
       value, after = read_number(text, start)

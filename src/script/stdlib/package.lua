@@ -143,7 +143,7 @@ function packages.require(name)
   if run.loaded[check.type("require", 1, name, "string")] then return run.loaded[name] end
   if run.is_starting or not run.base then return load_module(name) end
 
-  -- A module that is first needed during play joins what the next save is compared with.
+  -- A module that is first needed during play joins what the next reload is compared with.
   local generator = native.GeneratorState.new()
   native.generator_state("require", generator, native.NONE)
   local extend = snapshot.watch(run)

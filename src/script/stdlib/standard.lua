@@ -1,4 +1,4 @@
--- Lua's standard library as a script gets it: on game time, and unable to reach the prelude or, without --trust,
+-- Lua's standard library as a script gets it: on game time, and unable to reach Carom's Lua or, without --trust,
 -- the machine.
 
 local check = require "script.support.check"
@@ -38,12 +38,17 @@ local libraries = {
   table = part_of(table),
 }
 
--- The prelude has required these, and a script has yet to.
-libraries.table.new, libraries.table.clear = nil, nil
+-- Carom has required these, and a script has yet to.
+libraries.table.new = nil
+libraries.table.clear = nil
 
-globals.pairs, globals.dofile = ordered.pairs, modules.dofile
-globals.require, globals.module = packages.require, packages.module
-globals.load, globals.loadstring, globals.loadfile = modules.load, modules.load, modules.loadfile
+globals.pairs = ordered.pairs
+globals.dofile = modules.dofile
+globals.require = packages.require
+globals.module = packages.module
+globals.load = modules.load
+globals.loadstring = modules.load
+globals.loadfile = modules.loadfile
 
 ---@param ... any
 function globals.print(...)
@@ -186,16 +191,19 @@ function libraries.os.exit(code)
 end
 
 if native.trusted then
-  globals.jit, globals.newproxy = jit, newproxy
+  globals.jit = jit
+  globals.newproxy = newproxy
   runs.shared[jit] = true
   local trusted = require "script.stdlib.trusted"
   libraries.io = trusted.io
-  libraries.os.remove, libraries.os.rename = trusted.os.remove, trusted.os.rename
+  libraries.os.remove = trusted.os.remove
+  libraries.os.rename = trusted.os.rename
 else
   libraries.string.dump = nil
-  libraries.os.remove, libraries.os.rename = files.remove, files.rename
+  libraries.os.remove = files.remove
+  libraries.os.rename = files.rename
 
-  -- Without `func`, which could be one of the prelude's own.
+  -- Without `func`, which could be one of Carom's own.
   ---@param thread any
   ---@param which any
   ---@param what any

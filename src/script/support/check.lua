@@ -170,7 +170,7 @@ function check.type(name, arg, value, kind)
 end
 
 -- `default` for nil; otherwise what `checker` makes of the value.
----@param checker fun(name: string, place: Argument, value: any, a: any, b: any): any
+---@param checker fun(name: string, arg: Argument, value: any, a: any, b: any): any
 ---@param name string
 ---@param arg Argument
 ---@param value any
@@ -229,7 +229,7 @@ function check.choice(name, arg, value, choices)
   return chosen
 end
 
--- Each word, with its place from 0.
+-- Each word, with its index from 0.
 ---@param words string|string[]
 ---@return table<string, integer>
 function check.names(words)
@@ -237,7 +237,8 @@ function check.names(words)
   for word in
     string.gmatch(type(words) == "table" and table.concat(words, " ") or words --[[@as string]], "%S+")
   do
-    places[word], count = count, count + 1
+    places[word] = count
+    count = count + 1
   end
   return places
 end

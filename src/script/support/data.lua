@@ -1,4 +1,4 @@
--- Plain data as bytes, for saves and for copying between a test and its game. A value is one tag and what follows it:
+-- Plain data as bytes, for saved data and for copying between a test and its game. A value is a tag, and then:
 --   n, t, f   nil, true, false
 --   d         a double, little-endian
 --   s         a 32-bit length, and the bytes
@@ -72,7 +72,8 @@ function data.encode(name, root, whole, is_loose)
       check.fail(name, string.format(problem, path_text(root, keys, depth), native.max_depth))
     else
       count = count + 1
-      numbers[value], is_open[value] = count, true
+      numbers[value] = count
+      is_open[value] = true
       out:put(TAGS[debug.getmetatable(value)] or "{")
       for _, key in ipairs(ordered.keys(value)) do
         keys[depth + 1] = key

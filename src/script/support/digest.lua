@@ -15,7 +15,8 @@ local scratch = buffers.of { 0, 0 }
 ---@param b number
 ---@return number
 local function mixed(a, b)
-  scratch[1], scratch[2] = a, b
+  scratch[1] = a
+  scratch[2] = b
   return native.digest(scratch) % MODULUS
 end
 

@@ -30,7 +30,8 @@ function grid.read(name, text, legend)
     local filled = string.match(line, "^.*[^ \t]")
     if filled then
       local own = string.match(line, "^[ \t]*")
-      indent, last = common_start(indent or own, own), #rows + 1
+      indent = common_start(indent or own, own)
+      last = #rows + 1
     end
     if indent then rows[#rows + 1] = legend[" "] ~= nil and line or filled or "" end
   end

@@ -2,6 +2,7 @@
 
 local check = require "script.support.check"
 local hints = require "script.support.hints"
+local luajit = require "script.vm.luajit"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
 
@@ -23,8 +24,6 @@ local guard = {
 
 local MAX_FRAMES = 12
 local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
--- What Lua itself raises when an allocation fails.
-local ALLOCATION_FAILED = "not enough memory"
 
 ---@param frame debuginfo
 ---@return string
@@ -77,7 +76,7 @@ end
 ---@param kind integer?
 ---@return Fault
 local function fault_of(thread, problem, entry, kind)
-  local is_out_of_memory = problem == ALLOCATION_FAILED
+  local is_out_of_memory = problem == luajit.ALLOCATION_FAILED
   local stack = stack_of(thread, problem)
   if type(problem) ~= "string" then
     local fault, text = guard.run(tostring, problem)
@@ -85,7 +84,7 @@ local function fault_of(thread, problem, entry, kind)
   end
   local message = is_out_of_memory and native.out_of_memory or string.gsub(problem, "^%[carom [^:]*:%d+: ", "")
   if not string.find(message, "^[^\n]-:%d+: ") then
-    -- A tail call leaves no frame, and then the function that was entered is the best place there is.
+    -- A tail call leaves no frame, and then the function that was entered is the best location there is.
     local entered = debug.getinfo(entry, "S")
     local start = runs.is_script(entry) and format("%s:%d: ", entered.short_src, entered.linedefined)
     message = (string.match(stack[1] or "", "^.-:%d+: ") or start or native.main .. ": ") .. message
@@ -124,7 +123,8 @@ end
 ---@return Fault?, any ...
 function guard.run(fn, ...)
   local thread = coroutine.create(fn)
-  guard.thread, entry = thread, fn
+  guard.thread = thread
+  entry = fn
   native.arm()
   return finish(thread, coroutine.resume(thread, ...))
 end

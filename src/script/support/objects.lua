@@ -3,6 +3,7 @@
 
 local check = require "script.support.check"
 local contents = require "script.support.contents"
+local luajit = require "script.vm.luajit"
 local native = require "script.vm.native"
 
 -- `id` is the native object's, and `fields` what a script can read.
@@ -67,9 +68,10 @@ end
 ---@param holds table<string, Holding>?
 ---@return Kind
 function objects.kind(name, methods, is_native, holds)
-  local prototype = newproxy(true)
+  local prototype = luajit.new_userdata(true)
   local metatable = getmetatable(prototype)
-  metatable.__metatable, metatable.__gc = name, is_native and finalize or nil
+  metatable.__metatable = name
+  metatable.__gc = is_native and finalize or nil
   function metatable.__index(object, key)
     local fields = states[object].fields
     local found = methods[key] or fields and fields[key]
@@ -92,8 +94,9 @@ end
 ---@param state State
 ---@return any
 function objects.new(kind, state)
-  local object = contents.note_birth(newproxy(kind.prototype))
-  state.kind, states[object] = kind, state
+  local object = contents.note_birth(luajit.new_userdata(kind.prototype))
+  state.kind = kind
+  states[object] = state
   return debug.setfenv(object, state)
 end
 

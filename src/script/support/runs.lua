@@ -31,7 +31,8 @@ local string_metatable = getmetatable ""
 
 ---@param run Run
 function runs.enter(run)
-  runs.current, run.buttons = run, {}
+  runs.current = run
+  run.buttons = {}
   string_metatable.__index = run.library.string
 end
 

@@ -5,7 +5,7 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 
-local type, abs, format, extend, tidy = type, math.abs, string.format, buffers.extend, native.tidy
+local type, abs, format, extend, snap = type, math.abs, string.format, buffers.extend, native.snap
 
 local Shape, Point, ShapeKind = native.Shape, native.Point, native.ShapeKind
 local RECT, CIRCLE, CAPSULE, POLYGON = ShapeKind.rect, ShapeKind.circle, ShapeKind.capsule, ShapeKind.polygon
@@ -22,7 +22,13 @@ shapes.FIELDS = check.names "x y w h width height r radius x1 y1 x2 y2 vertices 
 -- room. Locals that are assigned later are no constants. A key that is absent is faster as a constant, so the rare
 -- fields stay so.
 local X, Y, W, H, R, ANGLE, HITBOX
-X, Y, W, H, R, ANGLE, HITBOX = "x", "y", "w", "h", "r", "angle", "hitbox"
+X = "x"
+Y = "y"
+W = "w"
+H = "h"
+R = "r"
+ANGLE = "angle"
+HITBOX = "hitbox"
 
 ---@param name string
 ---@param arg Argument
@@ -291,9 +297,9 @@ shapes.has_ends = has_ends
 function shapes.shift(t, dx, dy)
   if dx == 0 and dy == 0 then return end
   if has_ends(t) then
-    t.x1, t.y1, t.x2, t.y2 = tidy(t.x1 + dx), tidy(t.y1 + dy), tidy(t.x2 + dx), tidy(t.y2 + dy)
+    t.x1, t.y1, t.x2, t.y2 = snap(t.x1 + dx), snap(t.y1 + dy), snap(t.x2 + dx), snap(t.y2 + dy)
   else
-    t[X], t[Y] = tidy((numeric(t[X]) or 0) + dx), tidy((numeric(t[Y]) or 0) + dy)
+    t[X], t[Y] = snap((numeric(t[X]) or 0) + dx), snap((numeric(t[Y]) or 0) + dy)
   end
 end
 

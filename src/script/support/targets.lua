@@ -23,7 +23,8 @@ local targets = {
 ---@param source any
 local function note_entry(buffer, source)
   local entry = buffer.entries + 1
-  buffer.entries, buffer.items[entry] = entry, source
+  buffer.entries = entry
+  buffer.items[entry] = source
 end
 
 ---@param buffer Buffer
@@ -179,7 +180,7 @@ function targets.shift_plain(buffer, name, moved, dx, dy)
   local kind, x, y = numbers[Shape.kind], numbers[Shape.a], numbers[Shape.b]
   local is_plain = (kind == shapes.RECT or kind == shapes.CIRCLE) and rawget(moved, X) == x and rawget(moved, Y) == y
   if not is_plain or buffer.world_count > 1 then return false end
-  x, y = native.tidy(x + dx), native.tidy(y + dy)
+  x, y = native.snap(x + dx), native.snap(y + dy)
   moved[X], moved[Y] = x, y
   local slot = buffer.world_count == 1 and buffer.worlds[1].slots[moved]
   if slot then

@@ -14,8 +14,10 @@ local vectors = {}
 -- A method is whatever the script's own `vec2` holds, so scripts can add some.
 local VEC2 = { __index = function(_, key) return rawget(runs.current.library.vec2, key) end }
 local VEC3 = { __index = function(_, key) return rawget(runs.current.library.vec3, key) end }
-vectors.VEC2, vectors.VEC3 = VEC2, VEC3
-runs.shared[VEC2], runs.shared[VEC3] = true, true
+vectors.VEC2 = VEC2
+vectors.VEC3 = VEC3
+runs.shared[VEC2] = true
+runs.shared[VEC3] = true
 
 ---@param x number
 ---@param y number
@@ -85,7 +87,7 @@ end
 
 -- Aim assist in two or three dimensions. The eye itself is passed over.
 ---@param name string
----@param read fun(name: string, place: Argument, v: any): number, number, number?
+---@param read fun(name: string, arg: Argument, v: any): number, number, number?
 ---@param eye any
 ---@param facing number[]
 ---@param list any
@@ -103,7 +105,8 @@ function vectors.aim(name, read, eye, facing, list, half_angle, range)
       buffers.push_vector(buffer, i - x, j - y, (k or 0) - (z or 0))
     end
   end
-  half_angle, range = check.distance_limit(name, 4, half_angle), check.distance_limit(name, 5, range)
+  half_angle = check.distance_limit(name, 4, half_angle)
+  range = check.distance_limit(name, 5, range)
   local is_found = native.aim(best, facing[1], facing[2], facing[3] or 0, buffers.seal(buffer), half_angle, range)
   buffers.release(buffer)
   if not is_found then return nil end

@@ -27,13 +27,16 @@ local spare = false
 function buffers.borrow()
   local buffer = spare or { numbers = Numbers(257), size = 256, items = {}, worlds = {}, next = false }
   spare = buffer.next
-  buffer.count, buffer.entries, buffer.world_count = 0, 0, 0
+  buffer.count = 0
+  buffer.entries = 0
+  buffer.world_count = 0
   return buffer
 end
 
 ---@param buffer Buffer
 function buffers.release(buffer)
-  buffer.next, spare = spare, buffer
+  buffer.next = spare
+  spare = buffer
 end
 
 ---@param buffer Buffer

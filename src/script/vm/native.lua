@@ -3,11 +3,6 @@
 local ffi = require "ffi"
 local stack = require "script.vm.stack"
 
--- Shapes come in many table layouts, and each takes traces of its own. With the defaults the cache keeps flushing.
-jit.opt.start("maxtrace=16000", "maxmcode=65536", "maxside=400", "maxsnap=2000", "maxrecord=12000", "maxirconst=2000")
--- Each tail call in a trace counts against this, and the argument checks make many.
-jit.opt.start "loopunroll=60"
-
 local native = require "script.registered"
 
 -- Makes `native[name]`: the offset of each field in a run of numbers, from 1; the record's `size`; `new`, which makes

@@ -217,7 +217,7 @@
 ---@field separate fun(name: string, a: native.Separation, b: Numbers, c: number): boolean
 ---@field carry fun(name: string, a: Numbers, b: Numbers, c: number, d: number): integer
 ---@field push_inside fun(name: string, a: native.Vector, b: Numbers): nil
----@field tidy fun(a: number): number
+---@field snap fun(a: number): number
 ---@field pairs_among fun(name: string, a: Numbers): integer
 ---@field pairs_between fun(name: string, a: Numbers, b: Numbers): integer
 ---@field separate_all fun(name: string, a: Numbers): integer

@@ -131,7 +131,7 @@ impl<'a> Natives<'a> {
         natives
     }
 
-    /// Only a lack of memory can make it fail, and `finish` tells of that.
+    /// Adds a field. Only a lack of memory can make that fail, and `finish` tells of that.
     fn set(&mut self, name: &str, value: mlua::Result<impl IntoLua>) {
         if let Ok(table) = &self.table
             && let Err(error) = value.and_then(|value| table.raw_set(name, value))

@@ -15,6 +15,7 @@ use cells::Chunk;
 use glam::DVec2;
 use node::Node;
 pub use objects::Object;
+use objects::ObjectReader;
 use properties::{Table, is_set, properties};
 use serde_json::{Value, json};
 use sources::{Document, Sources};
@@ -96,7 +97,10 @@ impl Loader<'_> {
             let mut placed = Placed { layer, name, kind: kind.into(), groups, properties: fields, chunks: Vec::new() };
             match kind {
                 "tilelayer" => placed.chunks = cells::chunks(source, self.sources.budget)?,
-                "objectgroup" => self.add_objects(source, map, &mut placed.layer)?,
+                "objectgroup" => {
+                    let Loader { sources, tilesets, objects, .. } = self;
+                    ObjectReader { sources, tilesets, objects }.add_objects(source, map, &mut placed.layer)?;
+                }
                 "imagelayer" => {
                     let repeats = [source.flag("repeatx"), source.flag("repeaty")];
                     placed.layer.picture = self.sources.image(source, map)?.map(|image| (image, repeats));
@@ -115,9 +119,9 @@ impl Loader<'_> {
     fn fill_cells(&mut self, map: Node) -> Result<([i64; 2], [usize; 2]), String> {
         let mut first = [0, 0];
         let mut end = ["width", "height"].map(|key| if map.flag("infinite") { 0 } else { map.count(key) as i64 });
-        for (place, _) in self.layers.iter().flat_map(|placed| &placed.chunks).flat_map(Chunk::filled) {
-            first = [0, 1].map(|axis| first[axis].min(place[axis]));
-            end = [0, 1].map(|axis| end[axis].max(place[axis] + 1));
+        for (position, _) in self.layers.iter().flat_map(|placed| &placed.chunks).flat_map(Chunk::filled) {
+            first = [0, 1].map(|axis| first[axis].min(position[axis]));
+            end = [0, 1].map(|axis| end[axis].max(position[axis] + 1));
         }
         let counts = [0, 1].map(|axis| (end[axis] - first[axis]) as usize);
         let grids = self.layers.iter().filter(|placed| placed.kind == "tilelayer").count();

@@ -6,12 +6,11 @@ use glam::DVec2;
 use serde_json::{Value, json};
 
 use super::{
-    Loader,
     node::Node,
     properties::{Table, properties},
     shapes::{shapes, turned_rect},
-    sources::Document,
-    tilesets::ID_BITS,
+    sources::{Document, Sources},
+    tilesets::{ID_BITS, Tilesets},
 };
 use crate::{
     collide::{Aabb, Shape},
@@ -26,7 +25,13 @@ pub struct Object {
 
 const SHAPE_KEYS: [&str; 6] = ["ellipse", "capsule", "point", "polygon", "polyline", "text"];
 
-impl Loader<'_> {
+pub struct ObjectReader<'a, 'b> {
+    pub sources: &'a mut Sources<'b>,
+    pub tilesets: &'a mut Tilesets,
+    pub objects: &'a mut Vec<Object>,
+}
+
+impl ObjectReader<'_, '_> {
     /// An object's attributes and properties, over those of its template.
     fn with_template(&mut self, object: Node, map: &Rc<Document>) -> Result<(Value, Table), String> {
         let (mut attributes, mut fields) = (Table::new(), Table::new());
@@ -38,7 +43,7 @@ impl Loader<'_> {
             let cell = model.count("gid") as u32;
             if cell != 0 {
                 let local_id = ((cell & ID_BITS) as usize).saturating_sub(tileset.count("firstgid").max(1));
-                let id = self.tilesets.first_id_of(tileset, &template, &mut self.sources)? + local_id;
+                let id = self.tilesets.first_id_of(tileset, &template, self.sources)? + local_id;
                 attributes.insert("gid".into(), (cell & FLIP_BITS | id as u32 & ID_BITS).into());
             }
             if SHAPE_KEYS.iter().any(|key| object.has(key)) {
@@ -58,7 +63,7 @@ impl Loader<'_> {
         let natural = natural.unwrap_or(self.tilesets.cell);
         let given = object.point("width", "height").abs();
         let frame = DVec2::select(given.cmpeq(DVec2::ZERO), natural, given);
-        let tileset = self.tilesets.tileset_of(id, &self.sources)?;
+        let tileset = self.tilesets.tileset_of(id, self.sources)?;
         let area: Aabb = tileset.fit(natural, frame).0.moved(-frame * tileset.anchor);
         let (origin, angle) = (object.point("x", "y") + offset, object.number("rotation").to_radians());
         let picture = TileObject {

@@ -9,7 +9,7 @@ use std::{
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::{keysym, xlib};
 
-use super::{Connection, places::key_at};
+use super::{connection::Connection, places::key_at};
 use crate::desktop::system::Action;
 
 const XKB_USE_CORE_KEYBOARD: c_uint = 0x100;

@@ -1,17 +1,16 @@
 //! Linux, through Xlib, on connections of our own beside minifb's.
 
+mod connection;
 mod listener;
 mod places;
 
 use std::ffi::{CStr, c_long};
 
+use connection::Connection;
 pub use listener::Listener;
-use x11_dl::{
-    xinerama,
-    xlib::{self, Display, Xlib},
-};
+use x11_dl::xlib;
 
-use super::Monitor;
+use super::reports::Monitor;
 
 /// Room for a window's borders, and for its title bar and a panel.
 const FRAME: [usize; 2] = [16, 80];
@@ -26,42 +25,6 @@ pub unsafe fn prepare() {
         // minifb crashes if this names an input method that is not running.
         std::env::set_var("XMODIFIERS", "@im=none");
         libc::setlocale(libc::LC_CTYPE, c"C.UTF-8".as_ptr());
-    }
-}
-
-/// An open display.
-struct Connection {
-    xlib: Xlib,
-    display: *mut Display,
-}
-
-impl Connection {
-    fn open() -> Option<Connection> {
-        let xlib = Xlib::open().ok()?;
-        // SAFETY: null asks for the default display.
-        let display = unsafe { (xlib.XOpenDisplay)(std::ptr::null()) };
-        (!display.is_null()).then(|| Connection { xlib, display })
-    }
-
-    /// The left, top, width and height of the main monitor, if the desktop has several.
-    fn main_monitor(&self) -> Option<[isize; 4]> {
-        // Xinerama leaves a hook in the display that runs as it closes, so the library stays loaded.
-        let xinerama = Box::leak(Box::new(xinerama::Xlib::open().ok()?));
-        let mut count = 0;
-        // SAFETY: the display is open, and the list is null or has a first entry.
-        unsafe {
-            let screens = (xinerama.XineramaQueryScreens)(self.display, &mut count);
-            let first = *screens.as_ref()?;
-            (self.xlib.XFree)(screens.cast());
-            Some([first.x_org, first.y_org, first.width, first.height].map(isize::from))
-        }
-    }
-}
-
-impl Drop for Connection {
-    fn drop(&mut self) {
-        // SAFETY: the display is open, and is not used again.
-        unsafe { (self.xlib.XCloseDisplay)(self.display) };
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Options {
     pub command: String,
 }
 
-struct Session {
+struct Driver {
     link: Link,
     command: String,
     speaker: Speaker,
@@ -58,11 +58,11 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     }
     let mut player = Player::new(game, options.player);
     let (command, speaker) = (options.command, Speaker::default());
-    let mut session = Session { link, command, speaker, capture, watcher, watched_count: 0, writers: Vec::new() };
-    session.play(&mut player);
-    drop(session.link);
-    session.writers.into_iter().for_each(|writer| _ = writer.join());
-    finish(player.into_game(), session.capture)
+    let mut driver = Driver { link, command, speaker, capture, watcher, watched_count: 0, writers: Vec::new() };
+    driver.play(&mut player);
+    drop(driver.link);
+    driver.writers.into_iter().for_each(|writer| _ = writer.join());
+    finish(player.into_game(), driver.capture)
 }
 
 fn finish(mut game: Game, capture: Capture) -> Result<u8, String> {
@@ -74,7 +74,7 @@ fn finish(mut game: Game, capture: Capture) -> Result<u8, String> {
     capture.finish(&game).map(|()| game.status())
 }
 
-impl Session {
+impl Driver {
     fn play(&mut self, player: &mut Player) {
         while !player.is_over() {
             self.watch_new_files(player.game());
@@ -109,7 +109,7 @@ impl Session {
     }
 }
 
-impl FrontEnd for Session {
+impl FrontEnd for Driver {
     fn after_step(&mut self, game: &Game) -> Result<(), String> {
         self.speaker.follow(&game.audio());
         self.capture.after_step(game).inspect_err(|problem| self.capture.give_up(problem))

@@ -1,5 +1,5 @@
-//! Quick answers for convex parts that are clearly apart or clearly overlap, from their farthest points alone.
-//! Anything near a tolerance is left to the exact `Hull`.
+//! Quick answers for convex parts that are clearly apart or clearly overlap, from their farthest points alone (GJK).
+//! Anything near a tolerance is left to the exact `Difference`.
 
 use glam::DVec2;
 
@@ -45,7 +45,7 @@ fn box_gap((a, a_half, a_axis): (DVec2, DVec2, DVec2), (b, b_half, b_axis): (DVe
 
 /// By the method of Gilbert, Johnson and Keerthi. Distances past `reach` are not worked out.
 #[inline]
-pub fn screen(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
+pub fn classify(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
     match a.as_box().zip(b.as_box()).map(|(a, b)| box_gap(a, b)) {
         Some(gap) if gap < -MARGIN => Verdict::Deep,
         Some(gap) if gap > reach + MARGIN => Verdict::Beyond,

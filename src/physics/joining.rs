@@ -1,67 +1,20 @@
-//! The five joints. Their points are given in world coordinates, as the bodies now lie.
+//! Joins and parts the bodies of a world.
 
 use std::f64::consts::TAU;
 
 use glam::DVec2;
 use rapier2d::prelude::{
-    GenericJoint, GenericJointBuilder, ImpulseJointHandle, JointAxesMask, JointAxis, MotorModel, RopeJointBuilder,
-    SpringJointBuilder,
+    GenericJoint, GenericJointBuilder, JointAxesMask, JointAxis, MotorModel, RopeJointBuilder, SpringJointBuilder,
 };
 
-use super::{Pose, World, narrow, widen};
+use super::joint::{Attached, Blueprint, Joint, JointKind, STRETCH, Winding};
+use super::{body::to_f32, body::to_f64, geometry::Pose, world::World};
 use crate::math::vector::angle;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum JointKind {
-    Hinge,
-    Weld,
-    Slider,
-    Spring,
-    Rope,
-}
-
-pub struct Joint {
-    pub kind: JointKind,
-    /// Where it holds each body.
-    pub anchors: [Option<DVec2>; 2],
-    pub axis: DVec2,
-    pub length: Option<f64>,
-    /// Force for each pixel of stretch. Without it the spring swings twice a second.
-    pub stiffness: Option<f64>,
-    pub damping: Option<f64>,
-    pub limits: Option<[f64; 2]>,
-    pub motor: Option<f64>,
-    pub max_force: Option<f64>,
-    pub collide: bool,
-}
-
-/// The solver knows a hinge's angle only within one turn, so a wider range is given to it a stretch at a time. This is
-/// how far that stretch reaches on each side of the present angle.
-const STRETCH: f64 = 2.5;
-
-/// The turns of a hinge whose limits are far apart.
-#[derive(Clone, Copy)]
-struct Winding {
-    limits: [f64; 2],
-    angle: f64,
-}
-
-/// All that it takes to make a joint, in any world.
-#[derive(Clone, Copy)]
-pub struct Blueprint {
-    joint: GenericJoint,
-    winding: Option<Winding>,
-}
-
-pub(super) struct Attached {
-    handle: ImpulseJointHandle,
-    winding: Option<Winding>,
-}
 
 impl World {
     pub fn join(&mut self, ids: [usize; 2], joint: &Joint) -> Result<usize, String> {
         let bodies = [&self.inner.bodies[self.body(ids[0])?.handle], &self.inner.bodies[self.body(ids[1])?.handle]];
-        let centers = bodies.map(|body| widen(body.center_of_mass()));
+        let centers = bodies.map(|body| to_f64(body.center_of_mass()));
         let is_spanning = matches!(joint.kind, JointKind::Spring | JointKind::Rope);
         // Without a point, a hinge turns about the body that holds still, or else about the first.
         let pivot = joint.anchors[0]
@@ -87,11 +40,11 @@ impl World {
             }
         };
         let frame =
-            |end: usize| bodies[end].position().inverse() * Pose { center: anchors[end], axis: joint.axis }.narrow();
+            |end: usize| bodies[end].position().inverse() * Pose { center: anchors[end], axis: joint.axis }.to_f32();
         built.set_local_frame1(frame(0)).set_local_frame2(frame(1)).set_contacts_enabled(joint.collide);
         let free_axis = if joint.kind == JointKind::Slider { JointAxis::LinX } else { JointAxis::AngX };
         if let Some([low, high]) = joint.limits {
-            built.set_limits(free_axis, narrow(DVec2::new(low, high)).to_array());
+            built.set_limits(free_axis, to_f32(DVec2::new(low, high)).to_array());
         }
         if let Some(speed) = joint.motor {
             built.set_motor_velocity(free_axis, speed as f32, 1e4);
@@ -116,7 +69,7 @@ impl World {
             let [low, high] = winding.limits;
             let middle = winding.angle.clamp(low, high);
             let stretch = DVec2::new(low.max(middle - STRETCH), high.min(middle + STRETCH));
-            joint.data.set_limits(JointAxis::AngX, narrow(stretch - TAU * (middle / TAU).round()).to_array());
+            joint.data.set_limits(JointAxis::AngX, to_f32(stretch - TAU * (middle / TAU).round()).to_array());
         }
     }
 

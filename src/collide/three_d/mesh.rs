@@ -65,7 +65,8 @@ impl Mesh {
             }
             for &corners in &self.triangles[node.triangles.clone()] {
                 if let Some(hit) = triangle::raycast(ray, corners).filter(|hit| hit.distance < reach) {
-                    (reach, best) = (hit.distance, Some(hit));
+                    reach = hit.distance;
+                    best = Some(hit);
                 }
             }
         }

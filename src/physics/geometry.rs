@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 use rapier2d::prelude::{self as rapier, ColliderBuilder, RigidBody, Rotation, SharedShape};
 
-use super::{State, narrow, widen};
+use super::{body::State, body::to_f32, body::to_f64};
 use crate::{
     collide::{Aabb, Outline, Shape},
     math::vector::{angle, from_angle},
@@ -22,7 +22,7 @@ pub struct Pose {
     pub axis: DVec2,
 }
 
-pub enum Form {
+pub enum Geometry {
     Box(DVec2),
     /// Half the length and the radius. A circle has no length.
     Capsule(DVec2),
@@ -34,12 +34,12 @@ impl Pose {
 
     pub fn of(body: &RigidBody) -> Pose {
         let axis = DVec2::new(body.rotation().re.into(), body.rotation().im.into()).normalize_or(DVec2::X);
-        Pose { center: widen(body.translation()), axis }
+        Pose { center: to_f64(body.translation()), axis }
     }
 
-    pub fn narrow(&self) -> rapier::Pose {
+    pub fn to_f32(self) -> rapier::Pose {
         rapier::Pose::from_parts(
-            narrow(self.center),
+            to_f32(self.center),
             Rotation::from_cos_sin_unchecked(self.axis.x as f32, self.axis.y as f32),
         )
     }
@@ -57,18 +57,20 @@ impl Pose {
     }
 }
 
-pub fn split(state: &State) -> (Pose, Form) {
-    let (center, axis, form) = match state.shape {
-        Shape::Rect(bounds) => (bounds.center(), DVec2::X, Form::Box(bounds.size() / 2.0)),
-        Shape::Turned { center, half, axis } => (center, axis, Form::Box(half)),
-        Shape::Circle { center, radius } => (center, from_angle(state.angle), Form::Capsule(DVec2::new(0.0, radius))),
+pub fn split(state: &State) -> (Pose, Geometry) {
+    let (center, axis, geometry) = match state.shape {
+        Shape::Rect(bounds) => (bounds.center(), DVec2::X, Geometry::Box(bounds.size() / 2.0)),
+        Shape::Turned { center, half, axis } => (center, axis, Geometry::Box(half)),
+        Shape::Circle { center, radius } => {
+            (center, from_angle(state.angle), Geometry::Capsule(DVec2::new(0.0, radius)))
+        }
         Shape::Capsule { a, b, radius } => {
             let axis = (b - a).normalize_or(from_angle(state.angle));
-            (a.midpoint(b), axis, Form::Capsule(DVec2::new(a.distance(b) / 2.0, radius)))
+            (a.midpoint(b), axis, Geometry::Capsule(DVec2::new(a.distance(b) / 2.0, radius)))
         }
-        Shape::Polygon { ref outline, position, axis, .. } => (position, axis, Form::Polygon(outline.clone())),
+        Shape::Polygon { ref outline, position, axis, .. } => (position, axis, Geometry::Polygon(outline.clone())),
     };
-    (Pose { center, axis }, form)
+    (Pose { center, axis }, geometry)
 }
 
 fn is_thick(points: &[DVec2]) -> bool {
@@ -85,11 +87,13 @@ pub fn has_area(shape: &Shape) -> bool {
     }
 }
 
-impl Form {
-    pub fn is_near(&self, other: &Form) -> bool {
+impl Geometry {
+    pub fn is_near(&self, other: &Geometry) -> bool {
         match (self, other) {
-            (Form::Box(a), Form::Box(b)) | (Form::Capsule(a), Form::Capsule(b)) => a.abs_diff_eq(*b, ROUNDING),
-            (Form::Polygon(a), Form::Polygon(b)) => Rc::ptr_eq(a, b) || a.vertices == b.vertices,
+            (Geometry::Box(a), Geometry::Box(b)) | (Geometry::Capsule(a), Geometry::Capsule(b)) => {
+                a.abs_diff_eq(*b, ROUNDING)
+            }
+            (Geometry::Polygon(a), Geometry::Polygon(b)) => Rc::ptr_eq(a, b) || a.vertices == b.vertices,
             _ => false,
         }
     }
@@ -97,21 +101,21 @@ impl Form {
     /// How far it reaches from its centre.
     pub fn reach(&self) -> f64 {
         match self {
-            Form::Box(half) => half.length(),
-            Form::Capsule(size) => size.element_sum(),
-            Form::Polygon(outline) => outline.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max),
+            Geometry::Box(half) => half.length(),
+            Geometry::Capsule(size) => size.element_sum(),
+            Geometry::Polygon(outline) => outline.vertices.iter().map(|vertex| vertex.length()).fold(0.0, f64::max),
         }
     }
 
     pub fn colliders(&self) -> Vec<ColliderBuilder> {
         let shapes = match self {
-            Form::Box(half) => vec![SharedShape::cuboid(half.x as f32, half.y as f32)],
-            Form::Capsule(size) if size.x < LEAST_SIZE => vec![SharedShape::ball(size.y.max(LEAST_SIZE) as f32)],
-            Form::Capsule(size) if size.y == 0.0 => vec![SharedShape::segment(narrow(-*size), narrow(*size))],
-            Form::Capsule(size) => vec![SharedShape::capsule_x(size.x as f32, size.y as f32)],
-            Form::Polygon(outline) => {
+            Geometry::Box(half) => vec![SharedShape::cuboid(half.x as f32, half.y as f32)],
+            Geometry::Capsule(size) if size.x < LEAST_SIZE => vec![SharedShape::ball(size.y.max(LEAST_SIZE) as f32)],
+            Geometry::Capsule(size) if size.y == 0.0 => vec![SharedShape::segment(to_f32(-*size), to_f32(*size))],
+            Geometry::Capsule(size) => vec![SharedShape::capsule_x(size.x as f32, size.y as f32)],
+            Geometry::Polygon(outline) => {
                 let convex = |points: &[DVec2]| {
-                    let corners: Vec<_> = points.iter().copied().map(narrow).collect();
+                    let corners: Vec<_> = points.iter().copied().map(to_f32).collect();
                     let (first, far) = (corners[0], corners[corners.len() / 2]);
                     let solid = is_thick(points).then(|| SharedShape::convex_hull(&corners)).flatten();
                     solid.or_else(|| (first != far).then(|| SharedShape::segment(first, far)))

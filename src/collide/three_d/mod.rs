@@ -1,27 +1,17 @@
 //! Three dimensions: rays against spheres, boxes, triangles and placed meshes; sphere and box overlaps.
 
 mod mesh;
+mod ray;
 mod triangle;
 
 use std::rc::Rc;
 
 use glam::{DMat3, DVec3};
 pub use mesh::Mesh;
+use ray::enter_box;
+pub use ray::{Ray, RayHit};
 
 use super::TOLERANCE;
-
-#[derive(Clone, Copy)]
-pub struct Ray {
-    pub origin: DVec3,
-    /// Of unit length, except inside a placed mesh.
-    pub direction: DVec3,
-}
-
-#[derive(Clone, Copy)]
-pub struct RayHit {
-    pub distance: f64,
-    pub normal: DVec3,
-}
 
 /// A box grown by a radius, which is both a sphere and a plain box.
 #[derive(Clone, Copy)]
@@ -69,25 +59,6 @@ impl Volume {
             RayHit { distance: approach - half_chord, normal }
         })
     }
-}
-
-/// How far along the ray the box starts, within `reach`, and the axis of the face that it enters by.
-#[inline]
-fn enter_box(ray: Ray, min: DVec3, max: DVec3, reach: f64) -> Option<(f64, usize)> {
-    let (mut enter, mut exit, mut face) = (0.0, reach, 0);
-    for axis in 0..3 {
-        let (low, high, step) = (min[axis] - ray.origin[axis], max[axis] - ray.origin[axis], ray.direction[axis]);
-        if step != 0.0 {
-            let (near, far) = if step > 0.0 { (low / step, high / step) } else { (high / step, low / step) };
-            if near > enter {
-                (enter, face) = (near, axis);
-            }
-            exit = exit.min(far);
-        } else if low > 0.0 || high < 0.0 {
-            return None;
-        }
-    }
-    (enter <= exit).then_some((enter, face))
 }
 
 impl Solid {

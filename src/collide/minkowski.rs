@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{
     Aabb, Shape, TOLERANCE,
     convex::{Convex, edges, outward},
-    ray,
+    crossing::{Crossing, box_entry, into_circle},
 };
 
 /// Distances below this have no reliable direction.
@@ -15,7 +15,7 @@ const ROUNDING: f64 = TOLERANCE / 100.0;
 
 /// Clockwise on screen, with no point repeated in a row, grown by a radius.
 #[derive(Clone, Debug)]
-pub struct Hull {
+pub struct Difference {
     pub points: SmallVec<[DVec2; 12]>,
     pub radius: f64,
 }
@@ -30,55 +30,52 @@ pub struct Separation {
     pub on_face: bool,
 }
 
-/// Where a line through the origin crosses the surface.
-#[derive(Clone, Copy, Debug)]
-pub struct Crossing {
-    pub distance: f64,
-    pub normal: DVec2,
-}
-
-impl Hull {
+impl Difference {
     #[inline]
-    pub fn of_parts(a: &Shape, a_part: usize, b: &Shape, b_part: usize) -> Hull {
+    pub fn of_parts(a: &Shape, a_part: usize, b: &Shape, b_part: usize) -> Difference {
         match (a, b) {
-            (Shape::Rect(a), Shape::Rect(b)) => Hull::of_box(Aabb { min: b.min - a.max, max: b.max - a.min }, 0.0),
-            (&Shape::Circle { center, radius }, Shape::Rect(b)) => Hull::of_box(b.moved(-center), radius),
-            _ => Hull::new(&a.part(a_part), &b.part(b_part)),
+            (Shape::Rect(a), Shape::Rect(b)) => {
+                Difference::of_box(Aabb { min: b.min - a.max, max: b.max - a.min }, 0.0)
+            }
+            (&Shape::Circle { center, radius }, Shape::Rect(b)) => Difference::of_box(b.moved(-center), radius),
+            _ => Difference::new(&a.part(a_part), &b.part(b_part)),
         }
     }
 
     #[inline]
-    fn of_box(bounds: Aabb, radius: f64) -> Hull {
-        let mut hull = Hull { points: SmallVec::from_slice(&bounds.corners()), radius };
+    fn of_box(bounds: Aabb, radius: f64) -> Difference {
+        let mut difference = Difference { points: SmallVec::from_slice(&bounds.corners()), radius };
         if bounds.size().min_element() == 0.0 {
-            hull.drop_repeats();
+            difference.drop_repeats();
         }
-        hull
+        difference
     }
 
     /// Walks the edges of `b` and of `a` turned half round together, in order of their direction.
-    pub fn new(a: &Convex, b: &Convex) -> Hull {
-        let mut hull = Hull { points: SmallVec::new(), radius: a.radius + b.radius };
+    pub fn new(a: &Convex, b: &Convex) -> Difference {
+        let mut difference = Difference { points: SmallVec::new(), radius: a.radius + b.radius };
         match (&a.points[..], &b.points[..]) {
-            (&[only], b) => hull.points.extend(b.iter().map(|&point| point - only)),
-            (a, &[only]) => hull.points.extend(a.iter().map(|&point| only - point)),
+            (&[only], b) => difference.points.extend(b.iter().map(|&point| point - only)),
+            (a, &[only]) => difference.points.extend(a.iter().map(|&point| only - point)),
             (a, b) => {
                 let next = |index: usize, points: &[DVec2]| if index + 1 == points.len() { 0 } else { index + 1 };
                 let (mut i, mut j) = (topmost(a, -1.0), topmost(b, 1.0));
                 let (mut a_left, mut b_left) = (a.len(), b.len());
                 while a_left + b_left > 0 {
-                    hull.points.push(b[j] - a[i]);
+                    difference.points.push(b[j] - a[i]);
                     let (a_edge, b_edge) = (a[i] - a[next(i, a)], b[next(j, b)] - b[j]);
                     if b_left == 0 || a_left > 0 && comes_first(a_edge, b_edge) {
-                        (i, a_left) = (next(i, a), a_left - 1);
+                        i = next(i, a);
+                        a_left -= 1;
                     } else {
-                        (j, b_left) = (next(j, b), b_left - 1);
+                        j = next(j, b);
+                        b_left -= 1;
                     }
                 }
             }
         }
-        hull.drop_repeats();
-        hull
+        difference.drop_repeats();
+        difference
     }
 
     fn drop_repeats(&mut self) {
@@ -106,14 +103,18 @@ impl Hull {
             let (side, along, squared) = (relative.perp_dot(edge), relative.dot(edge), edge.length_squared());
             let from_line = side * (side.abs() / squared);
             if from_line > farthest {
-                (farthest, face) = (from_line, edge);
+                farthest = from_line;
+                face = edge;
             }
             if along <= 0.0 {
                 if relative.length_squared() < nearest {
-                    (nearest, away, nearest_edge) = (relative.length_squared(), relative, DVec2::ZERO);
+                    nearest = relative.length_squared();
+                    away = relative;
+                    nearest_edge = DVec2::ZERO;
                 }
             } else if along <= squared && from_line.abs() < nearest {
-                (nearest, nearest_edge) = (from_line.abs(), edge * side.signum());
+                nearest = from_line.abs();
+                nearest_edge = edge * side.signum();
             }
         }
         if farthest < -ROUNDING * ROUNDING || nearest < ROUNDING * ROUNDING {
@@ -147,13 +148,14 @@ impl Hull {
         (normals[0].dot(normals[1]) < 1.0 - 1e-12).then_some(normals)
     }
 
-    /// How far the hull reaches across the line along `direction`, on the side where it reaches least.
+    /// How far the difference reaches across the line along `direction`, on the side where it reaches least.
     /// Near zero, the line only grazes it.
     pub fn straddle(&self, direction: DVec2) -> f64 {
         let (mut low, mut high) = (f64::MAX, f64::MIN);
         for &point in &self.points {
             let side = direction.perp_dot(point);
-            (low, high) = (if side < low { side } else { low }, if side > high { side } else { high });
+            low = if side < low { side } else { low };
+            high = if side > high { side } else { high };
         }
         high.min(-low) + self.radius
     }
@@ -173,7 +175,8 @@ impl Hull {
             if a_side >= -slack && b_side <= slack {
                 let crossed = direction.dot(a + (b - a) * (a_side / across).clamp(0.0, 1.0));
                 if crossed < distance {
-                    (distance, face) = (crossed, Some(b - a));
+                    distance = crossed;
+                    face = Some(b - a);
                 }
             }
         }
@@ -221,17 +224,17 @@ fn from_surface(entry: Crossing, back: Crossing, direction: DVec2, tolerance: f6
     (!leaving).then_some(Crossing { distance: 0.0, normal: entry.normal })
 }
 
-/// `Hull::cast` for one part of each shape. Two circles or two rects need no list of points.
+/// `Difference::cast` for one part of each shape. Two circles or two rects need no list of points.
 #[inline]
 pub fn cast(a: &Shape, a_part: usize, b: &Shape, b_part: usize, direction: DVec2, tolerance: f64) -> Option<Crossing> {
     if let (Shape::Circle { center: from, .. }, Shape::Circle { center, .. }) = (a, b)
-        && let Ok(crossing) = ray::into_circle(center - from, a.radius() + b.radius(), direction)
+        && let Ok(crossing) = into_circle(center - from, a.radius() + b.radius(), direction)
         && crossing.is_none_or(|crossing| crossing.distance > 0.0)
     {
         return crossing;
     }
     let (Shape::Rect(a), Shape::Rect(b)) = (a, b) else {
-        return Hull::of_parts(a, a_part, b, b_part).cast(direction, tolerance);
+        return Difference::of_parts(a, a_part, b, b_part).cast(direction, tolerance);
     };
     let (min, max) = (b.min - a.max, b.max - a.min);
     let (first, second) = (min * direction.perp(), max * direction.perp());
@@ -243,18 +246,6 @@ pub fn cast(a: &Shape, a_part: usize, b: &Shape, b_part: usize, direction: DVec2
         Some(entry)
     } else {
         from_surface(entry, box_entry(min, max, -direction), direction, tolerance)
-    }
-}
-
-/// Where a line through the origin, which is known to cross the box, enters it.
-#[inline]
-pub fn box_entry(min: DVec2, max: DVec2, direction: DVec2) -> Crossing {
-    let near = DVec2::select(direction.cmpgt(DVec2::ZERO), min, max) / direction;
-    let near = DVec2::select(direction.cmpeq(DVec2::ZERO), DVec2::NEG_INFINITY, near);
-    if near.x > near.y {
-        Crossing { distance: near.x, normal: DVec2::new(-direction.x.signum(), 0.0) }
-    } else {
-        Crossing { distance: near.y, normal: DVec2::new(0.0, -direction.y.signum()) }
     }
 }
 

@@ -1,0 +1,111 @@
+//! Which sounds are playing, by game time.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    rc::Rc,
+};
+
+use super::sound::Sound;
+
+/// Past this many voices the oldest ends.
+pub const MAX_VOICES: usize = 256;
+/// How many plays `Audio::played` remembers.
+const MAX_PLAYED: usize = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Settings {
+    pub volume: f64,
+    pub pitch: f64,
+    pub pan: f64,
+    pub looping: bool,
+}
+
+pub struct Voice {
+    pub sound: Rc<Sound>,
+    pub settings: Settings,
+    /// Seconds into the sound.
+    pub position: f64,
+    /// Kept for the rest of the frame, so that a mixer can tell it from one that ran out.
+    pub stopped: bool,
+}
+
+pub struct Played {
+    pub name: String,
+    pub frame: u64,
+    pub settings: Settings,
+}
+
+pub struct Audio {
+    pub voices: BTreeMap<u64, Voice>,
+    pub music: Option<u64>,
+    pub volume: f64,
+    pub played: VecDeque<Played>,
+    pub last_voice: u64,
+}
+
+impl Default for Audio {
+    fn default() -> Audio {
+        Audio { voices: BTreeMap::new(), music: None, volume: 1.0, played: VecDeque::new(), last_voice: 0 }
+    }
+}
+
+impl Audio {
+    pub fn play(&mut self, sound: Rc<Sound>, settings: Settings, frame: u64) -> u64 {
+        if self.played.len() == MAX_PLAYED {
+            self.played.pop_front();
+        }
+        if self.voices.len() >= MAX_VOICES {
+            let spare = self.voices.iter().filter(|(id, _)| Some(**id) != self.music);
+            let oldest = spare.min_by_key(|(_, voice)| (!voice.stopped, voice.settings.looping)).map(|(id, _)| *id);
+            self.voices.remove(&oldest.unwrap_or_default());
+        }
+        self.played.push_back(Played { name: sound.name.clone(), frame, settings });
+        self.last_voice += 1;
+        self.voices.insert(self.last_voice, Voice { sound, settings, position: 0.0, stopped: false });
+        self.last_voice
+    }
+
+    pub fn voice(&mut self, id: u64) -> Option<&mut Voice> {
+        self.voices.get_mut(&id).filter(|voice| !voice.stopped)
+    }
+
+    pub fn stop(&mut self, id: u64) {
+        self.voice(id).into_iter().for_each(|voice| voice.stopped = true);
+    }
+
+    pub fn current_music(&self) -> Option<(Rc<Sound>, Settings)> {
+        let voice = self.voices.get(&self.music?).filter(|voice| !voice.stopped)?;
+        Some((voice.sound.clone(), voice.settings))
+    }
+
+    /// Asking for the track that is already playing only changes its settings.
+    pub fn set_music(&mut self, music: Option<(Rc<Sound>, Settings)>, frame: u64) {
+        let current = self.music.unwrap_or_default();
+        if let (Some(voice), Some((sound, settings))) = (self.voice(current), &music)
+            && voice.sound.checksum == sound.checksum
+        {
+            voice.settings = *settings;
+            return;
+        }
+        self.stop(current);
+        self.music = music.map(|(sound, settings)| self.play(sound, settings, frame));
+    }
+
+    /// Plays a new version of the music's file in the same voice, from its start.
+    pub fn swap_music(&mut self, sound: Rc<Sound>) {
+        if let Some(voice) = self.voice(self.music.unwrap_or_default()) {
+            voice.sound = sound;
+            voice.position = 0.0;
+        }
+    }
+
+    pub fn step(&mut self, dt: f64) {
+        self.voices.retain(|_, voice| {
+            voice.position += dt * voice.settings.pitch;
+            if voice.settings.looping && voice.sound.seconds > 0.0 {
+                voice.position %= voice.sound.seconds;
+            }
+            !voice.stopped && (voice.settings.looping || voice.position < voice.sound.seconds - 1e-9)
+        });
+    }
+}
