@@ -11,6 +11,11 @@ local new_table = require("script.vm.luajit").new_table
 
 local type, seal, release = type, buffers.seal, buffers.release
 local Hit, Support, Shift, NONE = native.Hit, native.Support, native.Shift, native.NONE
+-- Offsets as locals, which the JIT takes for constants.
+local HIT_SIZE, HIT_ENTRY, HIT_ID = Hit.size, Hit.entry, Hit.id
+local HIT_T, HIT_DEPTH = Hit.t, Hit.depth
+local SUPPORT_SIZE, SUPPORT_ENTRY, SUPPORT_ID = Support.size, Support.entry, Support.id
+local SUPPORT_SIDE = Support.side
 local move, push, separation = native.Move.new(), native.Vector.new(), native.Separation.new()
 
 local RESPONSES = native.Response
@@ -74,15 +79,15 @@ end
 local function take_hits(buffer, found, count, hit_count)
   local numbers, list = buffers.take_results(buffer, count), new_table(hit_count, 2)
   for i = 1, hit_count do
-    local at = (i - 1) * Hit.size
-    local hit = hits.along(item_at(buffer, found, numbers[at + Hit.entry], numbers[at + Hit.id]), numbers, at, 0)
-    hit.t = numbers[at + Hit.t]
-    if numbers[at + Hit.depth] > 0 then hit.depth = numbers[at + Hit.depth] end
+    local at = (i - 1) * HIT_SIZE
+    local hit = hits.along(item_at(buffer, found, numbers[at + HIT_ENTRY], numbers[at + HIT_ID]), numbers, at, 0)
+    hit.t = numbers[at + HIT_T]
+    if numbers[at + HIT_DEPTH] > 0 then hit.depth = numbers[at + HIT_DEPTH] end
     list[i] = hit
   end
-  for at = hit_count * Hit.size, count - Support.size, Support.size do
-    local solid = item_at(buffer, found, numbers[at + Support.entry], numbers[at + Support.id])
-    list[SIDE_NAMES[numbers[at + Support.side]]] = solid
+  for at = hit_count * HIT_SIZE, count - SUPPORT_SIZE, SUPPORT_SIZE do
+    local solid = item_at(buffer, found, numbers[at + SUPPORT_ENTRY], numbers[at + SUPPORT_ID])
+    list[SIDE_NAMES[numbers[at + SUPPORT_SIDE]]] = solid
   end
   return list
 end

@@ -12,6 +12,9 @@ local targets = require "script.support.targets"
 local new_table = require("script.vm.luajit").new_table
 
 local Pair, seal, release, rawequal = native.Pair, buffers.seal, buffers.release, rawequal
+-- Offsets as locals, which the JIT takes for constants.
+local PAIR_SIZE, PAIR_ENTRY, PAIR_ID = Pair.size, Pair.entry, Pair.id
+local PAIR_OTHER_ENTRY, PAIR_OTHER_ID = Pair.other_entry, Pair.other_id
 
 local collide = {}
 
@@ -29,10 +32,10 @@ end
 ---@param count number
 ---@return any[]
 local function take_pairs(first, second, count)
-  local numbers, items, length = buffers.take_results(first, count), new_table(2 * count / Pair.size, 0), 0
-  for at = 0, count - Pair.size, Pair.size do
-    local a = targets.item(first, numbers[at + Pair.entry], numbers[at + Pair.id])
-    local b = targets.item(second, numbers[at + Pair.other_entry], numbers[at + Pair.other_id])
+  local numbers, items, length = buffers.take_results(first, count), new_table(2 * count / PAIR_SIZE, 0), 0
+  for at = 0, count - PAIR_SIZE, PAIR_SIZE do
+    local a = targets.item(first, numbers[at + PAIR_ENTRY], numbers[at + PAIR_ID])
+    local b = targets.item(second, numbers[at + PAIR_OTHER_ENTRY], numbers[at + PAIR_OTHER_ID])
     if not rawequal(a, b) then
       items[length + 1] = a
       items[length + 2] = b

@@ -7,6 +7,10 @@ local targets = require "script.support.targets"
 local vectors = require "script.support.vectors"
 
 local Hit, new2 = native.Hit, vectors.new2
+-- Offsets as locals, which the JIT takes for constants.
+local HIT_ENTRY, HIT_ID, HIT_SIZE = Hit.entry, Hit.id, Hit.size
+local HIT_X, HIT_Y, HIT_NORMAL_X = Hit.x, Hit.y, Hit.normal_x
+local HIT_NORMAL_Y, HIT_DISTANCE, HIT_DEPTH = Hit.normal_y, Hit.distance, Hit.depth
 
 local hits = {}
 
@@ -27,10 +31,10 @@ end
 function hits.best(buffer, count, filter)
   if count > 0 and not filter then
     local numbers = buffers.take_results(buffer, count)
-    return targets.item(buffer, numbers[Hit.entry], numbers[Hit.id]), numbers, 0
+    return targets.item(buffer, numbers[HIT_ENTRY], numbers[HIT_ID]), numbers, 0
   elseif count > 0 and filter then
     for i, item in ipairs(targets.take_items(buffer, count, Hit)) do
-      if filter(item) then return item, buffer.numbers, (i - 1) * Hit.size end
+      if filter(item) then return item, buffer.numbers, (i - 1) * HIT_SIZE end
     end
   end
   return nil, buffer.numbers, 0
@@ -48,7 +52,7 @@ function hits.every(buffer, count, filter, describe, length)
   if not (filter or describe) then return items end
   for i, item in ipairs(items) do
     if not filter or filter(item) then
-      found[#found + 1] = describe and describe(item, buffer.numbers, (i - 1) * Hit.size, length or 0) or item
+      found[#found + 1] = describe and describe(item, buffer.numbers, (i - 1) * HIT_SIZE, length or 0) or item
     end
   end
   return found
@@ -59,8 +63,8 @@ end
 ---@param at integer
 ---@return Hit
 function hits.new(item, numbers, at)
-  local point = new2(numbers[at + Hit.x], numbers[at + Hit.y])
-  local normal = new2(numbers[at + Hit.normal_x], numbers[at + Hit.normal_y])
+  local point = new2(numbers[at + HIT_X], numbers[at + HIT_Y])
+  local normal = new2(numbers[at + HIT_NORMAL_X], numbers[at + HIT_NORMAL_Y])
   return { item = item, point = point, normal = normal }
 end
 
@@ -71,9 +75,9 @@ end
 ---@param length number
 ---@return Hit
 function hits.along(item, numbers, at, length)
-  local point = new2(numbers[at + Hit.x], numbers[at + Hit.y])
-  local normal = new2(numbers[at + Hit.normal_x], numbers[at + Hit.normal_y])
-  local distance = numbers[at + Hit.distance]
+  local point = new2(numbers[at + HIT_X], numbers[at + HIT_Y])
+  local normal = new2(numbers[at + HIT_NORMAL_X], numbers[at + HIT_NORMAL_Y])
+  local distance = numbers[at + HIT_DISTANCE]
   return { item = item, point = point, normal = normal, distance = distance, t = length > 0 and distance / length or 0 }
 end
 
@@ -101,7 +105,7 @@ function hits.deepest(name, shape, target, filter)
   local count = native.contacts(name, buffers.seal(buffer), filter ~= nil)
   local item, numbers, at = hits.best(buffer, count, filter)
   local hit = item and hits.new(item, numbers, at)
-  if hit then hit.depth = numbers[at + Hit.depth] end
+  if hit then hit.depth = numbers[at + HIT_DEPTH] end
   buffers.release(buffer)
   return hit
 end

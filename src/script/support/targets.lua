@@ -12,6 +12,12 @@ local X, Y
 X, Y = "x", "y"
 
 local Collection, Shape, NONE = native.Collection, native.Shape, native.NONE
+local RECT, CIRCLE, COLLECTION = shapes.RECT, shapes.CIRCLE, native.ShapeKind.collection
+-- Offsets as locals, which the JIT takes for constants.
+local SHAPE_KIND, SHAPE_A, SHAPE_B = Shape.kind, Shape.a, Shape.b
+local SHAPE_SIZE = Shape.size
+local COLLECTION_SIZE, COLLECTION_KIND, COLLECTION_ID = Collection.size, Collection.kind, Collection.id
+local COLLECTION_SKIP, COLLECTION_SKIP_TOO = Collection.skip, Collection.skip_too
 
 local targets = {
   -- The items that stand for a map's tiles, which never move, with their ids.
@@ -33,11 +39,11 @@ end
 ---@param skip_too any
 local function put_collection(buffer, index, skip, skip_too)
   local id_of = index.kind.id_of
-  local numbers, last = buffers.extend(buffer, Collection.size)
-  numbers[last + Collection.kind] = native.ShapeKind.collection
-  numbers[last + Collection.id] = index.id
-  numbers[last + Collection.skip] = id_of(index, skip) or NONE
-  numbers[last + Collection.skip_too] = id_of(index, skip_too) or NONE
+  local numbers, last = buffers.extend(buffer, COLLECTION_SIZE)
+  numbers[last + COLLECTION_KIND] = COLLECTION
+  numbers[last + COLLECTION_ID] = index.id
+  numbers[last + COLLECTION_SKIP] = id_of(index, skip) or NONE
+  numbers[last + COLLECTION_SKIP_TOO] = id_of(index, skip_too) or NONE
   note_entry(buffer, index)
   if index.kind.is_world then
     buffer.world_count = buffer.world_count + 1
@@ -177,15 +183,15 @@ end
 ---@return boolean
 function targets.shift_plain(buffer, name, moved, dx, dy)
   local numbers = buffer.numbers
-  local kind, x, y = numbers[Shape.kind], numbers[Shape.a], numbers[Shape.b]
-  local is_plain = (kind == shapes.RECT or kind == shapes.CIRCLE) and rawget(moved, X) == x and rawget(moved, Y) == y
+  local kind, x, y = numbers[SHAPE_KIND], numbers[SHAPE_A], numbers[SHAPE_B]
+  local is_plain = (kind == RECT or kind == CIRCLE) and rawget(moved, X) == x and rawget(moved, Y) == y
   if not is_plain or buffer.world_count > 1 then return false end
   x, y = native.snap(x + dx), native.snap(y + dy)
   moved[X], moved[Y] = x, y
   local slot = buffer.world_count == 1 and buffer.worlds[1].slots[moved]
   if slot then
-    numbers[Shape.a], numbers[Shape.b] = x, y
-    buffer.count = Shape.size
+    numbers[SHAPE_A], numbers[SHAPE_B] = x, y
+    buffer.count = SHAPE_SIZE
     buffers.push(buffer, slot)
     native.world_set(name, buffer.worlds[1].id, buffers.seal(buffer))
   end
