@@ -1,9 +1,11 @@
 //! One body's move through a target, as a stepper: it pauses whenever it needs an item's response, since
 //! the script that knows cannot be called from here.
 
+mod results;
 mod start;
 
 use glam::DVec2;
+pub use results::{Impact, Moved, SIDES, snap};
 use smallvec::SmallVec;
 
 use super::{
@@ -32,9 +34,6 @@ pub enum Response {
     Ignore,
 }
 
-/// The names of `Moved::sides`.
-pub const SIDES: [&str; 4] = ["ground", "ceiling", "left", "right"];
-
 /// The move is waiting for the response to this obstacle.
 #[derive(Debug)]
 pub struct Ask(pub usize);
@@ -44,22 +43,6 @@ pub struct Obstacle {
     shape: Shape,
     response: Option<Response>,
     reported: bool,
-}
-
-pub struct Impact {
-    pub obstacle: usize,
-    pub t: f64,
-    pub hit: Hit,
-}
-
-#[derive(Default)]
-pub struct Moved {
-    pub offset: DVec2,
-    pub velocity: DVec2,
-    pub impacts: Vec<Impact>,
-    /// The obstacles that are ground, ceiling, left and right.
-    pub sides: [Option<usize>; 4],
-    pub crushed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Default)]
@@ -499,12 +482,4 @@ pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Moved {
     mover.begin(shape.clone(), delta, DVec2::ZERO, Some(Response::Slide));
     mover.run(target).expect("every response is known");
     mover.outcome
-}
-
-/// Rounds away the last bits of error, so that a body lands on a floor at 10 and not at 9.999999999999998.
-pub fn snap(position: f64) -> f64 {
-    // Adding this leaves ten bits of fraction, which rounds to 1024ths without a call to `round`.
-    const SHIFT: f64 = 1.5 * (1_u64 << 42) as f64;
-    let snapped = position + SHIFT - SHIFT;
-    if (snapped - position).abs() < 1e-11 { snapped } else { position }
 }
