@@ -1,5 +1,5 @@
 //! Builds LuaJIT so that compiled loops notice hooks, and with `luajit.h`, which makes compiled code agree with the
-//! interpreter.
+//! interpreter, and gives both the same mathematics on every machine.
 
 use std::{env, fs, path::PathBuf};
 
@@ -14,7 +14,7 @@ fn main() {
     if env::var("TARGET").is_ok_and(|target| target.contains("msvc")) {
         append("CL", "/DLUAJIT_ENABLE_CHECKHOOK /FI../../luajit_changes.h");
     } else {
-        append("TARGET_CFLAGS", "-DLUAJIT_ENABLE_CHECKHOOK -include ../../luajit_changes.h");
+        append("TARGET_CFLAGS", "-DLUAJIT_ENABLE_CHECKHOOK -ffp-contract=off -include ../../luajit_changes.h");
     }
     luajit_src::Build::new().lua52compat(true).debug(false).build().print_cargo_metadata();
 }

@@ -91,3 +91,36 @@ fn a_name_that_hides_another_gets_a_warning() {
     let folder = Folder::with(&[("a.lua", module), ("b.lua", module), ("a_test.lua", suite)]);
     assert_eq!(folder.carom("test").ends_with(0, "SPEED is a local of both a.lua and b.lua").err.lines().count(), 1);
 }
+
+#[cfg(not(windows))]
+#[test]
+fn mathematics_is_the_libm_crate_s_compiled_or_not() {
+    type Case = (&'static str, fn(f64) -> f64);
+    let cases: [Case; 15] = [
+        ("sin(x * 100)", |x| libm::sin(x * 100.0)),
+        ("cos(x * 100)", |x| libm::cos(x * 100.0)),
+        ("tan(x * 3)", |x| libm::tan(x * 3.0)),
+        ("asin(x)", libm::asin),
+        ("acos(x)", libm::acos),
+        ("atan(x * 9)", |x| libm::atan(x * 9.0)),
+        ("sinh(x)", libm::sinh),
+        ("cosh(x)", libm::cosh),
+        ("tanh(x)", libm::tanh),
+        ("exp(x * 9)", |x| libm::exp(x * 9.0)),
+        ("log(x * 9)", |x| libm::log(x * 9.0)),
+        ("log10(x * 9)", |x| libm::log10(x * 9.0)),
+        ("log(x * 9, 3)", |x| libm::log2(x * 9.0) * (1.0 / libm::log2(3.0))),
+        ("atan2(x, 0.3)", |x| libm::atan2(x, 0.3)),
+        ("abs(7 ^ x)", |x| libm::pow(7.0, x)),
+    ];
+    for (call, expected) in cases {
+        let source = format!(
+            "local all = {{}} for i = 1, 3000 do local x = i / 3001 all[i] = math.{call} end
+            for _, value in ipairs(all) do print(('%.17g'):format(value)) end"
+        );
+        let printed = run(&source, "").succeeds();
+        let results = printed.lines().map(|line| line.parse::<f64>().unwrap()).zip(1..);
+        let right = results.filter(|&(result, index)| result == expected(f64::from(index) / 3001.0));
+        assert_eq!(right.count(), 3000, "{call}");
+    }
+}

@@ -2,5 +2,6 @@
 
 pub mod arguments;
 pub mod error;
+mod libm;
 pub mod native;
 pub mod watchdog;
