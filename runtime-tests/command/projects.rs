@@ -37,3 +37,25 @@ fn a_broken_game_is_not_packed() {
     folder.carom("pack game.lua -o play.exe").ends_with(1, "game.lua:1: gfx.image: cannot read \"missing.png\"");
     assert!(!folder.path("play.exe").exists());
 }
+
+#[test]
+fn an_ignore_file_leaves_files_out_unless_the_game_needs_them() {
+    let folder = Folder::with(&[
+        ("g/main.lua", "pcall(require, 'cheats') require 'lib'"),
+        ("g/.caromignore", "\u{feff}*.psd\r\n# Notes\r\n!keep.psd\r\n/raw/\r\ncheats.lua\r\n"),
+        ("g/cheats.lua", ""),
+        ("g/lib.lua", "--"),
+        ("g/art/hero.psd", "1"),
+        ("g/art/keep.psd", "123"),
+        ("g/art/raw/a.txt", "1"),
+        ("g/raw/keep.psd", "1"),
+    ]);
+    let listed = folder.carom("pack g --list").succeeds();
+    let expected = "3 art/keep.psd 1 art/raw/a.txt 2 lib.lua 38 main.lua 44 bytes in 4 files";
+    assert_eq!(listed.split_whitespace().collect::<Vec<_>>().join(" "), expected);
+    folder.write("g/.caromignore", "lib.lua");
+    folder.carom("pack g -o play.exe").ends_with(1, "does not start without what .caromignore leaves out: lib.lua");
+    assert!(!folder.path("play.exe").exists());
+    folder.write("g/.caromignore", "a\n[z-a]");
+    folder.carom("pack g --list").ends_with(2, ".caromignore:2: ");
+}

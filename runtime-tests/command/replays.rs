@@ -52,3 +52,19 @@ fn a_recording_outlives_a_kill() {
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(folder.carom("game.lua --headless --replay play.rec").ends_with(0, "cut short").out.ends_with("\n49\n"));
 }
+
+#[test]
+fn verify_fails_a_replay_that_differs_or_ends_early() {
+    let folder = Folder::with(&[("game.lua", GAME)]);
+    folder.carom("game.lua --headless --frames 20 --record a.rec").succeeds();
+    folder.carom("game.lua --headless --replay a.rec --verify").succeeds();
+    folder.carom("game.lua --headless --verify").ends_with(2, "--replay");
+    for (edit, frame) in
+        [("if carom.frame() == 4 then x = 50 end", 5), ("if carom.frame() == 7 then carom.quit() end", 9)]
+    {
+        folder.write("game.lua", GAME.replace("function update()", &format!("function update() {edit}")));
+        let message = format!("first differs from the recording at frame {frame}");
+        folder.carom("game.lua --headless --replay a.rec").ends_with(0, &message);
+        folder.carom("game.lua --headless --replay a.rec --verify").ends_with(1, &message);
+    }
+}

@@ -59,6 +59,9 @@ pub struct Options {
     /// Play a recording, with its own seed
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Exit with 1 if the replay differs from its recording
+    #[arg(long, requires = "replay")]
+    verify: bool,
     /// What saving one of the game's files does
     #[arg(long, value_name = "MODE", default_value = "patch")]
     on_save: OnSave,
@@ -155,7 +158,12 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
     };
     let has_tools = matches!(source, Source::Path(_));
     let player = player::Options { frames: options.frames, scale: options.scale, reload_mode, has_tools };
-    let window = desktop::Options { player, capture: options.capture_files(), command: words.join(" ") };
+    let window = desktop::Options {
+        player,
+        verifies: options.verify,
+        capture: options.capture_files(),
+        command: words.join(" "),
+    };
     desktop::play(window, || options.launch(source))
 }
 
@@ -182,5 +190,5 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
     if let Some(difference) = game.difference() {
         terminal::warn(difference);
     }
-    capture.finish(&game).map(|()| game.status())
+    capture.finish(&game).map(|()| game.status(options.verify))
 }

@@ -19,6 +19,8 @@ use crate::runtime::{
 pub struct Options {
     pub player: player::Options,
     pub capture: CaptureFiles,
+    /// Whether a replay that differs is a failure.
+    pub verifies: bool,
     /// How to start this game again, for the line that tells how to replay it.
     pub command: String,
 }
@@ -53,7 +55,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     let capture = Capture::new(options.capture, &game)?;
     match game.fault() {
         Some(fault) => terminal::tell(fault),
-        None if game.exit_code().is_some() || !game.has_frames() => return finish(game, capture),
+        None if game.exit_code().is_some() || !game.has_frames() => return finish(game, capture, options.verifies),
         None => {}
     }
     let mut player = Player::new(game, options.player);
@@ -62,16 +64,16 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     driver.play(&mut player);
     drop(driver.link);
     driver.writers.into_iter().for_each(|writer| _ = writer.join());
-    finish(player.into_game(), driver.capture)
+    finish(player.into_game(), driver.capture, options.verifies)
 }
 
-fn finish(mut game: Game, capture: Capture) -> Result<u8, String> {
+fn finish(mut game: Game, capture: Capture, verifies: bool) -> Result<u8, String> {
     let had_failed = game.fault().is_some();
     game.close_files();
     if let Some(fault) = game.fault().filter(|_| !had_failed) {
         terminal::tell(fault);
     }
-    capture.finish(&game).map(|()| game.status())
+    capture.finish(&game).map(|()| game.status(verifies))
 }
 
 impl Driver {

@@ -78,9 +78,10 @@ impl Game {
         self.fault.as_ref()
     }
 
-    /// The exit status of a run that ends now.
-    pub(crate) fn status(&self) -> u8 {
-        if self.fault.is_some() { 1 } else { self.exit.unwrap_or(0) }
+    /// The exit status of a run that ends now. A run that `verifies` fails if its replay has differed.
+    pub(crate) fn status(&self, verifies: bool) -> u8 {
+        let has_failed = self.fault.is_some() || verifies && self.difference().is_some();
+        if has_failed { 1 } else { self.exit.unwrap_or(0) }
     }
 
     /// Whether there is an `update` or a `draw`.
@@ -101,9 +102,10 @@ impl Game {
         self.first_difference
     }
 
-    /// What there is to say about a replay that has differed.
+    /// What there is to say about a replay that has differed, or whose game has ended before it.
     pub(crate) fn difference(&self) -> Option<String> {
-        let step = self.first_difference?;
+        let has_ended_early = self.is_replaying() && (self.exit.is_some() || self.is_initialized && !self.has_frames());
+        let step = self.first_difference.or(has_ended_early.then_some(self.steps + 1))?;
         Some(format!("the replay first differs from the recording at frame {step}{}", self.script.suspects()))
     }
 
