@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::{disk::write_atomically, gif::Gif, recorder::Recorder};
-use crate::{runtime::Game, storage::cannot_write};
+use super::{gif::Gif, machine::Desktop, recorder::Recorder};
+use crate::runtime::{Game, write_png};
 
 #[derive(Clone, Default)]
 pub struct CaptureFiles {
@@ -70,8 +70,7 @@ impl Capture {
         let gif = only_frame.and(self.gif.take().map_or(Ok(()), Gif::finish));
         let screenshot = self.files.screenshot.as_ref().map_or(Ok(()), |path| {
             self.enlarged_size(game)?;
-            let bytes = game.with_screen(|screen| screen.enlarged(self.files.scale).to_png());
-            bytes.and_then(|bytes| write_atomically(path, &bytes)).map_err(|error| cannot_write(path, &error))
+            game.with_screen(|screen| write_png(&Desktop, path, &screen.enlarged(self.files.scale)))
         });
         self.problem.map_or(recording, Err).and(gif).and(screenshot)
     }

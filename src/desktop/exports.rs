@@ -10,12 +10,14 @@ use super::{
     disk::write_atomically,
     gif::Gif,
     link::{Export, Message},
+    machine::Desktop,
     terminal::{self, shell_word},
 };
 use crate::{
     runtime::{
         Game,
         player::{Command, Player},
+        write_png,
     },
     storage::cannot_write,
 };
@@ -50,8 +52,7 @@ pub fn write(export: Export, player: &mut Player, sender: &Sender<Message>) -> O
         }
         Export::Screenshot => {
             let path = unused_path(player.game(), "png");
-            let outcome = player.view().picture.to_png().and_then(|bytes| write_atomically(&path, &bytes));
-            report(&path, outcome.map_err(|error| cannot_write(&path, &error)))
+            report(&path, write_png(&Desktop, &path, &player.view().picture))
         }
         Export::Gif => match start_gif(player, sender.clone()) {
             Ok(writer) => return Some(writer),

@@ -20,7 +20,7 @@ pub mod terminal;
 mod watcher;
 mod window;
 
-use std::sync::mpsc;
+use std::{sync::mpsc, thread::Scope};
 
 pub use capture::{Capture, CaptureFiles};
 pub use game_thread::Options;
@@ -35,8 +35,6 @@ use crate::{
     script::Interrupt,
 };
 
-const THREAD_FAILED: &str = "internal error: the game's thread failed";
-
 /// Plays a game in a window, and returns the exit status. The launch is made on the game's own thread.
 pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + Send) -> Result<u8, String> {
     let (commands, inbox) = mpsc::channel();
@@ -45,13 +43,11 @@ pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + 
     let has_tools = options.player.has_tools;
     let link = link::Link::new(inbox, outbox, commands.clone(), interrupt.clone());
     std::thread::scope(|scope| {
-        let game = std::thread::Builder::new()
-            .spawn_scoped(scope, || on_deep_stack(move || game_thread::run(options, launch()?, link)))
-            .map_err(|error| format!("cannot start the game's thread: {error}"))?;
+        let join = spawn_deep(scope, move || game_thread::run(options, launch()?, link))?;
         let shown = window::show(views, &commands, has_tools);
         _ = commands.send(link::Message::Close);
         interrupt.set(true);
-        let status = game.join().unwrap_or_else(|_| Err(THREAD_FAILED.into()))?;
+        let status = join()?;
         // A script's own error matters more than the lack of a display to show it on.
         if status == 0 { shown.map(|()| status) } else { Ok(status) }
     })
@@ -59,9 +55,15 @@ pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + 
 
 /// Waits for work on a thread that has the stack for scripts.
 pub fn on_deep_stack(work: impl FnOnce() -> Result<u8, String> + Send) -> Result<u8, String> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(Game::STACK_BYTES).spawn_scoped(scope, work);
-        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-        thread.join().unwrap_or_else(|_| Err(THREAD_FAILED.into()))
-    })
+    std::thread::scope(|scope| spawn_deep(scope, work)?())
+}
+
+/// Starts work on a thread that has the stack for scripts, and returns a function that waits for its exit status.
+fn spawn_deep<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() -> Result<u8, String> + Send + 'scope,
+) -> Result<impl FnOnce() -> Result<u8, String>, String> {
+    let thread = std::thread::Builder::new().stack_size(Game::STACK_BYTES).spawn_scoped(scope, work);
+    let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+    Ok(|| thread.join().unwrap_or_else(|_| Err("internal error: the game's thread failed".into())))
 }

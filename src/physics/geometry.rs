@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::DVec2;
 use rapier2d::prelude::{self as rapier, ColliderBuilder, RigidBody, Rotation, SharedShape};
 
-use super::{body::State, body::to_f32, body::to_f64};
+use super::body::{State, to_f32, to_f64};
 use crate::{
     collide::{Aabb, Outline, Shape},
     math::vector::{angle, from_angle},

@@ -8,7 +8,11 @@ use rapier2d::prelude::{
 };
 
 use super::joint::{Attached, Blueprint, Joint, JointKind, STRETCH, Winding};
-use super::{body::to_f32, body::to_f64, geometry::Pose, world::World};
+use super::{
+    body::{to_f32, to_f64},
+    geometry::Pose,
+    world::World,
+};
 use crate::math::vector::angle;
 
 impl World {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use glam::DVec2;
 use rapier2d::prelude::*;
 
-use super::{body::to_f32, body::to_f64};
+use super::body::{to_f32, to_f64};
 use crate::collide::{Aabb, Index, Shape, World};
 
 /// Colliders this close are flush. It allows for the rounding of f32.

@@ -4,9 +4,11 @@
 mod frame_cache;
 mod game;
 mod launch;
+mod picture;
 pub mod player;
 mod timeline;
 
 pub use game::Game;
 pub use launch::Launch;
+pub use picture::write_png;
 pub use timeline::END;

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     machine::Stream,
-    storage::{Access, Contents, Store, Versions},
+    storage::{Access, Contents, Store},
 };
 
 /// Voices that a reload's top level starts are never heard, and are numbered from here so as not to be taken for others.
@@ -61,7 +61,7 @@ struct Title {
 
 impl Host {
     pub fn new(settings: Rc<Settings>, start: Start, lua: WeakLua, watchdog: Watchdog, trial: Trial) -> Host {
-        let state = State::new(&settings, start.seed, start.files.with_changes(&Versions::new()), start.store.fork());
+        let state = State::new(&settings, start.seed, start.files.fork(), start.store.fork());
         Host {
             rerun: Rerun { declared: state.declared(), set_aside: None, proposed: None },
             title: Title { trial, coming: None, has_loaded_value: false },
@@ -91,7 +91,7 @@ impl Host {
 
     /// A start from the files and the saved data as they are now.
     pub fn start_from_here(&self) -> Start {
-        Start { files: self.state.files.with_changes(&Versions::new()), store: self.state.store.fork(), ..self.start }
+        Start { files: self.state.files.fork(), store: self.state.store.fork(), ..self.start }
     }
 
     /// Notes what the first top level asked for.
@@ -101,7 +101,7 @@ impl Host {
 
     /// Sets the game's state aside, but for its objects, to which the new top level adds.
     pub fn begin_rerun(&mut self) {
-        let files = self.state.files.with_changes(&Versions::new());
+        let files = self.state.files.fork();
         let mut fresh = State::new(&self.settings, self.start.seed, files, self.start.store.fork());
         fresh.audio.last_voice = FIRST_UNHEARD_VOICE;
         fresh.objects = std::mem::take(&mut self.state.objects);
@@ -147,8 +147,9 @@ impl Host {
     /// Runs work on the saved data, and shows the warnings that it leads to.
     pub fn with_store<R>(&mut self, work: impl FnOnce(&mut Store, Access) -> R) -> R {
         let is_untitled = self.state.first_title.is_none() && self.state.config.title == self.settings.title;
-        let depends_on_title = self.state.store.keeps_apart("a", "b");
-        if is_untitled && depends_on_title && self.state.frame == 0 && self.title.coming.is_none() {
+        let is_unknown = is_untitled && self.state.frame == 0 && self.title.coming.is_none();
+        let depends_on_title = || self.state.store.keeps_apart("a", "b");
+        if is_unknown && depends_on_title() {
             self.title.coming = Some(self.foresee_title());
         }
         let title = &self.state.config.title;

@@ -134,7 +134,7 @@ impl Instance {
     }
 
     pub fn lua_bytes(&self) -> usize {
-        self.lua.used_memory()
+        self.host().lua_bytes()
     }
 
     pub fn suspects(&self) -> Suspects {

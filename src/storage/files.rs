@@ -77,9 +77,16 @@ impl Files {
         Files { first: self.first.clone(), first_bytes: self.first_bytes.clone(), ..fresh }
     }
 
-    /// As `at_start`, but with the reloads so far and then these changes.
+    /// As `at_start`, but with a copy of the reloads so far.
+    pub fn fork(&self) -> Files {
+        Files { changed: self.changed.clone(), ..self.at_start() }
+    }
+
+    /// A fork that has these changes too.
     pub fn with_changes(&self, changes: &Versions) -> Files {
-        Files { changed: self.changed.clone().into_iter().chain(changes.clone()).collect(), ..self.at_start() }
+        let mut files = self.fork();
+        files.changed.extend(changes.clone());
+        files
     }
 
     /// Files that share nothing with these, and start as these are after the changes.

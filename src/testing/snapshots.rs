@@ -5,7 +5,8 @@ use std::path::Path;
 use super::Options;
 use crate::{
     raster::{Bitmap, Texture},
-    storage::{cannot_write, folder_of, reason, safe_name},
+    runtime::write_png,
+    storage::{folder_of, reason, safe_name},
 };
 
 const RGB: u32 = 0xff_ffff;
@@ -32,17 +33,13 @@ fn difference(expected: &Bitmap, actual: &Bitmap) -> (Bitmap, usize) {
 
 /// The picture is `snapshots/SUITE/NAME.png`, beside the suite.
 pub fn compare(suite: &Path, name: &[u8], screen: &Bitmap, options: &Options) -> Result<(), String> {
-    let write_png = |path: &Path, picture: &Bitmap| {
-        let outcome = picture.to_png().and_then(|bytes| options.machine.write_file(path, &bytes));
-        outcome.map_err(|error| cannot_write(path, &error))
-    };
     let folder = folder_of(suite).join("snapshots").join(suite.file_stem().unwrap_or_default());
     let [stored, actual, diff] = [".png", ".actual.png", ".diff.png"].map(|end| folder.join(safe_name(name) + end));
     match read(&stored, options).map(|expected| difference(&expected, screen)) {
         Ok((_, 0)) => {}
-        _ if options.update => write_png(&stored, screen)?,
+        _ if options.update => write_png(options.machine, &stored, screen)?,
         Ok((picture, count)) => {
-            write_png(&actual, screen).and_then(|()| write_png(&diff, &picture))?;
+            write_png(options.machine, &actual, screen).and_then(|()| write_png(options.machine, &diff, &picture))?;
             let [stored, actual, diff] = [&stored, &actual, &diff].map(|path| path.display());
             return Err(format!(
                 "{count} pixels differ from the snapshot; --update accepts the new picture\nexpected:   {stored}\nactual:     {actual}\ndifference: {diff}"

@@ -181,7 +181,7 @@ impl Player {
         if self.options.has_tools {
             self.keep_frame();
         }
-        if let Some(difference) = self.game.difference().filter(|_| !had_differed) {
+        if !had_differed && let Some(difference) = self.game.difference() {
             self.announce(difference);
         } else if was_replaying && !self.game.is_replaying() {
             self.notify("the replay is over; you have the controls".into());

@@ -24,13 +24,11 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("is_frozen", |host: &mut Host| host.state.frozen);
     natives.function("print", |host, (text, is_error): (BString, bool)| {
         host.print(&text, if is_error { Stream::Errors } else { Stream::Output });
-        true
     });
 
     natives.ffi("flush_output", |host: &mut Host| host.settings.machine.flush());
     natives.function("warn", |host, text: BString| {
         host.warn(host.state.files.with_whole_path(&text.to_string()));
-        true
     });
 
     natives.attempt("read_file", |host, lua, path: BString| {
@@ -53,7 +51,6 @@ pub fn register(natives: &mut Natives) {
     });
     natives.function("discard_save", |host, name: BString| {
         host.with_store(|store, access| store.discard(access, Slot::Value(name.into())));
-        true
     });
     natives.attempt("saved_length", |host, _, path: BString| {
         with_slot(host, path, true, |store, access, slot| store.load(access, &slot, <[u8]>::len))

@@ -10,7 +10,7 @@ use std::{
     rc::Rc,
 };
 
-use mlua::{FromLuaMulti, IntoLua, LightUserData, Lua, Table};
+use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, Table};
 
 use super::{
     arguments::{Argument, Choice, Record, Reply},
@@ -194,7 +194,7 @@ impl<'a> Natives<'a> {
     }
 
     /// An ordinary mlua function, for a call that is made rarely and cannot fail.
-    pub fn function<Arguments: FromLuaMulti, R: IntoLua>(
+    pub fn function<Arguments: FromLuaMulti, R: IntoLuaMulti>(
         &mut self,
         name: &str,
         function: impl Fn(&mut Host, Arguments) -> R + 'static,
