@@ -32,3 +32,4 @@ files["src/script/vm/native.meta.lua"] = { max_line_length = false }
 files["examples/benchmarks"] = { read_globals = { "SCENE", "TIMES" }, globals = { "love" } }
 files["runtime-tests/fixtures/modules"] = { globals = { "MODE" } }
 files["src/cli/template/busted.lua"] = { allow_defined_top = true, ignore = { "12[01]", "131" } }
+files["runtime-tests/fixtures/everywhere/corners.lua"] = { max_line_length = false }

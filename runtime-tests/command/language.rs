@@ -92,7 +92,6 @@ fn a_name_that_hides_another_gets_a_warning() {
     assert_eq!(folder.carom("test").ends_with(0, "SPEED is a local of both a.lua and b.lua").err.lines().count(), 1);
 }
 
-#[cfg(not(windows))]
 #[test]
 fn mathematics_is_the_libm_crate_s_compiled_or_not() {
     type Case = (&'static str, fn(f64) -> f64);

@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     collections::BTreeMap,
+    ffi::{OsStr, OsString},
     io,
     path::{Component, Path, PathBuf},
     rc::Rc,
@@ -138,9 +139,29 @@ impl Files {
     /// The file as it is now, whatever is held.
     pub fn fetch(&self, name: &str) -> io::Result<Contents> {
         match &self.origin {
+            Origin::Folder(_) if self.is_in_wrong_case(name) => Err(io::ErrorKind::NotFound.into()),
             Origin::Folder(_) => self.machine.read_file(&self.path_of(name), &self.limits).map(Contents::from),
             Origin::Pack(files) => files.get(name).cloned().flatten().ok_or(io::ErrorKind::NotFound.into()),
         }
+    }
+
+    /// Whether the name leads to a file only because this disk ignores letter case, as a pack and other systems do not.
+    fn is_in_wrong_case(&self, name: &str) -> bool {
+        let other = if name == name.to_uppercase() { name.to_lowercase() } else { name.to_uppercase() };
+        // Most such disks tell the true spelling here, which saves listing the folders.
+        let is_in_doubt = self.machine.real_path(&self.path_of(&other)).is_some_and(|real| !real.ends_with(name));
+        let is_misspelt = |path: &Path| {
+            let Some((folder, part)) = path.parent().zip(path.file_name()) else { return false };
+            let names = self.listing(folder);
+            let lowered = |name: &OsStr| name.to_string_lossy().to_lowercase();
+            !names.iter().any(|name| name == part) && names.iter().any(|name| lowered(name) == lowered(part))
+        };
+        is_in_doubt && Path::new(name).ancestors().any(is_misspelt)
+    }
+
+    /// The names in one of the game's folders.
+    fn listing(&self, folder: &Path) -> Vec<OsString> {
+        self.machine.list_folder(&self.path_of(&folder.join(".").to_string_lossy())).unwrap_or_default()
     }
 
     pub fn try_read(&self, name: &str) -> Option<Contents> {
@@ -170,16 +191,13 @@ impl Files {
         if let Origin::Pack(files) = &self.origin {
             return files.keys().cloned().collect();
         }
-        let listing = |folder: &Path| {
-            self.machine.list_folder(&self.path_of(&folder.join(".").to_string_lossy())).unwrap_or_default()
-        };
         let mut folder = PathBuf::new();
         for part in Path::new(name).parent().into_iter().flat_map(Path::components) {
-            let names = if matches!(part, Component::Normal(_)) { listing(&folder) } else { Vec::new() };
+            let names = if matches!(part, Component::Normal(_)) { self.listing(&folder) } else { Vec::new() };
             let alike = names.into_iter().find(|name| name.eq_ignore_ascii_case(part));
             folder.push(alike.as_deref().unwrap_or(part.as_os_str()));
         }
-        listing(&folder).into_iter().map(|name| normalized(&folder.join(name).to_string_lossy())).collect()
+        self.listing(&folder).into_iter().map(|name| normalized(&folder.join(name).to_string_lossy())).collect()
     }
 
     /// Every file that the game has asked for, as the game has it.

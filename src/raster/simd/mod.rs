@@ -1,5 +1,7 @@
 //! The span routines. Each is written once over `Lanes`, so every SIMD level gives the same bytes.
 
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -26,6 +28,8 @@ enum Set {
     Avx2,
     #[cfg(target_arch = "x86_64")]
     Avx512,
+    #[cfg(target_arch = "aarch64")]
+    Neon,
 }
 
 /// Some pixels in a register.
@@ -280,6 +284,8 @@ impl Level {
         let levels = levels
             .chain(x86::has_avx2().then_some(("avx2", Level(Set::Avx2))))
             .chain(x86::has_avx512().then_some(("avx512", Level(Set::Avx512))));
+        #[cfg(target_arch = "aarch64")]
+        let levels = levels.chain([("neon", Level(Set::Neon))]);
         levels.collect()
     }
 
@@ -300,6 +306,8 @@ impl Level {
                 Set::Avx2 => x86::run_avx2(job, blend, target),
                 #[cfg(target_arch = "x86_64")]
                 Set::Avx512 => x86::run_avx512(job, blend, target),
+                #[cfg(target_arch = "aarch64")]
+                Set::Neon => neon::run(job, blend, target),
             }
         }
     }
@@ -308,10 +316,10 @@ impl Level {
     #[inline(always)]
     pub fn widen<R>(self, work: impl FnOnce() -> R) -> R {
         match self.0 {
-            Set::Portable => work(),
             // SAFETY: as in `run`; the AVX-512 level includes AVX2.
             #[cfg(target_arch = "x86_64")]
             Set::Avx2 | Set::Avx512 => unsafe { x86::with_avx2(work) },
+            _ => work(),
         }
     }
 

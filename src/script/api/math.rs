@@ -20,6 +20,7 @@ impl Choice for Wave {
 }
 
 pub fn register(natives: &mut Natives) {
+    natives.ffi("log2", libm::log2);
     natives.ffi("lerp", scalar::lerp);
     natives.ffi("remap", scalar::remap);
     natives.ffi("sign", scalar::sign);

@@ -205,7 +205,7 @@ function packages.new(loaded)
     searchers = loaders,
     path = "?.lua;?/init.lua",
     cpath = native.trusted and package.cpath or "",
-    config = package.config,
+    config = native.trusted and package.config or "/\n;\n?\n!\n-\n",
     searchpath = searchpath,
     seeall = seeall,
     loadlib = native.trusted and package.loadlib or nil,

@@ -3,6 +3,7 @@
 
 local check = require "script.support.check"
 local contents = require "script.support.contents"
+local date = require "script.stdlib.date"
 local files = require "script.stdlib.files"
 local guard = require "script.support.guard"
 local modules = require "script.stdlib.modules"
@@ -100,6 +101,26 @@ function globals.setfenv(which, env)
   return setfenv(fn --[[@as function]], check.type("setfenv", 2, env, "table"))
 end
 
+-- With a base, Windows reads only 32 bits, and gives the largest such number for all that are larger.
+if package.config:sub(1, 1) == "\\" then
+  ---@param text any
+  ---@param base integer?
+  ---@return number?
+  function globals.tonumber(text, base)
+    local number = tonumber(text, base --[[@as integer]])
+    if base == nil or base == 10 or not number or math.abs(number) ~= 0xffffffff then return number end
+    local digits = string.match(text, base == 16 and "^%W*0[xX](%w+)" or "%w+") or string.match(text, "%w+")
+    -- Each half is exact, so that the sum is rounded once.
+    local high, low = 0, 0
+    for digit in string.gmatch(digits, ".") do
+      low = low * base + tonumber(digit, base)
+      high = high * base + math.floor(low / 2 ^ 32)
+      low = low % 2 ^ 32
+    end
+    return math.min(high * 2 ^ 32 + low, 2 ^ 64) * (number < 0 and -1 or 1)
+  end
+end
+
 local MAX_RESUMES = 200
 local resumes = 0
 
@@ -163,15 +184,26 @@ function libraries.coroutine.isyieldable()
   return coroutine.running() ~= guard.thread and coroutine.isyieldable()
 end
 
+-- With a base, LuaJIT on Windows works a logarithm out another way.
+---@param x number
+---@param base number?
+---@return number
+function libraries.math.log(x, base)
+  x = tonumber(x) or check.type("math.log", 1, x, "number")
+  if base == nil then return math.log(x) end
+  base = tonumber(base) or check.type("math.log", 2, base, "number")
+  return native.log2(x) * (1 / native.log2(base))
+end
+
 ---@return number
 function libraries.os.clock()
   return native.time()
 end
 
----@param date osdateparam?
----@return integer
-function libraries.os.time(date)
-  if date ~= nil then return os.time(check.type("os.time", 1, date, "table")) end
+---@param fields osdateparam?
+---@return integer?
+function libraries.os.time(fields)
+  if fields ~= nil then return date.time_of(check.type("os.time", 1, fields, "table")) end
   return native.start_time + math.floor(native.time() + 1e-9)
 end
 
@@ -180,7 +212,7 @@ end
 ---@return string|osdate
 function libraries.os.date(layout, time)
   layout = check.optional(check.type, "os.date", 1, layout, "%c", "string")
-  return os.date(layout, check.optional(check.within, "os.date", 2, time, libraries.os.time(), -1e15, 1e15))
+  return date.format(layout, check.optional(check.within, "os.date", 2, time, libraries.os.time(), -1e15, 1e15))
 end
 
 ---@param code integer|boolean|nil

@@ -1,4 +1,4 @@
-//! Lua's mathematics, from the `libm` crate, which gives the same bits on every machine. `luajit.h` sends LuaJIT's calls
+//! Lua's mathematics, from the `libm` crate, which gives the same bits on every machine. `build/luajit.h` sends LuaJIT's calls
 //! here. The names are Carom's own, so a program that embeds Carom keeps its system's `sin`.
 
 macro_rules! route {
@@ -16,4 +16,12 @@ route! { sin(x) cos(x) tan(x) asin(x) acos(x) atan(x) sinh(x) cosh(x) tanh(x) ex
 #[unsafe(export_name = "carom_pow")]
 extern "C" fn pow(x: f64, y: f64) -> f64 {
     if y == 2.0 { x * x } else { libm::pow(x, y) }
+}
+
+/// MinGW's loses the sign of a zero fraction.
+#[unsafe(export_name = "carom_modf")]
+extern "C" fn modf(x: f64, whole: &mut std::mem::MaybeUninit<f64>) -> f64 {
+    let (fraction, rest) = libm::modf(x);
+    whole.write(rest);
+    fraction
 }

@@ -230,6 +230,7 @@
 ---@field mesh fun(name: string, a: Numbers): integer
 ---@field volumes_meeting fun(name: string, a: Numbers, b: boolean): integer
 ---@field raycast3 fun(name: string, a: Numbers, b: number, c: number, d: number, e: number): integer
+---@field log2 fun(a: number): number
 ---@field lerp fun(a: number, b: number, c: number): number
 ---@field remap fun(a: number, b: number, c: number, d: number, e: number): number
 ---@field sign fun(a: number): number

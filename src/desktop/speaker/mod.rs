@@ -1,18 +1,13 @@
 //! The sound device. It is opened at the first sound, and again whenever it goes away. Without one, the game plays in
 //! silence. A device that has gone can block any call for good, so each has a thread that no one ever waits for.
 
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
+mod device;
+
 use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
     time::{Duration, Instant},
-};
-
-use maudio::{
-    audio::sample_rate::SampleRate,
-    context::ContextBuilder,
-    device::{
-        Device,
-        device_builder::{DeviceBuilder, DeviceBuilderOps},
-    },
 };
 
 use crate::audio::{Audio, Mixer};
@@ -38,36 +33,16 @@ fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
     output.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// ALSA floods standard error when it finds no card, so it is asked only if there is one.
-#[cfg(target_os = "linux")]
-fn choose_backends(context: &mut ContextBuilder) {
-    use maudio::backend::Backend;
-    let plays = |name: String| name.starts_with("pcm") && name.ends_with('p');
-    let mut devices = std::fs::read_dir("/dev/snd").into_iter().flatten().flatten();
-    let has_card = devices.any(|device| plays(device.file_name().to_string_lossy().into()));
-    context.preferred_backends([Backend::PulseAudio].into_iter().chain(has_card.then_some(Backend::Alsa)));
-}
-
-#[cfg(not(target_os = "linux"))]
-fn choose_backends(_: &mut ContextBuilder) {}
-
 /// Plays for as long as `alive` lives.
-fn open(output: Weak<Mutex<Output>>, alive: Weak<()>) -> Option<Device<f32>> {
-    const _: () = assert!(crate::audio::SAMPLE_RATE == 48_000);
-    let mut context = ContextBuilder::new();
-    choose_backends(&mut context);
-    let mut builder = DeviceBuilder::playback().f32();
-    builder.context(&context.build().ok()?).sample_rate(SampleRate::Sr48000).playback_channels(2);
-    let render = move |samples: &mut [f32]| match output.upgrade().filter(|_| alive.strong_count() > 0) {
+fn open(output: Weak<Mutex<Output>>, alive: Weak<()>) -> Option<impl Sized> {
+    device::open(move |samples: &mut [f32]| match output.upgrade().filter(|_| alive.strong_count() > 0) {
         Some(output) => {
             let mut output = lock(&output);
             output.pulled_at = Instant::now();
             output.mixer.render(samples);
         }
         None => samples.fill(0.0),
-    };
-    let mut device = builder.with_callback(move |_, samples| render(samples)).ok()?;
-    device.device_start().ok().map(|()| device)
+    })
 }
 
 /// Waits for a device, and plays on it until it or the speaker has gone.
