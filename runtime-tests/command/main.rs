@@ -4,6 +4,7 @@ mod docs;
 mod files;
 mod language;
 mod limits;
+mod packing;
 mod projects;
 mod replays;
 mod running;

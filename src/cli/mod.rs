@@ -11,7 +11,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Parser, Subcommand};
 
-use crate::desktop::{disk::pack_inside, on_deep_stack, terminal};
+use crate::desktop::{alert, join_terminal, on_deep_stack, packed, terminal};
 
 /// Runs 2D games written in Lua: save a file to change the running game, and test it with no display.
 #[derive(Parser)]
@@ -56,8 +56,10 @@ struct PackedArguments {
 
 /// Does what the `carom` command does, with this process's arguments. Call it from `main`, before any thread is started.
 pub fn run_command() -> ExitCode {
+    join_terminal();
     ExitCode::from(dispatch().unwrap_or_else(|problem| {
         terminal::tell(format_args!("carom: {problem}"));
+        alert(&problem);
         2
     }))
 }
@@ -70,7 +72,7 @@ fn dispatch() -> Result<u8, String> {
             Ok(usage.exit_code() as u8)
         })
     }
-    if let Some(pack) = std::env::current_exe().map_or(Ok(None), |executable| pack_inside(&executable))? {
+    if let Some(pack) = packed::own_game()? {
         return parsed(|PackedArguments { options }| run::run(run::Source::Pack(pack), options));
     }
     parsed(|arguments| match arguments {

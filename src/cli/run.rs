@@ -143,7 +143,6 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
-    #[cfg(target_os = "linux")]
     // SAFETY: no other thread has been started.
     unsafe {
         desktop::prepare();

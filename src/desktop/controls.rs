@@ -78,6 +78,8 @@ impl Controls {
                 }
             }
             Action::Wheel(notches) => self.send(Command::Event(Event::Wheel(notches))),
+            #[cfg(target_os = "macos")]
+            Action::Close => _ = self.commands.send(Message::Close),
             Action::FocusLost => {
                 self.held.clone().into_iter().for_each(|name| self.set_button(name, false));
                 self.send(Command::FocusLost);

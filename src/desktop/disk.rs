@@ -8,7 +8,7 @@ use std::{
 
 use crate::{
     limits::Limits,
-    storage::{folder_of, pack::Pack, reason},
+    storage::{folder_of, reason},
 };
 
 /// Refuses what could hang or fill the memory: devices, pipes and files past the limit.
@@ -30,6 +30,7 @@ pub fn read_limited(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
 
 /// Makes temporary files that will take an ordinary one's place, and so gets ordinary permissions.
 pub fn temporary_builder() -> tempfile::Builder<'static, 'static> {
+    #[cfg_attr(windows, allow(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
@@ -43,6 +44,14 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     file.persist(path)?;
+    Ok(())
+}
+
+/// As `write_atomically`, for a file that can be run.
+pub fn write_program(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_atomically(path, bytes)?;
+    #[cfg(unix)]
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     Ok(())
 }
 
@@ -71,9 +80,4 @@ pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
     }
     let mut found = Vec::new();
     visit(folder, &mut Vec::new(), &mut found).map(|()| found)
-}
-
-/// The game that is appended to an executable, if any is.
-pub fn pack_inside(executable: &Path) -> Result<Option<Pack>, String> {
-    File::open(executable).map_or(Ok(None), Pack::read)
 }

@@ -78,12 +78,11 @@ fn start_gif(player: &mut Player, sender: Sender<Message>) -> Result<JoinHandle<
     }))
 }
 
-/// `command` starts the game again.
-pub fn leave_recording(game: &Game, command: &str) {
+/// Returns where it is. `command` starts the game again.
+pub fn leave_recording(game: &Game, command: &str) -> Option<PathBuf> {
     let hash = xxhash_rust::xxh3::xxh3_64(game.timeline_bytes().unwrap_or_default());
     let path = std::env::temp_dir().join(format!("carom-error-{:08x}.rec", hash as u32));
-    match write_recording(game, &path) {
-        Ok(()) => terminal::tell(format_args!("To see it again: {command} --replay {}", shell_word(&path))),
-        Err(problem) => terminal::warn(problem),
-    }
+    write_recording(game, &path).inspect_err(|problem| terminal::warn(problem)).ok()?;
+    terminal::tell(format_args!("To see it again: {command} --replay {}", shell_word(&path)));
+    Some(path)
 }

@@ -122,8 +122,9 @@ impl FrontEnd for Driver {
         self.capture.new_timeline(game).inspect_err(|problem| self.capture.give_up(problem))
     }
 
-    fn after_error(&mut self, game: &Game) {
-        exports::leave_recording(game, &self.command);
+    fn after_error(&mut self, game: &Game) -> Option<String> {
+        let path = exports::leave_recording(game, &self.command)?;
+        Some(format!("To show its author what happened, send this recording:\n{}", path.display()))
     }
 
     fn silence(&mut self) {

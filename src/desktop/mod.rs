@@ -11,6 +11,7 @@ mod gif;
 mod link;
 mod machine;
 mod overlay;
+pub mod packed;
 mod pads;
 mod recorder;
 mod saves;
@@ -26,8 +27,7 @@ pub use capture::{Capture, CaptureFiles};
 pub use game_thread::Options;
 pub use machine::Desktop;
 pub use saves::DiskSaves;
-#[cfg(target_os = "linux")]
-pub use system::prepare;
+pub use system::{alert, join_terminal, prepare};
 pub use watcher::Watcher;
 
 use crate::{

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use minifb::{MouseMode, ScaleMode, Window, WindowOptions};
+use minifb::{ScaleMode, Window, WindowOptions};
 
 use super::{
     controls::Controls,
@@ -13,10 +13,7 @@ use super::{
     overlay::{Letterbox, Overlay},
     system::{self, Action, Listener},
 };
-use crate::{
-    raster::Bitmap,
-    runtime::player::{Command, View},
-};
+use crate::{raster::Bitmap, runtime::player::View};
 
 /// minifb cannot wait for input, so the window is polled between frames.
 const POLL: Duration = Duration::from_millis(2);
@@ -74,13 +71,12 @@ pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) 
         } else {
             window.update();
         }
-        if let Some((x, y)) = window.get_unscaled_mouse_pos(MouseMode::Pass) {
+        if let Some((x, y)) = listener.pointer(&window) {
             controls.apply(Action::Pointer(x, y), &letterbox);
         }
         listener.poll(&mut window).into_iter().for_each(|action| controls.apply(action, &letterbox));
-        if controls.take_fullscreen_toggle() && !system::toggle_fullscreen(&window) {
-            _ = commands
-                .send(Message::Player(Command::Notice("F11 works only on Linux; maximise the window instead".into())));
+        if controls.take_fullscreen_toggle() {
+            listener.toggle_fullscreen(&window);
         }
         match views.recv_timeout(POLL) {
             Ok(next) => {

@@ -1,7 +1,7 @@
 //! A game's files, appended to an executable: the main file's name, the default title and each file, then a
 //! trailer with their length, their XXH3 hash, a version byte and `CAROMPAK`.
 
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Cursor, Read, Seek, SeekFrom};
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -51,6 +51,12 @@ impl Pack {
         unpack().map(Some).ok_or_else(|| "the game packed in this program is damaged".into())
     }
 
+    /// The last whole pack anywhere in an executable, for one that has had a signature added.
+    pub fn find(bytes: &[u8]) -> Option<Pack> {
+        let mut ends = memchr::memmem::rfind_iter(bytes, &MAGIC).map(|at| at + MAGIC.len());
+        ends.find_map(|end| Pack::read(Cursor::new(&bytes[..end])).ok()?)
+    }
+
     pub fn parse(body: &[u8]) -> Option<Pack> {
         let mut reader = Reader(body);
         let mut pack = Pack { main: reader.text()?, title: reader.text()?, files: Versions::new() };
@@ -63,8 +69,6 @@ impl Pack {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Cursor;
-
     use super::*;
     use crate::math::rng::Generator;
 

@@ -48,15 +48,16 @@ impl Layout {
     }
 
     fn key(&self, pad: usize, key: Key, is_down: bool) -> Vec<Event> {
-        let has_analog_triggers = self.has(Axis::ABS_GAS) || self.has(Axis::ABS_RZ) && self.has(Axis::ABS_RX);
+        let has_analog_triggers =
+            self.has(Axis::ABS_GAS) || self.has(Axis::ABS_HAT2X) || self.has(Axis::ABS_RZ) && self.has(Axis::ABS_RX);
         let name = match key {
             Key::BTN_SOUTH => "a",
             Key::BTN_EAST => "b",
             Key::BTN_NORTH | Key::BTN_WEST => ["x", "y"][usize::from((key == Key::BTN_NORTH) == self.is_by_compass)],
-            Key::BTN_DPAD_UP => "up",
-            Key::BTN_DPAD_DOWN => "down",
-            Key::BTN_DPAD_LEFT => "left",
-            Key::BTN_DPAD_RIGHT => "right",
+            Key::BTN_DPAD_UP | Key::BTN_TRIGGER_HAPPY3 => "up",
+            Key::BTN_DPAD_DOWN | Key::BTN_TRIGGER_HAPPY4 => "down",
+            Key::BTN_DPAD_LEFT | Key::BTN_TRIGGER_HAPPY1 => "left",
+            Key::BTN_DPAD_RIGHT | Key::BTN_TRIGGER_HAPPY2 => "right",
             Key::BTN_START => "start",
             Key::BTN_SELECT | Key::KEY_BACK => "back",
             Key::BTN_MODE => "guide",
@@ -84,8 +85,8 @@ impl Layout {
             // Many Bluetooth pads have their right stick here.
             Axis::ABS_Z if !self.has(Axis::ABS_RX) => axis(pad, "right_x", lean),
             Axis::ABS_RZ if !self.has(Axis::ABS_RX) => axis(pad, "right_y", lean),
-            Axis::ABS_Z | Axis::ABS_BRAKE => axis(pad, "left_trigger", pull),
-            Axis::ABS_RZ | Axis::ABS_GAS => axis(pad, "right_trigger", pull),
+            Axis::ABS_Z | Axis::ABS_BRAKE | Axis::ABS_HAT2Y => axis(pad, "left_trigger", pull),
+            Axis::ABS_RZ | Axis::ABS_GAS | Axis::ABS_HAT2X => axis(pad, "right_trigger", pull),
             Axis::ABS_HAT0X => hat("left", "right"),
             Axis::ABS_HAT0Y => hat("up", "down"),
             _ => Vec::new(),
@@ -198,6 +199,17 @@ mod tests {
         }
         let bluetooth = layout(&[(Axis::ABS_Z, [0.0, 65535.0]), (Axis::ABS_GAS, [0.0, 1023.0])], false);
         assert_eq!(after(&bluetooth, &[tilt(Axis::ABS_Z, 0)]).stick(true, None), DVec2::NEG_X);
+    }
+
+    #[test]
+    fn triggers_may_be_on_a_hat_and_the_d_pad_on_spare_buttons() {
+        let deck = layout(&[(Axis::ABS_HAT2X, [0.0, 32767.0]), (Axis::ABS_HAT2Y, [0.0, 32767.0])], false);
+        let controls = after(&deck, &[tilt(Axis::ABS_HAT2Y, 8192), key(Key::BTN_TL2), tilt(Axis::ABS_HAT2X, 32767)]);
+        assert_eq!([controls.axis(4, Some(1)), controls.axis(5, Some(1))], [0.25, 1.0]);
+        let spares =
+            [Key::BTN_TRIGGER_HAPPY1, Key::BTN_TRIGGER_HAPPY2, Key::BTN_TRIGGER_HAPPY3, Key::BTN_TRIGGER_HAPPY4];
+        let names = spares.map(|spare| held(&after(&deck, &[key(spare)])).concat());
+        assert_eq!(names, ["pad2_left", "pad2_right", "pad2_up", "pad2_down"]);
     }
 
     #[test]

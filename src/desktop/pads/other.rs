@@ -1,6 +1,6 @@
 //! Pads through gilrs.
 
-use gilrs::{Axis, Button, EventType, GamepadId, Gilrs};
+use gilrs::{Axis, Button, EventType, Filter, GamepadId, GilrsBuilder, ev::filter::axis_dpad_to_button};
 
 use super::{axis, button, unplugged};
 use crate::input::{Event, names::PADS};
@@ -44,10 +44,12 @@ fn translate(pad: usize, event: EventType) -> Vec<Event> {
 /// `send` returns false once nobody is listening.
 pub fn listen(send: impl Fn(Event) -> bool + Send + Sync + 'static) {
     std::thread::spawn(move || {
-        let Ok(mut gilrs) = Gilrs::new() else { return };
+        // Its filters have a dead zone, which would add to Carom's.
+        let Ok(mut gilrs) = GilrsBuilder::new().with_default_filters(false).build() else { return };
         let mut pads: [Option<GamepadId>; PADS] = Default::default();
         loop {
-            let Some(gilrs::Event { id, event, .. }) = gilrs.next_event_blocking(None) else { continue };
+            let next = gilrs.next_event_blocking(None).filter_ev(&axis_dpad_to_button, &mut gilrs);
+            let Some(gilrs::Event { id, event, .. }) = next else { continue };
             let known = pads.iter().position(|pad| *pad == Some(id));
             let Some(pad) = known.or_else(|| pads.iter().position(Option::is_none)) else { continue };
             pads[pad] = (event != EventType::Disconnected).then_some(id);

@@ -18,4 +18,7 @@ pub enum Action {
     /// In notches.
     Wheel(f64),
     FocusLost,
+    /// Quitting by other means than the window's own button.
+    #[cfg(target_os = "macos")]
+    Close,
 }

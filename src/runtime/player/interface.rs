@@ -59,7 +59,7 @@ pub struct View {
     pub status: Option<String>,
     pub notice: Option<String>,
     /// With what to do about it.
-    pub fault: Option<(Fault, &'static str)>,
+    pub fault: Option<(Fault, String)>,
     /// Whether the fault has stopped the game, or only a reload.
     pub is_stopped: bool,
 }
@@ -69,8 +69,8 @@ pub trait FrontEnd {
     fn after_step(&mut self, game: &Game) -> Result<(), String>;
     /// The game has restarted, or gone back in time.
     fn after_new_timeline(&mut self, game: &Game) -> Result<(), String>;
-    /// An error has just stopped the game.
-    fn after_error(&mut self, game: &Game);
+    /// An error has just stopped the game. Returns a sentence that tells a player where its recording is.
+    fn after_error(&mut self, game: &Game) -> Option<String>;
     /// No time is passing, so nothing should be heard.
     fn silence(&mut self);
     /// A function for a re-simulation to call with the steps done and the steps in all. It returns whether to go on.

@@ -41,6 +41,8 @@ pub struct Player {
     /// Edits that the game has not taken, and why not.
     unapplied: Versions,
     failed_reload: Option<Fault>,
+    /// Where the recording of the last error is, as a sentence.
+    error_recording: Option<String>,
 
     shows_hitboxes: bool,
     /// Milliseconds of update and of draw, smoothed, while they are shown.
@@ -66,6 +68,7 @@ impl Player {
             has_devices_in_step: false,
             unapplied: Versions::new(),
             failed_reload: None,
+            error_recording: None,
             shows_hitboxes: false,
             timings: None,
             notice: None,
@@ -188,7 +191,7 @@ impl Player {
         }
         if let Err(fault) = outcome {
             self.game.settings().machine.tell(&fault.to_string());
-            front.after_error(&self.game);
+            self.error_recording = front.after_error(&self.game);
         }
     }
 
@@ -249,9 +252,9 @@ impl Player {
     pub fn view(&self) -> View {
         let stopping = self.game.fault().filter(|_| self.rewound_to.is_none());
         let advice = match (self.options.has_tools, stopping) {
-            (false, _) => "The game has stopped.",
-            (true, Some(_)) => "Save a fix to go on, or press F5 to restart.",
-            (true, None) => "This save was not taken. The game plays on as it was.",
+            (false, _) => format!("The game has stopped. {}", self.error_recording.as_deref().unwrap_or_default()),
+            (true, Some(_)) => "Save a fix to go on, or press F5 to restart.".into(),
+            (true, None) => "This save was not taken. The game plays on as it was.".into(),
         };
         let past = self.rewound_to.and_then(|step| self.frames.at(step));
         let memory = self.game.lua_bytes() as f64 / f64::from(1 << 20);

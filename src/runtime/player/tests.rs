@@ -54,7 +54,9 @@ impl FrontEnd for Unseen {
     fn after_new_timeline(&mut self, _: &Game) -> Result<(), String> {
         Ok(())
     }
-    fn after_error(&mut self, _: &Game) {}
+    fn after_error(&mut self, _: &Game) -> Option<String> {
+        Some("It is in a.rec".into())
+    }
     fn silence(&mut self) {}
     fn progress(&mut self, _: View) -> Box<dyn FnMut(u64, u64) -> bool> {
         Box::new(|_, _| true)
@@ -133,4 +135,15 @@ fn an_edit_patches_restarts_or_replays_and_a_broken_one_changes_nothing() {
         assert_eq!(rig.edit("0, 1", "0, 3").play(1), counter);
         assert!(rig.0.view().fault.is_none());
     }
+}
+
+#[test]
+fn a_packed_game_s_error_screen_names_its_recording() {
+    let machine = Box::leak(Box::<Bare>::default());
+    let launch = Launch::of_source(machine, b"function update() error 'oops' end", Path::new("."), Limits::default());
+    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
+    let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
+    rig.0.handle(Command::Begin, &mut Unseen);
+    rig.play(1);
+    assert_eq!(rig.0.view().fault.unwrap().1, "The game has stopped. It is in a.rec");
 }

@@ -6,6 +6,7 @@ use std::{
     ptr::null_mut,
 };
 
+use minifb::Window;
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::{keysym, xlib};
 
@@ -44,7 +45,7 @@ fn key_names(Connection { xlib, display }: &Connection) -> Option<Vec<Option<&'s
 }
 
 impl Listener {
-    pub fn new(window: &mut minifb::Window) -> Option<Listener> {
+    pub fn new(window: &mut Window) -> Option<Listener> {
         let RawDisplayHandle::Xlib(theirs) = window.display_handle().ok()?.as_raw() else { return None };
         let theirs = theirs.display?.as_ptr().cast();
         let handle = window.get_window_handle() as xlib::Window;
@@ -139,8 +140,31 @@ impl Listener {
         }
     }
 
+    pub fn pointer(&self, window: &Window) -> Option<(f32, f32)> {
+        window.get_unscaled_mouse_pos(minifb::MouseMode::Pass)
+    }
+
+    pub fn toggle_fullscreen(&mut self, window: &Window) {
+        const TOGGLE: std::ffi::c_long = 2;
+        let Some(connection) = Connection::open() else { return };
+        let (xlib, display) = (&connection.xlib, connection.display);
+        // SAFETY: the display is open, and the event is plain data.
+        unsafe {
+            let atom = |name: &std::ffi::CStr| (xlib.XInternAtom)(display, name.as_ptr(), xlib::False);
+            let mut message: xlib::XClientMessageEvent = std::mem::zeroed();
+            message.type_ = xlib::ClientMessage;
+            message.format = 32;
+            message.window = window.get_window_handle() as xlib::Window;
+            message.message_type = atom(c"_NET_WM_STATE");
+            message.data.set_long(0, TOGGLE);
+            message.data.set_long(1, atom(c"_NET_WM_STATE_FULLSCREEN") as std::ffi::c_long);
+            let mask = xlib::SubstructureRedirectMask | xlib::SubstructureNotifyMask;
+            (xlib.XSendEvent)(display, (xlib.XDefaultRootWindow)(display), xlib::False, mask, &mut message.into());
+        }
+    }
+
     /// What has happened since the last call.
-    pub fn poll(&mut self, _: &mut minifb::Window) -> Vec<Action> {
+    pub fn poll(&mut self, _: &mut Window) -> Vec<Action> {
         let mut actions = Vec::new();
         while let Some(event) = self.next_event() {
             match event.get_type() {

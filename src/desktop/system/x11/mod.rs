@@ -4,8 +4,6 @@ mod connection;
 mod listener;
 mod places;
 
-use std::ffi::{CStr, c_long};
-
 use connection::Connection;
 pub use listener::Listener;
 use x11_dl::xlib;
@@ -47,22 +45,8 @@ pub fn monitor() -> Option<Monitor> {
     })
 }
 
-pub fn toggle_fullscreen(window: &minifb::Window) -> bool {
-    const TOGGLE: c_long = 2;
-    let Some(connection) = Connection::open() else { return false };
-    let (xlib, display) = (&connection.xlib, connection.display);
-    // SAFETY: the display is open, and the event is plain data.
-    unsafe {
-        let atom = |name: &CStr| (xlib.XInternAtom)(display, name.as_ptr(), xlib::False);
-        let mut message: xlib::XClientMessageEvent = std::mem::zeroed();
-        message.type_ = xlib::ClientMessage;
-        message.format = 32;
-        message.window = window.get_window_handle() as xlib::Window;
-        message.message_type = atom(c"_NET_WM_STATE");
-        message.data.set_long(0, TOGGLE);
-        message.data.set_long(1, atom(c"_NET_WM_STATE_FULLSCREEN") as c_long);
-        let mask = xlib::SubstructureRedirectMask | xlib::SubstructureNotifyMask;
-        (xlib.XSendEvent)(display, (xlib.XDefaultRootWindow)(display), xlib::False, mask, &mut message.into());
-    }
-    true
-}
+/// A program always has the streams that it was started with.
+pub fn join_terminal() {}
+
+/// X11 has no box to show a problem in, so standard error has to do.
+pub fn alert(_: &str) {}

@@ -1,41 +1,27 @@
-//! `carom pack`: a copy of this executable, with a game's files on its end.
+//! Which of a game's files are packed.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{limits::LimitFlags, test::is_suite};
 use crate::{
+    cli::test::is_suite,
     desktop::{
         Desktop,
-        disk::{files_below, pack_inside, write_atomically},
+        disk::files_below,
+        packed::{is_bundle, is_packed_executable},
         terminal,
     },
     runtime::{Game, Launch},
-    storage::{Files, Origin, Versions, cannot_write, normalized, pack::Pack, plain_text, reason},
+    storage::{Files, Origin, Versions, normalized, pack::Pack, plain_text, reason},
 };
 
 const IGNORE_FILE: &str = ".caromignore";
 
-#[derive(clap::Args)]
-pub struct Options {
-    /// The game's file, or a folder with a main.lua
-    #[arg(value_name = "FILE|DIR")]
-    game: PathBuf,
-    /// The executable to write
-    #[arg(short, long, value_name = "OUT", required_unless_present = "list")]
-    output: Option<PathBuf>,
-    /// List the files that are packed, and their sizes; a .caromignore leaves files out
-    #[arg(long)]
-    list: bool,
-    /// Lift the sandbox while the game is started once, to check it
-    #[arg(long)]
-    trust: bool,
-    #[command(flatten)]
-    limits: LimitFlags,
+/// Whether `carom pack` wrote this, or the bundle that it lies in.
+pub fn is_packed(path: &Path) -> bool {
+    let is_in_bundle = path.ancestors().any(|folder| folder.extension().is_some() && is_bundle(folder));
+    is_in_bundle || path.is_file() && is_packed_executable(path)
 }
 
 /// The patterns of the game's `.caromignore`, which are git's.
@@ -66,22 +52,13 @@ fn folder_contents(files: &Files, ignored: &Gitignore) -> Result<Versions, Strin
         let name = normalized(&path.strip_prefix(&folder).unwrap_or(&path).to_string_lossy());
         let is_for_testing =
             is_suite(&path) || name.ends_with(".rec") || name.split('/').any(|part| part == "snapshots");
-        if !is_for_testing && !is_ignored(ignored, &name) && matches!(pack_inside(&path), Ok(None)) {
+        if !is_for_testing && !is_ignored(ignored, &name) && !is_packed(&path) {
             let bytes =
                 files.fetch(&name).map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?;
             contents.insert(name, Some(bytes));
         }
     }
     Ok(contents)
-}
-
-fn write_executable(path: &Path, pack: &Pack) -> std::io::Result<()> {
-    let mut bytes = std::fs::read(std::env::current_exe()?)?;
-    pack.append_to(&mut bytes);
-    write_atomically(path, &bytes)?;
-    #[cfg(unix)]
-    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
-    Ok(())
 }
 
 /// Starts a game in silence, and tells of its error if it has one.
@@ -91,30 +68,18 @@ fn try_out(mut launch: Launch, trust: bool) -> Option<Game> {
     Game::ready(launch).inspect_err(|fault| terminal::tell(fault)).ok()
 }
 
-fn listing(files: &Versions) -> String {
+pub fn listing(files: &Versions) -> String {
     let sizes = || files.iter().map(|(name, contents)| (name, contents.as_ref().map_or(0, |bytes| bytes.len())));
     let lines: String =
         sizes().map(|(name, size)| format!("{size:>10}  {}\n", name.replace(char::is_control, "?"))).collect();
     format!("{lines}{:>10}  bytes in {} files\n", sizes().map(|(_, size)| size).sum::<usize>(), files.len())
 }
 
-pub fn run(Options { game, mut output, list, trust, limits }: Options) -> Result<u8, String> {
-    let limits = limits.limits();
-    let launch = Launch::of_path(&Desktop, &game, limits).map_err(|fault| fault.to_string())?;
-    if let Some(output) = &mut output {
-        if cfg!(windows) && output.extension().is_none() {
-            output.set_extension("exe");
-        }
-        if output.metadata().is_ok_and(|it| it.len() > 0) && matches!(pack_inside(output), Ok(None)) {
-            return Err(format!(
-                "{} is not a packed game, and would be overwritten; name another file",
-                output.display()
-            ));
-        }
-    }
-    let ignored = read_ignored(&launch.files)?;
+/// `None` if the game does not start, which has then been told.
+pub fn gather(launch: Launch, trust: bool) -> Result<Option<Pack>, String> {
+    let (ignored, limits) = (read_ignored(&launch.files)?, launch.settings.limits);
     // Starting the game finds a broken script, and the files that it loads from outside its folder.
-    let Some(game) = try_out(launch, trust) else { return Ok(1) };
+    let Some(game) = try_out(launch, trust) else { return Ok(None) };
     let loaded = game.files().held().into_iter().filter(|(_, contents)| contents.is_some());
     let (left_out, kept): (Versions, Versions) = loaded.partition(|(name, _)| is_ignored(&ignored, name));
     let mut files = folder_contents(&game.files(), &ignored)?;
@@ -124,14 +89,7 @@ pub fn run(Options { game, mut output, list, trust, limits }: Options) -> Result
     if !left_out.is_empty() && try_out(packed, trust).is_none() {
         let names = left_out.into_keys().collect::<Vec<_>>().join(", ");
         terminal::tell(format_args!("carom: the game does not start without what {IGNORE_FILE} leaves out: {names}"));
-        return Ok(1);
+        return Ok(None);
     }
-    if list {
-        _ = write!(std::io::stdout(), "{}", listing(&pack.files));
-    }
-    if let Some(output) = output {
-        write_executable(&output, &pack).map_err(|error| cannot_write(&output, &error))?;
-        _ = writeln!(std::io::stdout(), "Packed {} files into {}", pack.files.len(), output.display());
-    }
-    Ok(0)
+    Ok(Some(pack))
 }

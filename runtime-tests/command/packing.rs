@@ -1,0 +1,123 @@
+//! `carom pack`.
+
+use crate::support::{CAROM, Folder, Ran};
+
+fn program(name: &str) -> String {
+    format!("{name}{}", std::env::consts::EXE_SUFFIX)
+}
+
+fn start(folder: &Folder, name: &str) -> Ran {
+    folder.command(folder.path(name), "--headless").output().unwrap().into()
+}
+
+/// Our own executable behind another system's header.
+fn runtime_with(header: &[u8]) -> Vec<u8> {
+    [header, &std::fs::read(CAROM).unwrap()].concat()
+}
+
+#[test]
+fn a_packed_game_runs_with_its_sources_gone() {
+    let folder = Folder::with(&[("common.lua", "return 'outside'"), ("game/later.txt", "later")]);
+    folder.copy("scripts/platformer", "game");
+    folder.edit("game/main.lua", "function draw()", "print(require '../common')\nfunction draw() if carom.frame() == 9 then print((carom.read_file 'later.txt')) end");
+    folder.carom("game --headless --frames 30 --screenshot before.png").succeeds();
+    folder.carom("pack game -o out/play").succeeds();
+    folder.carom("pack game -o common.lua").ends_with(2, "would be overwritten");
+    std::fs::remove_dir_all(folder.path("game"))
+        .and_then(|()| std::fs::remove_file(folder.path("common.lua")))
+        .unwrap();
+    let mut command =
+        folder.command(folder.path(&program("out/play")), "--headless --frames 30 --screenshot after.png");
+    assert_eq!(Ran::from(command.output().unwrap()).succeeds(), "outside\nlater\n");
+    assert_eq!(folder.read("before.png"), folder.read("after.png"));
+}
+
+#[test]
+fn a_broken_game_is_not_packed() {
+    let folder = Folder::with(&[("game.lua", "gfx.image 'missing.png'")]);
+    folder.carom("pack game.lua -o play").ends_with(1, "game.lua:1: gfx.image: cannot read \"missing.png\"");
+    assert!(!folder.path(&program("play")).exists());
+}
+
+#[test]
+fn an_ignore_file_leaves_files_out_unless_the_game_needs_them() {
+    let folder = Folder::with(&[
+        ("g/main.lua", "pcall(require, 'cheats') require 'lib'"),
+        ("g/.caromignore", "\u{feff}*.psd\r\n# Notes\r\n!keep.psd\r\n/raw/\r\ncheats.lua\r\n"),
+        ("g/cheats.lua", ""),
+        ("g/lib.lua", "--"),
+        ("g/art/hero.psd", "1"),
+        ("g/art/keep.psd", "123"),
+        ("g/art/raw/a.txt", "1"),
+        ("g/raw/keep.psd", "1"),
+    ]);
+    let listed = folder.carom("pack g --list").succeeds();
+    let expected = "3 art/keep.psd 1 art/raw/a.txt 2 lib.lua 38 main.lua 44 bytes in 4 files";
+    assert_eq!(listed.split_whitespace().collect::<Vec<_>>().join(" "), expected);
+    folder.write("g/.caromignore", "lib.lua");
+    folder.carom("pack g -o play").ends_with(1, "does not start without what .caromignore leaves out: lib.lua");
+    assert!(!folder.path(&program("play")).exists());
+    folder.write("g/.caromignore", "a\n[z-a]");
+    folder.carom("pack g --list").ends_with(2, ".caromignore:2: ");
+}
+
+// On macOS a signed game is a bundle.
+#[cfg(not(target_os = "macos"))]
+#[test]
+fn a_game_finds_its_data_before_a_signature_and_says_when_it_is_gone() {
+    let (folder, play) = (Folder::with(&[("g/main.lua", "print 'CAROMPAK'")]), program("play"));
+    folder.carom("pack g -o play").succeeds();
+    let packed = folder.read(&play);
+    folder.write(&play, [&packed[..], &[0; 7], &b"a signature, which says CAROMPAK ".repeat(300)].concat());
+    assert_eq!(start(&folder, &play).succeeds(), "CAROMPAK\n");
+    for length in [packed.len() - 1, std::fs::read(CAROM).unwrap().len()] {
+        folder.write(&play, &packed[..length]);
+        start(&folder, &play).ends_with(2, "this game's data is gone");
+    }
+    folder.carom("pack g -o play").succeeds();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bundle_keeps_its_game_in_its_resources() {
+    let folder = Folder::with(&[("g/main.lua", "print 'bundled'"), ("Mine.app/notes", "")]);
+    for _ in 0..2 {
+        let ran = folder.carom("pack g -o g/R&<D>.app").ends_with(0, "");
+        assert_eq!(ran.err.contains("suggests macOS"), cfg!(target_os = "linux"));
+        assert!(ran.out.starts_with("Packed 1 files"));
+    }
+    assert!(
+        folder.text("g/R&<D>.app/Contents/Info.plist").contains("CFBundleExecutable</key><string>R&amp;&lt;D&gt;<")
+    );
+    let executable = "g/R&<D>.app/Contents/MacOS/R&<D>";
+    assert_eq!(start(&folder, executable).succeeds(), "bundled\n");
+    std::fs::remove_file(folder.path("g/R&<D>.app/Contents/Resources/game.carom")).unwrap();
+    start(&folder, executable).ends_with(2, "this game's data is gone");
+    folder.carom("pack g -o Mine.app").ends_with(2, "would be overwritten");
+}
+
+#[test]
+fn a_macos_runtime_is_left_as_it_was_signed() {
+    let folder = Folder::with(&[("g/main.lua", "")]);
+    folder.write("mac", runtime_with(&[0xcf, 0xfa, 0xed, 0xfe]));
+    folder.carom("pack g --runtime mac -o G.app").ends_with(0, "codesign --force --sign - G.app");
+    assert!(folder.read("G.app/Contents/MacOS/G") == folder.read("mac"));
+    folder.carom("pack g --runtime mac -o g.exe").ends_with(0, "suggests Windows, but the game will run only on macOS");
+}
+
+#[test]
+fn a_runtime_must_be_a_plain_and_whole_carom() {
+    let folder = Folder::with(&[("g/main.lua", ""), ("other", "\x7fELF of another program")]);
+    folder.write("broken", runtime_with(&[b"MZ".as_slice(), &[0xff; 64]].concat()));
+    folder.carom("pack g -o play").succeeds();
+    for (runtime, problem) in [
+        ("missing", "cannot read missing"),
+        ("g", "g is not a carom executable"),
+        ("other", "other is not a carom executable"),
+        ("broken", "the runtime is damaged"),
+        (&program("play"), "already holds a game"),
+    ] {
+        folder.carom(&format!("pack g --runtime {runtime} -o out")).ends_with(2, problem);
+    }
+    assert!(!folder.path("out").exists() && !folder.path("out.exe").exists());
+}

@@ -1,0 +1,57 @@
+//! A macOS bundle. The game is a file in its resources, since `codesign` refuses a program with data on its end.
+
+use std::{io, path::Path, process::Command};
+
+use super::runtime::Runtime;
+use crate::{
+    desktop::{
+        disk::{write_atomically, write_program},
+        packed::{BUNDLE_INFO, BUNDLE_KEY, BUNDLE_PACK},
+        terminal::{self, shell_word},
+    },
+    storage::{pack::Pack, safe_name},
+    xml::escaped,
+};
+
+fn description(name: &str) -> String {
+    let identifier = safe_name(name.as_bytes()).replace(['_', '~'], "-");
+    let name = escaped(name);
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>CFBundleExecutable</key><string>{name}</string>
+  <key>CFBundleIdentifier</key><string>games.carom.{identifier}</string>
+  <key>CFBundleName</key><string>{name}</string>
+  <key>CFBundlePackageType</key><string>APPL</string>
+  <key>CFBundleShortVersionString</key><string>1.0</string>
+  <key>CFBundleVersion</key><string>1</string>
+  <key>LSApplicationCategoryType</key><string>public.app-category.games</string>
+  <key>NSHighResolutionCapable</key><true/>
+  <key>{BUNDLE_KEY}</key><true/>
+</dict>
+</plist>
+"#
+    )
+}
+
+pub fn write(bundle: &Path, runtime: &Runtime, pack: &Pack) -> io::Result<()> {
+    let name = bundle.file_stem().unwrap_or_default().to_string_lossy();
+    let mut data = Vec::new();
+    pack.append_to(&mut data);
+    write_atomically(&bundle.join(BUNDLE_INFO), description(&name).as_bytes())?;
+    write_atomically(&bundle.join(BUNDLE_PACK), &data)?;
+    write_program(&bundle.join("Contents/MacOS").join(&*name), &runtime.bytes)
+}
+
+/// macOS calls a downloaded bundle damaged unless it has at least this signature, which needs no account.
+pub fn sign(bundle: &Path) {
+    let mut codesign = Command::new("/usr/bin/codesign");
+    codesign.args(["--force", "--sign", "-"]).arg(Path::new(".").join(bundle));
+    if !codesign.output().is_ok_and(|ran| ran.status.success()) {
+        let command = format!("codesign --force --sign - {}", shell_word(bundle));
+        terminal::warn(format_args!(
+            "macOS will call this bundle damaged until it is signed. On a Mac, run: {command}"
+        ));
+    }
+}

@@ -1,0 +1,172 @@
+//! Reads the application's events ahead of minifb, which misses the middle button, backquote and lost focus, and types
+//! characters for the arrow keys.
+
+use std::{cell::RefCell, ptr::NonNull};
+
+use block2::RcBlock;
+use minifb::Window;
+use objc2::{
+    MainThreadMarker, MainThreadOnly, define_class, msg_send,
+    rc::{Retained, autoreleasepool},
+    runtime::{AnyObject, NSObject, NSObjectProtocol, ProtocolObject},
+};
+use objc2_app_kit::{
+    NSApplication, NSApplicationDelegate, NSApplicationTerminateReply, NSEvent, NSEventMask, NSEventModifierFlags,
+    NSEventType, NSWindow, NSWindowCollectionBehavior,
+};
+use objc2_foundation::NSPoint;
+
+use crate::desktop::system::{
+    key_codes::{MACOS, key_at},
+    reports::Action,
+};
+
+/// Each modifier key's bit in an event's flags.
+const MODIFIERS: [(&str, usize); 8] = [
+    ("left_ctrl", 0x1),
+    ("left_shift", 0x2),
+    ("right_shift", 0x4),
+    ("left_super", 0x8),
+    ("right_super", 0x10),
+    ("left_alt", 0x20),
+    ("right_alt", 0x40),
+    ("right_ctrl", 0x2000),
+];
+/// What AppKit types for arrows and function keys.
+const FUNCTION_CHARACTERS: std::ops::RangeInclusive<char> = '\u{f700}'..='\u{f8fe}';
+/// A trackpad scrolls by points, and a wheel by notches.
+const POINTS_IN_A_NOTCH: f64 = 20.0;
+
+thread_local! {
+    static ACTIONS: RefCell<Vec<Action>> = const { RefCell::new(Vec::new()) };
+}
+
+fn report(action: Action) {
+    ACTIONS.with_borrow_mut(|actions| actions.push(action));
+}
+
+define_class!(
+    /// Turns Cmd+Q, which would end the process at once, into closing the window, so that files are finished.
+    #[unsafe(super = NSObject)]
+    #[thread_kind = MainThreadOnly]
+    struct Delegate;
+
+    // SAFETY: neither protocol requires a method.
+    unsafe impl NSObjectProtocol for Delegate {}
+
+    unsafe impl NSApplicationDelegate for Delegate {
+        #[unsafe(method(applicationShouldTerminate:))]
+        fn should_terminate(&self, _: &NSApplication) -> NSApplicationTerminateReply {
+            report(Action::Close);
+            NSApplicationTerminateReply::TerminateCancel
+        }
+    }
+);
+
+/// `None` outside the window's contents, as on its title bar.
+fn pointer_in(window: &NSWindow, point: NSPoint) -> Option<Action> {
+    let size = window.contentView()?.bounds().size;
+    let is_inside = (0.0..size.width).contains(&point.x) && (0.0..size.height).contains(&point.y);
+    is_inside.then_some(Action::Pointer(point.x as f32, (size.height - point.y) as f32))
+}
+
+fn take_key(event: &NSEvent, is_down: bool) {
+    if let Some(name) = key_at(MACOS, event.keyCode()) {
+        report(Action::Button(name, is_down));
+    }
+    if is_down && !event.modifierFlags().contains(NSEventModifierFlags::Command) {
+        let text = event.characters().map(|text| text.to_string()).unwrap_or_default();
+        text.chars().filter(|character| !FUNCTION_CHARACTERS.contains(character)).map(Action::Text).for_each(report);
+    }
+}
+
+fn take_modifier(event: &NSEvent) {
+    for (name, bit) in MODIFIERS {
+        report(Action::Button(name, event.modifierFlags().0 & bit != 0));
+    }
+    // Caps Lock is reported only when it toggles.
+    if key_at(MACOS, event.keyCode()) == Some("capslock") {
+        report(Action::Button("capslock", true));
+        report(Action::Button("capslock", false));
+    }
+}
+
+fn take_click(window: &NSWindow, event: &NSEvent, is_down: bool) {
+    let Some(name) = ["mouse_left", "mouse_right", "mouse_middle"].get(event.buttonNumber() as usize) else { return };
+    match pointer_in(window, event.locationInWindow()) {
+        Some(pointer) => report(pointer),
+        None if is_down => return,
+        None => {}
+    }
+    report(Action::Button(name, is_down));
+}
+
+fn take(window: &NSWindow, event: &NSEvent) {
+    use NSEventType as Type;
+    match event.r#type() {
+        Type::KeyDown => take_key(event, true),
+        Type::KeyUp => take_key(event, false),
+        Type::FlagsChanged => take_modifier(event),
+        Type::LeftMouseDown | Type::RightMouseDown | Type::OtherMouseDown => take_click(window, event, true),
+        Type::LeftMouseUp | Type::RightMouseUp | Type::OtherMouseUp => take_click(window, event, false),
+        Type::ScrollWheel if event.scrollingDeltaY() != 0.0 => {
+            let notch = if event.hasPreciseScrollingDeltas() { POINTS_IN_A_NOTCH } else { 1.0 };
+            report(Action::Wheel(event.scrollingDeltaY() / notch));
+        }
+        _ => {}
+    }
+}
+
+pub struct Listener {
+    window: Retained<NSWindow>,
+    monitor: Retained<AnyObject>,
+    /// The application does not keep its delegate alive.
+    _delegate: Retained<Delegate>,
+    had_focus: bool,
+}
+
+impl Listener {
+    pub fn new(window: &mut Window) -> Option<Listener> {
+        let main = MainThreadMarker::new()?;
+        // SAFETY: minifb's handle is an NSWindow, and NSObject's `init` takes nothing.
+        let (window, delegate): (Retained<NSWindow>, Retained<Delegate>) =
+            unsafe { (Retained::retain(window.get_window_handle().cast())?, msg_send![Delegate::alloc(main), init]) };
+        NSApplication::sharedApplication(main).setDelegate(Some(ProtocolObject::from_ref(&*delegate)));
+        window.setCollectionBehavior(NSWindowCollectionBehavior::FullScreenPrimary);
+        let theirs = window.clone();
+        let handler = RcBlock::new(move |event: NonNull<NSEvent>| {
+            // SAFETY: AppKit passes a live event.
+            take(&theirs, unsafe { event.as_ref() });
+            event.as_ptr()
+        });
+        // SAFETY: the handler returns the event that it was given.
+        let monitor = unsafe { NSEvent::addLocalMonitorForEventsMatchingMask_handler(NSEventMask::Any, &handler) }?;
+        Some(Listener { window, monitor, _delegate: delegate, had_focus: false })
+    }
+
+    /// What has happened since the last call.
+    pub fn poll(&mut self, _: &mut Window) -> Vec<Action> {
+        if std::mem::replace(&mut self.had_focus, self.window.isKeyWindow()) && !self.had_focus {
+            report(Action::FocusLost);
+        }
+        ACTIONS.take()
+    }
+
+    /// The pointer's place. minifb's allows for a title bar, also when the window fills the screen.
+    pub fn pointer(&self, _: &Window) -> Option<(f32, f32)> {
+        let point = self.window.mouseLocationOutsideOfEventStream();
+        let height = autoreleasepool(|_| self.window.contentView().map(|view| view.bounds().size.height))?;
+        Some((point.x as f32, (height - point.y) as f32))
+    }
+
+    pub fn toggle_fullscreen(&mut self, _: &Window) {
+        self.window.toggleFullScreen(None);
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        // SAFETY: this is the monitor that `new` added.
+        unsafe { NSEvent::removeMonitor(&self.monitor) };
+    }
+}
