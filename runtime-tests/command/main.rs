@@ -17,3 +17,5 @@ mod suites;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;
+#[cfg(target_os = "linux")]
+mod wine;

@@ -11,11 +11,11 @@ use crate::{
     window::Desktop,
 };
 
-const HUM: &str = "local hum = audio.tone { wave = 'sine', freq = 440, length = 1 }
+pub const HUM: &str = "local hum = audio.tone { wave = 'sine', freq = 440, length = 1 }
 function init() hum:play { loop = true } end
 function update() if input.pressed 'q' then carom.quit() end end";
 
-fn start_server(desktop: &Desktop) -> Process {
+pub fn start_server(desktop: &Desktop) -> Process {
     let socket = desktop.folder.path("sound.socket");
     _ = std::fs::remove_file(&socket);
     let mut server = desktop.folder.command("pulseaudio", "-n --daemonize=no --use-pid-file=no --exit-idle-time=-1");
@@ -27,7 +27,7 @@ fn start_server(desktop: &Desktop) -> Process {
     server
 }
 
-fn wait_for_sound(desktop: &Desktop) {
+pub fn wait_for_sound(desktop: &Desktop) {
     let mut recorder = desktop.folder.command("parec", "-d null.monitor --format=s16le --latency-msec=50 -s");
     recorder.arg(desktop.folder.path("sound.socket")).stdout(File::create(desktop.folder.path("heard")).unwrap());
     let _recorder = Process(recorder.spawn().unwrap());

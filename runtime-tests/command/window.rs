@@ -11,7 +11,7 @@ use crate::support::{CAROM, Folder, Process, wait_until};
 
 const WIDTH: usize = 700;
 const HEIGHT: usize = 400;
-const ERROR_PANEL: u32 = 0x1c_1020;
+pub const ERROR_PANEL: u32 = 0x1c_1020;
 
 pub struct Desktop {
     game: Option<Process>,
@@ -54,20 +54,20 @@ impl Desktop {
     }
 
     /// Xvfb keeps its screen in a file, which ends with the pixels.
-    fn row(&self, y: usize) -> Vec<u32> {
+    pub fn row(&self, y: usize) -> Vec<u32> {
         let file = self.folder.read("Xvfb_screen0");
         let row = &file[file.len() - 4 * WIDTH * (HEIGHT - y)..][..4 * WIDTH];
         row.chunks(4).map(|pixel| u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0])).collect()
     }
 
     /// Where the white pixels of a row start, and how many there are.
-    fn white_run(&self, y: usize) -> (Option<usize>, usize) {
+    pub fn white_run(&self, y: usize) -> (Option<usize>, usize) {
         let row = self.row(y);
         (row.iter().position(|&pixel| pixel == 0xff_ffff), row.iter().filter(|&&pixel| pixel == 0xff_ffff).count())
     }
 
     #[track_caller]
-    fn wait_for(&self, log: &str, text: &str) {
+    pub fn wait_for(&self, log: &str, text: &str) {
         wait_until(text, || self.folder.text(log).contains(text));
     }
 

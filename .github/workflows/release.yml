@@ -1,0 +1,62 @@
+# Tests on Linux, Windows and macOS. For a tag such as v1.2.0, it attaches the three executables to a release.
+name: Test and release
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # The oldest Ubuntu on offer, since a program needs the C library that it was built with.
+          - { os: ubuntu-22.04, built: carom, name: carom-linux-x86_64 }
+          - { os: windows-latest, built: carom.exe, name: carom-windows-x86_64.exe }
+          - { os: macos-latest, built: carom, name: carom-macos-arm64 }
+    runs-on: ${{ matrix.os }}
+    env:
+      # Players then need no Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y xvfb xdotool x11-xkb-utils libxcursor1 pulseaudio pulseaudio-utils
+      - run: rustup update --no-self-update stable
+      - run: cargo test --locked
+      - if: startsWith(github.ref, 'refs/tags/')
+        run: |
+          cargo build --locked --release
+          cp target/release/${{ matrix.built }} ${{ matrix.name }}
+          ./${{ matrix.name }} test runtime-tests
+      - if: startsWith(github.ref, 'refs/tags/')
+        uses: actions/upload-artifact@v4
+        with:
+          name: ${{ matrix.name }}
+          path: ${{ matrix.name }}
+          if-no-files-found: error
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/')
+    needs: test
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" carom-* --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}
