@@ -34,3 +34,20 @@ it("a path in the wrong letter case is refused, whatever the disk", function()
   assert.is_nil(io.open "SUPPORT.lua")
   assert.is_false(pcall(require, "Support"))
 end)
+
+it("a tile far into a large map is found where integers have 32 bits", function()
+  local text = ("."):rep(2100) .. ("\n."):rep(2100) .. "#"
+  local map = carom.tilemap { text = text, legend = { ["#"] = { solid = true } } }
+  local tile = collide.first({ x = 20, y = 2100 * 16 + 4 }, map)
+  assert.same({ 2, 2101 }, { tile.column, tile.row })
+end)
+
+it("a compiled loop over fractions can run no times", function()
+  local count = 0
+  for round = 1, 400 do
+    for _ = 0.25, round % 50 == 0 and 0.125 or 5, 0.25 do
+      count = count + 1
+    end
+  end
+  assert.equal(392 * 20, count)
+end)
