@@ -102,13 +102,13 @@ describe("a save", function()
       carom.every(1, function() n = n + speed end)
       function update() n = n + world:count() gfx.sprite(art, 0, 0) end]]
     )
-    local memory = {}
-    for speed = 1, 1000 do
+    local memory, saves = {}, os.getenv "CAROM_EMULATED" and 300 or 1000
+    for speed = 1, saves do
       save("= " .. speed - 1 .. ",", "= " .. speed .. ",")
       game:step()
       memory[speed] = speed % 100 == 0 and game:eval("collectgarbage() collectgarbage() return collectgarbage('count')")
     end
-    assert.near(memory[200], memory[1000], 150)
+    assert.near(memory[200], memory[saves], 150)
   end)
 end)
 

@@ -14,9 +14,14 @@
 //! # Ok::<(), carom::Error>(())
 //! ```
 
+// Much of `runtime` serves only the desktop's tools.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
 mod audio;
+#[cfg(not(target_family = "wasm"))]
 mod cli;
 mod collide;
+#[cfg(not(target_family = "wasm"))]
 mod desktop;
 mod input;
 mod limits;
@@ -31,8 +36,11 @@ mod storage;
 mod suggest;
 mod testing;
 mod tilemap;
+#[cfg(target_family = "wasm")]
+mod web;
 mod xml;
 
+#[cfg(not(target_family = "wasm"))]
 pub use cli::run_command;
 pub use input::Input;
 pub use runtime::Game;

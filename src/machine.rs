@@ -1,7 +1,8 @@
-//! The seam between Carom and the machine that it runs on. Only `desktop` touches a disk, a thread, the clock or the
+//! The seam between Carom and the machine that it runs on. Only `desktop` and `web` touch a disk, a thread, the clock or the
 //! process; everything below it is handed a `Machine`.
 
 use std::{
+    borrow::Cow,
     ffi::OsString,
     io,
     path::{Path, PathBuf},
@@ -42,6 +43,11 @@ pub trait Machine: Sync {
     fn list_folder(&self, path: &Path) -> Option<Vec<OsString>>;
     /// The absolute path, with no links in it.
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
+
+    /// The text of a module of Carom's own Lua. The web's player has none built in, so that it is rebuilt less often.
+    fn own_lua(&self, _name: &str, built_in: &'static str) -> Cow<'static, [u8]> {
+        built_in.as_bytes().into()
+    }
 
     /// Writes a line for the user.
     fn tell(&self, text: &str) {

@@ -121,3 +121,31 @@ fn a_runtime_must_be_a_plain_and_whole_carom() {
     }
     assert!(!folder.path("out").exists() && !folder.path("out.exe").exists());
 }
+
+#[test]
+fn a_page_is_one_file_whose_title_stays_text() {
+    let folder =
+        Folder::with(&[("g/main.lua", "carom.config { title = '</title><script>{title}' }"), ("a.html", "mine")]);
+    for output in ["g/a.html", "g/a.zip", "g/a.html", "g/a.zip"] {
+        assert!(folder.carom(&format!("pack g -o {output}")).succeeds().starts_with("Packed 1 files"));
+    }
+    let (page, zip) = (folder.text("g/a.html"), folder.read("g/a.zip"));
+    assert!(page.contains("<title>&lt;/title&gt;&lt;script&gt;{title}</title>"));
+    assert_eq!(page.matches("<script>").count(), page.matches("</script").count());
+    let archive = rawzip::ZipArchive::from_slice(&zip).unwrap();
+    let entry = archive.entries().next_entry().unwrap().unwrap();
+    assert_eq!((entry.file_path().as_ref(), archive.entries_hint()), (&b"index.html"[..], 1));
+    let deflated = archive.get_entry(entry.wayfinder()).unwrap().data();
+    assert!(std::io::read_to_string(flate2::read::DeflateDecoder::new(deflated)).unwrap() == page);
+    folder.carom("pack g -o a.html").ends_with(2, "would be overwritten");
+}
+
+#[test]
+fn what_the_web_cannot_run_is_not_packed_into_a_page() {
+    let late = "-- 1LL\r\nlocal text, hex = '2i', 0xA1\rreturn 0x10ULL";
+    let folder = Folder::with(&[("g/main.lua", ""), ("g/lib/late.lua", late)]);
+    folder.carom("pack g -o a.html").ends_with(1, "late.lua:3: cannot pack 0x10ULL into a page");
+    folder.carom("pack g -o a.html --trust").ends_with(2, "always runs in the sandbox");
+    folder.carom("pack g -o a.zip --runtime x").ends_with(2, "takes no --runtime");
+    assert!(!folder.path("a.html").exists());
+}

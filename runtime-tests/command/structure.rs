@@ -26,7 +26,7 @@ fn sources(extension: &str) -> BTreeMap<String, String> {
 fn only_the_command_and_the_desktop_touch_the_machine() {
     let signs = "std::fs fs:: thread:: env::var process:: Instant SystemTime clap stdout() stderr() println! \
         .canonicalize( .read_dir( .is_dir( .exists( .metadata( desktop:: cli::";
-    let is_above = |name: &str| ["cli/", "desktop/", "main", "lib"].iter().any(|start| name.starts_with(start));
+    let is_above = |name: &str| ["cli/", "desktop/", "web/", "main", "lib"].iter().any(|start| name.starts_with(start));
     for (name, text) in sources(".rs").iter().filter(|(name, _)| !is_above(name)) {
         assert_eq!(signs.split_whitespace().find(|sign| text.contains(sign)), None, "{name}");
     }

@@ -53,7 +53,7 @@ fn a_game_is_played_and_edited_and_its_recording_replays_on_linux() {
     desktop.launch("wine", "carom.exe g --scale 4 --record play.rec --save-dir saves");
     wait_until("the picture", || desktop.white_run(81) == (Some(0), 4));
     desktop.xdotool("key --delay 100 w alt+e 105 79 Delete Right mousemove 42 82 click --delay 0 1 sleep 0.1 click 2");
-    desktop.xdotool("sleep 0.1 click 5");
+    desktop.xdotool("sleep 0.1 click 5 mousemove 600 390");
     desktop.wait_for("out", "wheel");
     let heard = "saved 0 w typed w left_alt right_ctrl numpad_7 delete x 1 mouse_left (10, 20) mouse_middle wheel -1";
     assert_eq!(desktop.folder.text("out").split_whitespace().collect::<Vec<_>>().join(" "), heard);
@@ -71,7 +71,6 @@ fn a_game_is_played_and_edited_and_its_recording_replays_on_linux() {
 
     let folder = &desktop.folder;
     assert_eq!(run(folder, "wine", "carom.exe g --headless --frames 1 --save-dir saves").succeeds(), "saved\t11\n");
-    folder.edit("g/main.lua", "0, 10\n", "0, 1\n");
     assert_eq!(folder.carom("g --headless --replay play.rec --verify").succeeds(), folder.text("out"));
     // For `.ci/arm`.
     let kept = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("played-on-windows");

@@ -14,7 +14,7 @@ use crate::{
         terminal::{self, shell_word},
     },
     input::Input,
-    math::rng::{seed_from_bytes, seed_from_number},
+    math::rng::seed_from_text,
     runtime::{
         Game, Launch,
         player::{self, ReloadMode},
@@ -81,8 +81,7 @@ pub enum Source {
 }
 
 fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
-    Ok(number.map_or_else(|| seed_from_bytes(text.as_bytes()), seed_from_number))
+    Ok(seed_from_text(text))
 }
 
 impl Options {
@@ -105,10 +104,7 @@ impl Options {
             launch.store = Store::new(saves.map(|saves| Rc::new(saves) as _), limits);
         }
         if !self.headless && self.seed.is_none() {
-            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            launch.seeds.seed = seed_from_bytes(&now.as_nanos().to_le_bytes());
-            launch.seeds.start_time = now.as_secs() as i64;
-            launch.seeds.reseeds = true;
+            launch.seed_by_clock(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
         }
         self.refuse_to_overwrite(&launch)?;
         match &self.replay {

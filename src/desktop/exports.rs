@@ -26,10 +26,7 @@ const GIF_SECONDS: f64 = 6.0;
 
 /// A path in the current folder that is named after the game, and is no other file's.
 fn unused_path(game: &Game, extension: &str) -> PathBuf {
-    let title = game.config().title.to_lowercase();
-    let words: Vec<&str> =
-        title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let stem: String = if words.is_empty() { "game".into() } else { words.join("-").chars().take(40).collect() };
+    let stem = game.file_stem();
     let mut paths = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
     paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }

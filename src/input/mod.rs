@@ -1,6 +1,7 @@
 //! Buttons, the mouse and pads as a game sees them, driven by events alone. Knows no device.
 
 pub mod names;
+pub mod pads;
 
 use glam::DVec2;
 use names::{AXES, Buttons, PADS};

@@ -26,6 +26,12 @@ pub fn seed_from_number(number: f64) -> u32 {
     if number.fract() == 0.0 { number.rem_euclid(TWO_TO_32) as u32 } else { seed_from_bytes(&number.to_le_bytes()) }
 }
 
+/// As `--seed` takes it: a number or a word.
+pub fn seed_from_text(text: &str) -> u32 {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    number.map_or_else(|| seed_from_bytes(text.as_bytes()), seed_from_number)
+}
+
 impl Generator {
     pub fn sfc32(seed: u32) -> Self {
         let mut words = Generator::SplitMix32(seed);

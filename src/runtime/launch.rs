@@ -1,11 +1,15 @@
 //! What a game starts from.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use super::timeline::{Playback, Seeds};
 use crate::{
     limits::Limits,
     machine::Machine,
+    math::rng::seed_from_bytes,
     script::{Fault, FaultKind, Interrupt, Output, Settings},
     storage::{Files, Origin, Store, folder_of, reason},
 };
@@ -69,6 +73,12 @@ impl Launch {
         let launch = Launch::new(machine, Origin::Folder(folder.into()), SOURCE_NAME, "source".into(), limits);
         launch.files.preset(SOURCE_NAME, Some(text.into()));
         launch
+    }
+
+    /// Makes each run and each restart a new game. Takes the time since 1970.
+    pub fn seed_by_clock(&mut self, now: Duration) {
+        let seed = seed_from_bytes(&now.as_nanos().to_le_bytes());
+        self.seeds = Seeds { seed, reseeds: true, start_time: now.as_secs() as i64 };
     }
 
     /// The game gets what the recording loaded, and never sees the player's saved data. The recording's reloads are

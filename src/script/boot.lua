@@ -1,5 +1,8 @@
 -- The ways into a VM. Each returns a fault or nil, and then its results.
 
+-- First, since it completes the standard library.
+require "script.vm.dialect"
+
 local game = require "script.game"
 local guard = require "script.support.guard"
 local runs = require "script.support.runs"

@@ -19,7 +19,7 @@ use super::{
     suspects::Suspects,
     vm::{native::Natives, watchdog::Watchdog},
 };
-use crate::{input::Event, storage::Versions};
+use crate::{input::Event, machine::Machine, storage::Versions};
 
 pub struct Instance {
     settings: Rc<Settings>,
@@ -54,9 +54,8 @@ fn first_title(settings: Settings, start: Start) -> Option<String> {
 
 pub(super) fn new_host(lua: &Lua, settings: Rc<Settings>, start: Start) -> Rc<RefCell<Host>> {
     let name = start.files.path_of(&settings.main).display().to_string();
-    let limit = settings.limits.max_seconds;
-    let watchdog = Watchdog::new(lua.state(), name, limit, settings.interrupt.clone(), settings.on_stuck.clone());
-    watchdog.supervise_by(settings.machine);
+    let Settings { machine, limits, interrupt, on_stuck, .. } = (*settings).clone();
+    let watchdog = Watchdog::new(lua.state(), machine, name, limits.max_seconds, interrupt, on_stuck);
     Rc::new(RefCell::new(Host::new(settings, start, lua.weak(), watchdog, first_title)))
 }
 
@@ -77,8 +76,8 @@ impl Instance {
         let host = new_host(&lua, settings.clone(), start);
         let boot = || {
             lua.register_module("script.registered", register_api(&lua, &host).finish()?)?;
-            for (name, text) in api::MANIFEST.iter().map(|module| module.lua).chain(LAYERS).chain([ENTRIES]).flatten() {
-                preload(&lua, name, text)?;
+            for source in own_sources() {
+                preload(&lua, settings.machine, source)?;
             }
             lua.globals().get::<Function>("require")?.call::<Table>("script.boot")
         };
@@ -261,7 +260,7 @@ impl Instance {
         arguments: impl FnOnce(&Lua) -> mlua::Result<Table>,
     ) -> Result<R, Fault> {
         let load = || {
-            modules.iter().try_for_each(|(name, text)| preload(&self.lua, name, text))?;
+            modules.iter().try_for_each(|source| preload(&self.lua, self.settings.machine, source))?;
             Ok((self.lua.globals().get::<Function>("require")?.call::<Table>(modules[0].0)?, arguments(&self.lua)?))
         };
         let (entries, arguments) = load().map_err(from_mlua)?;
@@ -275,11 +274,15 @@ impl Instance {
     }
 }
 
+/// All of Carom's own Lua that a game needs.
+pub fn own_sources() -> impl Iterator<Item = &'static Source> {
+    api::MANIFEST.iter().map(|module| module.lua).chain(LAYERS).chain([ENTRIES]).flatten()
+}
+
 /// A module is compiled only when first required.
-fn preload(lua: &Lua, name: &str, text: &'static str) -> mlua::Result<()> {
-    let chunk_name = format!("=[carom {name}]");
-    lua.preload_module(
-        name,
-        lua.create_function(move |lua, ()| lua.load(text).set_name(&chunk_name).call::<mlua::Value>(()))?,
-    )
+fn preload(lua: &Lua, machine: &'static dyn Machine, &(name, text): &Source) -> mlua::Result<()> {
+    let run = move |lua: &Lua, ()| {
+        lua.load(&*machine.own_lua(name, text)).set_name(format!("=[carom {name}]")).call::<mlua::Value>(())
+    };
+    lua.preload_module(name, lua.create_function(run)?)
 }

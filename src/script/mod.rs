@@ -2,6 +2,7 @@
 
 mod api;
 mod assets;
+#[cfg(not(target_family = "wasm"))]
 pub mod describe;
 mod fault;
 mod host;
@@ -18,9 +19,10 @@ mod suspects;
 mod vm;
 
 pub use fault::{Fault, FaultKind, Reported};
-pub use instance::{Instance, Timings};
+pub use instance::{Instance, Timings, own_sources};
 pub use probe::Mark;
 pub use settings::{Output, Settings};
+pub use source::first_cdata_literal;
 pub use state::{Config, Request, Start};
 pub use suspects::Suspects;
 pub use vm::watchdog::{Interrupt, STACK_BYTES};

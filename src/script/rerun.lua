@@ -1,11 +1,10 @@
 -- A reload. The top level runs again on fresh globals, out of the live game's reach, and the changes are planned. Both
 -- are under the limits, and may fail. Only then is the game changed, by steps that cannot.
 
-local contents = require "script.support.contents"
 local game = require "script.game"
 local globals = require "script.globals"
 local guard = require "script.support.guard"
-local luajit = require "script.vm.luajit"
+local dialect = require "script.vm.dialect"
 local merge = require "script.reload.merge"
 local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
@@ -145,7 +144,7 @@ local function commit(reload)
   swap.index_cells(reload.base, pairing.new)
   reload.live.base = reload.base
   runs.enter(reload.live)
-  luajit.forget_traces()
+  dialect.forget_traces()
   return merged
 end
 
@@ -172,7 +171,7 @@ end
 ---@return string|false
 local function code_of_init(shot)
   local init = shot.copies[shot.root.env].init
-  return shot.kinds[init] == "function" and contents.code(init)
+  return shot.kinds[init] == "function" and dialect.code_of(init)
 end
 
 ---@param changed table<string, boolean>

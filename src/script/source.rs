@@ -54,6 +54,18 @@ pub(super) fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     std::iter::from_fn(next).filter(|(_, token)| !token[0].is_ascii_whitespace() && !token.starts_with(b"--"))
 }
 
+/// The line and the text of the first numeral such as `1LL` or `2i`, which only LuaJIT has.
+pub fn first_cdata_literal(text: &[u8]) -> Option<(usize, String)> {
+    let is_cdata = |token: &[u8]| {
+        let numeral = token.to_ascii_lowercase();
+        numeral[0].is_ascii_digit() && (numeral.ends_with(b"ll") || numeral.ends_with(b"i"))
+    };
+    let text = cleaned(text).ok()?;
+    let (offset, token) = tokens(&text).find(|(_, token)| is_cdata(token))?;
+    let ends_line = |at: &usize| text[*at] == b'\n' || text[*at] == b'\r' && text[at + 1] != b'\n';
+    Some((1 + (0..offset).filter(ends_line).count(), String::from_utf8_lossy(token).into()))
+}
+
 /// A chunk that takes a function and returns the file as a function. Just before the file ends, that calls the
 /// first with a closure for each file-level local. Each closure assigns to its local, since LuaJIT would
 /// otherwise take the local for a constant and miss a reload's change to it.

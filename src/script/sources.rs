@@ -1,6 +1,6 @@
 //! Carom's own Lua, as text in the program.
 
-/// A module's name for `require`, and its text.
+/// A module's name for `require`, and its text. On the web that comes from `Machine::own_lua`.
 pub type Source = (&'static str, &'static str);
 
 /// The modules of these names, in a folder of `src`.
@@ -10,11 +10,21 @@ macro_rules! sources {
         &[$(sources!(@one concat!($folder, ".", $inner, ".", $file), $folder, "/", $inner, "/", $file)),*]
     };
     ($folder:literal: $($file:literal)*) => { &[$(sources!(@one concat!($folder, ".", $file), $folder, "/", $file)),*] };
-    (@one $name:expr, $($path:literal),*) => {
-        ($name, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/", $($path,)* ".lua")))
-    };
+    (@one $name:expr, $($path:literal),*) => { ($name, $crate::script::sources::built_in!($($path),*)) };
 }
 pub(crate) use sources;
+
+#[cfg(not(target_family = "wasm"))]
+macro_rules! built_in {
+    ($($path:literal),*) => { include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/src/", $($path,)* ".lua")) };
+}
+#[cfg(target_family = "wasm")]
+macro_rules! built_in {
+    ($($path:literal),*) => {
+        ""
+    };
+}
+pub(crate) use built_in;
 
 /// What lies above the API.
 pub const ENTRIES: &[Source] = sources!("script": "boot" "eval" "game" "globals" "rerun");
@@ -25,5 +35,5 @@ pub const LAYERS: [&[Source]; 4] = [
     sources!("script", "reload": "likeness" "merge" "pairing" "snapshot" "swap" "undo"),
     sources!("script", "support": "check" "contents" "data" "digest" "grid" "guard" "heap" "hints" "hits" "objects"
         "ordered" "runs" "shapes" "targets" "vectors"),
-    sources!("script", "vm": "buffers" "luajit" "native" "stack"),
+    sources!("script", "vm": "buffers" "dialect" "lua52" "luajit" "native" "stack"),
 ];

@@ -33,7 +33,7 @@ pub struct TileItem {
 }
 
 impl Map {
-    pub const PARTS: usize = 1024;
+    pub const PARTS: u64 = 1024;
 
     /// One shape of the tile whose cell has this corner.
     pub(super) fn shape(&self, value: u32, part: usize, corner: DVec2) -> Shape {
@@ -68,15 +68,15 @@ impl Map {
     }
 
     /// Returns the ids that the cell's items had.
-    pub fn set_tile(&mut self, layer: usize, cell: usize, kind: u32) -> Option<Range<usize>> {
+    pub fn set_tile(&mut self, layer: usize, cell: usize, kind: u32) -> Option<Range<u64>> {
         self.kinds.get(kind as usize)?;
         let old = std::mem::replace(self.layers.get_mut(layer)?.cells.get_mut(cell)?, kind);
-        let first = (layer * self.counts[0] * self.counts[1] + cell) * Map::PARTS;
-        Some(first..first + self.kind(old).shapes.len().max(1))
+        let first = (layer * self.counts[0] * self.counts[1] + cell) as u64 * Map::PARTS;
+        Some(first..first + self.kind(old).shapes.len().max(1) as u64)
     }
 
     pub fn item(&self, id: u64) -> Option<TileItem> {
-        let (cell, part) = (id as usize / Map::PARTS, id as usize % Map::PARTS);
+        let (cell, part) = ((id / Map::PARTS) as usize, (id % Map::PARTS) as usize);
         let layer = cell.checked_div(self.counts[0] * self.counts[1])?;
         let index = cell % (self.counts[0] * self.counts[1]);
         let (column, row) = (index % self.counts[0], index / self.counts[0]);
@@ -119,7 +119,7 @@ impl Index for Tiles {
                     return;
                 }
                 for part in 0..map.kind(value).shapes.len().max(1) {
-                    let id = ((index * layer.cells.len() + cell) * Map::PARTS + part) as u64;
+                    let id = (index * layer.cells.len() + cell) as u64 * Map::PARTS + part as u64;
                     let item =
                         Item { order: id + 1, id, one_way: layer.one_way || map.kind(value).one_way, fixed: true };
                     visit(item, &map.shape(value, part, corner));

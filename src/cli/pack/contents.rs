@@ -4,6 +4,7 @@ use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::page::is_page;
 use crate::{
     cli::test::is_suite,
     desktop::{
@@ -21,7 +22,7 @@ const IGNORE_FILE: &str = ".caromignore";
 /// Whether `carom pack` wrote this, or the bundle that it lies in.
 pub fn is_packed(path: &Path) -> bool {
     let is_in_bundle = path.ancestors().any(|folder| folder.extension().is_some() && is_bundle(folder));
-    is_in_bundle || path.is_file() && is_packed_executable(path)
+    is_in_bundle || path.is_file() && (is_page(path) || is_packed_executable(path))
 }
 
 /// The patterns of the game's `.caromignore`, which are git's.
@@ -75,8 +76,8 @@ pub fn listing(files: &Versions) -> String {
     format!("{lines}{:>10}  bytes in {} files\n", sizes().map(|(_, size)| size).sum::<usize>(), files.len())
 }
 
-/// `None` if the game does not start, which has then been told.
-pub fn gather(launch: Launch, trust: bool) -> Result<Option<Pack>, String> {
+/// The pack, and the title that the game sets. `None` if the game does not start, which has then been told.
+pub fn gather(launch: Launch, trust: bool) -> Result<Option<(Pack, String)>, String> {
     let (ignored, limits) = (read_ignored(&launch.files)?, launch.settings.limits);
     // Starting the game finds a broken script, and the files that it loads from outside its folder.
     let Some(game) = try_out(launch, trust) else { return Ok(None) };
@@ -91,5 +92,5 @@ pub fn gather(launch: Launch, trust: bool) -> Result<Option<Pack>, String> {
         terminal::tell(format_args!("carom: the game does not start without what {IGNORE_FILE} leaves out: {names}"));
         return Ok(None);
     }
-    Ok(Some(pack))
+    Ok(Some((pack, game.config().title.clone())))
 }

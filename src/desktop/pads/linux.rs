@@ -10,8 +10,11 @@ use std::{
 
 use evdev::{AbsoluteAxisCode as Axis, Device, EventSummary, InputEvent, KeyCode as Key};
 
-use super::{axis, button, unplugged};
-use crate::input::{Event, names::PADS};
+use crate::input::{
+    Event,
+    names::PADS,
+    pads::{axis, button, unplugged},
+};
 
 const SCAN_INTERVAL: Duration = Duration::from_millis(500);
 const SONY: u16 = 0x054c;

@@ -10,23 +10,3 @@ mod other;
 pub use linux::listen;
 #[cfg(not(target_os = "linux"))]
 pub use other::listen;
-
-use crate::input::{
-    Event,
-    names::{self, AXES, PAD_BUTTONS},
-};
-
-fn button(pad: usize, name: &str, is_down: bool) -> Vec<Event> {
-    names::pad_button(pad, name).map(|button| Event::Button(button, is_down)).into_iter().collect()
-}
-
-/// The events for an axis, in steps of 1/256 so that a trembling stick does not fill a recording.
-fn axis(pad: usize, name: &str, value: f64) -> Vec<Event> {
-    let index = AXES.iter().position(|axis| *axis == name);
-    index.into_iter().flat_map(|axis| Event::of_axis(pad, axis, (value * 256.0).round() / 256.0 + 0.0)).collect()
-}
-
-fn unplugged(pad: usize) -> Vec<Event> {
-    let buttons = PAD_BUTTONS.iter().flat_map(|name| button(pad, name, false));
-    buttons.chain(AXES.iter().flat_map(|name| axis(pad, name, 0.0))).collect()
-}

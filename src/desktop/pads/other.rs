@@ -2,8 +2,11 @@
 
 use gilrs::{Axis, Button, EventType, Filter, GamepadId, GilrsBuilder, ev::filter::axis_dpad_to_button};
 
-use super::{axis, button, unplugged};
-use crate::input::{Event, names::PADS};
+use crate::input::{
+    Event,
+    names::PADS,
+    pads::{axis, button, unplugged},
+};
 
 fn name_of(button: Button) -> &'static str {
     match button {

@@ -3,6 +3,8 @@
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+#[cfg(target_family = "wasm")]
+mod wasm;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -30,6 +32,8 @@ enum Set {
     Avx512,
     #[cfg(target_arch = "aarch64")]
     Neon,
+    #[cfg(target_family = "wasm")]
+    Simd128,
 }
 
 /// Some pixels in a register.
@@ -286,6 +290,8 @@ impl Level {
             .chain(x86::has_avx512().then_some(("avx512", Level(Set::Avx512))));
         #[cfg(target_arch = "aarch64")]
         let levels = levels.chain([("neon", Level(Set::Neon))]);
+        #[cfg(target_family = "wasm")]
+        let levels = levels.chain([("simd128", Level(Set::Simd128))]);
         levels.collect()
     }
 
@@ -308,6 +314,8 @@ impl Level {
                 Set::Avx512 => x86::run_avx512(job, blend, target),
                 #[cfg(target_arch = "aarch64")]
                 Set::Neon => neon::run(job, blend, target),
+                #[cfg(target_family = "wasm")]
+                Set::Simd128 => wasm::run(job, blend, target),
             }
         }
     }

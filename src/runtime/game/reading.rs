@@ -37,6 +37,14 @@ impl Game {
         Ref::map(self.script.state(), |state| &state.config)
     }
 
+    /// The title, as the start of a file's name.
+    pub(crate) fn file_stem(&self) -> String {
+        let title = self.config().title.to_lowercase();
+        let words: Vec<&str> =
+            title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        if words.is_empty() { "game".into() } else { words.join("-").chars().take(40).collect() }
+    }
+
     pub(crate) fn audio(&self) -> Ref<'_, Audio> {
         Ref::map(self.script.state(), |state| &state.audio)
     }

@@ -80,6 +80,12 @@ impl Player {
         &self.game
     }
 
+    /// Stores the files that the script has left open.
+    #[cfg(target_family = "wasm")]
+    pub fn close_files(&mut self) {
+        self.game.close_files();
+    }
+
     pub fn into_game(self) -> Game {
         self.game
     }
@@ -118,7 +124,10 @@ impl Player {
 
     pub fn handle(&mut self, command: Command, front: &mut dyn FrontEnd) {
         match command {
-            Command::Begin => self.has_begun = true,
+            Command::Begin => {
+                self.has_begun = true;
+                self.bring_devices_in_step();
+            }
             Command::Event(event) => return self.take_event(event),
             Command::FocusLost => self.devices.releases().into_iter().for_each(|event| self.take_event(event)),
             Command::Tool(tool) => self.use_tool(tool, front),
@@ -132,6 +141,13 @@ impl Player {
         self.devices.begin_frame(&[event]);
         if self.has_devices_in_step {
             self.input.add(event);
+        }
+    }
+
+    /// Makes the next frame's input take the game to where the devices are.
+    fn bring_devices_in_step(&mut self) {
+        if !std::mem::replace(&mut self.has_devices_in_step, true) {
+            self.input.events = self.game.controls().events_toward(&self.devices);
         }
     }
 
@@ -156,7 +172,8 @@ impl Player {
         }
     }
 
-    fn tick(&mut self, front: &mut dyn FrontEnd) {
+    /// Lets one frame's time pass, whatever the clock says.
+    pub fn tick(&mut self, front: &mut dyn FrontEnd) {
         if self.has_begun && self.game.fault().is_none() && !self.is_paused && self.rewound_to.is_none() {
             return self.step(front);
         }
@@ -169,9 +186,7 @@ impl Player {
     }
 
     fn step(&mut self, front: &mut dyn FrontEnd) {
-        if !self.has_devices_in_step {
-            self.input.events = self.game.controls().events_toward(&self.devices);
-        }
+        self.bring_devices_in_step();
         let was_replaying = self.game.is_replaying();
         let had_differed = self.game.first_difference().is_some();
         self.game.set_probing(self.shows_hitboxes);

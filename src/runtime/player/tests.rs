@@ -147,3 +147,16 @@ fn a_packed_game_s_error_screen_names_its_recording() {
     rig.play(1);
     assert_eq!(rig.0.view().fault.unwrap().1, "The game has stopped. It is in a.rec");
 }
+
+#[test]
+fn a_tap_before_the_first_frame_counts() {
+    let machine = Box::leak(Box::<Bare>::default());
+    let source = b"function draw() gfx.clear(input.pressed 'a' and 7 or 0) end";
+    let game = Game::start(Launch::of_source(machine, source, Path::new("."), Limits::default())).unwrap();
+    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
+    let mut rig = Rig(Player::new(game, options), machine);
+    for command in [Command::Begin, Command::Event(Event::Button(0, true)), Command::Event(Event::Button(0, false))] {
+        rig.0.handle(command, &mut Unseen);
+    }
+    assert_eq!(rig.wait(0.0), 7);
+}

@@ -1,6 +1,7 @@
 -- Colours. One is a number: `0xRRGGBB`, plus its transparency from 0 to 255 times 2^32.
 
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 
 local type, floor, number, optional = type, math.floor, check.number, check.optional
@@ -96,5 +97,7 @@ function gfx.split(colour)
   native.split(channels, read("gfx.split", 1, colour))
   return channels.red, channels.green, channels.blue, channels.alpha
 end
+
+dialect.with_shortcut("color.read", read)
 
 return color

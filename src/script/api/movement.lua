@@ -7,7 +7,7 @@ local native = require "script.vm.native"
 local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 
-local new_table = require("script.vm.luajit").new_table
+local new_table = require("script.vm.dialect").new_table
 
 local type, seal, release = type, buffers.seal, buffers.release
 local Hit, Support, Shift, NONE = native.Hit, native.Support, native.Shift, native.NONE

@@ -72,7 +72,7 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("set_tile", |host: &mut Host, out: Pointer<CellItems>, id: u32, layer: u32, cell: f64, kind: u32| {
         let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
         let ids = map.set_tile(layer as usize, cell as usize, kind).ok_or("there is no such cell or tile")?;
-        out.put(CellItems { first_id: ids.start as f64, count: ids.len() as f64 });
+        out.put(CellItems { first_id: ids.start as f64, count: (ids.end - ids.start) as f64 });
         NativeResult::Ok(())
     });
     natives.ffi(

@@ -9,7 +9,7 @@ local shapes = require "script.support.shapes"
 local snapshot = require "script.reload.snapshot"
 local targets = require "script.support.targets"
 
-local new_table = require("script.vm.luajit").new_table
+local new_table = require("script.vm.dialect").new_table
 
 local Pair, seal, release, rawequal = native.Pair, buffers.seal, buffers.release, rawequal
 -- Offsets as locals, which the JIT takes for constants.

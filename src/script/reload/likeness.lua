@@ -1,6 +1,6 @@
 -- How alike the nodes of two snapshots are.
 
-local contents = require "script.support.contents"
+local dialect = require "script.vm.dialect"
 local snapshot = require "script.reload.snapshot"
 
 local likeness = {}
@@ -14,7 +14,7 @@ local DIGEST_DEPTH = 6
 ---@param b any
 ---@return number
 function likeness.of(old, a, new, b)
-  if old.kinds[a] == "function" then return contents.code(a) == contents.code(b) and 1 or 0 end
+  if old.kinds[a] == "function" then return dialect.code_of(a) == dialect.code_of(b) and 1 or 0 end
   local before, after, places, alike = old.copies[a], new.copies[b], 0, 0
   for key, value in next, before do
     local other = after[key]
@@ -50,7 +50,7 @@ function likeness.digester(identity, ignores_code)
   local function digest(shot, value, depth)
     local kind = shot.kinds[value]
     if not kind or identity(value) then return number_for(kind and identity(value) or value) end
-    if kind == "function" then return number_for(ignores_code and contents.code or contents.code(value)) end
+    if kind == "function" then return number_for(ignores_code and dialect.code_of or dialect.code_of(value)) end
     if depth == DIGEST_DEPTH then return number_for(snapshot.VALUE) end
     known[depth] = known[depth] or {}
     if not known[depth][value] then

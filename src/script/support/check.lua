@@ -1,6 +1,7 @@
 -- Argument checks, and errors at the script's line. Carom's Lua never calls a string's methods, since a script
 -- can replace those.
 
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local stack = require "script.vm.stack"
 
@@ -268,6 +269,10 @@ end
 function check.succeeded(name, result, message)
   if message then fail(name, message) end
   return result
+end
+
+for _, name in ipairs { "number", "number_or_inf", "size", "size_or_inf" } do
+  dialect.with_shortcut("check." .. name, check[name])
 end
 
 return check

@@ -1,5 +1,7 @@
 -- Sorts tables, functions and objects by what they hold, since their addresses differ from run to run.
 
+local dialect = require "script.vm.dialect"
+
 local type, next, format = type, next, string.format
 
 local contents = {
@@ -22,15 +24,6 @@ function contents.note_birth(value)
   birth_count = birth_count + 1
   births[value] = birth_count
   return value
-end
-
--- A function's code, without its lines or its locals' names.
----@param fn function
----@return string
-function contents.code(fn)
-  ---@type any
-  local stripped_and_sorted = "sd"
-  return string.dump(fn, stripped_and_sorted)
 end
 
 -- Text whose alphabetical order is the order of the numbers, for the whole numbers that serve as ids.
@@ -66,7 +59,7 @@ local function describer(known, copies)
     local info = debug.getinfo(fn, "Su")
     local parts = { info.short_src, describe_number(info.linedefined), string.match(tostring(fn), "builtin#%d+") or "" }
     if info.what == "C" or getfenv(fn) == _G then return table.concat(parts, " ") end
-    parts[#parts + 1] = contents.code(fn)
+    parts[#parts + 1] = dialect.code_of(fn)
     for index = 1, info.nups do
       parts[#parts + 1] = describe(select(2, debug.getupvalue(fn, index)), depth - 1)
     end

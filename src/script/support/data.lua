@@ -6,24 +6,20 @@
 --   r         the 32-bit number of a table that came earlier, counting from 1
 
 local check = require "script.support.check"
-local ffi = require "ffi"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local ordered = require "script.support.ordered"
-local string_buffer = require "string.buffer"
 local vectors = require "script.support.vectors"
 
 local data = {}
 
----@type any
-local cell = ffi.new "union { double number; uint32_t words[2]; }"
 local TAGS = { [vectors.VEC2] = "2", [vectors.VEC3] = "3" }
 local METATABLES = { ["{"] = false, ["2"] = vectors.VEC2, ["3"] = vectors.VEC3 }
 
 ---@param count integer
 ---@return string
 local function word(count)
-  cell.words[0] = count
-  return ffi.string(cell, 4)
+  return string.char(count % 256, bit.rshift(count, 8) % 256, bit.rshift(count, 16) % 256, bit.rshift(count, 24))
 end
 
 ---@param root string
@@ -46,17 +42,23 @@ end
 ---@param is_loose boolean
 ---@return string
 function data.encode(name, root, whole, is_loose)
-  local out, numbers, count, is_open, keys = string_buffer.new(), {}, 0, {}, {}
+  local parts, length, numbers, count, is_open, keys = {}, 0, {}, 0, {}, {}
+
+  local function add(bytes)
+    length = length + 1
+    parts[length] = bytes
+  end
 
   local function put(value, depth)
     local kind = type(value)
     if kind == "number" then
-      cell.number = value
-      out:put("d", ffi.string(cell, 8))
+      add "d"
+      add(dialect.number_to_bytes(value))
     elseif kind == "string" then
-      out:put("s", word(#value), value)
+      add("s" .. word(#value))
+      add(value)
     elseif kind == "boolean" or kind == "nil" then
-      out:put(value and "t" or value == nil and "n" or "f")
+      add(value and "t" or value == nil and "n" or "f")
     elseif kind ~= "table" then
       if is_loose then return put(check.shown(value), depth) end
       check.fail(
@@ -66,7 +68,7 @@ function data.encode(name, root, whole, is_loose)
     elseif is_open[value] and not is_loose then
       check.fail(name, path_text(root, keys, depth) .. " is a table that contains itself, and a cycle cannot be saved")
     elseif numbers[value] then
-      out:put("r", word(numbers[value]))
+      add("r" .. word(numbers[value]))
     elseif depth >= native.max_depth then
       local problem = "%s is nested past the limit of %d tables (--max-depth)"
       check.fail(name, string.format(problem, path_text(root, keys, depth), native.max_depth))
@@ -74,19 +76,19 @@ function data.encode(name, root, whole, is_loose)
       count = count + 1
       numbers[value] = count
       is_open[value] = true
-      out:put(TAGS[debug.getmetatable(value)] or "{")
+      add(TAGS[debug.getmetatable(value)] or "{")
       for _, key in ipairs(ordered.keys(value)) do
         keys[depth + 1] = key
         put(key, depth + 1)
         put(rawget(value, key), depth + 1)
       end
-      out:put "}"
+      add "}"
       is_open[value] = nil
     end
   end
 
   put(whole, 0)
-  return out:tostring()
+  return table.concat(parts)
 end
 
 local DAMAGED = {}
@@ -106,18 +108,12 @@ function data.decode(bytes)
   end
 
   local function take_word()
-    ffi.copy(cell, take(4), 4)
-    return cell.words[0]
+    local a, b, c, d = string.byte(take(4), 1, 4)
+    return a + 256 * (b + 256 * (c + 256 * d))
   end
 
   local function get(tag, depth)
-    if tag == "d" then
-      ffi.copy(cell, take(8), 8)
-      -- Lua keeps its own values in the bits of NaNs, so a NaN from outside is never loaded.
-      local high = cell.words[1] % 2 ^ 31
-      if high > 0x7ff00000 or high == 0x7ff00000 and cell.words[0] > 0 then return 0 / 0 end
-      return cell.number
-    end
+    if tag == "d" then return dialect.number_from_bytes(take(8)) end
     if tag == "s" then return take(take_word()) end
     if tag == "t" or tag == "f" then return tag == "t" end
     if tag == "n" then return nil end

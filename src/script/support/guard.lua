@@ -2,7 +2,7 @@
 
 local check = require "script.support.check"
 local hints = require "script.support.hints"
-local luajit = require "script.vm.luajit"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
 
@@ -76,7 +76,7 @@ end
 ---@param kind integer?
 ---@return Fault
 local function fault_of(thread, problem, entry, kind)
-  local is_out_of_memory = problem == luajit.ALLOCATION_FAILED
+  local is_out_of_memory = problem == dialect.ALLOCATION_FAILED
   local stack = stack_of(thread, problem)
   if type(problem) ~= "string" then
     local fault, text = guard.run(tostring, problem)

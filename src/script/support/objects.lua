@@ -3,7 +3,7 @@
 
 local check = require "script.support.check"
 local contents = require "script.support.contents"
-local luajit = require "script.vm.luajit"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 
 -- `id` is the native object's, and `fields` what a script can read.
@@ -68,7 +68,7 @@ end
 ---@param holds table<string, Holding>?
 ---@return Kind
 function objects.kind(name, methods, is_native, holds)
-  local prototype = luajit.new_userdata(true)
+  local prototype = dialect.new_userdata(true)
   local metatable = getmetatable(prototype)
   metatable.__metatable = name
   metatable.__gc = is_native and finalize or nil
@@ -94,7 +94,7 @@ end
 ---@param state State
 ---@return any
 function objects.new(kind, state)
-  local object = contents.note_birth(luajit.new_userdata(kind.prototype))
+  local object = contents.note_birth(dialect.new_userdata(kind.prototype))
   state.kind = kind
   states[object] = state
   return debug.setfenv(object, state)

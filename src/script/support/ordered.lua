@@ -5,7 +5,7 @@ local check = require "script.support.check"
 local contents = require "script.support.contents"
 local native = require "script.vm.native"
 
-local new_table = require("script.vm.luajit").new_table
+local new_table = require("script.vm.dialect").new_table
 
 local type, next, rawget, rawequal = type, next, rawget, rawequal
 

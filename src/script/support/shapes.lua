@@ -2,6 +2,7 @@
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 
@@ -318,5 +319,7 @@ function shapes.from_numbers(numbers)
   end
   return { x = a, y = b, angle = c ~= 0 and c or nil, vertices = vertices }
 end
+
+dialect.with_shortcut("shapes.try_put", shapes.try_put)
 
 return shapes

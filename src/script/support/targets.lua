@@ -2,6 +2,7 @@
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
@@ -197,5 +198,7 @@ function targets.shift_plain(buffer, name, moved, dx, dy)
   end
   return true
 end
+
+dialect.with_shortcut("targets.put", put)
 
 return targets

@@ -2,6 +2,7 @@
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
 
@@ -112,5 +113,7 @@ function vectors.aim(name, read, eye, facing, list, half_angle, range)
   if not is_found then return nil end
   return items[best.index], best.dot
 end
+
+dialect.with_shortcut("vectors.read2", vectors.read2)
 
 return vectors

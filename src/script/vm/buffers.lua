@@ -1,7 +1,7 @@
 -- Runs of numbers on their way to and from the native. Script code may run, and call the API, while one is being
 -- filled or read, so each call borrows its own. One that an error abandons is simply collected.
 
-local ffi = require "ffi"
+local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 
 ---@alias Numbers table<integer, number>
@@ -19,7 +19,7 @@ local native = require "script.vm.native"
 local buffers = {}
 
 local Vector = native.Vector
-local Numbers = ffi.typeof "double[?]"
+local Numbers = dialect.new_numbers
 ---@type Buffer|false
 local spare = false
 
@@ -43,7 +43,7 @@ end
 ---@param size integer
 local function grow(buffer, size)
   local numbers = Numbers(size + 1)
-  ffi.copy(numbers, buffer.numbers, 8 * (buffer.size + 1))
+  dialect.copy_numbers(numbers, buffer.numbers, buffer.size + 1)
   buffer.numbers = numbers --[[@as any]]
   buffer.size = size
 end

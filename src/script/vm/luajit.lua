@@ -1,17 +1,69 @@
--- What the rest of Carom's Lua needs that only LuaJIT has.
+-- The `Dialect` of LuaJIT.
+
+local ffi = require "ffi"
 
 -- Shapes come in many table layouts, and each takes traces of its own. With the defaults the cache keeps flushing.
 jit.opt.start("maxtrace=16000", "maxmcode=65536", "maxside=400", "maxsnap=2000", "maxrecord=12000", "maxirconst=2000")
 -- Each tail call in a trace counts against this, and the argument checks make many.
 jit.opt.start "loopunroll=60"
 
-return {
-  -- What Lua itself raises when an allocation fails.
+local luajit = {
   ALLOCATION_FAILED = "not enough memory",
-  -- A table with room for that many items and fields.
   new_table = require "table.new",
-  -- An empty userdata, with a new metatable for `true` or else the given userdata's.
   new_userdata = newproxy,
-  -- Drops compiled code, which has taken old functions and upvalues for constants.
+  new_numbers = ffi.typeof "double[?]",
   forget_traces = function() jit.flush() end,
+  with_shortcut = function() end,
 }
+
+---@param fn function
+---@return string
+function luajit.code_of(fn)
+  ---@type any
+  local stripped_and_sorted = "sd"
+  return string.dump(fn, stripped_and_sorted)
+end
+
+---@param to Numbers
+---@param from Numbers
+---@param count integer
+function luajit.copy_numbers(to, from, count)
+  ffi.copy(to, from, 8 * count)
+end
+
+---@param name string
+---@param fields string[]
+---@return ffi.ctype*
+function luajit.record_maker(name, fields)
+  ffi.cdef(string.format("struct carom_%s { double %s; }", name, table.concat(fields, ", ")))
+  return ffi.typeof("struct carom_" .. name)
+end
+
+---@type any
+local cell = ffi.new "union { double number; uint32_t words[2]; }"
+
+---@param number number
+---@return string
+function luajit.number_to_bytes(number)
+  cell.number = number
+  return ffi.string(cell, 8)
+end
+
+---@param bytes string
+---@return number
+function luajit.number_from_bytes(bytes)
+  ffi.copy(cell, bytes, 8)
+  -- Lua keeps its own values in the bits of NaNs, so a NaN from outside is never loaded.
+  local high = cell.words[1] % 2 ^ 31
+  if high > 0x7ff00000 or high == 0x7ff00000 and cell.words[0] > 0 then return 0 / 0 end
+  return cell.number
+end
+
+---@param native table
+---@param raise fun(name: string)
+function luajit.bind(native, raise)
+  local bind = assert(load("local native, host, cast, raise = ... " .. native.bindings, "=[carom natives]"))
+  bind(native, ffi.cast("void *", native.host), ffi.cast, raise)
+end
+
+return luajit

@@ -1,6 +1,6 @@
 -- What Rust has registered, with its C function pointers made callable. Never reaches a script.
 
-local ffi = require "ffi"
+local dialect = require "script.vm.dialect"
 local stack = require "script.vm.stack"
 
 local native = require "script.registered"
@@ -10,8 +10,7 @@ local native = require "script.registered"
 ---@param name string
 ---@param fields string[]
 local function declare_record(name, fields)
-  ffi.cdef(string.format("struct carom_%s { double %s; }", name, table.concat(fields, ", ")))
-  local record = { size = #fields, new = ffi.typeof("struct carom_" .. name) }
+  local record = { size = #fields, new = dialect.record_maker(name, fields) }
   for offset, field in ipairs(fields) do
     record[field] = offset
   end
@@ -32,7 +31,13 @@ local function raise(name)
   if message then stack.fail(name, message) end
 end
 
-local setup = assert(load("local native, host, cast, declare_record, raise = ... " .. native.setup, "=[carom natives]"))
-setup(native, ffi.cast("void *", native.host), ffi.cast, declare_record, raise)
+for name, list in string.gmatch(native.records, "(%S+) ([^\n]+)") do
+  local fields = {}
+  for field in string.gmatch(list, "%S+") do
+    fields[#fields + 1] = field
+  end
+  declare_record(name, fields)
+end
+dialect.bind(native, raise)
 
 return native --[[@as Native]]

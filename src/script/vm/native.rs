@@ -1,4 +1,4 @@
-//! The boundary with Lua. Calls made once per entity go through LuaJIT's FFI. Each is an ordinary Rust function, and its
+//! The boundary with Lua. Calls made once per entity go through LuaJIT's FFI, or its like. Each is an ordinary Rust function, and its
 //! C entry point, its C declaration, its Lua wrapper and its annotation are all derived from its type.
 //!
 //! A call that fails or panics returns NaN, and its wrapper raises the error, so none can go unchecked. One that can
@@ -13,7 +13,8 @@ use std::{
 use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, Table};
 
 use super::{
-    arguments::{Argument, Choice, Record, Reply},
+    arguments::{Choice, Record, Reply},
+    dialect,
     error::{NativeError, NativeResult},
 };
 use crate::script::host::Host;
@@ -42,80 +43,73 @@ fn message_of(error: NativeError, host: Option<&mut Host>) -> String {
 #[cold]
 fn fail(error: NativeError, host: Option<&mut Host>) -> f64 {
     FAILURE.set(Some(message_of(error, host)));
+    dialect::set_has_failed(true);
     f64::NAN
 }
 
 /// The one value of a function's own type.
 #[inline(always)]
-fn function_of_type<F: Copy>() -> F {
+pub(super) fn function_of_type<F: Copy>() -> F {
     const { assert!(size_of::<F>() == 0, "a native function cannot capture anything") };
     // SAFETY: the type has no bytes, and a value of it was given when the function was registered.
     unsafe { std::mem::zeroed() }
 }
 
-pub struct Signature {
-    entry: *const (),
-    takes_host: bool,
-    arguments: Vec<[String; 2]>,
-    reply: [&'static str; 2],
-    can_fail: bool,
+#[inline(always)]
+pub(super) fn call_alone<R: Reply>(function: impl FnOnce() -> R) -> f64 {
+    without_panics(|| function().number()).unwrap_or_else(|error| fail(error, None))
 }
 
-/// A function whose arguments can cross the FFI, but for a first `&mut Host`.
+#[inline(always)]
+pub(super) fn call_with_host<R: Reply>(shared: &RefCell<Host>, function: impl FnOnce(&mut Host) -> R) -> f64 {
+    let Ok(mut host) = shared.try_borrow_mut() else {
+        return fail("internal error: a native call was made inside another".into(), None);
+    };
+    without_panics(|| function(&mut host).number()).unwrap_or_else(|error| fail(error, Some(&mut host)))
+}
+
+pub struct Signature {
+    entry: *const (),
+    pub(super) takes_host: bool,
+    pub(super) arguments: Vec<[String; 2]>,
+    pub(super) reply: [&'static str; 2],
+    pub(super) can_fail: bool,
+}
+
+impl Signature {
+    pub(super) fn new<R: Reply>(entry: *const (), takes_host: bool, arguments: Vec<[String; 2]>) -> Signature {
+        Signature { entry, takes_host, arguments, reply: R::IN_LUA, can_fail: R::CAN_FAIL }
+    }
+
+    /// A list with an item for each argument, made from a letter that names it and its types.
+    pub(super) fn list(&self, first: Option<&str>, item: fn(char, &[String; 2]) -> String) -> String {
+        let rest = ('a'..).zip(&self.arguments).map(|(letter, types)| item(letter, types));
+        first.map(String::from).into_iter().chain(rest).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// A function whose arguments can cross the FFI, but for a first `&mut Host`. Each VM's file implements it.
 pub trait FfiFunction<Arguments> {
     fn signature() -> Signature;
 }
 
-fn signature<R: Reply>(entry: *const (), takes_host: bool, arguments: Vec<[String; 2]>) -> Signature {
-    Signature { entry, takes_host, arguments, reply: R::IN_LUA, can_fail: R::CAN_FAIL }
+/// Calls a macro with each number of type parameters that a native may have.
+macro_rules! for_each_arity {
+    ($each:ident) => { for_each_arity!($each: A B C D E F G H I J K L M); };
+    ($each:ident:) => { $each!(); };
+    ($each:ident: $first:ident $($rest:ident)*) => { $each!($first $($rest)*); for_each_arity!($each: $($rest)*); };
 }
-
-macro_rules! arities {
-    () => { arities!(@one); };
-    ($first:ident $($rest:ident)*) => { arities!(@one $first $($rest)*); arities!($($rest)*); };
-    (@one $($A:ident)*) => {
-        #[allow(non_snake_case)]
-        impl<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*> FfiFunction<((), $($A,)*)> for Function {
-            fn signature() -> Signature {
-                extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A),*>($($A: $A),*) -> f64 {
-                    without_panics(|| function_of_type::<Function>()($($A),*).number())
-                        .unwrap_or_else(|error| fail(error, None))
-                }
-                signature::<R>(call::<Function, R, $($A),*> as *const (), false, vec![$($A::types()),*])
-            }
-        }
-
-        #[allow(non_snake_case)]
-        impl<Function, R: Reply, $($A: Argument),*> FfiFunction<(Host, $($A,)*)> for Function
-        where
-            Function: Fn(&mut Host, $($A),*) -> R + Copy,
-        {
-            fn signature() -> Signature {
-                extern "C" fn call<Function: Fn(&mut Host, $($A),*) -> R + Copy, R: Reply, $($A),*>(
-                    shared: &RefCell<Host>,
-                    $($A: $A),*
-                ) -> f64 {
-                    let Ok(mut host) = shared.try_borrow_mut() else {
-                        return fail("internal error: a native call was made inside another".into(), None);
-                    };
-                    without_panics(|| function_of_type::<Function>()(&mut host, $($A),*).number())
-                        .unwrap_or_else(|error| fail(error, Some(&mut host)))
-                }
-                signature::<R>(call::<Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
-            }
-        }
-    };
-}
-
-arities!(A B C D E F G H I J K L M);
+pub(super) use for_each_arity;
 
 /// Gathers what `vm/native.lua` gives to the rest of Carom's Lua.
 pub struct Natives<'a> {
-    lua: &'a Lua,
+    pub(super) lua: &'a Lua,
     host: &'a Rc<RefCell<Host>>,
     table: mlua::Result<Table>,
-    /// Lua code that declares the records, and wraps the FFI calls.
-    setup: String,
+    /// A line for each record, with its name and its fields.
+    records: String,
+    /// What makes the FFI calls callable.
+    bindings: String,
     /// For the Lua language server: the fields of the table, and the classes that they use.
     fields: String,
     classes: String,
@@ -123,16 +117,20 @@ pub struct Natives<'a> {
 
 impl<'a> Natives<'a> {
     pub fn new(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Natives<'a> {
-        let [setup, fields, classes] = Default::default();
-        let mut natives = Natives { lua, host, table: lua.create_table(), setup, fields, classes };
+        let [records, bindings, fields, classes] = Default::default();
+        let mut natives = Natives { lua, host, table: lua.create_table(), records, bindings, fields, classes };
         natives.set("host", Ok(LightUserData(Rc::as_ptr(host) as *mut _)));
         natives.value("NONE", "number", |_| f64::NAN);
-        natives.function("take_failure", |_, ()| FAILURE.take());
+        natives.function("take_failure", |_, ()| {
+            dialect::set_has_failed(false);
+            FAILURE.take()
+        });
+        dialect::add_library(&mut natives);
         natives
     }
 
     /// Adds a field. Only a lack of memory can make that fail, and `finish` tells of that.
-    fn set(&mut self, name: &str, value: mlua::Result<impl IntoLua>) {
+    pub(super) fn set(&mut self, name: &str, value: mlua::Result<impl IntoLua>) {
         if let Ok(table) = &self.table
             && let Err(error) = value.and_then(|value| table.raw_set(name, value))
         {
@@ -166,7 +164,7 @@ impl<'a> Natives<'a> {
 
     pub fn record<R: Record>(&mut self) {
         let name = R::NAME;
-        self.setup += &format!("declare_record('{name}', {{ '{}' }})\n", R::FIELDS.join("', '"));
+        self.records += &format!("{name} {}\n", R::FIELDS.join(" "));
         let fields = R::FIELDS.iter().map(|field| format!("{field}: number")).collect::<Vec<_>>().join(", ");
         self.classes += &format!("---@alias native.{name} {{ {fields} }}\n");
         let methods = format!("size: integer, new: (fun(fields: table?): native.{name}), text: fun(record): string");
@@ -175,22 +173,12 @@ impl<'a> Natives<'a> {
 
     /// A call that is made once per entity, and so takes only what can cross the FFI.
     pub fn ffi<Arguments, Function: FfiFunction<Arguments>>(&mut self, name: &str, _: Function) {
-        let Signature { entry, takes_host, arguments, reply: [reply_type, reply], can_fail } = Function::signature();
-        let list = |first: Option<&str>, item: fn(char, &[String; 2]) -> String| {
-            let rest = ('a'..).zip(&arguments).map(|(letter, types)| item(letter, types));
-            first.map(String::from).into_iter().chain(rest).collect::<Vec<_>>().join(", ")
-        };
-        let c_types = list(takes_host.then_some("void *"), |_, [c_type, _]| c_type.clone());
-        let parameters = list(can_fail.then_some("name"), |letter, _| letter.into());
-        let passed = list(takes_host.then_some("host"), |letter, _| letter.into());
-        let blamed = if can_fail { "name" } else { "'carom'" };
-        self.set(name, Ok(LightUserData(entry as *mut _)));
-        self.setup += &format!(
-            "do local call = cast('double (*)({c_types})', native.{name}) function native.{name}({parameters}) \
-             local result = call({passed}) if result ~= result then raise({blamed}) end return {reply} end end\n"
-        );
-        let typed = list(can_fail.then_some("name: string"), |letter, [_, lua_type]| format!("{letter}: {lua_type}"));
-        self.annotate(name, &format!("fun({typed}): {reply_type}"));
+        let signature = Function::signature();
+        self.set(name, Ok(LightUserData(signature.entry as *mut _)));
+        self.bindings += &dialect::binding(name, &signature);
+        let blamed = signature.can_fail.then_some("name: string");
+        let typed = signature.list(blamed, |letter, [_, lua_type]| format!("{letter}: {lua_type}"));
+        self.annotate(name, &format!("fun({typed}): {}", signature.reply[0]));
     }
 
     /// An ordinary mlua function, for a call that is made rarely and cannot fail.
@@ -232,6 +220,7 @@ impl<'a> Natives<'a> {
 
     pub fn finish(self) -> mlua::Result<Table> {
         let table = self.table?;
-        table.raw_set("setup", self.setup).map(|()| table)
+        table.raw_set("records", self.records)?;
+        table.raw_set("bindings", self.bindings).map(|()| table)
     }
 }

@@ -1,5 +1,5 @@
 //! Stops a script that runs too long or grows too large. The machine ticks it from another thread, which costs the
-//! script nothing until it sets a hook.
+//! script nothing until it sets a hook. On the web, `fuel.rs` ticks it instead.
 
 use std::{
     cell::RefCell,
@@ -18,7 +18,7 @@ use crate::machine::{Machine, Supervised};
 /// about a third of it before Lua's own stack overflows.
 pub const STACK_BYTES: usize = 512 << 20;
 /// A coroutine, which has a Lua stack of its own, is not resumed once this much is in use.
-const STACK_IN_USE: usize = 64 << 20;
+const STACK_IN_USE: usize = if cfg!(target_family = "wasm") { 4 << 20 } else { 64 << 20 };
 
 /// An interrupt spares a script that has run for less, so that an edit never cuts an ordinary slow frame short.
 const GRACE_SECONDS: f64 = 1.0;
@@ -61,6 +61,8 @@ struct State {
 }
 
 struct Watched {
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
+    machine: &'static dyn Machine,
     state: Mutex<State>,
     name: String,
     limit: f64,
@@ -91,6 +93,9 @@ fn stack_address() -> usize {
 impl State {
     fn hook(&mut self, stop: Stop) {
         self.stop.get_or_insert(stop);
+        #[cfg(target_family = "wasm")]
+        super::fuel::drain();
+        #[cfg(not(target_family = "wasm"))]
         if let Some(main_thread) = self.running {
             // SAFETY: the VM is alive while `running` is set, and Lua allows this one call from another thread.
             unsafe { ffi::lua_sethook(main_thread as *mut _, Some(raise), ffi::LUA_MASKCOUNT, 1) };
@@ -123,8 +128,20 @@ impl Supervised for Watched {
     }
 }
 
+/// Ticks the scripts that are running, by the seconds that a function makes of the time. Returns whether the innermost has
+/// to stop.
+#[cfg(target_family = "wasm")]
+pub(super) fn tick_armed(seconds_until: impl FnOnce(f64) -> f64) -> bool {
+    ARMED.with_borrow(|armed| {
+        let Some(innermost) = armed.last() else { return false };
+        let seconds = seconds_until(innermost.machine.clock());
+        armed.iter().for_each(|watched| watched.tick(seconds));
+        lock(&innermost.state).stop.is_some()
+    })
+}
+
 /// Raises an error at every instruction, so that no `pcall` gets to go on, until control is back in the main thread.
-unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+pub(super) unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     let is_script = ARMED.with_borrow(|armed| {
         let Some(mut state) = armed.last().map(|watched| lock(&watched.state)) else { return false };
         if state.running == Some(thread as usize) || state.stop.is_none() {
@@ -166,21 +183,21 @@ unsafe fn script_location(thread: *mut ffi::lua_State) -> String {
 impl Watchdog {
     pub fn new(
         main_thread: *mut ffi::lua_State,
+        machine: &'static dyn Machine,
         name: String,
         limit: f64,
         interrupt: Interrupt,
         on_stuck: Option<OnStuck>,
     ) -> Watchdog {
-        let watched = Arc::new(Watched { state: Mutex::default(), name, limit, interrupt, on_stuck });
+        let watched = Arc::new(Watched { machine, state: Mutex::default(), name, limit, interrupt, on_stuck });
+        machine.supervise(Arc::downgrade(&watched) as _);
         Watchdog { watched, main_thread: main_thread as usize, stack_top: stack_address() }
-    }
-
-    pub fn supervise_by(&self, machine: &dyn Machine) {
-        machine.supervise(Arc::downgrade(&self.watched) as _);
     }
 
     pub fn arm(&self, lua_room: usize) {
         self.disarm();
+        #[cfg(target_family = "wasm")]
+        super::fuel::begin(self.watched.machine.clock());
         *lock(&self.watched.state) = State { running: Some(self.main_thread), lua_room, ..State::default() };
         ARMED.with_borrow_mut(|armed| armed.push(self.watched.clone()));
     }

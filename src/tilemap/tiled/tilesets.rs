@@ -181,7 +181,7 @@ impl Tilesets {
             let fields = properties(tile, document);
             let mut kind = self.kind_of(id, tile, tileset, &pictures, node.text("tilerendersize") == "grid");
             kind.one_way = is_set(&fields, "platform");
-            if kind.shapes.len() > Map::PARTS {
+            if kind.shapes.len() as u64 > Map::PARTS {
                 return Err(format!(
                     "tile {id} of {:?} has more than {} collision shapes",
                     node.text("name"),

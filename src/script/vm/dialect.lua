@@ -1,0 +1,17 @@
+-- What the rest of Carom's Lua needs that differs between its two VMs: LuaJIT, and on the web Lua 5.2.
+
+---@class Dialect
+---@field ALLOCATION_FAILED string What Lua itself raises when an allocation fails.
+---@field new_table fun(items: integer, fields: integer): table With room for that many.
+---@field new_userdata fun(like: true|userdata): userdata Empty, with a new metatable or else the given userdata's.
+---@field forget_traces fun() Drops compiled code, which has taken old functions and upvalues for constants.
+---@field code_of fun(fn: function): string A function's code, without its lines or its locals' names.
+---@field new_numbers fun(count: integer): Numbers From 0.
+---@field copy_numbers fun(to: Numbers, from: Numbers, count: integer)
+---@field record_maker fun(name: string, fields: string[]): function
+---@field number_to_bytes fun(number: number): string
+---@field number_from_bytes fun(bytes: string): number
+---@field bind fun(native: table, raise: fun(name: string)) Makes the FFI functions in `native` callable.
+---@field with_shortcut fun(name: string, fn: function) Lets C do the function's common case, where there is no JIT.
+
+return require(jit and "script.vm.luajit" or "script.vm.lua52") --[[@as Dialect]]

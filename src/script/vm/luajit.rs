@@ -1,0 +1,60 @@
+//! Calls from LuaJIT, through its FFI. Each native gets a C entry point with its own arguments, and a Lua wrapper.
+
+use std::cell::RefCell;
+
+use super::{
+    arguments::{Argument, Reply},
+    native::{FfiFunction, Natives, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
+};
+use crate::script::host::Host;
+
+macro_rules! entry_points {
+    ($($A:ident)*) => {
+        #[allow(non_snake_case)]
+        impl<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*> FfiFunction<((), $($A,)*)> for Function {
+            fn signature() -> Signature {
+                extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A),*>($($A: $A),*) -> f64 {
+                    call_alone(|| function_of_type::<Function>()($($A),*))
+                }
+                Signature::new::<R>(call::<Function, R, $($A),*> as *const (), false, vec![$($A::types()),*])
+            }
+        }
+
+        #[allow(non_snake_case)]
+        impl<Function, R: Reply, $($A: Argument),*> FfiFunction<(Host, $($A,)*)> for Function
+        where
+            Function: Fn(&mut Host, $($A),*) -> R + Copy,
+        {
+            fn signature() -> Signature {
+                extern "C" fn call<Function: Fn(&mut Host, $($A),*) -> R + Copy, R: Reply, $($A),*>(
+                    shared: &RefCell<Host>,
+                    $($A: $A),*
+                ) -> f64 {
+                    call_with_host(shared, |host| function_of_type::<Function>()(host, $($A),*))
+                }
+                Signature::new::<R>(call::<Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
+            }
+        }
+    };
+}
+
+for_each_arity!(entry_points);
+
+/// Lua code that wraps the call, for `luajit.lua` to run.
+pub fn binding(name: &str, signature: &Signature) -> String {
+    let Signature { takes_host, can_fail, reply: [_, reply], .. } = *signature;
+    let c_types = signature.list(takes_host.then_some("void *"), |_, [c_type, _]| c_type.clone());
+    let parameters = signature.list(can_fail.then_some("name"), |letter, _| letter.into());
+    let passed = signature.list(takes_host.then_some("host"), |letter, _| letter.into());
+    let blamed = if can_fail { "name" } else { "'carom'" };
+    format!(
+        "do local call = cast('double (*)({c_types})', native.{name}) function native.{name}({parameters}) \
+         local result = call({passed}) if result ~= result then raise({blamed}) end return {reply} end end\n"
+    )
+}
+
+/// LuaJIT has its library built in.
+pub fn add_library(_: &mut Natives) {}
+
+/// The wrapper asks for a message whenever a call returns NaN.
+pub fn set_has_failed(_: bool) {}

@@ -1,0 +1,30 @@
+//! The only code that knows the web. `web/page/player.js` calls what is exported here, and answers what `host` asks.
+//! Depends on `runtime` and `testing`.
+
+mod host;
+mod page;
+mod saves;
+
+use std::path::PathBuf;
+
+use crate::{
+    limits::Limits,
+    testing::{Format, Options, run_suites},
+};
+
+/// Runs the suites that the host lists, one to a line, as `carom test` does. Returns whether all passed.
+#[unsafe(no_mangle)]
+extern "C" fn carom_test(max_seconds: f64) -> bool {
+    let suites: Vec<PathBuf> = host::text("suites").unwrap_or_default().lines().map(PathBuf::from).collect();
+    let options = Options {
+        machine: &host::Browser,
+        format: Format::Pretty,
+        has_colors: false,
+        filter: host::text("filter"),
+        update: false,
+        trust: false,
+        limits: Limits { max_seconds, ..Limits::default() },
+        exit: || {},
+    };
+    run_suites(&suites, &options).0
+}

@@ -1,0 +1,204 @@
+//! A packed game on a page. The page keeps time, since it has to follow the display.
+
+use std::{cell::RefCell, io::Cursor, rc::Rc};
+
+use serde_json::json;
+
+use super::{
+    host::{self, Browser},
+    saves::BrowserSaves,
+};
+use crate::{
+    audio::Mixer,
+    input::{Event, names, pads},
+    limits::Limits,
+    machine::Machine,
+    math::rng::seed_from_text,
+    runtime::{
+        Game, Launch,
+        player::{Command, FrontEnd, Options, Player, ReloadMode, View},
+    },
+    storage::{Origin, Store, pack::Pack},
+};
+
+struct Page {
+    player: Player,
+    speaker: Speaker,
+}
+
+/// Has no mixer until the page can be heard.
+#[derive(Default)]
+struct Speaker(Option<Mixer>);
+
+thread_local! {
+    static PAGE: RefCell<Option<Page>> = const { RefCell::new(None) };
+}
+
+impl FrontEnd for Speaker {
+    fn after_step(&mut self, game: &Game) -> Result<(), String> {
+        self.0.iter_mut().for_each(|mixer| mixer.follow(&game.audio()));
+        Ok(())
+    }
+
+    fn after_new_timeline(&mut self, _: &Game) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn after_error(&mut self, _: &Game) -> Option<String> {
+        self.silence();
+        None
+    }
+
+    fn silence(&mut self) {
+        self.0.iter_mut().for_each(Mixer::silence);
+    }
+
+    fn progress(&mut self, _: View) -> Box<dyn FnMut(u64, u64) -> bool + '_> {
+        Box::new(|_, _| true)
+    }
+}
+
+fn with_page(work: impl FnOnce(&mut Page)) {
+    PAGE.with_borrow_mut(|page| page.as_mut().map(work));
+}
+
+fn send(events: impl IntoIterator<Item = Event>) {
+    with_page(|page| events.into_iter().for_each(|event| page.player.handle(Command::Event(event), &mut page.speaker)));
+}
+
+fn launch(now: f64) -> Result<Launch, String> {
+    let bytes = host::ask("game", "", &[]).unwrap_or_default();
+    let Pack { main, title, files } = Pack::read(Cursor::new(bytes))?.ok_or("this game's data is gone")?;
+    let limits = Limits::default();
+    let mut launch = Launch::new(&Browser, Origin::Pack(files.into()), &main, title, limits);
+    launch.store = Store::new(Some(Rc::new(BrowserSaves)), limits);
+    launch.keeps_history = true;
+    match host::text("seed") {
+        Some(seed) => launch.seeds.seed = seed_from_text(&seed),
+        None => launch.seed_by_clock(std::time::Duration::from_secs_f64(now)),
+    }
+    Ok(launch)
+}
+
+/// Takes the seconds since 1970.
+#[unsafe(no_mangle)]
+extern "C" fn carom_start(now: f64) {
+    let game = match launch(now).and_then(|launch| Game::start(launch).map_err(|fault| fault.to_string())) {
+        Ok(game) => game,
+        Err(problem) => return host::tell("fail", &problem, &[]),
+    };
+    game.fault().inspect(|fault| Browser.tell(&fault.to_string()));
+    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
+    let mut page = Page { player: Player::new(game, options), speaker: Speaker::default() };
+    page.player.handle(Command::Begin, &mut page.speaker);
+    PAGE.set(Some(page));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_step(frames: u32) {
+    with_page(|Page { player, speaker }| {
+        for _ in 0..frames {
+            if player.is_over() || player.game().fault().is_some() {
+                break;
+            }
+            player.tick(speaker);
+        }
+        if player.is_over() {
+            speaker.silence();
+            player.close_files();
+        }
+    });
+}
+
+/// Gives the host the picture as RGBA, and a description of the game as JSON.
+#[unsafe(no_mangle)]
+extern "C" fn carom_show() {
+    with_page(|page| {
+        let game = page.player.game();
+        let ((width, height), config) = (game.size(), game.config());
+        let view = json!({
+            "width": width,
+            "height": height,
+            "title": config.title,
+            "rate": config.rate,
+            "error": game.fault().map(ToString::to_string),
+            "isOver": page.player.is_over(),
+        });
+        let to_rgba = |pixel: &u32| pixel & 0xff00 | pixel >> 16 & 0xff | (pixel & 0xff) << 16 | 0xff00_0000;
+        let pixels: Vec<u32> = game.with_screen(|screen| screen.pixels.iter().map(to_rgba).collect());
+        host::tell("show", &view.to_string(), bytemuck::cast_slice(&pixels));
+    });
+}
+
+/// Gives the host that many stereo samples.
+#[unsafe(no_mangle)]
+extern "C" fn carom_mix(count: usize) {
+    with_page(|page| {
+        let mut samples = vec![0.0_f32; 2 * count];
+        page.speaker.0.get_or_insert_default().render(&mut samples);
+        host::tell("play", "", bytemuck::cast_slice(&samples));
+    });
+}
+
+/// Drops what is sounding. The next mix picks each voice up where the game then has it.
+#[unsafe(no_mangle)]
+extern "C" fn carom_hush() {
+    with_page(|page| page.speaker.0 = None);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_checksum() {
+    with_page(|page| host::tell("reply", &format!("{:016x}", page.player.game().checksum()), &[]));
+}
+
+/// Gives the host the recording and a name for its file.
+#[unsafe(no_mangle)]
+extern "C" fn carom_recording() {
+    with_page(|page| {
+        let game = page.player.game();
+        match game.to_recording() {
+            Ok(bytes) => host::tell("reply", &format!("{}.rec", game.file_stem()), &bytes),
+            Err(fault) => host::tell("notice", &fault.to_string(), &[]),
+        }
+    });
+}
+
+/// Stores the files that the script has left open.
+#[unsafe(no_mangle)]
+extern "C" fn carom_close_files() {
+    with_page(|page| page.player.close_files());
+}
+
+/// The key or mouse button is the one that the host names.
+#[unsafe(no_mangle)]
+extern "C" fn carom_key(is_down: bool) {
+    send(host::text("name").and_then(|name| names::key(&name)).map(|key| Event::Button(key, is_down)));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_text(code_point: u32) {
+    send(char::from_u32(code_point).filter(|character| !character.is_control()).map(Event::Text));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_mouse(x: i32, y: i32) {
+    send([Event::Mouse(x.into(), y.into())]);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_wheel(notches: f64) {
+    send(notches.is_finite().then_some(Event::Wheel(notches)));
+}
+
+/// The button or axis is the one that the host names.
+#[unsafe(no_mangle)]
+extern "C" fn carom_pad(pad: usize, value: f64) {
+    let Some(name) = host::text("name").filter(|_| pad < names::PADS && value.is_finite()) else { return };
+    let is_axis = names::AXES.contains(&name.as_str());
+    send(if is_axis { pads::axis(pad, &name, value) } else { pads::button(pad, &name, value > 0.5) });
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_release_all() {
+    with_page(|page| page.player.handle(Command::FocusLost, &mut page.speaker));
+}

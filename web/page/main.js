@@ -1,0 +1,101 @@
+// Starts the game, runs it, and offers `carom` to automation.
+/* global Pacer, Player, display, element, lineWriter, listenToKeyboard, listenToPads, listenToPointer, loading */
+/* global speaker, storage */
+
+(() => {
+  const query = new URLSearchParams(location.search);
+  const isManual = query.has("manual");
+  /** @type {Player} */
+  let player;
+  /** @type {ReturnType<typeof listenToPads>} */
+  let pads;
+  let rate = 60;
+  let isRunning = true;
+
+  /** @param {unknown} problem Of Carom's own or the browser's, and not the script's. */
+  function fail(problem) {
+    isRunning = false;
+    console.error(problem);
+    display.stop(`The game cannot run: ${problem instanceof Error ? problem.message : problem}`, false);
+  }
+
+  function offerRecording() {
+    const [name, bytes] = player.request("recording") ?? [];
+    if (!bytes) return;
+    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  /** @param {number} frames */
+  function step(frames) {
+    if (!isRunning) return;
+    try {
+      pads.poll();
+      player.call("step", frames);
+      speaker.feed(player);
+      player.call("show");
+    } catch (problem) {
+      fail(problem);
+    }
+  }
+
+  function listen() {
+    pads = listenToPads(player);
+    const devices = [listenToKeyboard(player, offerRecording), listenToPointer(player), pads];
+    function releaseAll() {
+      player.call("release_all");
+      devices.forEach((device) => device.forget());
+    }
+    addEventListener("blur", releaseAll);
+    document.addEventListener("visibilitychange", () => document.hidden && releaseAll());
+    addEventListener("pagehide", () => player.call("close_files"));
+    element("download").addEventListener("click", offerRecording);
+    setInterval(() => speaker.feed(player), 10);
+  }
+
+  function run() {
+    const pacer = new Pacer();
+    document.addEventListener("visibilitychange", () => pacer.rest());
+    requestAnimationFrame(function frame(now) {
+      const steps = pacer.stepsAt(now, rate);
+      if (steps > 0 && !document.hidden) step(steps);
+      if (isRunning) requestAnimationFrame(frame);
+    });
+  }
+
+  async function start() {
+    await loading.finish();
+    const [wasm, ownLua, game] = await Promise.all(["wasm", "lua", "game"].map((name) => loading.take(name)));
+    const modules = JSON.parse(new TextDecoder().decode(ownLua));
+    const printers = { output: lineWriter(console.log), errors: lineWriter(console.error) };
+    player = await Player.load(wasm, {
+      ...storage,
+      ownLua: (name) => modules[name],
+      game: () => game,
+      seed: () => query.get("seed") ?? (isManual ? "0" : undefined),
+      print: (stream, bytes) => printers[stream === "output" ? "output" : "errors"](bytes),
+      play: (_, bytes) => speaker.play(bytes),
+      notice: (text) => display.notify(text),
+      fail,
+      show(text, pixels) {
+        /** @type {View} */
+        const view = JSON.parse(text);
+        rate = view.rate;
+        isRunning = view.error === null && !view.isOver;
+        display.show(view, pixels);
+      },
+    });
+    player.call("start", Date.now() / 1000);
+    element("progress").hidden = true;
+    listen();
+    step(0);
+    if (!isManual) run();
+  }
+
+  for (const type of ["keydown", "pointerdown", "pointerup"]) addEventListener(type, () => speaker.wake(), true);
+  const ready = start();
+  ready.catch(fail);
+  const carom = { ready, step: (frames = 1) => step(Math.max(0, frames)), checksum: () => player.request("checksum")?.[0] };
+  Object.assign(window, { carom });
+})();

@@ -1,0 +1,92 @@
+// The game's picture, and the texts over it.
+/* exported display */
+/* global element */
+
+/**
+ * @typedef {object} View
+ * @property {number} width
+ * @property {number} height
+ * @property {string} title
+ * @property {number} rate Frames a second.
+ * @property {string | null} error
+ * @property {boolean} isOver
+ */
+
+const display = {
+  canvas: /** @type {HTMLCanvasElement} */ (element("picture")),
+  /** What the canvas was last fitted to. */
+  fitted: "",
+
+  /**
+   * @param {View} view
+   * @param {Uint8Array} pixels
+   */
+  show({ width, height, title, error, isOver }, pixels) {
+    if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
+    const data = new Uint8ClampedArray(/** @type {ArrayBuffer} */ (pixels.buffer), pixels.byteOffset, pixels.length);
+    this.canvas.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
+    this.fit();
+    if (document.title !== title) document.title = title;
+    if (error !== null) this.stop(error, true);
+    else if (isOver) this.notify("The game has ended. Reload the page to play again.");
+  },
+
+  /** Each of the game's pixels covers a whole number of the screen's, unless there is no room for even one. */
+  fit() {
+    const { width, height, style } = this.canvas;
+    const page = document.documentElement.getBoundingClientRect();
+    const room = [page.width, page.height].map((side) => Math.round(side * devicePixelRatio));
+    const wanted = [width, height, ...room, devicePixelRatio].join();
+    if (wanted === this.fitted) return;
+    this.fitted = wanted;
+    const most = Math.min(room[0] / width, room[1] / height);
+    const scale = most < 1 ? most : Math.floor(most);
+    /** @param {number} pixels */
+    const length = (pixels) => `${Math.floor(pixels) / devicePixelRatio}px`;
+    style.imageRendering = most < 1 ? "auto" : "pixelated";
+    style.width = length(width * scale);
+    style.height = length(height * scale);
+    style.left = length((room[0] - width * scale) / 2);
+    style.top = length((room[1] - height * scale) / 2);
+  },
+
+  /**
+   * The game's pixel at a point of the page.
+   * @param {{ clientX: number, clientY: number }} point
+   */
+  toGame({ clientX, clientY }) {
+    const { left, top, width, height } = this.canvas.getBoundingClientRect();
+    return [((clientX - left) * this.canvas.width) / width, ((clientY - top) * this.canvas.height) / height].map(
+      Math.floor,
+    );
+  },
+
+  toggleFullscreen() {
+    const change = document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen?.();
+    change?.catch(() => this.notify("Fullscreen is not allowed here."));
+  },
+
+  /**
+   * Shows a text until it is clicked.
+   * @param {string} text
+   */
+  notify(text) {
+    Object.assign(element("notice"), { textContent: text, hidden: false });
+  },
+
+  /**
+   * Shows the error screen.
+   * @param {string} problem
+   * @param {boolean} hasRecording
+   */
+  stop(problem, hasRecording) {
+    if (!element("error").hidden) return;
+    element("problem").textContent = problem;
+    element("offer").hidden = !hasRecording;
+    element("progress").hidden = true;
+    element("error").hidden = false;
+  },
+};
+
+addEventListener("resize", () => display.fit());
+element("notice").addEventListener("click", () => (element("notice").hidden = true));
