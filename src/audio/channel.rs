@@ -38,8 +38,8 @@ pub struct Channel {
 }
 
 /// Panning keeps the power the same.
-fn gain_of(settings: &Settings, master_volume: f64) -> Frame {
-    [1.0 - settings.pan, 1.0 + settings.pan].map(|share| (share.sqrt() * settings.volume * master_volume) as f32)
+fn gain_of(settings: &Settings, shared_gain: f64) -> Frame {
+    [1.0 - settings.pan, 1.0 + settings.pan].map(|share| (share.sqrt() * settings.volume * shared_gain) as f32)
 }
 
 /// A Catmull-Rom curve through four samples, between the middle two.
@@ -49,7 +49,7 @@ fn interpolate([a, b, c, d]: [f32; 4], t: f32) -> f32 {
 
 impl Channel {
     /// Starts where the game has the voice.
-    pub fn new(voice: &Voice, master_volume: f64) -> Channel {
+    pub fn new(voice: &Voice, shared_gain: f64) -> Channel {
         let first_frame = (voice.position * f64::from(voice.sound.sample_rate)).round() as u64;
         let (source, cursor) = match &voice.sound.samples {
             Samples::Decoded(frames) => (Source::Decoded(frames.clone()), first_frame),
@@ -60,7 +60,7 @@ impl Channel {
             }
         };
         let natural_step = f64::from(voice.sound.sample_rate) / f64::from(SAMPLE_RATE);
-        let gain = gain_of(&voice.settings, master_volume);
+        let gain = gain_of(&voice.settings, shared_gain);
         Channel {
             source,
             cursor: cursor as usize,
@@ -85,10 +85,10 @@ impl Channel {
         }
     }
 
-    pub fn set(&mut self, settings: &Settings, master_volume: f64) {
+    pub fn set(&mut self, settings: &Settings, shared_gain: f64) {
         self.is_looping = settings.looping;
         self.step = self.natural_step * settings.pitch;
-        self.ramp_to(gain_of(settings, master_volume));
+        self.ramp_to(gain_of(settings, shared_gain));
     }
 
     pub fn stop(&mut self) {

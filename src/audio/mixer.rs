@@ -39,7 +39,7 @@ impl Mixer {
                 // A voice that ran out by game time is left to finish, since the device lags a little.
                 None if !playing.channel.is_looping() => {}
                 Some((_, voice)) if !voice.stopped && voice.sound.checksum == checksum => {
-                    playing.channel.set(&voice.settings, audio.volume);
+                    playing.channel.set(&voice.settings, audio.gain_of(voice));
                 }
                 ended => {
                     swapped.extend(ended);
@@ -50,7 +50,7 @@ impl Mixer {
         let new = audio.voices.range(self.last_started + 1..).chain(swapped).filter(|(_, voice)| !voice.stopped);
         self.playing.extend(new.map(|(&id, voice)| Playing {
             voice: Some((id, voice.sound.checksum)),
-            channel: Channel::new(voice, audio.volume),
+            channel: Channel::new(voice, audio.gain_of(voice)),
         }));
         self.last_started = audio.last_voice;
         // Channels pile up only while no one is pulling samples.

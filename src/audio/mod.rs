@@ -3,6 +3,7 @@
 
 mod channel;
 mod decoder;
+mod effects;
 mod formats;
 mod mixer;
 mod sound;
@@ -11,6 +12,7 @@ mod voices;
 #[cfg(test)]
 mod tests;
 
+pub use effects::EFFECTS;
 pub use mixer::Mixer;
 pub use sound::{SAMPLE_RATE, Sound, Tone};
-pub use voices::{Audio, Settings};
+pub use voices::{Audio, Group, Settings};

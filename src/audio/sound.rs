@@ -35,6 +35,25 @@ pub struct Tone {
     pub volume: f64,
 }
 
+fn frames_of(tone: &Tone) -> impl Iterator<Item = Frame> {
+    // Even a tone with no attack or decay fades this briefly, since a sudden edge clicks.
+    const LEAST_FADE: f64 = 0.002;
+    let rate = f64::from(SAMPLE_RATE);
+    let (mut phase, mut noise, mut held) = (0.25, Generator::sfc32(1), 0.0);
+    let sample = move |index: usize| {
+        let (time, before) = (index as f64 / rate, phase);
+        phase += lerp(tone.frequency, tone.final_frequency, time / tone.length) / rate;
+        // Noise takes a new value eight times a cycle, so that its frequency sets how bright it is.
+        if index == 0 || f64::floor(phase * 8.0) != f64::floor(before * 8.0) {
+            held = noise.float();
+        }
+        let rise = time / tone.attack.max(LEAST_FADE);
+        let envelope = rise.min((tone.length - time) / tone.decay.max(LEAST_FADE)).min(1.0);
+        [((tone.wave.map_or(held, |wave| wave.at(before)) * 2.0 - 1.0) * envelope * tone.volume) as f32; 2]
+    };
+    (0..(tone.length * rate).round() as usize).map(sample)
+}
+
 impl Sound {
     pub const BYTES_PER_FRAME: usize = size_of::<Frame>();
 
@@ -65,29 +84,17 @@ impl Sound {
     }
 
     pub fn tone(name: &str, tone: &Tone) -> Sound {
-        // Even a tone with no attack or decay fades this briefly, since a sudden edge clicks.
-        const LEAST_FADE: f64 = 0.002;
-        let rate = f64::from(SAMPLE_RATE);
-        let (mut phase, mut noise, mut held) = (0.25, Generator::sfc32(1), 0.0);
-        let sample = |index: usize| {
-            let (time, before) = (index as f64 / rate, phase);
-            phase += lerp(tone.frequency, tone.final_frequency, time / tone.length) / rate;
-            // Noise takes a new value eight times a cycle, so that its frequency sets how bright it is.
-            if index == 0 || f64::floor(phase * 8.0) != f64::floor(before * 8.0) {
-                held = noise.float();
-            }
-            let rise = time / tone.attack.max(LEAST_FADE);
-            let envelope = rise.min((tone.length - time) / tone.decay.max(LEAST_FADE)).min(1.0);
-            [((tone.wave.map_or(held, |wave| wave.at(before)) * 2.0 - 1.0) * envelope * tone.volume) as f32; 2]
-        };
-        let frames = (0..(tone.length * rate).round() as usize).map(sample).collect();
-        let checksum = xxh3_64(format!("{tone:?}").as_bytes());
+        Sound::of_tones(name, std::slice::from_ref(tone))
+    }
+
+    /// They play in turn.
+    pub fn of_tones(name: &str, tones: &[Tone]) -> Sound {
         Sound {
             name: name.into(),
-            seconds: tone.length,
-            checksum,
+            seconds: tones.iter().map(|tone| tone.length).sum(),
+            checksum: xxh3_64(format!("{tones:?}").as_bytes()),
             sample_rate: SAMPLE_RATE,
-            samples: Samples::Decoded(frames),
+            samples: Samples::Decoded(tones.iter().flat_map(frames_of).collect()),
         }
     }
 

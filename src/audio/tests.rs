@@ -95,7 +95,7 @@ fn pitch_volume_and_pan_are_ratios() {
 #[test]
 fn a_loop_plays_until_stopped_at_the_master_volume() {
     let [left, _] = render(|audio, frame| match frame {
-        0 => audio.volume = 0.5,
+        0 => audio.volumes[0] = 0.5,
         6 => _ = audio.play(tone("sine", 440.0, 440.0), Settings { looping: true, ..PLAIN }, 0),
         48 => audio.stop(1),
         _ => {}
@@ -111,7 +111,7 @@ fn a_file_plays_at_its_own_rate_decoded_or_streamed() {
     assert_near(0.5, seconds(&decoded), 0.005);
     let music = Rc::new(Sound::stream("", wav()).unwrap());
     let [streamed, _] =
-        render(|audio, _| audio.set_music(Some((music.clone(), Settings { looping: true, ..PLAIN })), 0));
+        render(|audio, _| audio.set_music(Some((music.clone(), Settings { looping: true, ..PLAIN })), 0.0, 0));
     assert_near(500.0, cycles(&streamed), 10.0);
 }
 
@@ -147,7 +147,7 @@ fn music_loops_to_the_sample_in_every_format() {
         // At the mixer's own rate, so that no sample is interpolated.
         let music = Rc::new(Sound { sample_rate: SAMPLE_RATE, ..Sound::stream("", fixture(name)).unwrap() });
         let looping = Settings { looping: true, ..PLAIN };
-        let [left, _] = render(|audio, _| audio.set_music(Some((music.clone(), looping)), 0));
+        let [left, _] = render(|audio, _| audio.set_music(Some((music.clone(), looping)), 0.0, 0));
         let wrong = left.iter().zip(frames.iter().cycle()).position(|(ours, frame)| (ours - frame[0]).abs() > 1e-5);
         assert!(peak(&left) > 0.01 && frames.len() < left.len() / 4, "{name} is silent or too long to loop");
         assert_eq!(wrong, None, "{name}");

@@ -20,11 +20,23 @@ pub struct Settings {
     pub looping: bool,
 }
 
+/// What a volume is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    All,
+    Music,
+    Sounds,
+}
+
 pub struct Voice {
     pub sound: Rc<Sound>,
     pub settings: Settings,
     /// Seconds into the sound.
     pub position: f64,
+    pub group: Group,
+    /// How far it has faded in, from 0 to 1, and by how much that changes each second.
+    pub fade: f64,
+    fade_speed: f64,
     /// Kept for the rest of the frame, so that a mixer can tell it from one that ran out.
     pub stopped: bool,
 }
@@ -38,14 +50,15 @@ pub struct Played {
 pub struct Audio {
     pub voices: BTreeMap<u64, Voice>,
     pub music: Option<u64>,
-    pub volume: f64,
+    /// For each `Group`.
+    pub volumes: [f64; 3],
     pub played: VecDeque<Played>,
     pub last_voice: u64,
 }
 
 impl Default for Audio {
     fn default() -> Audio {
-        Audio { voices: BTreeMap::new(), music: None, volume: 1.0, played: VecDeque::new(), last_voice: 0 }
+        Audio { voices: BTreeMap::new(), music: None, volumes: [1.0; 3], played: VecDeque::new(), last_voice: 0 }
     }
 }
 
@@ -61,8 +74,15 @@ impl Audio {
         }
         self.played.push_back(Played { name: sound.name.clone(), frame, settings });
         self.last_voice += 1;
-        self.voices.insert(self.last_voice, Voice { sound, settings, position: 0.0, stopped: false });
+        let (group, fade, fade_speed) = (Group::Sounds, 1.0, 0.0);
+        self.voices
+            .insert(self.last_voice, Voice { sound, settings, position: 0.0, group, fade, fade_speed, stopped: false });
         self.last_voice
+    }
+
+    /// What the voice's own volume is multiplied by.
+    pub fn gain_of(&self, voice: &Voice) -> f64 {
+        self.volumes[Group::All as usize] * self.volumes[voice.group as usize] * voice.fade
     }
 
     pub fn voice(&mut self, id: u64) -> Option<&mut Voice> {
@@ -78,8 +98,9 @@ impl Audio {
         Some((voice.sound.clone(), voice.settings))
     }
 
-    /// Asking for the track that is already playing only changes its settings.
-    pub fn set_music(&mut self, music: Option<(Rc<Sound>, Settings)>, frame: u64) {
+    /// Asking for the track that is already playing only changes its settings. Otherwise the old track fades out and the new
+    /// one in, over `fade` seconds.
+    pub fn set_music(&mut self, music: Option<(Rc<Sound>, Settings)>, fade: f64, frame: u64) {
         let current = self.music.unwrap_or_default();
         if let (Some(voice), Some((sound, settings))) = (self.voice(current), &music)
             && voice.sound.checksum == sound.checksum
@@ -87,8 +108,15 @@ impl Audio {
             voice.settings = *settings;
             return;
         }
-        self.stop(current);
+        match self.voice(current) {
+            Some(old) if fade > 0.0 => old.fade_speed = -1.0 / fade,
+            _ => self.stop(current),
+        }
         self.music = music.map(|(sound, settings)| self.play(sound, settings, frame));
+        if let Some(new) = self.voice(self.music.unwrap_or_default()) {
+            new.group = Group::Music;
+            (new.fade, new.fade_speed) = if fade > 0.0 { (0.0, 1.0 / fade) } else { (1.0, 0.0) };
+        }
     }
 
     /// Plays a new version of the music's file in the same voice, from its start.
@@ -105,7 +133,9 @@ impl Audio {
             if voice.settings.looping && voice.sound.seconds > 0.0 {
                 voice.position %= voice.sound.seconds;
             }
-            !voice.stopped && (voice.settings.looping || voice.position < voice.sound.seconds - 1e-9)
+            voice.fade = (voice.fade + dt * voice.fade_speed).clamp(0.0, 1.0);
+            let has_faded_out = voice.fade_speed < 0.0 && voice.fade < 1e-9;
+            !voice.stopped && !has_faded_out && (voice.settings.looping || voice.position < voice.sound.seconds - 1e-9)
         });
     }
 }

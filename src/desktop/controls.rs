@@ -18,7 +18,9 @@ pub struct Controls {
     held: BTreeSet<&'static str>,
     /// In the game's pixels.
     pointer: Option<[f64; 2]>,
-    toggles_fullscreen: bool,
+    is_fullscreen: bool,
+    /// What F11 has asked for.
+    fullscreen_request: Option<bool>,
 }
 
 /// What a function key asks for.
@@ -41,7 +43,14 @@ fn message_of(key: &str, is_down: bool, has_shift: bool) -> Option<Message> {
 
 impl Controls {
     pub fn new(commands: Sender<Message>, has_tools: bool) -> Controls {
-        Controls { commands, has_tools, held: BTreeSet::new(), pointer: None, toggles_fullscreen: false }
+        Controls {
+            commands,
+            has_tools,
+            held: BTreeSet::new(),
+            pointer: None,
+            is_fullscreen: false,
+            fullscreen_request: None,
+        }
     }
 
     fn send(&self, command: Command) {
@@ -60,7 +69,7 @@ impl Controls {
                 _ = self.commands.send(message);
             }
         } else if name == "f11" {
-            self.toggles_fullscreen ^= is_down;
+            self.fullscreen_request = is_down.then_some(!self.is_fullscreen).or(self.fullscreen_request);
         } else if let Some(number) = names::key(name) {
             self.send(Command::Event(Event::Button(number, is_down)));
         }
@@ -80,6 +89,11 @@ impl Controls {
             Action::Wheel(notches) => self.send(Command::Event(Event::Wheel(notches))),
             #[cfg(target_os = "macos")]
             Action::Close => _ = self.commands.send(Message::Close),
+            Action::Fullscreen(is_on) => {
+                self.is_fullscreen = is_on;
+                self.send(Command::Event(Event::Fullscreen(is_on)));
+            }
+            Action::FocusGained => self.send(Command::Event(Event::Focus(true))),
             Action::FocusLost => {
                 self.held.clone().into_iter().for_each(|name| self.set_button(name, false));
                 self.send(Command::FocusLost);
@@ -87,8 +101,8 @@ impl Controls {
         }
     }
 
-    /// Whether F11 has been pressed since the last call.
-    pub fn take_fullscreen_toggle(&mut self) -> bool {
-        std::mem::take(&mut self.toggles_fullscreen)
+    /// Whether F11 has asked to fill the screen, or to stop that, since the last call.
+    pub fn take_fullscreen_request(&mut self) -> Option<bool> {
+        self.fullscreen_request.take()
     }
 }

@@ -69,6 +69,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
 
 fn finish(mut game: Game, capture: Capture, verifies: bool) -> Result<u8, String> {
     let had_failed = game.fault().is_some();
+    game.say_goodbye();
     game.close_files();
     if let Some(fault) = game.fault().filter(|_| !had_failed) {
         terminal::tell(fault);

@@ -30,6 +30,18 @@ fn title_of(view: &View) -> String {
     view.title.chars().filter(|character| !character.is_control()).take(200).collect()
 }
 
+/// Gives the window the icon and the pointer of a view, where those differ from the last one's.
+fn dress(listener: &Listener, window: &mut Window, view: &View, last: &View) {
+    const ICON_SIDE: usize = 64;
+    if view.hides_cursor != last.hides_cursor {
+        window.set_cursor_visibility(!view.hides_cursor);
+    }
+    if let Some(icon) = view.icon.as_ref().filter(|_| view.icon != last.icon) {
+        // The system would blur a small one.
+        listener.set_icon(window, &icon.enlarged(ICON_SIDE.div_ceil(icon.width.max(icon.height))));
+    }
+}
+
 fn open(view: &View) -> Result<(Listener, Window), String> {
     let no_display =
         |why: &dyn std::fmt::Display| format!("cannot open a window: {why}; --headless runs a game with no display");
@@ -45,6 +57,7 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
         window.set_position((x - width as isize / 2).max(0), (y - height as isize / 2).max(0));
     }
     window.set_target_fps(0);
+    dress(&listener, &mut window, view, &View::default());
     Ok((listener, window))
 }
 
@@ -75,17 +88,20 @@ pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) 
             controls.apply(Action::Pointer(x, y), &letterbox);
         }
         listener.poll(&mut window).into_iter().for_each(|action| controls.apply(action, &letterbox));
-        if controls.take_fullscreen_toggle() {
-            listener.toggle_fullscreen(&window);
+        if let Some(is_on) = controls.take_fullscreen_request().or(view.fullscreen_request.take()) {
+            listener.set_fullscreen(&window, is_on);
         }
         match views.recv_timeout(POLL) {
             Ok(next) => {
                 if form_of(&next) != form_of(&view) {
                     controls.apply(Action::FocusLost, &letterbox);
                     (listener, window) = open(&next)?;
+                    controls.apply(Action::Fullscreen(false), &letterbox);
+                    controls.apply(Action::FocusGained, &letterbox);
                 } else if next.title != view.title {
                     window.set_title(&title_of(&next));
                 }
+                dress(&listener, &mut window, &next, &view);
                 view = next;
                 shown_at = None;
             }

@@ -20,6 +20,8 @@ pub enum Event {
     Text(char),
     /// By pad and then by axis.
     Axis(u8, f64),
+    Focus(bool),
+    Fullscreen(bool),
 }
 
 /// What the player did since the frame before. Buttons stay held until they are released.
@@ -66,6 +68,12 @@ pub struct Controls {
     pub mouse: DVec2,
     pub wheel: f64,
     pub text: String,
+    /// Of the buttons that went down in this frame, the last.
+    pub last_pressed: Option<u8>,
+    pub lacks_focus: bool,
+    pub is_fullscreen: bool,
+    /// The buttons that are held, in the order that they went down, each with the frames since.
+    ages: Vec<(u8, u32)>,
     axes: [[f64; AXES.len()]; PADS],
 }
 
@@ -75,13 +83,24 @@ impl Controls {
         self.released = Buttons::default();
         self.wheel = 0.0;
         self.text.clear();
+        self.last_pressed = None;
+        self.ages.iter_mut().for_each(|(_, age)| *age = age.saturating_add(1));
         for &event in events {
             match event {
                 Event::Button(button, down) if self.held.has(button) != down => {
                     self.held.set(button, down);
-                    if down { self.pressed.set(button, true) } else { self.released.set(button, true) }
+                    if down {
+                        self.pressed.set(button, true);
+                        self.last_pressed = Some(button);
+                        self.ages.push((button, 0));
+                    } else {
+                        self.released.set(button, true);
+                        self.ages.retain(|(held, _)| *held != button);
+                    }
                 }
                 Event::Button(..) => {}
+                Event::Focus(has_focus) => self.lacks_focus = !has_focus,
+                Event::Fullscreen(is_on) => self.is_fullscreen = is_on,
                 Event::Mouse(x, y) => self.mouse = DVec2::new(x, y),
                 Event::Wheel(notches) => self.wheel += notches,
                 Event::Text(character) => self.text.push(character),
@@ -99,18 +118,31 @@ impl Controls {
         self.held.meets(buttons) || self.pressed.meets(buttons)
     }
 
+    /// True when pressed, and then while held, after `delay` frames and every `period` frames.
+    pub fn repeats(&self, buttons: &Buttons, delay: f64, period: f64) -> bool {
+        let count_at = |age: u32| ((f64::from(age) + 1e-6 - delay) / period).floor().max(-1.0);
+        let age = self.ages.iter().rfind(|(button, _)| buttons.has(*button)).map(|(_, age)| *age);
+        self.pressed.meets(buttons) || age.is_some_and(|age| age > 0 && count_at(age) > count_at(age - 1))
+    }
+
     /// The events that bring these controls to where the others are.
     pub fn events_toward(&self, other: &Controls) -> Vec<Event> {
         let buttons = (0..=u8::MAX).filter(|&button| self.held.has(button) != other.held.has(button));
         let axes = (0..).zip(self.axes.as_flattened().iter().zip(other.axes.as_flattened()));
         let tilts = axes.filter(|(_, (own, goal))| own != goal).map(|(axis, (_, &goal))| Event::Axis(axis, goal));
         let mouse = (self.mouse != other.mouse).then_some(Event::Mouse(other.mouse.x, other.mouse.y));
-        buttons.map(|button| Event::Button(button, other.held.has(button))).chain(tilts).chain(mouse).collect()
+        let focus = (self.lacks_focus != other.lacks_focus).then_some(Event::Focus(!other.lacks_focus));
+        buttons
+            .map(|button| Event::Button(button, other.held.has(button)))
+            .chain(tilts)
+            .chain(mouse)
+            .chain(focus)
+            .collect()
     }
 
     /// The events that let go of everything.
     pub fn releases(&self) -> Vec<Event> {
-        self.events_toward(&Controls { mouse: self.mouse, ..Controls::default() })
+        self.events_toward(&Controls { mouse: self.mouse, lacks_focus: self.lacks_focus, ..Controls::default() })
     }
 
     fn pads(&self, pad: Option<usize>) -> impl Iterator<Item = &[f64; AXES.len()]> {

@@ -125,6 +125,12 @@ pub fn button_names() -> impl Iterator<Item = &'static str> {
     BUTTONS.iter().map(|(name, _)| name.as_str())
 }
 
+/// The name that is the button's alone.
+pub fn name_of(button: u8) -> Option<&'static str> {
+    let alone = Buttons::from_iter([button]);
+    BUTTONS.iter().find(|(_, buttons)| *buttons == alone).map(|(name, _)| name.as_str())
+}
+
 pub fn buttons(name: &str) -> Option<Buttons> {
     BUTTONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, buttons)| *buttons)
 }

@@ -7,7 +7,7 @@ use image::{ExtendedColorType, ImageEncoder, codecs::png};
 use super::Color;
 use crate::collide::Aabb;
 
-#[derive(Clone, PartialEq, Default)]
+#[derive(Clone, PartialEq, Default, Debug)]
 pub struct Bitmap {
     pub width: usize,
     pub height: usize,
@@ -46,6 +46,18 @@ impl Region {
 
     pub fn is_empty(&self) -> bool {
         self.right <= self.left || self.bottom <= self.top
+    }
+
+    /// The part that lies in both.
+    pub fn shared(&self, other: &Region) -> Region {
+        let within = |at: usize, low: usize, high: usize| at.clamp(low, high.max(low));
+        let (left, top) = (within(other.left, self.left, self.right), within(other.top, self.top, self.bottom));
+        Region {
+            left,
+            top,
+            right: within(other.right, left, self.right),
+            bottom: within(other.bottom, top, self.bottom),
+        }
     }
 
     pub fn to_aabb(self) -> Aabb {
@@ -101,6 +113,12 @@ impl Bitmap {
     /// Three bytes a pixel, as shown over black.
     pub fn to_rgb(&self) -> Vec<u8> {
         self.pixels.iter().flat_map(|pixel| [16, 8, 0].map(|shift| (pixel >> shift) as u8)).collect()
+    }
+
+    /// Four bytes a pixel, not premultiplied.
+    #[cfg(any(target_os = "macos", target_family = "wasm"))]
+    pub fn to_rgba(&self) -> Vec<u8> {
+        self.pixels.iter().flat_map(|&pixel| Color::from_pixel(pixel).0.rotate_left(8).to_be_bytes()).collect()
     }
 
     pub fn enlarged(&self, factor: usize) -> Bitmap {

@@ -1,11 +1,11 @@
-//! Glyphs as white images: from the built-in pixel font, or from a TTF or OTF file.
+//! Glyphs as images: from the built-in pixel font, a TTF or OTF file, or pictures.
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
 use ab_glyph::{Font as _, PxScale, ScaleFont};
 use glam::DVec2;
 
-use super::{Color, Image, Texture, pixel_font, typeface::Typeface};
+use super::{Color, DrawnFont, Image, Texture, pixel_font, typeface::Typeface};
 
 /// The cache is emptied when its glyphs hold this many pixels.
 const CACHED_PIXELS: usize = 1 << 22;
@@ -21,6 +21,7 @@ pub struct Glyph {
 #[derive(Default)]
 pub struct Font {
     outlines: Option<(Typeface, PxScale)>,
+    drawn: Option<DrawnFont>,
     kerned_pairs: RefCell<HashMap<[char; 2], f64>>,
     cache: RefCell<(HashMap<char, Rc<Glyph>>, usize)>,
 }
@@ -68,6 +69,21 @@ fn outline_glyph(typeface: &Typeface, scale: PxScale, character: char) -> Glyph 
     glyph
 }
 
+fn drawn_glyph(font: &DrawnFont, character: char) -> Rc<Glyph> {
+    let space = || font.glyphs.get(&' ').filter(|_| character.is_whitespace());
+    font.glyphs.get(&character).or_else(space).cloned().unwrap_or_else(|| {
+        let height = font.line_height.min(256.0) as usize;
+        let missing = missing_glyph(height / 2, height * 7 / 10);
+        Glyph { image: missing.image.filter(|_| !character.is_whitespace()), ..missing }.into()
+    })
+}
+
+impl From<DrawnFont> for Font {
+    fn from(drawn: DrawnFont) -> Font {
+        Font { drawn: Some(drawn), ..Font::default() }
+    }
+}
+
 impl Font {
     /// `size` is the em square in pixels, as in CSS.
     pub fn decode(bytes: Vec<u8>, size: f64) -> Result<Font, String> {
@@ -84,12 +100,15 @@ impl Font {
         let of_outlines = |(typeface, scale): &(Typeface, PxScale)| {
             f64::from(scale.y + typeface.outlines.as_scaled(*scale).line_gap().max(0.0)).ceil()
         };
-        self.outlines.as_ref().map_or(pixel_font::HEIGHT as f64, of_outlines)
+        let otherwise = self.drawn.as_ref().map_or(pixel_font::HEIGHT as f64, |drawn| drawn.line_height);
+        self.outlines.as_ref().map_or(otherwise, of_outlines)
     }
 
     pub fn kerning(&self, first: char, second: char) -> f64 {
         const MAX_PAIRS: usize = 1 << 16;
-        let Some((typeface, scale)) = &self.outlines else { return 0.0 };
+        let Some((typeface, scale)) = &self.outlines else {
+            return self.drawn.as_ref().and_then(|drawn| drawn.kernings.get(&[first, second]).copied()).unwrap_or(0.0);
+        };
         let mut pairs = self.kerned_pairs.borrow_mut();
         if pairs.len() > MAX_PAIRS {
             pairs.clear();
@@ -99,6 +118,9 @@ impl Font {
     }
 
     pub fn glyph(&self, character: char) -> Rc<Glyph> {
+        if let Some(drawn) = &self.drawn {
+            return drawn_glyph(drawn, character);
+        }
         let (glyphs, pixels) = &mut *self.cache.borrow_mut();
         if *pixels > CACHED_PIXELS {
             *glyphs = Default::default();

@@ -4,7 +4,9 @@ use std::{cell::Ref, rc::Rc};
 
 use glam::{DAffine2, DVec2};
 
-use super::{Bitmap, Blend, Color, Image, Level, Painter, Texture, painter::Scratch, pen::Pen};
+use super::{
+    Bitmap, Blend, Color, Image, Level, Painter, Region, Texture, painter::Scratch, pen::Pen, stencil::StencilUse,
+};
 use crate::collide::{Aabb, narrow::push_inside};
 
 pub struct Camera {
@@ -58,6 +60,7 @@ impl Graphics {
         self.pen.transform = DAffine2::IDENTITY;
         self.pen.blend = Blend::Normal;
         self.clip = None;
+        self.pen.stencil = StencilUse::None;
         self.set_target(None);
         self.paint(|painter| painter.clear(Color::BLACK));
     }
@@ -72,6 +75,32 @@ impl Graphics {
     pub fn set_clip(&mut self, area: Option<Aabb>) {
         self.clip = area;
         self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));
+        if self.pen.stencil == StencilUse::Limit {
+            self.pen.clip = self.pen.clip.shared(&self.scratch.stencil.bounds);
+        }
+    }
+
+    /// Limits drawing to the pixels that `draw` would fill with no clip and no smoothing, grown by a margin.
+    pub fn set_mask<R>(&mut self, margin: f64, draw: impl FnOnce(&mut Painter) -> R) -> R {
+        /// In pixels.
+        const WIDEST_MARGIN: f64 = 4096.0;
+        let margin = (margin * self.pen.zoom() + 1e-9).min(WIDEST_MARGIN);
+        let (border, whole) = (margin as usize, self.target.region);
+        let clip = Region { right: whole.right + 2 * border, bottom: whole.bottom + 2 * border, ..whole };
+        let transform = DAffine2::from_translation(DVec2::splat(border as f64)) * self.pen.transform;
+        let pen = Pen { transform, clip, smooth: false, stencil: StencilUse::Trace, ..self.pen };
+        let mut nowhere = Bitmap { width: clip.right, height: clip.bottom, pixels: Vec::new() };
+        self.scratch.stencil.clear();
+        let outcome = draw(&mut Painter { target: &mut nowhere, pen: &pen, scratch: &mut self.scratch });
+        self.scratch.stencil.finish(margin, border, whole);
+        self.pen.stencil = StencilUse::Limit;
+        self.set_clip(self.clip);
+        outcome
+    }
+
+    pub fn lift_mask(&mut self) {
+        self.pen.stencil = StencilUse::None;
+        self.set_clip(self.clip);
     }
 
     #[inline(always)]

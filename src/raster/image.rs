@@ -10,7 +10,11 @@ use glam::DVec2;
 use image::{ImageDecoder, ImageFormat, ImageReader};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{Bitmap, Color, Region};
+use super::{
+    Bitmap, Color, Level, Region,
+    animation::{Animation, is_aseprite},
+    color::{scale_byte, scale_pixel},
+};
 
 pub struct Texture {
     pub bitmap: RefCell<Bitmap>,
@@ -36,14 +40,21 @@ impl Texture {
     }
 
     /// `reserve` may refuse a width and height before any pixel is allocated.
-    pub fn decode(bytes: &[u8], reserve: impl FnOnce(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
+    pub fn decode(bytes: &[u8], reserve: impl FnMut(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
+        let reserve = RefCell::new(reserve);
+        if is_aseprite(bytes) {
+            return Animation::of_aseprite(bytes, 1, &|width, height, _| reserve.borrow_mut()(width, height))
+                .map(Animation::into_texture);
+        }
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-        let mut reader =
-            ImageReader::with_format(Cursor::new(bytes), format.ok_or("it is not a PNG, JPEG, GIF or BMP")?);
+        let mut reader = ImageReader::with_format(
+            Cursor::new(bytes),
+            format.ok_or("it is not a PNG, JPEG, GIF or BMP, or an Aseprite file")?,
+        );
         reader.no_limits();
         let broken = |error: image::ImageError| format!("the image is damaged ({error})");
         let mut decoder = reader.into_decoder().map_err(broken)?;
-        reserve(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)?;
+        reserve.borrow_mut()(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)?;
         let orientation = decoder.orientation().map_err(broken)?;
         let mut decoded = image::DynamicImage::from_decoder(decoder).map_err(broken)?;
         decoded.apply_orientation(orientation);
@@ -94,6 +105,34 @@ impl Image {
         let pixels = self.texture.bitmap.borrow().rows(self.region).flatten().copied().collect();
         let bitmap = Bitmap { width: self.region.width(), height: self.region.height(), pixels };
         Texture { bitmap: bitmap.into(), is_canvas: true }.into()
+    }
+
+    /// A copy with each pixel changed.
+    #[inline(always)]
+    pub fn mapped(&self, change: impl Fn(u32) -> u32) -> Image {
+        let mut pixels = Vec::with_capacity(self.region.width() * self.region.height());
+        for row in self.texture.bitmap.borrow().rows(self.region) {
+            pixels.extend(row.iter().map(|&pixel| change(pixel)));
+        }
+        let bitmap = Bitmap { width: self.region.width(), height: self.region.height(), pixels };
+        Texture { bitmap: bitmap.into(), is_canvas: false }.into()
+    }
+
+    /// A copy whose colours are multiplied by the tint's, and then moved toward the fill by its alpha.
+    pub fn filled(&self, tint: Color, fill: Color, level: Level) -> Image {
+        let (kept, added) = (scale_pixel(tint.0, !fill.0 >> 24), fill.to_pixel());
+        level.widen(
+            #[inline(always)]
+            || {
+                self.mapped(|pixel| {
+                    let channel = |shift: u32| {
+                        let own = scale_byte(pixel >> shift & 255, kept >> shift & 255);
+                        (own + scale_byte(added >> shift & 255, pixel >> 24)).min(pixel >> 24) << shift
+                    };
+                    pixel & 0xff00_0000 | channel(16) | channel(8) | channel(0)
+                })
+            },
+        )
     }
 
     pub fn checksum(&self) -> u64 {

@@ -1,9 +1,12 @@
 //! The software rasterizer. Everything ends in a few span routines over premultiplied pixels.
 //! Depends on `math` and on `collide`'s shapes.
 
+pub mod animation;
 mod bitmap;
 mod color;
 mod coverage;
+mod drawn_font;
+mod effects;
 mod ellipse;
 mod font;
 mod graphics;
@@ -13,9 +16,11 @@ pub mod particles;
 mod path;
 mod pen;
 mod pixel_font;
+mod shading;
 mod shapes;
 mod simd;
 mod sprite;
+mod stencil;
 pub mod text;
 mod typeface;
 
@@ -24,6 +29,8 @@ mod tests;
 
 pub use bitmap::{Bitmap, Region};
 pub use color::Color;
+pub use drawn_font::DrawnFont;
+pub use effects::Effect;
 pub use font::Font;
 pub use graphics::{Camera, Graphics};
 pub use image::{Image, Texture};

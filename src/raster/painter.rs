@@ -1,6 +1,12 @@
 //! A bitmap with the settings and scratch space for drawing on it.
 
-use super::{Bitmap, Blend, Color, Level, Region, path::Path, pen::Pen, simd::Span};
+use super::{
+    Bitmap, Blend, Color, Level, Region, effects,
+    path::Path,
+    pen::Pen,
+    simd::{Source, Span},
+    stencil::{Stencil, StencilUse, region_of},
+};
 use crate::collide::Aabb;
 
 #[derive(Default)]
@@ -11,6 +17,8 @@ pub struct Scratch {
     pub(super) areas: Vec<f32>,
     pub(super) texels: Vec<u32>,
     pub(super) columns: Vec<u32>,
+    pub(super) effects: effects::Buffers,
+    pub(super) stencil: Stencil,
 }
 
 pub struct Painter<'a> {
@@ -42,21 +50,55 @@ impl Painter<'_> {
     }
 
     pub fn clear(&mut self, color: Color) {
-        self.pen.level.fill(self.target, self.pen.clip, color.to_pixel(), Blend::Replace);
+        self.with_blend(Some(Blend::Replace), |painter| painter.fill_region(painter.pen.clip, color.to_pixel()));
     }
 
     #[inline]
     pub(super) fn fill_region(&mut self, region: Region, pixel: u32) {
+        if self.pen.stencil != StencilUse::None {
+            return self.fill_region_by_stencil(region, pixel);
+        }
         self.pen.level.fill(self.target, region, pixel, self.pen.blend);
+    }
+
+    #[inline(never)]
+    fn fill_region_by_stencil(&mut self, region: Region, pixel: u32) {
+        let (Pen { level, blend, stencil: usage, .. }, stencil) = (*self.pen, &mut self.scratch.stencil);
+        if usage == StencilUse::Trace {
+            (region.top..region.bottom).for_each(|y| stencil.trace(y, region.left..region.right));
+        } else {
+            stencil.for_parts(region, |part| level.fill(self.target, part, pixel, blend));
+        }
     }
 
     #[inline]
     pub(super) fn fill_spans(&mut self, pixel: u32) {
-        self.pen.level.fill_spans(self.target, &self.scratch.spans, pixel, self.pen.blend);
+        if self.pen.stencil == StencilUse::None {
+            return self.pen.level.fill_spans(self.target, &self.scratch.spans, pixel, self.pen.blend);
+        }
+        for index in 0..self.scratch.spans.len() {
+            self.fill_region_by_stencil(region_of(self.scratch.spans[index], self.target.width), pixel);
+        }
     }
 
     pub(super) fn fill_mask(&mut self, region: Region, stride: usize, pixel: u32) {
-        self.pen.level.fill_mask(self.target, region, &self.scratch.mask, stride, pixel, self.pen.blend);
+        let (Pen { level, blend, .. }, Scratch { mask, stencil, .. }) = (*self.pen, &mut *self.scratch);
+        let start_of = |left: usize, top: usize| (top - region.top) * stride + left - region.left;
+        match self.pen.stencil {
+            StencilUse::None => level.fill_mask(self.target, region, mask, stride, pixel, blend),
+            StencilUse::Limit => stencil.for_parts(region, |part| {
+                level.fill_mask(self.target, part, &mask[start_of(part.left, part.top)..], part.width(), pixel, blend);
+            }),
+            StencilUse::Trace => {
+                let pixels = (region.top..region.bottom).flat_map(|y| (region.left..region.right).map(move |x| (x, y)));
+                pixels.filter(|&(x, y)| mask[start_of(x, y)] > 0).for_each(|(x, y)| stencil.trace(y, x..x + 1));
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn blit(&mut self, region: Region, source: Source, blend: Blend) {
+        self.pen.blit(self.target, &self.scratch.stencil, region, source, blend);
     }
 
     /// Fills the path that `build` makes.
@@ -70,5 +112,24 @@ impl Painter<'_> {
         spans.clear();
         path.scan(self.pen.clip, |y, left, right| spans.push([(y * stride + left) as u32, (right - left) as u32]));
         self.fill_spans(color.to_pixel());
+    }
+}
+
+impl Pen {
+    /// `Painter::blit`, for a source that lies in the painter's scratch space.
+    #[inline]
+    pub(super) fn blit(&self, target: &mut Bitmap, stencil: &Stencil, region: Region, source: Source, blend: Blend) {
+        if self.stencil == StencilUse::None {
+            return self.level.blit(target, region, source, blend);
+        }
+        self.blit_by_stencil(target, stencil, region, source, blend);
+    }
+
+    #[inline(never)]
+    fn blit_by_stencil(&self, target: &mut Bitmap, stencil: &Stencil, region: Region, source: Source, blend: Blend) {
+        stencil.for_parts(region, |part| {
+            let pixels = &source.pixels[(part.top - region.top) * source.stride + part.left - region.left..];
+            self.level.blit(target, part, Source { pixels, ..source }, blend);
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DAffine2, DMat2, DVec2};
 
-use super::{Blend, Level, Region};
+use super::{Blend, Level, Region, stencil::StencilUse};
 
 /// Coordinates are pulled in to this, so that their products stay finite.
 pub const FAR: f64 = 1e100;
@@ -15,6 +15,7 @@ pub struct Pen {
     pub blend: Blend,
     pub smooth: bool,
     pub level: Level,
+    pub stencil: StencilUse,
 }
 
 /// A point that is too far, brought nearer along the same line from the origin.
@@ -26,7 +27,14 @@ pub fn within_reach(point: DVec2) -> DVec2 {
 
 impl Pen {
     pub fn new(clip: Region, level: Level) -> Pen {
-        Pen { transform: DAffine2::IDENTITY, clip, blend: Blend::Normal, smooth: false, level }
+        Pen {
+            transform: DAffine2::IDENTITY,
+            clip,
+            blend: Blend::Normal,
+            smooth: false,
+            level,
+            stencil: StencilUse::None,
+        }
     }
 
     #[inline]

@@ -8,6 +8,7 @@ use super::{
     Color, Painter, Region,
     path::Path,
     pen::{FAR, Pen, within_reach},
+    stencil::StencilUse,
 };
 use crate::{
     collide::{Aabb, Shape},
@@ -24,6 +25,9 @@ impl Painter<'_> {
         let (point, clip) = (point + self.pen.transform.translation, self.pen.clip);
         let (x, y) = (point.x as i32 as usize, point.y as i32 as usize);
         if point.min_element() >= 0.0 && (clip.left..clip.right).contains(&x) && (clip.top..clip.bottom).contains(&y) {
+            if self.pen.stencil != StencilUse::None {
+                return self.fill_region(Region { left: x, top: y, right: x + 1, bottom: y + 1 }, color.to_pixel());
+            }
             self.pen.blend.onto(&mut self.target.pixels[y * self.target.width + x], color.to_pixel());
         }
     }

@@ -156,7 +156,7 @@ impl Painter<'_> {
         let row = image.region.top + (region.top as i64 - y) as usize;
         let start = row * bitmap.width + image.region.left + (region.left as i64 - x) as usize;
         let source = Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint: tint.to_pixel() };
-        self.pen.level.blit(self.target, region, source, blend);
+        self.blit(region, source, blend);
     }
 
     /// Stretches the image over a parallelogram, given where its corners go, clockwise from its top left.
@@ -201,7 +201,7 @@ impl Painter<'_> {
             let position = (f64::from(at as i32) + 0.5) * to_image.matrix2.col(axis)[axis] + to_image.translation[axis];
             ((position + 1e-9) as i32).max(0).min(texels.last[axis]) as u32
         };
-        let Scratch { columns, texels: rows, .. } = &mut *self.scratch;
+        let Scratch { columns, texels: rows, stencil, .. } = &mut *self.scratch;
         columns.clear();
         columns.extend((region.left..region.right).map(|x| texel(0, x)));
         // Some rows at a time, since pixels that have only just been written are slow to read back as vectors.
@@ -217,7 +217,7 @@ impl Painter<'_> {
                     rows.extend(columns.iter().map(|&x| source[x as usize]));
                 }
             }
-            self.pen.level.blit(self.target, part, Source { pixels: rows, stride: columns.len(), tint }, blend);
+            self.pen.blit(self.target, stencil, part, Source { pixels: rows, stride: columns.len(), tint }, blend);
         }
     }
 
@@ -229,7 +229,7 @@ impl Painter<'_> {
         fringe: Option<DVec2>,
         paint: (u32, Blend),
     ) {
-        let (Scratch { path, texels: row, .. }, pen, (tint, blend)) = (&mut *self.scratch, self.pen, paint);
+        let (Scratch { path, texels: row, stencil, .. }, pen, (tint, blend)) = (&mut *self.scratch, self.pen, paint);
         path.clear();
         path.polygon(pen, outline, 1);
         let fixed = |value: f64| (value * ONE).clamp(-1e13, 1e13) as i64;
@@ -253,7 +253,7 @@ impl Painter<'_> {
                 row.extend(places.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32)));
             }
             let region = Region { left, top: y, right, bottom: y + 1 };
-            pen.level.blit(self.target, region, Source { pixels: row, stride: 0, tint }, blend);
+            pen.blit(self.target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);
         });
     }
 }

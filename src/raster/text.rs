@@ -17,6 +17,18 @@ pub struct Style<'a> {
     pub wrap: Option<f64>,
 }
 
+/// The colours that a text is drawn in.
+pub struct Inks<'a> {
+    /// Each run's colour, with the byte offset at which it ends.
+    pub runs: &'a [(usize, Color)],
+    /// Of what follows the runs.
+    pub rest: Color,
+    /// Nothing is drawn from this offset on.
+    pub shown: usize,
+    pub shadow: Option<Color>,
+    pub outline: Option<Color>,
+}
+
 const SOFT_HYPHEN: char = '\u{ad}';
 
 /// Whether a character only guides the layout, or picks a variant of its neighbour: Unicode's "default ignorable".
@@ -94,7 +106,8 @@ impl Style<'_> {
         (line, Some(&paragraph[cut.unwrap_or(limit)..]).filter(|rest| !rest.is_empty()))
     }
 
-    fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = Cow<'t, str>> {
+    /// Each with its byte offset.
+    fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, Cow<'t, str>)> {
         let (mut paragraph, mut later) = (None, Some(text));
         std::iter::from_fn(move || {
             if paragraph.is_none() {
@@ -102,41 +115,72 @@ impl Style<'_> {
                 paragraph = Some(first);
                 later = rest;
             }
+            let offset = paragraph?.as_ptr() as usize - text.as_ptr() as usize;
             let (line, rest) = self.break_line(paragraph?);
             paragraph = rest;
-            Some(line)
+            Some((offset, line))
         })
     }
 
     pub fn measure(&self, text: &str) -> DVec2 {
         let line_height = self.font.line_height();
-        let grow = |size: DVec2, line: Cow<str>| DVec2::new(size.x.max(self.width_of(&line)), size.y + line_height);
+        let grow = |size: DVec2, (_, line): (usize, Cow<str>)| {
+            DVec2::new(size.x.max(self.width_of(&line)), size.y + line_height)
+        };
         self.lines(text).fold(DVec2::ZERO, grow) * self.scale
     }
 }
 
 impl Painter<'_> {
     pub fn text(&mut self, text: &str, position: DVec2, color: Color, style: &Style) {
+        self.text_layer(text, position, usize::MAX, style, &|_| color);
+    }
+
+    pub fn inked_text(&mut self, text: &str, position: DVec2, inks: &Inks, style: &Style) {
+        if let Some(shadow) = inks.shadow {
+            // It falls from the outline, if there is one.
+            let offset = if inks.outline.is_some() { 2.0 } else { 1.0 };
+            self.text_layer(text, position + offset, inks.shown, style, &|_| shadow);
+        }
+        if let Some(outline) = inks.outline {
+            for place in (0..9).filter(|&place| place != 4) {
+                let offset = DVec2::new((place % 3 - 1).into(), (place / 3 - 1).into());
+                self.text_layer(text, position + offset, inks.shown, style, &|_| outline);
+            }
+        }
+        let run_at = |offset: usize| inks.runs.get(inks.runs.partition_point(|(end, _)| *end <= offset));
+        self.text_layer(text, position, inks.shown, style, &|offset| run_at(offset).map_or(inks.rest, |run| run.1));
+    }
+
+    /// Draws the characters before a byte offset, each in the colour for its own offset.
+    fn text_layer(
+        &mut self,
+        text: &str,
+        position: DVec2,
+        shown: usize,
+        style: &Style,
+        color_at: &dyn Fn(usize) -> Color,
+    ) {
         // Replacing would also wipe out what lies between the strokes.
         let blend = if self.pen.blend == Blend::Replace { Blend::Normal } else { self.pen.blend };
         let mut painter = Painter { target: self.target, pen: &Pen { blend, ..*self.pen }, scratch: self.scratch };
         let line_height = style.font.line_height() * style.scale;
         let visible = painter.visible_area().grown(2.0 * line_height);
-        for (row, line) in style.lines(text).enumerate() {
+        for (row, (start, line)) in style.lines(text).enumerate() {
             let top = position.y + row as f64 * line_height;
-            if top > visible.max.y {
+            if top > visible.max.y || start >= shown {
                 return;
             } else if top < visible.min.y {
                 continue;
             }
             let shift =
                 if style.align > 0.0 { (style.width_of(&line) * style.scale * style.align).floor() } else { 0.0 };
-            walk(style.font, &line, |_, glyph, x, _| {
+            walk(style.font, &line, |offset, glyph, x, _| {
                 let position =
                     DVec2::new(position.x - shift, top) + (glyph.offset + DVec2::X * x.round()) * style.scale;
-                if let Some(image) = &glyph.image {
-                    let scale = DVec2::splat(style.scale);
-                    painter.sprite(image, &Placement { position, angle: 0.0, scale, origin: None, tint: color });
+                if let Some(image) = glyph.image.as_ref().filter(|_| start + offset < shown) {
+                    let (scale, tint) = (DVec2::splat(style.scale), color_at(start + offset));
+                    painter.sprite(image, &Placement { position, angle: 0.0, scale, origin: None, tint });
                 }
                 position.x <= visible.max.x
             });

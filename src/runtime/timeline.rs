@@ -12,7 +12,7 @@ use crate::{
 };
 
 const MAGIC: [u8; 8] = *b"CAROMREC";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 
 const CHECKED_FRAME: u8 = 1;
 const FRAME: u8 = 2;
@@ -28,6 +28,8 @@ const LOADED_FILE: u8 = 11;
 const RELOAD: u8 = 12;
 const EVAL: u8 = 13;
 pub const END: u8 = 14;
+const FOCUS: u8 = 15;
+const FULLSCREEN: u8 = 16;
 /// The argument that makes an `EVAL` entry with no code a redraw. Earlier releases pass over such an entry.
 const REDRAW: &[u8] = b"draw";
 
@@ -96,6 +98,8 @@ impl Timeline {
                     out.push(TEXT);
                     put_count(out, character.into());
                 }
+                Event::Focus(has_focus) => out.extend([FOCUS, has_focus.into()]),
+                Event::Fullscreen(is_on) => out.extend([FULLSCREEN, is_on.into()]),
                 Event::Axis(axis, value) => {
                     out.extend([AXIS, axis]);
                     put_number(out, value);
@@ -196,7 +200,7 @@ impl Playback {
         }
         match reader.array::<8>().and_then(|_| reader.byte()).ok_or(Unplayable::NoHeader)? {
             0 => return Err(Unplayable::Foreign),
-            VERSION => {}
+            1..=VERSION => {}
             newer => return Err(Unplayable::Newer(newer)),
         }
         let mut read_seeds = || {
@@ -236,7 +240,7 @@ impl Playback {
     }
 
     pub fn is_at_frame(&self) -> bool {
-        self.bytes.get(self.at).is_some_and(|&tag| tag < LOADED_VALUE)
+        self.bytes.get(self.at).is_some_and(|&tag| !(LOADED_VALUE..=END).contains(&tag))
     }
 
     pub fn next_entry(&mut self) -> Option<Entry> {
@@ -252,6 +256,8 @@ impl Playback {
                 WHEEL => Event::Wheel(reader.number()?),
                 TEXT => Event::Text(char::from_u32(reader.count()?.try_into().ok()?)?),
                 AXIS => Event::Axis(reader.byte()?, reader.number()?),
+                FOCUS => Event::Focus(reader.byte()? != 0),
+                FULLSCREEN => Event::Fullscreen(reader.byte()? != 0),
                 _ if !events.is_empty() => return None,
                 LOADED_VALUE => break Entry::Loaded(Slot::Value(reader.bytes()?.into()), contents(&mut reader)?),
                 LOADED_FILE => break Entry::Loaded(Slot::File(reader.text()?), contents(&mut reader)?),

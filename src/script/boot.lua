@@ -7,7 +7,7 @@ local game = require "script.game"
 local guard = require "script.support.guard"
 local runs = require "script.support.runs"
 
-local entries = { start = game.start, frame = game.frame, redraw = game.redraw }
+local entries = { start = game.start, frame = game.frame, redraw = game.redraw, quit = game.quit }
 
 ---@return nil, boolean
 function entries.has_frames()
@@ -20,7 +20,7 @@ function entries.state_digest()
 end
 
 ---@param changed table<string, boolean>
----@return Fault?, boolean? init_changed, Fault? later_fault
+---@return Fault?, ReloadNews?, Fault? later_fault
 function entries.reload(changed)
   return require "script.rerun"(changed)
 end

@@ -73,4 +73,18 @@ function game.redraw()
   return (guard.run(guard.call, "draw"))
 end
 
+local has_quit = false
+
+---@return Fault?
+function game.quit()
+  if has_quit then return nil end
+  has_quit = true
+  for _, list in ipairs { runs.current.on_quit.declared, runs.current.on_quit.later } do
+    for i = 1, #list do
+      local fault = guard.run(function() list[i]() end)
+      if fault then return fault end
+    end
+  end
+end
+
 return game

@@ -82,6 +82,7 @@ function globals.new_run()
     is_starting = true,
     late_modules = {},
     metatypes = {},
+    on_quit = { declared = {}, later = {} },
     streams = {},
   }
 end

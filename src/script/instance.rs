@@ -37,6 +37,8 @@ pub struct Timings {
 
 pub struct Patched {
     pub init_changed: bool,
+    /// Whether a task goes on in code that the edit changed.
+    pub has_old_task: bool,
     /// An error in `reloaded()`, which runs once the new code is in place.
     pub fault: Option<Fault>,
 }
@@ -192,6 +194,16 @@ impl Instance {
         outcome.and_then(|result| stored.map(|()| result))
     }
 
+    /// Runs what the script gave to `carom.on_quit`.
+    pub fn quit(&self) -> Result<(), Fault> {
+        self.store_files(self.enter(&self.entries, "quit", ()))
+    }
+
+    /// Whether the script has asked to fill the screen, or to stop that, since the last call.
+    pub fn take_fullscreen_request(&self) -> Option<bool> {
+        self.host_mut().state.fullscreen_request.take()
+    }
+
     /// Whether there is an `update` or a `draw`.
     pub fn has_frames(&self) -> bool {
         self.enter(&self.entries, "has_frames", ()).unwrap_or(false)
@@ -237,10 +249,12 @@ impl Instance {
         let edited = self.state().files.with_changes(changes);
         let before = std::mem::replace(&mut self.host_mut().state.files, edited);
         let names = self.lua.create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(from_mlua)?;
-        let outcome = self.enter::<(bool, Option<Reported>)>(&self.entries, "reload", names);
+        let outcome = self.enter::<(Table, Option<Reported>)>(&self.entries, "reload", names);
         self.host_mut().end_rerun();
-        let (init_changed, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
-        Ok(Patched { init_changed, fault: fault.map(|fault| self.locate(fault.0)) })
+        let (news, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
+        let [init_changed, has_old_task] =
+            ["init_changed", "has_old_task"].map(|key| news.raw_get(key).unwrap_or(false));
+        Ok(Patched { init_changed, has_old_task, fault: fault.map(|fault| self.locate(fault.0)) })
     }
 
     /// Runs code that sees the game's file-level locals. Its arguments and results are in the format of saved data.

@@ -13,7 +13,7 @@ use crate::{
     collide::{Index, World, three_d::Mesh},
     math::rng::Generator,
     raster::{Font, Image, particles::Emitter},
-    tilemap::{Map, Tiles},
+    tilemap::{Map, Tiles, paths::Flow},
 };
 
 pub trait Kind: Sized {
@@ -56,6 +56,7 @@ kinds!(
     Sound(Rc<Sound>),
     Map(Shared<Map>),
     Tiles(Shared<Tiles>),
+    Flow(Box<Flow>),
     #[cfg(feature = "physics")]
     Physics(Box<crate::physics::World>)
 );

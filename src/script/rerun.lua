@@ -19,6 +19,9 @@ local timers = require "script.api.timers"
 
 local TOO_LARGE = "the top level makes too much data to reload; build it in init, or restart with F5"
 
+-- What a reload could not change.
+---@alias ReloadNews { init_changed: boolean, has_old_task: boolean }
+
 -- One reload, filled in step by step.
 ---@class Reload
 ---@field live Run
@@ -64,14 +67,22 @@ local function has_changed(state, changed)
   return false
 end
 
+---@param changed table<string, boolean>
+---@return State[]
+local function assets_of(changed)
+  local assets = {}
+  for _, state in next, objects.states do
+    if state.id and has_changed(state, changed) then assets[#assets + 1] = state end
+  end
+  return assets
+end
+
 ---@param reload Reload
 ---@param music_path string?
 local function load_changed_assets(reload, music_path)
-  local assets = {}
-  for _, state in next, objects.states do
-    if state.id and has_changed(state, reload.changed) then assets[#assets + 1] = state end
-  end
-  for _, state in ipairs(assets) do
+  -- Each reload leaves copies as garbage. To load those again too would double them with every save.
+  if #assets_of(reload.changed) > 1 then collectgarbage() end
+  for _, state in ipairs(assets_of(reload.changed)) do
     reload.assets[state] = state.kind.load_again(state)
   end
   if reload.changed[music_path] then
@@ -175,7 +186,7 @@ local function code_of_init(shot)
 end
 
 ---@param changed table<string, boolean>
----@return Fault?, boolean? init_changed, Fault? later_fault
+---@return Fault?, ReloadNews?, Fault? later_fault
 local function attempt_reload(changed)
   ---@type any
   local reload = { live = runs.current, fresh = globals.new_run(), changed = changed, lent = {}, assets = {} }
@@ -185,20 +196,23 @@ local function attempt_reload(changed)
     reload.undo:restore()
     return fault
   end
-  local init_changed = code_of_init(reload.pairing.old) ~= code_of_init(reload.pairing.new)
-  return nil, init_changed, (guard.run(finish, commit(reload), reload.swaps.states))
+  local news = {
+    init_changed = code_of_init(reload.pairing.old) ~= code_of_init(reload.pairing.new),
+    has_old_task = timers.has_task_on_old_code(reload.live, changed, reload.pairing),
+  }
+  return nil, news, (guard.run(finish, commit(reload), reload.swaps.states))
 end
 
 ---@param changed table<string, boolean> The names of the files that were edited.
----@return Fault?, boolean? init_changed, Fault? later_fault
+---@return Fault?, ReloadNews?, Fault? later_fault
 return function(changed)
   local culprit = guard.culprit
-  local fault, init_changed, later_fault = attempt_reload(changed)
+  local fault, news, later_fault = attempt_reload(changed)
   guard.culprit = culprit
   -- What the reload made is garbage now, and must not count against the next frame.
   if collectgarbage "count" * 1024 > native.max_memory / 4 then
     guard.thread = nil
     collectgarbage()
   end
-  return fault, init_changed, later_fault
+  return fault, news, later_fault
 end

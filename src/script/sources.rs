@@ -31,7 +31,7 @@ pub const ENTRIES: &[Source] = sources!("script": "boot" "eval" "game" "globals"
 
 /// The layers below the API, from the top down.
 pub const LAYERS: [&[Source]; 4] = [
-    sources!("script", "stdlib": "date" "files" "io" "modules" "package" "standard" "trusted"),
+    sources!("script", "stdlib": "date" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
     sources!("script", "reload": "likeness" "merge" "pairing" "snapshot" "swap" "undo"),
     sources!("script", "support": "check" "contents" "data" "digest" "grid" "guard" "heap" "hints" "hits" "objects"
         "ordered" "runs" "shapes" "targets" "vectors"),

@@ -1,13 +1,13 @@
 //! Everything outside Lua that a frame can change.
 
-use std::rc::Rc;
+use std::{rc::Rc, sync::Arc};
 
 use super::{objects::Objects, settings::Settings};
 use crate::{
     audio::{self, Audio, Sound},
     input::{Controls, Event},
     math::rng::Generator,
-    raster::Graphics,
+    raster::{Bitmap, Graphics},
     storage::{Files, Store},
 };
 
@@ -18,6 +18,7 @@ pub struct Config {
     pub height: usize,
     pub rate: f64,
     pub scale: Option<usize>,
+    pub icon: Option<Arc<Bitmap>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -59,6 +60,9 @@ pub struct State {
     /// The first title that the script has set.
     pub first_title: Option<String>,
     pub request: Option<Request>,
+    /// For the window, until that has taken it.
+    pub fullscreen_request: Option<bool>,
+    pub shows_cursor: bool,
 }
 
 /// What a top level asked of the host. A reload applies only the part that differs.
@@ -67,13 +71,15 @@ pub struct Declared {
     config: Config,
     smooth: bool,
     frozen: bool,
-    volume: f64,
+    shows_cursor: bool,
+    volumes: [f64; 3],
     music: Option<(Rc<Sound>, audio::Settings)>,
 }
 
 impl State {
     pub fn new(settings: &Settings, seed: u32, files: Files, store: Store) -> State {
-        let config = Config { title: settings.title.clone(), width: 640, height: 360, rate: 60.0, scale: None };
+        let config =
+            Config { title: settings.title.clone(), width: 640, height: 360, rate: 60.0, scale: None, icon: None };
         State {
             objects: Objects::default(),
             files,
@@ -91,6 +97,8 @@ impl State {
             shake: None,
             first_title: None,
             request: None,
+            fullscreen_request: None,
+            shows_cursor: true,
         }
     }
 
@@ -130,7 +138,8 @@ impl State {
             config: self.config.clone(),
             smooth: self.graphics.pen.smooth,
             frozen: self.frozen,
-            volume: self.audio.volume,
+            shows_cursor: self.shows_cursor,
+            volumes: self.audio.volumes,
             music: self.audio.current_music(),
         }
     }
@@ -146,13 +155,17 @@ impl State {
             height: edited(&live.height, &old.height, &new.height),
             rate: edited(&live.rate, &old.rate, &new.rate),
             scale: edited(&live.scale, &old.scale, &new.scale),
+            icon: edited(&live.icon, &old.icon, &new.icon),
         });
         self.graphics.pen.smooth = edited(&self.graphics.pen.smooth, &before.smooth, &after.smooth);
         self.frozen = edited(&self.frozen, &before.frozen, &after.frozen);
-        self.audio.volume = edited(&self.audio.volume, &before.volume, &after.volume);
+        self.shows_cursor = edited(&self.shows_cursor, &before.shows_cursor, &after.shows_cursor);
+        for (group, volume) in self.audio.volumes.iter_mut().enumerate() {
+            *volume = edited(volume, &before.volumes[group], &after.volumes[group]);
+        }
         let track = |declared: &Declared| declared.music.as_ref().map(|(sound, with)| (sound.name.clone(), *with));
         if track(before) != track(after) {
-            self.audio.set_music(after.music.clone(), self.frame);
+            self.audio.set_music(after.music.clone(), 0.0, self.frame);
         }
     }
 }

@@ -30,19 +30,25 @@ local started = 0
 ---@return Game
 local function start(name, source, is_path, options)
   check.type(name, 1, source, "string")
-  local given = check.options(name, 2, options, check.names "seed replay")
+  local given = check.options(name, 2, options, check.names "seed replay saves")
   local seed = type(given.seed) == "string" and native.seed_from_text(given.seed)
     or native.seed_from_number(check.optional(check.number, name, 'option "seed"', given.seed, 0))
   local replay = check.optional(check.type, name, 'option "replay"', given.replay, nil, "string")
+  local saves = {}
+  for key, value in next, check.optional(check.type, name, 'option "saves"', given.saves, {}, "table") do
+    if replay then check.fail(name, "a replay has its own saved data, so it takes no saves") end
+    saves[check.type(name, "the name of a save", key, "string")] = data.encode(name, key, value, false)
+  end
   started = started + 1
   if started % GAMES_BETWEEN_COLLECTIONS == 0 then collectgarbage() end
-  return objects.new(kind, { handle = check.succeeded(name, module.tools.start(source, is_path, seed, replay)) })
+  local handle = check.succeeded(name, module.tools.start(source, is_path, seed, replay, saves))
+  return objects.new(kind, { handle = handle })
 end
 
 ---Starts a game, and runs it to the end of `init`. Paths are from the test's folder. With `replay`, each step takes
----its input from that recording, while it lasts.
+---its input from that recording, while it lasts. `saves` is what `carom.load` finds, by name.
 ---@param path string
----@param options { seed: number|string|nil, replay: string? }?
+---@param options { seed: number|string|nil, replay: string?, saves: table<string, any>? }?
 ---@return Game
 function sim.load(path, options)
   return start("sim.load", path, true, options)
@@ -50,7 +56,7 @@ end
 
 ---Starts a game from its text.
 ---@param text string
----@param options { seed: number|string|nil, replay: string? }?
+---@param options { seed: number|string|nil, replay: string?, saves: table<string, any>? }?
 ---@return Game
 function sim.source(text, options)
   return start("sim.source", text, false, options)
@@ -244,6 +250,21 @@ end
 ---@return { name: string, frame: integer, volume: number, pitch: number, pan: number, loop: boolean }[]
 function Game:sounds()
   return call("game:sounds", self, "sounds")
+end
+
+---@class Sounding
+---@field name string
+---@field volume number With any fade.
+---@field pitch number
+---@field pan number
+---@field loop boolean
+---@field position number In seconds.
+---@field music boolean
+
+---What is sounding now, with its present settings.
+---@return Sounding[]
+function Game:voices()
+  return call("game:voices", self, "voices")
 end
 
 check.name_all("sim.", sim, 0)

@@ -1,19 +1,25 @@
 //! The native half of `sim`. Each call returns its result, or `nil` and a message.
 
-use std::{collections::BTreeSet, rc::Rc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
 
 use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods};
 
 use super::{Options, Suite, snapshots};
 use crate::{
+    audio::{Group, Settings},
     input::{Event, Input, names},
     runtime::{Game, Launch},
     script::Fault,
-    storage::{Versions, normalized},
+    storage::{Slot, Store, Versions, normalized},
 };
 
 /// Runs work outside the test's own time limit.
 type Delegate = Rc<dyn Fn(&mut dyn FnMut())>;
+/// Values by name, in the format of saved data.
+type Saves = BTreeMap<BString, BString>;
 type SimResult<T = bool> = Result<T, String>;
 
 struct Sim {
@@ -41,8 +47,8 @@ pub(super) fn tools(
     delegate: impl Fn(&mut dyn FnMut()) + 'static,
 ) -> mlua::Result<Table> {
     let (suite, delegate) = (suite.clone(), Rc::new(delegate) as Delegate);
-    let start = move |_: &Lua, (source, is_path, seed, replay): (BString, bool, u32, Option<BString>)| {
-        Ok(delegated(&delegate, || Sim::start(&suite, &delegate, &source, is_path, seed, replay)))
+    let start = move |_: &Lua, (source, is_path, seed, replay, saves): (BString, bool, u32, Option<BString>, Saves)| {
+        Ok(delegated(&delegate, || Sim::start(&suite, &delegate, &source, is_path, seed, replay, saves)))
     };
     lua.create_table_from([("start", lua.create_function(start)?)])
 }
@@ -55,6 +61,7 @@ impl Sim {
         is_path: bool,
         seed: u32,
         replay: Option<BString>,
+        saves: Saves,
     ) -> SimResult<Sim> {
         let Options { machine, limits, .. } = suite.options;
         let path_of = |path: &BString| suite.folder().join(normalized(&path.to_string()));
@@ -68,6 +75,8 @@ impl Sim {
         launch.seeds.seed = seed;
         launch.settings.is_reloadable = true;
         launch.keeps_history = true;
+        let saved = saves.into_iter().map(|(name, bytes)| (Slot::Value(name.into()), Some(bytes[..].into())));
+        launch.store = Store::of_recording(saved.collect(), limits);
         if let Some(path) = replay {
             launch = launch.replaying(&path_of(&path)).map_err(text)?;
         }
@@ -104,20 +113,31 @@ impl Sim {
     fn sounds(&self, lua: &Lua) -> mlua::Result<Table> {
         let list = lua.create_table()?;
         for played in &self.game.audio().played {
-            let settings = played.settings;
-            let numbers = [
-                ("frame", played.frame as f64),
-                ("volume", settings.volume),
-                ("pitch", settings.pitch),
-                ("pan", settings.pan),
-            ];
-            let entry = lua.create_table_from(numbers)?;
-            entry.set("name", played.name.as_str())?;
-            entry.set("loop", settings.looping)?;
+            let entry = describe_sound(lua, &played.name, played.settings)?;
+            entry.set("frame", played.frame as f64)?;
             list.push(entry)?;
         }
         Ok(list)
     }
+
+    fn voices(&self, lua: &Lua) -> mlua::Result<Table> {
+        let list = lua.create_table()?;
+        for voice in self.game.audio().voices.values().filter(|voice| !voice.stopped) {
+            let settings = Settings { volume: voice.settings.volume * voice.fade, ..voice.settings };
+            let entry = describe_sound(lua, &voice.sound.name, settings)?;
+            entry.set("position", voice.position)?;
+            entry.set("music", voice.group == Group::Music)?;
+            list.push(entry)?;
+        }
+        Ok(list)
+    }
+}
+
+fn describe_sound(lua: &Lua, name: &str, settings: Settings) -> mlua::Result<Table> {
+    let entry =
+        lua.create_table_from([("volume", settings.volume), ("pitch", settings.pitch), ("pan", settings.pan)])?;
+    entry.set("name", name)?;
+    entry.set("loop", settings.looping).map(|()| entry)
 }
 
 impl Drop for Sim {
@@ -165,5 +185,6 @@ impl UserData for Sim {
         });
         method(methods, "checksum", |sim, ()| Ok(format!("{:016x}", sim.game.checksum())));
         methods.add_method("sounds", |lua, sim, ()| sim.sounds(lua));
+        methods.add_method("voices", |lua, sim, ()| sim.voices(lua));
     }
 }

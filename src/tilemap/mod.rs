@@ -1,8 +1,12 @@
 //! Grids of tiles, from text or from Tiled. The grid is its own index, so only tiles that are near cost anything.
 //! Depends on `collide`, `raster` and `storage`.
 
+#[cfg(test)]
+mod cave;
 mod draw;
+pub mod paths;
 mod solids;
+mod terrain;
 pub mod tiled;
 
 use std::{collections::BTreeSet, rc::Rc};
@@ -78,6 +82,8 @@ pub struct Map {
     pub is_reversed: [bool; 2],
     /// The objects that the script has taken, and draws itself.
     pub taken: BTreeSet<usize>,
+    /// Once a path has been asked for.
+    pub costs: Option<terrain::Costs>,
     /// How far a picture, and a shape, may reach out of its cell.
     overhang: [f64; 2],
 }
@@ -111,6 +117,7 @@ impl Map {
             parallax_origin: DVec2::ZERO,
             is_reversed: [false; 2],
             taken: BTreeSet::new(),
+            costs: None,
             overhang: [0.0; 2],
         };
         let beyond = |bounds: Aabb| (-bounds.min).max(bounds.max - cell).max_element();

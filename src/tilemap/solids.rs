@@ -71,6 +71,7 @@ impl Map {
     pub fn set_tile(&mut self, layer: usize, cell: usize, kind: u32) -> Option<Range<u64>> {
         self.kinds.get(kind as usize)?;
         let old = std::mem::replace(self.layers.get_mut(layer)?.cells.get_mut(cell)?, kind);
+        self.update_cost(cell);
         let first = (layer * self.counts[0] * self.counts[1] + cell) as u64 * Map::PARTS;
         Some(first..first + self.kind(old).shapes.len().max(1) as u64)
     }

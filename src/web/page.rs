@@ -1,6 +1,6 @@
 //! A packed game on a page. The page keeps time, since it has to follow the display.
 
-use std::{cell::RefCell, io::Cursor, rc::Rc};
+use std::{cell::RefCell, io::Cursor, rc::Rc, sync::Arc};
 
 use serde_json::json;
 
@@ -14,6 +14,7 @@ use crate::{
     limits::Limits,
     machine::Machine,
     math::rng::seed_from_text,
+    raster::Bitmap,
     runtime::{
         Game, Launch,
         player::{Command, FrontEnd, Options, Player, ReloadMode, View},
@@ -24,6 +25,8 @@ use crate::{
 struct Page {
     player: Player,
     speaker: Speaker,
+    /// The one that the host has been given.
+    icon: Option<Arc<Bitmap>>,
 }
 
 /// Has no mixer until the page can be heard.
@@ -89,14 +92,14 @@ extern "C" fn carom_start(now: f64) {
     };
     game.fault().inspect(|fault| Browser.tell(&fault.to_string()));
     let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
-    let mut page = Page { player: Player::new(game, options), speaker: Speaker::default() };
+    let mut page = Page { player: Player::new(game, options), speaker: Speaker::default(), icon: None };
     page.player.handle(Command::Begin, &mut page.speaker);
     PAGE.set(Some(page));
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn carom_step(frames: u32) {
-    with_page(|Page { player, speaker }| {
+    with_page(|Page { player, speaker, .. }| {
         for _ in 0..frames {
             if player.is_over() || player.game().fault().is_some() {
                 break;
@@ -105,7 +108,7 @@ extern "C" fn carom_step(frames: u32) {
         }
         if player.is_over() {
             speaker.silence();
-            player.close_files();
+            player.close();
         }
     });
 }
@@ -114,6 +117,7 @@ extern "C" fn carom_step(frames: u32) {
 #[unsafe(no_mangle)]
 extern "C" fn carom_show() {
     with_page(|page| {
+        let fullscreen_request = page.player.take_fullscreen_request();
         let game = page.player.game();
         let ((width, height), config) = (game.size(), game.config());
         let view = json!({
@@ -122,8 +126,14 @@ extern "C" fn carom_show() {
             "title": config.title,
             "rate": config.rate,
             "error": game.fault().map(ToString::to_string),
+            "showsCursor": game.shows_cursor(),
+            "fullscreenRequest": fullscreen_request,
             "isOver": page.player.is_over(),
         });
+        if let Some(icon) = config.icon.clone().filter(|_| config.icon != page.icon) {
+            host::tell("icon", &icon.width.to_string(), &icon.to_rgba());
+            page.icon = Some(icon);
+        }
         let to_rgba = |pixel: &u32| pixel & 0xff00 | pixel >> 16 & 0xff | (pixel & 0xff) << 16 | 0xff00_0000;
         let pixels: Vec<u32> = game.with_screen(|screen| screen.pixels.iter().map(to_rgba).collect());
         host::tell("show", &view.to_string(), bytemuck::cast_slice(&pixels));
@@ -163,10 +173,10 @@ extern "C" fn carom_recording() {
     });
 }
 
-/// Stores the files that the script has left open.
+/// The page is being closed.
 #[unsafe(no_mangle)]
-extern "C" fn carom_close_files() {
-    with_page(|page| page.player.close_files());
+extern "C" fn carom_close() {
+    with_page(|page| page.player.close());
 }
 
 /// The key or mouse button is the one that the host names.
@@ -198,7 +208,14 @@ extern "C" fn carom_pad(pad: usize, value: f64) {
     send(if is_axis { pads::axis(pad, &name, value) } else { pads::button(pad, &name, value > 0.5) });
 }
 
+/// Losing it releases everything.
 #[unsafe(no_mangle)]
-extern "C" fn carom_release_all() {
-    with_page(|page| page.player.handle(Command::FocusLost, &mut page.speaker));
+extern "C" fn carom_focus(has_focus: bool) {
+    let command = if has_focus { Command::Event(Event::Focus(true)) } else { Command::FocusLost };
+    with_page(|page| page.player.handle(command, &mut page.speaker));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_fullscreen(is_on: bool) {
+    send([Event::Fullscreen(is_on)]);
 }

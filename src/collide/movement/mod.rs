@@ -3,6 +3,7 @@
 
 mod results;
 mod start;
+pub mod walk;
 
 use glam::DVec2;
 pub use results::{Impact, Moved, SIDES, snap};
@@ -66,6 +67,8 @@ pub struct Mover {
     body: Shape,
     tolerance: f64,
     response: Option<Response>,
+    /// Whether the first solid ends the move, whatever its response.
+    stops_at_solids: bool,
     stage: Stage,
     /// The whole move as the caller wants it, and as the surfaces now allow.
     wanted: DVec2,
@@ -105,6 +108,7 @@ impl Mover {
         self.body = self.start.clone();
         self.surveyed = Aabb::EMPTY;
         self.response = response;
+        self.stops_at_solids = false;
         self.stage = Stage::Starting;
         self.wanted = delta;
         self.heading = delta;
@@ -425,7 +429,8 @@ impl Mover {
 
     /// Among simultaneous hits, stopping outweighs bouncing, and bouncing outweighs sliding.
     fn strongest_response(&self, solids: &[usize]) -> Result<Response, Ask> {
-        solids.iter().try_fold(Response::Slide, |strongest, &index| {
+        let weakest = if self.stops_at_solids { Response::Stop } else { Response::Slide };
+        solids.iter().try_fold(weakest, |strongest, &index| {
             let response = self.response_to(index)?;
             Ok(if strongest == Response::Stop || response == Response::Slide { strongest } else { response })
         })

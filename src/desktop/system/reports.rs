@@ -17,7 +17,10 @@ pub enum Action {
     Pointer(f32, f32),
     /// In notches.
     Wheel(f64),
+    FocusGained,
     FocusLost,
+    /// The window has begun or ceased to fill the screen.
+    Fullscreen(bool),
     /// Quitting by other means than the window's own button.
     #[cfg(target_os = "macos")]
     Close,

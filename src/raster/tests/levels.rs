@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2};
 
 use crate::{
     collide::{Aabb, tests::samples::Sampler},
-    raster::{Bitmap, Blend, Color, Graphics, Image, Level, Placement, Texture},
+    raster::{Bitmap, Blend, Color, Effect, Graphics, Image, Level, Placement, Texture},
 };
 
 const BLENDS: [Blend; 4] = [Blend::Normal, Blend::Add, Blend::Multiply, Blend::Replace];
@@ -48,6 +48,46 @@ fn every_level_gives_the_same_bytes() {
         checksum = checksum.rotate_left(7) ^ expected.checksum();
     }
     assert_eq!(checksum, 14_033_040_496_939_397_319, "a machine with other levels must get the same");
+}
+
+/// Gradients, glows and effects, some of them through a mask.
+fn shade(seed: u32, level: Level) -> Bitmap {
+    let mut sampler = Sampler::new(seed, false);
+    let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level);
+    for _ in 0..12 {
+        graphics.pen.blend = BLENDS[sampler.index(7) % 4];
+        let (inks, center) = ([color(&mut sampler), color(&mut sampler)], sampler.point(30.0) + 20.0);
+        let (shape, radius, share) = (sampler.any(40.0, 30.0), sampler.index(50), sampler.between(0.0, 1.0) as f32);
+        if sampler.index(6) == 0 {
+            graphics.set_mask(sampler.between(0.0, 5.0), |painter| painter.shape(&shape, Color::WHITE, None));
+        }
+        let effects = [
+            Effect::Blur { radius },
+            Effect::Bloom { threshold: share, radius, strength: 1.5 },
+            Effect::Vignette { strength: share },
+            Effect::Scanlines { strength: share.into() },
+            Effect::Pixelate { size: 1 + radius },
+            Effect::Fringe { distance: radius as isize - 25 },
+            Effect::Grade { saturation: 2.0 * share, contrast: 1.3, brightness: 0.9 },
+            Effect::Palette { colors: &inks, dither: share },
+        ];
+        graphics.paint(|painter| {
+            painter.gradient(&Aabb { min: center - 20.0, max: center + 9.0 }, inks);
+            painter.glow(center, radius as f64, inks[0]);
+            painter.effect(&effects[sampler.index(effects.len())]);
+        });
+    }
+    graphics.screen().clone()
+}
+
+#[test]
+fn every_level_shades_alike() {
+    for seed in 0..400 {
+        let expected = shade(seed, Level::choose(Some("portable")));
+        for (name, level) in Level::available().into_iter().skip(1) {
+            assert!(shade(seed, level) == expected, "{name} {seed}");
+        }
+    }
 }
 
 #[test]

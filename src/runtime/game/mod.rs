@@ -52,7 +52,7 @@ pub struct Game {
 /// What a reload did.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Reloaded {
-    Patched { init_changed: bool },
+    Patched { init_changed: bool, has_old_task: bool },
     Restarted,
 }
 
@@ -95,8 +95,10 @@ impl Game {
         self.fault = self.script.start().err();
         self.is_initialized = self.fault.is_none();
         self.is_init_stale = false;
-        if let Some(Request::Quit(code)) = self.script.state().request {
+        let request = self.script.state().request;
+        if let Some(Request::Quit(code)) = request {
             self.exit = Some(code);
+            self.say_goodbye();
         }
     }
 
@@ -142,7 +144,10 @@ impl Game {
 
     fn obey_request(&mut self) {
         match self.script.take_request().filter(|_| self.fault.is_none()) {
-            Some(Request::Quit(code)) => self.exit = Some(code),
+            Some(Request::Quit(code)) => {
+                self.exit = Some(code);
+                self.say_goodbye();
+            }
             Some(Request::Restart) => self.fault = self.restart_script().err(),
             None => {}
         }
@@ -196,7 +201,7 @@ impl Game {
         self.is_init_stale |= reloaded.init_changed;
         self.fault = reloaded.fault.map(|fault| self.explained(fault));
         self.record(|timeline| timeline.add_reload(&before, changes));
-        Ok(Reloaded::Patched { init_changed: reloaded.init_changed })
+        Ok(Reloaded::Patched { init_changed: reloaded.init_changed, has_old_task: reloaded.has_old_task })
     }
 
     /// Draws the last frame again, as after a reload of a paused game. An error in that stops the game.
@@ -205,6 +210,12 @@ impl Game {
             self.fault = self.script.redraw().err().map(|fault| self.explained(fault));
             self.record(Timeline::add_redraw);
         }
+    }
+
+    /// Runs what the script gave to `carom.on_quit`, unless that has been done. A failure is as in `close_files`.
+    pub(crate) fn say_goodbye(&mut self) {
+        let problem = self.is_initialized.then(|| self.script.quit().err()).flatten();
+        self.fault = self.fault.take().or(problem);
     }
 
     /// Stores the files that the script has left open. A failure becomes the game's error, unless it has one.

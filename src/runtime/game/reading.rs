@@ -45,6 +45,15 @@ impl Game {
         if words.is_empty() { "game".into() } else { words.join("-").chars().take(40).collect() }
     }
 
+    pub(crate) fn shows_cursor(&self) -> bool {
+        self.script.state().shows_cursor
+    }
+
+    /// Whether the script has asked to fill the screen, or to stop that, since the last call.
+    pub(crate) fn take_fullscreen_request(&self) -> Option<bool> {
+        self.script.take_fullscreen_request()
+    }
+
     pub(crate) fn audio(&self) -> Ref<'_, Audio> {
         Ref::map(self.script.state(), |state| &state.audio)
     }

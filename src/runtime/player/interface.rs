@@ -1,5 +1,7 @@
 //! What passes between a player and its front end.
 
+use std::sync::Arc;
+
 use crate::{
     input::Event,
     raster::Bitmap,
@@ -54,6 +56,10 @@ pub struct View {
     pub picture: Bitmap,
     pub title: String,
     pub scale: Option<usize>,
+    pub icon: Option<Arc<Bitmap>>,
+    pub hides_cursor: bool,
+    /// Whether to fill the screen, if the script has just asked.
+    pub fullscreen_request: Option<bool>,
     pub marks: Vec<Mark>,
     pub timings: Option<String>,
     pub status: Option<String>,

@@ -37,6 +37,10 @@ pub struct Player {
     /// The devices as they really are, which a pause, a replay or a rewind takes the game away from.
     devices: Controls,
     has_devices_in_step: bool,
+    /// Whether the window fills the screen, if the game has yet to be told.
+    fullscreen_news: Option<bool>,
+    /// What the script last asked for, until a view has taken that to the window.
+    fullscreen_request: Option<bool>,
 
     /// Edits that the game has not taken, and why not.
     unapplied: Versions,
@@ -56,6 +60,8 @@ impl Player {
     pub fn new(game: Game, options: Options) -> Player {
         Player {
             due: game.settings().machine.clock(),
+            fullscreen_request: game.take_fullscreen_request(),
+            fullscreen_news: None,
             game,
             options,
             has_begun: false,
@@ -80,10 +86,17 @@ impl Player {
         &self.game
     }
 
-    /// Stores the files that the script has left open.
+    /// Runs the script's last words, and stores the files that it has left open.
     #[cfg(target_family = "wasm")]
-    pub fn close_files(&mut self) {
+    pub fn close(&mut self) {
+        self.game.say_goodbye();
         self.game.close_files();
+    }
+
+    /// For a front end that shows the game without `present`.
+    #[cfg(target_family = "wasm")]
+    pub fn take_fullscreen_request(&mut self) -> Option<bool> {
+        self.fullscreen_request.take()
     }
 
     pub fn into_game(self) -> Game {
@@ -129,7 +142,13 @@ impl Player {
                 self.bring_devices_in_step();
             }
             Command::Event(event) => return self.take_event(event),
-            Command::FocusLost => self.devices.releases().into_iter().for_each(|event| self.take_event(event)),
+            Command::FocusLost => {
+                self.devices
+                    .releases()
+                    .into_iter()
+                    .chain([Event::Focus(false)])
+                    .for_each(|event| self.take_event(event));
+            }
             Command::Tool(tool) => self.use_tool(tool, front),
             Command::Edited(changes) => self.take_edits(changes, front),
             Command::Notice(text) => self.notify(text),
@@ -139,7 +158,9 @@ impl Player {
 
     fn take_event(&mut self, event: Event) {
         self.devices.begin_frame(&[event]);
-        if self.has_devices_in_step {
+        if let Event::Fullscreen(is_on) = event {
+            self.fullscreen_news = Some(is_on);
+        } else if self.has_devices_in_step {
             self.input.add(event);
         }
     }
@@ -187,11 +208,13 @@ impl Player {
 
     fn step(&mut self, front: &mut dyn FrontEnd) {
         self.bring_devices_in_step();
+        self.input.events.extend(self.fullscreen_news.take().map(Event::Fullscreen));
         let was_replaying = self.game.is_replaying();
         let had_differed = self.game.first_difference().is_some();
         self.game.set_probing(self.shows_hitboxes);
         let outcome = self.game.step(&std::mem::take(&mut self.input));
         self.has_devices_in_step = !was_replaying;
+        self.fullscreen_request = self.game.take_fullscreen_request().or(self.fullscreen_request);
         self.has_new_view = true;
         if let Err(problem) = front.after_step(&self.game) {
             self.notify(problem);
@@ -232,6 +255,8 @@ impl Player {
     /// Follows a restart, a rewind or a replay on new code, each of which replaces the game.
     fn begin_timeline(&mut self, front: &mut dyn FrontEnd) {
         self.has_devices_in_step = false;
+        self.game.take_fullscreen_request();
+        self.fullscreen_news = Some(self.devices.is_fullscreen);
         front.silence();
         if let Err(problem) = front.after_new_timeline(&self.game) {
             self.notify(problem);
@@ -252,7 +277,10 @@ impl Player {
 
     /// Offers the view to `show` if it has changed. `show` returns whether it took it.
     pub fn present(&mut self, show: impl FnOnce(View) -> bool) {
-        self.has_new_view = self.has_new_view && !show(self.view());
+        if self.has_new_view && show(View { fullscreen_request: self.fullscreen_request, ..self.view() }) {
+            self.has_new_view = false;
+            self.fullscreen_request = None;
+        }
     }
 
     fn status(&self) -> Option<String> {
@@ -279,6 +307,9 @@ impl Player {
             picture: past.unwrap_or_else(|| self.game.with_screen(Bitmap::clone)),
             title: self.game.config().title.clone(),
             scale: self.options.scale.or(self.game.config().scale),
+            icon: self.game.config().icon.clone(),
+            hides_cursor: !self.game.shows_cursor() && stopping.is_none(),
+            fullscreen_request: None,
             marks: if self.rewound_to.is_none() { self.game.marks() } else { Vec::new() },
             timings: self.timings.map(timings),
             status: self.status(),

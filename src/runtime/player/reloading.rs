@@ -22,8 +22,10 @@ impl Player {
             }
         };
         let notice = match outcome {
-            Ok(Reloaded::Patched { init_changed: true }) => {
-                format!("reloaded {names}; init has changed, and F5 restarts")
+            Ok(Reloaded::Patched { init_changed, has_old_task }) => {
+                let init = if init_changed { "; init has changed, and F5 restarts" } else { "" };
+                let task = if has_old_task { "; a task that is running keeps its old code" } else { "" };
+                format!("reloaded {names}{init}{task}")
             }
             Ok(Reloaded::Restarted) if self.options.reload_mode == ReloadMode::Replay => {
                 format!("replayed on the new {names}")

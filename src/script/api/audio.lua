@@ -26,6 +26,7 @@ local voice_kind = objects.kind("voice", Voice, false)
 ---@field loop boolean? Whether it starts again at its end.
 
 local PLAY_OPTIONS = check.names "volume pitch pan loop"
+local MUSIC_OPTIONS = check.names "volume pitch pan loop fade"
 local TONE_OPTIONS = check.names "wave freq slide length attack decay volume"
 local WAVES = native.ToneWave
 local ONCE, LOOPED = { volume = 1, pitch = 1, pan = 0, loop = false }, { volume = 1, pitch = 1, pan = 0, loop = true }
@@ -35,9 +36,10 @@ local LOUDEST = 100
 ---@param arg integer
 ---@param options any
 ---@param base State
+---@param known table?
 ---@return State
-local function read_settings(name, arg, options, base)
-  options = check.options(name, arg, options, PLAY_OPTIONS)
+local function read_settings(name, arg, options, base, known)
+  options = check.options(name, arg, options, known or PLAY_OPTIONS)
   return {
     volume = optional(within, name, 'option "volume"', options.volume, base.volume, 0, LOUDEST),
     pitch = optional(within, name, 'option "pitch"', options.pitch, base.pitch, 0.001, 100),
@@ -85,28 +87,45 @@ function audio.tone(options)
   return new_sound { id = objects.allocate(name, native.tone, wave, freq, slide, length, attack, decay, volume) }
 end
 
----Streams one looping track, in place of any other. With no path, stops it.
+---Makes one of the sounds that most games need. Each seed is a variation.
+---@param kind "coin"|"jump"|"hit"|"laser"|"explosion"|"powerup"|"click"
+---@param seed number|string|nil
+---@return Sound
+function audio.effect(kind, seed)
+  local name = "audio.effect"
+  local number = check.choice(name, 1, kind, native.SoundEffect)
+  local variation = type(seed) == "string" and native.seed_from_text(seed)
+    or native.seed_from_number(optional(check.number, name, 2, seed, 0))
+  return new_sound { id = objects.allocate(name, native.sound_effect, number, variation) }
+end
+
+---Streams one looping track, in place of any other. With no path, stops it. `fade` is the seconds over which the old
+---track fades out and the new one in.
 ---@param path string?
----@param options PlayOptions?
+---@param options PlayOptions|{ fade: number? }|nil
 ---@return Voice?
 function audio.music(path, options)
+  local name = "audio.music"
+  local fade = type(options) == "table" and optional(check.size, name, 'option "fade"', options.fade, 0) or 0
   if path == nil then
-    native.stop_music()
+    native.stop_music(fade)
     return nil
   end
-  check.type("audio.music", 1, path, "string")
-  local state = read_settings("audio.music", 2, options, LOOPED)
+  check.type(name, 1, path, "string")
+  local state = read_settings(name, 2, options, LOOPED, MUSIC_OPTIONS)
   state.track = string.format("%s %s %s %s %s", path, state.volume, state.pitch, state.pan, state.loop)
-  state.voice = check.succeeded("audio.music", native.music(path, state.volume, state.pitch, state.pan, state.loop))
+  state.voice = check.succeeded(name, native.music(path, state.volume, state.pitch, state.pan, state.loop, fade))
   return objects.new(voice_kind, state)
 end
 
----Sets the master volume, if one is given, and returns it.
+---Sets a volume, if one is given, and returns it: the master volume, or that of the music or of the sounds.
 ---@param volume number?
+---@param group "music"|"sounds"|nil
 ---@return number
-function audio.volume(volume)
-  if volume ~= nil then native.set_volume(within("audio.volume", 1, volume, 0, LOUDEST)) end
-  return native.volume()
+function audio.volume(volume, group)
+  local number = optional(check.choice, "audio.volume", 2, group, native.Group.all, native.Group)
+  if volume ~= nil then native.set_volume(number, within("audio.volume", 1, volume, 0, LOUDEST)) end
+  return native.volume(number)
 end
 
 ---Starts the sound.

@@ -5,16 +5,21 @@ use std::rc::Rc;
 use mlua::BString;
 
 use crate::{
-    audio::{SAMPLE_RATE, Settings, Sound, Tone},
+    audio::{EFFECTS, Group, SAMPLE_RATE, Settings, Sound, Tone},
     math::curves::WAVES,
     script::{
         assets,
         host::FIRST_UNHEARD_VOICE,
         host::Host,
-        vm::{error::NativeResult, native::Natives},
+        vm::{arguments::Choice, error::NativeResult, native::Natives},
     },
     storage::normalized,
 };
+
+impl Choice for Group {
+    const NAME: &str = "Group";
+    const OPTIONS: &[(&str, Group)] = &[("all", Group::All), ("music", Group::Music), ("sounds", Group::Sounds)];
+}
 
 pub fn register(natives: &mut Natives) {
     natives.attempt("load_sound", |host, _, path: BString| {
@@ -26,6 +31,11 @@ pub fn register(natives: &mut Natives) {
     });
     natives.numbered("ToneWave", WAVES.iter().map(|(name, _)| *name).chain(["noise"]));
     natives.ffi("tone", tone);
+    natives.numbered("SoundEffect", EFFECTS.iter().map(|(name, _)| *name));
+    natives.ffi("sound_effect", |host: &mut Host, kind: u32, seed: u32| -> NativeResult<usize> {
+        host.check_room(SAMPLE_RATE as usize * Sound::BYTES_PER_FRAME)?;
+        Ok(add(host, Sound::effect(kind as usize, seed)))
+    });
     natives.ffi("sound_seconds", |host: &mut Host, id: u32| {
         host.state.objects.get::<Rc<Sound>>(id).map(|sound| sound.seconds)
     });
@@ -46,14 +56,17 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("stop_voice", |host: &mut Host, voice: f64| host.state.audio.stop(voice as u64));
     natives.ffi("is_playing", |host: &mut Host, voice: f64| host.state.audio.voice(voice as u64).is_some());
-    natives.attempt("music", |host, _, (path, volume, pitch, pan, looping): (BString, f64, f64, f64, bool)| {
-        let name = path.to_string();
-        let playing = host.state.audio.current_music().filter(|(sound, _)| sound.name == name);
-        let sound = playing.map_or_else(|| stream(host, &name).map(Rc::new), |(sound, _)| Ok(sound))?;
-        host.state.audio.set_music(Some((sound, Settings { volume, pitch, pan, looping })), host.state.frame);
-        Ok(host.state.audio.music)
-    });
-    natives.ffi("stop_music", |host: &mut Host| host.state.audio.set_music(None, host.state.frame));
+    natives.attempt(
+        "music",
+        |host, _, (path, volume, pitch, pan, looping, fade): (BString, f64, f64, f64, bool, f64)| {
+            let name = path.to_string();
+            let playing = host.state.audio.current_music().filter(|(sound, _)| sound.name == name);
+            let sound = playing.map_or_else(|| stream(host, &name).map(Rc::new), |(sound, _)| Ok(sound))?;
+            host.state.audio.set_music(Some((sound, Settings { volume, pitch, pan, looping })), fade, host.state.frame);
+            Ok(host.state.audio.music)
+        },
+    );
+    natives.ffi("stop_music", |host: &mut Host, fade: f64| host.state.audio.set_music(None, fade, host.state.frame));
     natives
         .function("music_path", |host, ()| host.state.audio.current_music().map(|(sound, _)| normalized(&sound.name)));
     natives.attempt("load_music", |host, _, path: BString| {
@@ -67,8 +80,11 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("heard_music", |host: &mut Host, voice: f64| {
         if voice as u64 > FIRST_UNHEARD_VOICE { host.state.audio.music.unwrap_or_default() as f64 } else { voice }
     });
-    natives.ffi("volume", |host: &mut Host| host.state.audio.volume);
-    natives.ffi("set_volume", |host: &mut Host, volume: f64| host.state.audio.volume = volume);
+    natives.choice::<Group>();
+    natives.ffi("volume", |host: &mut Host, group: f64| host.state.audio.volumes[Group::of(group) as usize]);
+    natives.ffi("set_volume", |host: &mut Host, group: f64, volume: f64| {
+        host.state.audio.volumes[Group::of(group) as usize] = volume;
+    });
 }
 
 fn stream(host: &Host, name: &str) -> NativeResult<Sound> {

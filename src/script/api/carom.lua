@@ -3,16 +3,19 @@
 local check = require "script.support.check"
 local data = require "script.support.data"
 local files = require "script.stdlib.files"
+local image_kind = require("script.api.image").kind
 local native = require "script.vm.native"
+local objects = require "script.support.objects"
+local runs = require "script.support.runs"
 
 local carom = {}
 
-local SETTINGS = check.names "title width height rate scale"
+local SETTINGS = check.names "title width height rate scale icon"
 local LARGEST = { width = 1e9, height = 1e9, scale = 64 }
 
 ---Sets up the game. By default it is 640 by 360, at 60 frames a second and the largest scale that fits. Its title
 ---is the file's name, or for a `main.lua` the folder's.
----@param options { title: string?, width: integer?, height: integer?, rate: number?, scale: integer? }
+---@param options { title: string?, width: integer?, height: integer?, rate: number?, scale: integer?, icon: Image? }
 function carom.config(options)
   local name = "carom.config"
   check.options(name, 1, check.type(name, 1, options, "table"), SETTINGS)
@@ -23,6 +26,8 @@ function carom.config(options)
   for _, key in ipairs { "width", "height", "scale" } do
     settings[key] = check.optional(check.whole, name, 'option "' .. key .. '"', options[key], nil, 1, LARGEST[key])
   end
+  local icon = check.optional(objects.check, name, 'option "icon"', options.icon, nil, image_kind)
+  settings.icon = icon and icon.id
   check.succeeded(name, native.configure(settings))
 end
 
@@ -48,6 +53,27 @@ end
 ---@param code integer?
 function carom.quit(code)
   native.quit(check.optional(check.whole, "carom.quit", 1, code, 0, 0, 255))
+end
+
+---Gives a function to call once, on `carom.quit` or when the window closes. There may be several.
+---@param fn function
+function carom.on_quit(fn)
+  local run = runs.current
+  table.insert(run.is_starting and run.on_quit.declared or run.on_quit.later, check.callable("carom.on_quit", 1, fn))
+end
+
+---Fills the screen or stops that, if `on` is given. Returns whether it does, which the player can also change.
+---@param on boolean?
+---@return boolean
+function carom.fullscreen(on)
+  if on ~= nil then native.set_fullscreen(check.type("carom.fullscreen", 1, on, "boolean")) end
+  return native.is_fullscreen()
+end
+
+---Whether the window has the keyboard. Headless, it does.
+---@return boolean
+function carom.focused()
+  return native.is_focused()
 end
 
 ---Starts the game afresh when this frame ends.

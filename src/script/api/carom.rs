@@ -1,9 +1,12 @@
 //! Configuration, time, files and saved data.
 
+use std::sync::Arc;
+
 use mlua::{BString, Table};
 
 use crate::{
     machine::Stream,
+    raster::{Bitmap, Image},
     script::{
         host::Host,
         state::{Config, Request},
@@ -20,6 +23,12 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("clock", |host: &mut Host| host.settings.machine.clock());
     natives.ffi("quit", |host: &mut Host, code: u32| host.state.request = Some(Request::Quit(code as u8)));
     natives.ffi("restart", |host: &mut Host| _ = host.state.request.get_or_insert(Request::Restart));
+    natives.ffi("set_fullscreen", |host: &mut Host, on: bool| {
+        host.state.controls.is_fullscreen = on;
+        host.state.fullscreen_request = Some(on);
+    });
+    natives.ffi("is_fullscreen", |host: &mut Host| host.state.controls.is_fullscreen);
+    natives.ffi("is_focused", |host: &mut Host| !host.state.controls.lacks_focus);
     natives.ffi("freeze", |host: &mut Host, on: bool| host.state.frozen = on);
     natives.ffi("is_frozen", |host: &mut Host| host.state.frozen);
     natives.function("print", |host, (text, is_error): (BString, bool)| {
@@ -88,6 +97,15 @@ fn with_slot<R>(
     })
 }
 
+fn icon_of(host: &Host, id: u32) -> NativeResult<Arc<Bitmap>> {
+    const LARGEST: f64 = 256.0;
+    let image = host.state.objects.get::<Image>(id)?;
+    if image.size().max_element() > LARGEST {
+        return Err(format!("the icon is past the limit of {LARGEST} pixels a side").into());
+    }
+    Ok(image.detached().texture.bitmap.take().into())
+}
+
 fn configure(host: &mut Host, options: &Table) -> NativeResult {
     let now = &host.state.config;
     let number = |name: &str| options.raw_get::<Option<f64>>(name);
@@ -98,6 +116,7 @@ fn configure(host: &mut Host, options: &Table) -> NativeResult {
         height: number("height")?.map_or(now.height, |height| height as usize),
         rate: number("rate")?.unwrap_or(now.rate),
         scale: number("scale")?.map(|scale| scale as usize).or(now.scale),
+        icon: number("icon")?.map(|id| icon_of(host, id as u32)).transpose()?.or(now.icon.clone()),
     };
     host.check_room_for_image(config.width, config.height)?;
     if title.is_some() {

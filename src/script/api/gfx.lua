@@ -1,10 +1,9 @@
--- Shapes, text and the drawing state.
+-- Shapes and the drawing state.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
 local color = require "script.api.color"
 local native = require "script.vm.native"
-local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 local vectors = require "script.support.vectors"
@@ -166,86 +165,6 @@ end
 ---@param width number?
 function gfx.shape(target, colour, width)
   draw_target("gfx.shape", target, colour, width)
-end
-
----A typeface at one size.
----@class Font
-
-local font_kind = objects.kind("font", {}, true)
-
----Loads a TTF or OTF font, that many pixels high.
----@param path string
----@param height number
----@return Font
-function gfx.font(path, height)
-  check.type("gfx.font", 1, path, "string")
-  local state = objects.load_asset("gfx.font", native.load_font, path, check.within("gfx.font", 2, height, 1, 2048))
-  state.height = height
-  return objects.new(font_kind, state)
-end
-
-function font_kind.fingerprint(state)
-  return state.height .. " " .. state.path
-end
-
-function font_kind.load_again(state)
-  return gfx.font(state.path, state.height)
-end
-
----@class TextOptions
----@field font Font? By default a pixel font, about 8 high.
----@field scale number? How many times as large.
----@field align "left"|"center"|"right"|nil About `x`.
----@field wrap number? The width at which lines break.
-
-local TEXT_OPTIONS = check.names "font scale align wrap"
-local ALIGNS = { left = 0, center = 0.5, right = 1 }
-
----@param name string
----@param arg integer
----@param options any
----@return number font, number scale, number align, number wrap
-local function text_style(name, arg, options)
-  if options == nil then return NONE, 1, 0, NONE end
-  check.options(name, arg, options, TEXT_OPTIONS)
-  local font = optional(objects.check, name, 'option "font"', options.font, nil, font_kind)
-  local scale = optional(size, name, 'option "scale"', options.scale, 1)
-  local align = optional(check.choice, name, 'option "align"', options.align, 0, ALIGNS)
-  local wrap = optional(check.distance_limit, name, 'option "wrap"', options.wrap, NONE)
-  return font and font.id or NONE, scale, align, wrap
-end
-
----@param name string
----@param value any
----@return string
-local function text_of(name, value)
-  if type(value) == "string" then return value end
-  return check.type(name, "the result of __tostring", tostring(value), "string")
-end
-
----Draws any value as UTF-8 text, with its top at `y`.
----@param value any
----@param x number
----@param y number
----@param colour Color?
----@param options TextOptions?
-function gfx.text(value, x, y, colour, options)
-  local name = "gfx.text"
-  local text, ink = text_of(name, value), ink_of(name, 4, colour)
-  local font, scale, align, wrap = text_style(name, 5, options)
-  native.text(name, text, #text, number(name, 2, x), number(name, 3, y), ink, font, scale, align, wrap)
-end
-
----The size that `gfx.text` would take.
----@param value any
----@param options TextOptions?
----@return number w
----@return number h
-function gfx.text_size(value, options)
-  local text = text_of("gfx.text_size", value)
-  local font, scale, _, wrap = text_style("gfx.text_size", 2, options)
-  native.text_size("gfx.text_size", out, text, #text, font, scale, wrap)
-  return out.x, out.y
 end
 
 local CAMERA_OPTIONS = check.names "zoom angle bounds shake"

@@ -1,4 +1,4 @@
-//! Colours, shapes, text and the drawing state.
+//! Colours, shapes and the drawing state.
 
 use glam::{DAffine2, DVec2};
 use mlua::BString;
@@ -9,13 +9,14 @@ use super::{
     shapes::Decoder,
 };
 use crate::{
-    collide::Aabb,
+    collide::{Aabb, OutlineCache},
     math::vector::from_angle,
-    raster::{Blend, Camera, Color, Font, Image, text::Style},
+    raster::{Blend, Camera, Color, Image, Painter},
     script::{
         host::Host,
+        objects::Objects,
         vm::{
-            arguments::{Choice, Numbers, Optional, Pointer, Record, Text},
+            arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,
             native::Natives,
         },
@@ -76,23 +77,10 @@ pub fn register(natives: &mut Natives) {
         let points: Vec<DVec2> = Point::all_in(coordinates.get()).iter().map(|it| DVec2::new(it.x, it.y)).collect();
         host.state.graphics.paint(|painter| painter.polygon(&points, color(ink), width.get()));
     });
-    natives.ffi("shapes", shapes);
-    natives.ffi("text", text);
-    natives.ffi(
-        "text_size",
-        |host: &mut Host,
-         out: Pointer<Vector>,
-         bytes: Text,
-         length: u32,
-         font: Optional,
-         scale: f64,
-         wrap: Optional|
-         -> NativeResult {
-            let font = host.state.objects.optional::<Box<Font>>(font)?.map_or(&host.scratch.pixel_font, |font| font);
-            out.put(Style { font, scale, align: 0.0, wrap: wrap.get() }.measure(&bytes.get(length)));
-            Ok(())
-        },
-    );
+    natives.ffi("shapes", |host: &mut Host, stream: Numbers, ink: f64, width: Optional| {
+        let (outlines, objects) = (&mut host.scratch.outlines, &host.state.objects);
+        host.state.graphics.paint(|painter| draw_shapes(painter, stream.get(), outlines, objects, ink, width.get()))
+    });
 
     natives.ffi("camera", camera);
     natives.ffi("reset_transform", |host: &mut Host| host.state.graphics.pen.transform = DAffine2::IDENTITY);
@@ -131,41 +119,28 @@ pub fn register(natives: &mut Natives) {
     });
 }
 
-fn shapes(host: &mut Host, stream: Numbers, ink: f64, width: Optional) -> NativeResult {
-    let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
-    host.state.graphics.paint(|painter| {
-        while !decoder.is_done() {
-            let Some((index, _)) = decoder.collection()? else {
-                painter.shape(&decoder.shape()?, color(ink), width.get());
-                continue;
-            };
-            let mut visible = Vec::new();
-            let area = painter.visible_area().grown(width.get().unwrap_or(1.0).max(1.0));
-            if area.size().is_finite() {
-                index.borrow().within(&area, &mut |item, shape| visible.push((item.order, shape.clone())));
-            }
-            visible.sort_unstable_by_key(|(order, _)| *order);
-            visible.iter().for_each(|(_, shape)| painter.shape(shape, color(ink), width.get()));
-        }
-        Ok(())
-    })
-}
-
-fn text(
-    host: &mut Host,
-    bytes: Text,
-    length: u32,
-    x: f64,
-    y: f64,
+pub fn draw_shapes(
+    painter: &mut Painter,
+    stream: &[f64],
+    outlines: &mut OutlineCache,
+    objects: &Objects,
     ink: f64,
-    font: Optional,
-    scale: f64,
-    align: f64,
-    wrap: Optional,
+    width: Option<f64>,
 ) -> NativeResult {
-    let font = host.state.objects.optional::<Box<Font>>(font)?.map_or(&host.scratch.pixel_font, |font| font);
-    let style = Style { font, scale, align, wrap: wrap.get() };
-    host.state.graphics.paint(|painter| painter.text(&bytes.get(length), DVec2::new(x, y), color(ink), &style));
+    let mut decoder = Decoder::new(stream, outlines, objects);
+    while !decoder.is_done() {
+        let Some((index, _)) = decoder.collection()? else {
+            painter.shape(&decoder.shape()?, color(ink), width);
+            continue;
+        };
+        let mut visible = Vec::new();
+        let area = painter.visible_area().grown(width.unwrap_or(1.0).max(1.0));
+        if area.size().is_finite() {
+            index.borrow().within(&area, &mut |item, shape| visible.push((item.order, shape.clone())));
+        }
+        visible.sort_unstable_by_key(|(order, _)| *order);
+        visible.iter().for_each(|(_, shape)| painter.shape(shape, color(ink), width));
+    }
     Ok(())
 }
 

@@ -21,14 +21,19 @@ local gfx = {}
 ---@field w integer
 ---@field h integer
 local Image = {}
-local kind = objects.kind("image", Image, true, { whole = "declared" })
+local kind = objects.kind("image", Image, true, { whole = "declared", source = "declared" })
+
+---@param state State
+local function measure(state)
+  native.image_size("gfx.image", out, state.id)
+  state.fields = { w = out.x, h = out.y }
+end
 
 -- `pixels` stands for the texture, and tells a part when a reload has given its whole another.
 ---@param state State
 ---@return Image
 local function new_image(state)
-  native.image_size("gfx.image", out, state.id)
-  state.fields = { w = out.x, h = out.y }
+  measure(state)
   state.pixels = state.pixels or {}
   return objects.new(kind, state)
 end
@@ -56,7 +61,8 @@ local function typed_image(name, options)
   return new_image { id = id }
 end
 
----Loads a PNG, JPEG, GIF or BMP; or makes pixel art from text, with a colour for each character that is not clear.
+---Loads a PNG, JPEG, GIF or BMP, or an Aseprite file's first frame. Or makes pixel art from text, with a colour for
+---each character that is not clear.
 ---@param source string|{ text: string, palette: table<string, Color> }
 ---@return Image
 function gfx.image(source)
@@ -126,6 +132,39 @@ function Image:grid(w, h)
   return cells
 end
 
+-- What changes whenever a reload gives an image, an animation or a map new pictures.
+---@param state State
+---@return table
+local function version_of(state)
+  return state.pixels or state.layout
+end
+
+-- An image that is made from another object, and made again when a reload changes that.
+---@param name string
+---@param source any
+---@param recipe string Equal for two that are made the same way.
+---@param make fun(name: string, source: State): number Returns the native id.
+---@return Image
+local function derive(name, source, recipe, make)
+  local id = objects.allocate(name, make, states[source])
+  return new_image { id = id, source = source, recipe = recipe, make = make, version = version_of(states[source]) }
+end
+
+---A new image with those exact colours swapped: `image:recolor { [0xff0000] = "blue" }`.
+---@param swaps table<Color, Color>
+---@return Image
+function Image:recolor(swaps)
+  local name, colors = "image:recolor", {}
+  objects.self(name, self, kind)
+  for _, from in ipairs(ordered.keys(check.type(name, 1, swaps, "table"))) do
+    colors[#colors + 1] = color.read(name, "each key of argument 1", from)
+    colors[#colors + 1] = color.read(name, "the new colour for " .. check.shown(from), swaps[from])
+  end
+  return derive(name, self, table.concat(colors, " "), function(blamed, state)
+    return native.recolor(blamed, state.id, buffers.of(colors))
+  end)
+end
+
 ---The colour of a pixel, or `nil` outside the image.
 ---@param x number
 ---@param y number
@@ -146,8 +185,9 @@ end
 ---@field origin "center"|Point|nil From 0 to 1 across the image. That point is at `x, y`, and is the pivot.
 ---@field tint Color? Multiplies the image's colours.
 ---@field alpha number? From 0, clear, to 1.
+---@field fill Color? Moves each pixel's colour toward this one by its alpha, for a hit flash or a silhouette.
 
-local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha"
+local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha fill"
 local ORIGINS = { center = 0.5 }
 
 ---@param name string
@@ -184,11 +224,16 @@ function gfx.sprite(image, x, y, options)
   local ox, oy = read_origin(name, options.origin)
   local tint = color.read(name, 'option "tint"', options.tint)
   local alpha = optional(number, name, 'option "alpha"', options.alpha, 1)
+  local fill = optional(color.read, name, 'option "fill"', options.fill, native.NONE)
   sx, sy = number(name, "the scale", sx), number(name, "the scale", sy)
-  native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha)
+  native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill)
 end
 
 function kind.fingerprint(state)
+  local origin_state = states[state.source]
+  if origin_state and not origin_state.is_canvas then
+    return state.recipe .. " of " .. origin_state.kind.fingerprint(origin_state)
+  end
   if state.whole then
     local source = states[state.whole]
     local origin = source.is_canvas and "canvas" or kind.fingerprint(source)
@@ -201,15 +246,23 @@ function kind.load_again(state)
   return gfx.image(state.path)
 end
 
--- A part that no longer fits its whole keeps the pixels that it had.
-function kind.settle(state)
-  local source = states[state.whole]
-  if not source or source.pixels == state.pixels then return end
-  local fits, id = pcall(native.sub_image, "reload", source.id, state.x, state.y, state.fields.w, state.fields.h)
-  if not fits then return end
+-- An image that can no longer be made, such as a part that no longer fits its whole, keeps the pixels that it had.
+function kind.settle(state, edited)
+  local source = states[state.whole or state.source]
+  if not source then return end
+  if source.kind == kind then kind.settle(source, edited) end
+  local is_made, id
+  if state.whole and source.pixels ~= state.pixels then
+    is_made, id = pcall(native.sub_image, "reload", source.id, state.x, state.y, state.fields.w, state.fields.h)
+  elseif state.source and version_of(source) ~= state.version then
+    is_made, id = pcall(state.make, "reload", source)
+  end
+  if not is_made then return end
   native.free(state.id)
   state.id = id
-  state.pixels = source.pixels
+  state.version = version_of(source)
+  state.pixels = state.whole and source.pixels or {}
+  measure(state)
 end
 
-return { globals = { gfx = gfx }, kind = kind }
+return { globals = { gfx = gfx }, kind = kind, derive = derive }

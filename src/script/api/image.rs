@@ -1,14 +1,18 @@
-//! Images, canvases, fonts and sprites.
+//! Images, canvases, animations and sprites.
+
+use std::collections::BTreeMap;
 
 use glam::DVec2;
 use mlua::BString;
+use serde_json::{Value, json};
 
 use super::{
+    data::to_lua,
     gfx::{color, pixel_number},
     records::Vector,
 };
 use crate::{
-    raster::{Color, Font, Image, Placement, Texture},
+    raster::{Color, Image, Placement, Texture, animation::Animation},
     script::{
         assets,
         host::Host,
@@ -18,6 +22,7 @@ use crate::{
             native::Natives,
         },
     },
+    storage::normalized,
 };
 
 pub fn register(natives: &mut Natives) {
@@ -57,14 +62,22 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("image_checksum", |host: &mut Host, id: u32| -> NativeResult<f64> {
         Ok((host.state.objects.get::<Image>(id)?.checksum() >> 11) as f64)
     });
-    natives.attempt("load_font", |host, _, (path, size): (BString, f64)| {
-        let (font, weight) = assets::load(host, &path.to_string(), |bytes, budget| {
-            let weight = bytes.len() + 64 * (size * size) as usize;
-            budget.reserve(weight)?;
-            Ok((Font::decode(bytes.to_vec(), size)?, weight))
-        })?;
-        Ok(host.state.objects.add(Box::new(font), weight))
+    // Takes pairs of colours.
+    natives.ffi("recolor", |host: &mut Host, id: u32, colors: Numbers| -> NativeResult<usize> {
+        let image = host.state.objects.get::<Image>(id)?;
+        host.check_room_for_image(image.region.width(), image.region.height())?;
+        let swaps: BTreeMap<u32, u32> = colors
+            .get()
+            .as_chunks()
+            .0
+            .iter()
+            .map(|pair: &[f64; 2]| pair.map(|it| color(it).to_pixel()).into())
+            .collect();
+        let changed = image.mapped(|pixel| swaps.get(&pixel).copied().unwrap_or(pixel));
+        let bytes = 4 * image.size().element_product() as usize;
+        Ok(host.state.objects.add(changed, bytes))
     });
+    natives.attempt("load_animation", load_animation);
 
     natives.ffi("plain_sprite", |host: &mut Host, id: u32, x: f64, y: f64| -> NativeResult {
         let image = host.state.objects.get::<Image>(id)?;
@@ -82,6 +95,29 @@ fn add(host: &mut Host, texture: Texture) -> usize {
     host.state.objects.add(Image::from(texture), bytes)
 }
 
+/// Describes the animation, whose `id` is an image with each frame under the one before.
+fn load_animation(host: &mut Host, lua: &mlua::Lua, path: BString) -> NativeResult<mlua::Value> {
+    let name = path.to_string();
+    let animation = assets::load(host, &name, |bytes, budget| {
+        Animation::decode(&bytes, &|width, height, count| {
+            budget.reserve_image(width, height)?;
+            budget.reserve((4 * width * height).saturating_mul(count))
+        })
+    })?;
+    let from_one = |frames: &[usize]| frames.iter().map(|frame| frame + 1).collect::<Value>();
+    // Of two with one name, the first counts.
+    let tags: Value = animation.tags.iter().rev().map(|(name, frames)| (name.clone(), from_one(frames))).collect();
+    let slices: Value = animation.slices.iter().rev().map(|(name, area)| (name.clone(), json!(area))).collect();
+    let (milliseconds, count) = (json!(animation.milliseconds), animation.milliseconds.len());
+    let texture = animation.into_texture();
+    let sheet = texture.bitmap.borrow().whole();
+    let description = json!({
+        "id": add(host, texture), "files": { normalized(&name): true }, "w": sheet.width(), "h": sheet.height() / count,
+        "milliseconds": milliseconds, "tags": tags, "slices": slices,
+    });
+    Ok(to_lua(lua, &description)?)
+}
+
 fn sprite(
     host: &mut Host,
     id: u32,
@@ -94,9 +130,10 @@ fn sprite(
     oy: f64,
     tint: f64,
     alpha: f64,
+    fill: Optional,
 ) -> NativeResult {
     let origin = ox.get().map(|ox| DVec2::new(ox, oy));
-    let placement = Placement {
+    let mut placement = Placement {
         position: DVec2::new(x, y),
         angle,
         scale: DVec2::new(sx, sy),
@@ -104,7 +141,13 @@ fn sprite(
         tint: color(tint).faded(alpha),
     };
     let image = host.state.objects.get::<Image>(id)?;
-    let copy = host.state.graphics.copy_if_target(image);
+    let copy = match fill.get() {
+        Some(fill) => {
+            placement.tint.0 |= 0xff_ffff;
+            Some(image.filled(color(tint), color(fill), host.state.graphics.pen.level))
+        }
+        None => host.state.graphics.copy_if_target(image),
+    };
     host.state.graphics.paint(|painter| painter.sprite(copy.as_ref().unwrap_or(image), &placement));
     Ok(())
 }

@@ -65,6 +65,45 @@ function input.released(name)
   return native.is_released(buttons("input.released", 1, name))
 end
 
+---True when it is pressed, and then again and again while it is held: for menus.
+---@param name string
+---@param delay number? Seconds before it first repeats; 0.4 by default.
+---@param every number? Seconds between repeats; 0.08 by default.
+---@return boolean
+function input.repeated(name, delay, every)
+  local call = "input.repeated"
+  local number = buttons(call, 1, name)
+  delay = check.optional(check.within, call, 2, delay, 0.4, 0, 1e9)
+  return native.is_repeated(number, delay, check.optional(check.within, call, 3, every, 0.08, 0, 1e9))
+end
+
+---The name of a key or a button that went down in this frame, or `nil`: for rebinding. A pad's is like `"pad1_a"`.
+---@return string?
+function input.last_pressed()
+  return (native.last_pressed())
+end
+
+---The keys and buttons that an action is bound to.
+---@param action string
+---@return string[]
+function input.bindings(action)
+  local names = {}
+  for name in string.gmatch(select(2, look_up("input.bindings", 1, action)), "[^\n]+") do
+    names[#names + 1] = name
+  end
+  return names
+end
+
+---Every name of a key or a button.
+---@return string[]
+function input.names()
+  local names = {}
+  for _, name in ipairs(native.button_names()) do
+    names[#names + 1] = name ~= "any" and name or nil
+  end
+  return names
+end
+
 -- Whether an action has a key's name, and yet that key does not set it off.
 ---@param action string
 ---@param keys string One on each line.
@@ -105,6 +144,26 @@ end
 function input.direction(player)
   native.direction(out, check.optional(check.whole, "input.direction", 1, player, 0, 1, PADS))
   return vectors.new2(out.x, out.y)
+end
+
+---As `input.direction`, from any four names.
+---@param left string
+---@param right string
+---@param up string
+---@param down string
+---@return Vec2
+function input.vector(left, right, up, down)
+  local name = "input.vector"
+  local x = (native.is_down(buttons(name, 1, left)) and -1 or 0) + (native.is_down(buttons(name, 2, right)) and 1 or 0)
+  local y = (native.is_down(buttons(name, 3, up)) and -1 or 0) + (native.is_down(buttons(name, 4, down)) and 1 or 0)
+  native.limit(out, x, y, 0, 1)
+  return vectors.new2(out.x, out.y)
+end
+
+---Shows or hides the mouse's pointer over the game.
+---@param visible boolean
+function input.cursor(visible)
+  native.show_cursor(check.type("input.cursor", 1, visible, "boolean"))
 end
 
 ---Where the mouse is, in the game's pixels.

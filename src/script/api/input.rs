@@ -37,6 +37,12 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("is_down", |host: &mut Host, id: u32| host.state.controls.is_down(&set(host, id)));
     natives.ffi("is_pressed", |host: &mut Host, id: u32| host.state.controls.pressed.meets(&set(host, id)));
     natives.ffi("is_released", |host: &mut Host, id: u32| host.state.controls.released.meets(&set(host, id)));
+    natives.ffi("is_repeated", |host: &mut Host, id: u32, delay: f64, period: f64| {
+        let rate = host.state.config.rate;
+        host.state.controls.repeats(&set(host, id), delay * rate, (period * rate).max(1.0))
+    });
+    natives.function("last_pressed", |host, ()| host.state.controls.last_pressed.and_then(names::name_of));
+    natives.ffi("show_cursor", |host: &mut Host, is_shown: bool| host.state.shows_cursor = is_shown);
     natives.ffi("axis", |host: &mut Host, number: u32| host.state.controls.axis(number as usize % 8, pad(number / 8)));
     natives.ffi("direction", |host: &mut Host, out: Pointer<Vector>, player: u32| {
         out.put(host.state.controls.direction(pad(player)))

@@ -4,7 +4,7 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 
 local number, number_or_inf, size, optional = check.number, check.number_or_inf, check.size, check.optional
-local min, max = math.min, math.max
+local min, max, sort = math.min, math.max, table.sort
 
 local math, table = { tau = 2 * math.pi }, {}
 
@@ -190,6 +190,37 @@ function table.remove_if(list, fn)
   end
   for i = 1, now do
     list[i] = kept[i]
+  end
+  return list
+end
+
+---Sorts a list in place by a field, or by what a function gives for each item. Items that tie keep their order.
+---@generic T
+---@param list T[]
+---@param key string|integer|(fun(item: T): number|string)
+---@return T[]
+function table.sort_by(list, key)
+  local name, items, keys, order = "table.sort_by", {}, {}, {}
+  local length, is_field = check.list(name, 1, list), type(key) == "string" or type(key) == "number"
+  if not is_field then check.callable(name, 2, key) end
+  for i = 1, length do
+    local item, value = list[i], nil
+    if is_field and type(item) ~= "table" and type(item) ~= "userdata" then
+      check.wrong(name, "item " .. i, "a table", item)
+    elseif is_field then
+      value = item[key]
+    else
+      value = key(item)
+    end
+    local kind = type(i == 1 and value or keys[1])
+    if type(value) ~= kind or value ~= value or kind ~= "number" and kind ~= "string" then
+      check.wrong(name, "the key of item " .. i, i == 1 and "a number or a string" or "a " .. kind, value)
+    end
+    items[i], keys[i], order[i] = item, value, i
+  end
+  sort(order, function(a, b) return keys[a] < keys[b] or keys[a] == keys[b] and a < b end)
+  for i, from in ipairs(order) do
+    list[i] = items[from]
   end
   return list
 end

@@ -7,12 +7,15 @@ mod audio;
 mod carom;
 mod collide;
 mod collide3;
+mod data;
+mod effects;
 mod gfx;
 mod image;
 mod input;
 mod math;
 mod movement;
 mod particles;
+mod paths;
 #[cfg(feature = "physics")]
 mod physics;
 #[cfg_attr(not(feature = "physics"), allow(dead_code))]
@@ -20,6 +23,7 @@ mod records;
 mod rng;
 mod runtime;
 mod shapes;
+mod text;
 mod tilemap;
 mod world;
 
@@ -46,8 +50,8 @@ macro_rules! module {
 /// The one list of the API's modules, in the order of the reference. The globals, the reference, the editor's stubs and
 /// `.luacheckrc` all follow it.
 pub const MANIFEST: &[Module] = &[
-    module!("carom": "types" "carom" "timers" "tilemap" "tiles"; records runtime carom tilemap),
-    module!("gfx": "color" "gfx" "image" "particles"; gfx image particles),
+    module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "tiles" "paths"; records runtime carom data tilemap paths),
+    module!("gfx": "color" "gfx" "text" "image" "animation" "effects" "particles"; gfx text image effects particles),
     module!("input": "input"; input),
     module!("collide": "collide" "movement" "world"; shapes collide movement world),
     module!("collide3": "collide3"; collide3),

@@ -40,24 +40,36 @@ local function read_speed(name, field, speed)
   return speed
 end
 
--- Resumes a paused move with each item's response, until it is over.
+-- The response to the item that `move` names. The function is asked once about each.
 ---@param name string
 ---@param buffer Buffer
 ---@param respond function
 ---@param found table<number, table<number, any>> Gets the items by entry and id, since a response may remove one.
+---@param answers table<any, number>
+---@return number
+local function ask(name, buffer, respond, found, answers)
+  local entry, id = move.entry, move.id
+  local item = targets.item(buffer, entry, id)
+  found[entry] = found[entry] or {}
+  found[entry][id] = item
+  if item ~= nil and not answers[item] then
+    local response = respond(item)
+    answers[item] = response and check.choice(name, "the response", response, RESPONSES) or NONE
+  end
+  return answers[item] or NONE
+end
+
+-- Resumes a paused move with each item's response, until it is over.
+---@param name string
+---@param buffer Buffer
+---@param respond function
+---@param found table<number, table<number, any>>
 ---@return number count
 local function answer(name, buffer, respond, found)
   local answers, count = {}, -1
   while count < 0 do
-    local ticket, entry, id = move.ticket, move.entry, move.id
-    local item = targets.item(buffer, entry, id)
-    found[entry] = found[entry] or {}
-    found[entry][id] = item
-    if item ~= nil and not answers[item] then
-      local response = respond(item)
-      answers[item] = response and check.choice(name, "the response", response, RESPONSES) or NONE
-    end
-    count = native.resume_move(name, move, ticket, answers[item] or NONE)
+    local ticket = move.ticket
+    count = native.resume_move(name, move, ticket, ask(name, buffer, respond, found, answers))
   end
   return count
 end
@@ -92,31 +104,16 @@ local function take_hits(buffer, found, count, hit_count)
   return list
 end
 
----Moves the shape through the target, and writes its new position and any `vx, vy` into its table.
----The response is `"slide"` by default. A function gives one for each item reached, or `nil` to ignore the item.
----@param shape Shape
----@param dx number
----@param dy number
----@param target Target
----@param response "slide"|"stop"|"bounce"|"cross"|"platform"|(fun(item: any): string?)|nil
+-- Writes where a move has ended into the shape, which had this velocity, and returns the hits.
+---@param name string
+---@param buffer Buffer
+---@param shape any
+---@param found table<number, table<number, any>>?
+---@param count number
+---@param vx number
+---@param vy number
 ---@return Hits
-function collide.move(shape, dx, dy, target, response)
-  local name, mode, found = "collide.move", RESPONSES.slide, nil
-  local buffer = targets.query(name, shape, 4, target)
-  dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
-  if type(response) == "function" or type(response) == "table" then
-    mode = NONE
-    found = {}
-    check.callable(name, 5, response)
-  elseif response ~= nil then
-    mode = check.choice(name, 5, response, RESPONSES)
-  end
-  local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
-  local count = native.move(name, move, seal(buffer), dx, dy, vx, vy, mode)
-  if count < 0 then
-    count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
-  end
-
+local function finish(name, buffer, shape, found, count, vx, vy)
   local x, y, new_vx, new_vy = move.x, move.y, move.vx, move.vy
   local is_crushed, hit_count = move.is_crushed == 1, move.hit_count
   local is_placed = not found and targets.shift_plain(buffer, name, shape, x, y)
@@ -128,6 +125,104 @@ function collide.move(shape, dx, dy, target, response)
   if new_vy ~= vy and shape[VY] == vy then shape[VY] = new_vy end
   release(buffer)
   return list
+end
+
+-- The number of the response for every item; or for a function, none and a table for the items that it is asked about.
+---@param name string
+---@param arg Argument
+---@param response any
+---@return number
+---@return table?
+local function read_response(name, arg, response)
+  if response == nil then return RESPONSES.slide, nil end
+  if type(response) == "function" or type(response) == "table" then
+    check.callable(name, arg, response)
+    return NONE, {}
+  end
+  return check.choice(name, arg, response, RESPONSES), nil
+end
+
+---Moves the shape through the target, and writes its new position and any `vx, vy` into its table.
+---The response is `"slide"` by default. A function gives one for each item reached, or `nil` to ignore the item.
+---@param shape Shape
+---@param dx number
+---@param dy number
+---@param target Target
+---@param response "slide"|"stop"|"bounce"|"cross"|"platform"|(fun(item: any): string?)|nil
+---@return Hits
+function collide.move(shape, dx, dy, target, response)
+  local name = "collide.move"
+  local buffer = targets.query(name, shape, 4, target)
+  dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
+  local mode, found = read_response(name, 5, response)
+  local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
+  local count = native.move(name, move, seal(buffer), dx, dy, vx, vy, mode)
+  if count < 0 then
+    count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
+  end
+  return finish(name, buffer, shape, found, count, vx, vy)
+end
+
+local WALK_OPTIONS = check.names "slope step snap response"
+local Answer, gait, no_answers = native.Answer, native.Walk.new(), buffers.of {}
+
+-- Walks again with each answer that the core asks for, until it has all.
+---@param name string
+---@param buffer Buffer
+---@param respond function
+---@param found table<number, table<number, any>>
+---@return number count
+local function walk_by_answers(name, buffer, respond, found)
+  -- The response function may walk other bodies.
+  local own_gait, answers, numbers = native.Walk.new(), {}, buffers.borrow()
+  for field in string.gmatch("dx dy vx vy slope step snap response", "%S+") do
+    own_gait[field] = gait[field]
+  end
+  local count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
+  while count < 0 do
+    local entry, id = move.entry, move.id
+    local response = ask(name, buffer, respond, found, answers)
+    local list, last = buffers.extend(numbers, Answer.size)
+    list[last + Answer.entry], list[last + Answer.id], list[last + Answer.response] = entry, id, response
+    count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
+  end
+  release(numbers)
+  return count
+end
+
+---@class WalkOptions
+---@field slope number? The steepest ground, in radians: `math.pi / 4` by default. Anything steeper is a wall.
+---@field step number? The highest ledge that it steps up from the ground; 0 by default.
+---@field snap number? How far the ground may fall away with the body staying on it; 4 by default.
+---@field response string|(fun(item: any): string?)|nil As for `collide.move`.
+
+---`collide.move` for a character under gravity. It stands still on a slope, and covers all of `dx` up or down one.
+---Ground zeroes a downward `vy`, a ceiling an upward one, and a wall `vx`.
+---@param shape Shape
+---@param dx number
+---@param dy number
+---@param target Target
+---@param options WalkOptions?
+---@return Hits
+function collide.walk(shape, dx, dy, target, options)
+  local name = "collide.walk"
+  local buffer = targets.query(name, shape, 4, target)
+  dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
+  local given = check.options(name, 5, options, WALK_OPTIONS)
+  local slope = check.optional(check.number, name, 'option "slope"', given.slope, math.pi / 4)
+  if slope < 0 or slope >= math.pi / 2 then
+    check.wrong(name, 'option "slope"', "in radians, from 0 to below a right angle, such as math.rad(50)", slope)
+  end
+  local step = check.optional(check.within, name, 'option "step"', given.step, 0, 0, 1e9)
+  local snap = check.optional(check.within, name, 'option "snap"', given.snap, 4, 0, 1e9)
+  local response = given.response
+  local mode, found = read_response(name, 'option "response"', response)
+  local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
+  gait.dx, gait.dy, gait.vx, gait.vy = dx, dy, vx, vy
+  gait.slope, gait.step, gait.snap, gait.response = slope, step, snap, mode
+  local count = found and walk_by_answers(name, buffer, response, found)
+    or native.walk(name, move, seal(buffer), gait, no_answers)
+  return finish(name, buffer, shape, found, count, vx, vy)
 end
 
 ---Moves a platform. It carries the bodies that stand on it and pushes those in its way, and `target` stops them.

@@ -5,20 +5,24 @@ use glam::DVec2;
 use super::{
     collide::decode,
     records::Vector,
-    records::{Move, Separation, Support},
+    records::{Answer, Move, Separation, Support, Walk},
     shapes::{hit_record, key_numbers, shift_record},
 };
 use crate::{
     collide::{
+        Key,
         carry::carry,
-        movement::{self, Mover, Response},
+        movement::{
+            self, Mover, Response,
+            walk::{self, Gait},
+        },
         narrow,
     },
     script::{
         host::Host,
-        scratch::Paused,
+        scratch::{Paused, Results},
         vm::{
-            arguments::{Choice, Numbers, Optional, Pointer},
+            arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,
             native::Natives,
         },
@@ -75,6 +79,7 @@ pub fn register(natives: &mut Natives) {
             Ok(run(host, out, mover))
         },
     );
+    natives.ffi("walk", walk);
     natives.ffi("push_out", |host: &mut Host, out: Pointer<Vector>, stream: Numbers| -> NativeResult<bool> {
         let [shape] = decode(host, &stream)?;
         let moved = movement::slide(&shape, DVec2::ZERO, &host.scratch.target);
@@ -128,11 +133,52 @@ fn run(host: &mut Host, out: Pointer<Move>, mut mover: Box<Mover>) -> f64 {
         results.push(hit_record(obstacles[impact.obstacle].key, &impact.hit, impact.t));
         host.probe.contact(impact.hit.point, impact.hit.normal);
     }
-    for (side, obstacle) in outcome.sides.iter().enumerate() {
-        if let Some([entry, id]) = obstacle.map(|obstacle| key_numbers(obstacles[obstacle].key)) {
+    push_supports(results, outcome.sides.map(|side| side.map(|obstacle| obstacles[obstacle].key)));
+    movers.spent = Some(mover);
+    host.scratch.results.0.len() as f64
+}
+
+/// As `run`. With no response for all items, it returns -1 for the first that is not among the answers, and
+/// is then called again.
+fn walk(
+    host: &mut Host,
+    out: Pointer<Move>,
+    stream: Numbers,
+    given: Pointer<Walk>,
+    answers: Numbers,
+) -> NativeResult<f64> {
+    let [shape] = decode(host, &stream)?;
+    let Walk { dx, dy, vx, vy, slope, step, snap, response } = given.get();
+    let answers = Answer::all_in(answers.get());
+    let respond = |key: Key| {
+        let answered = || answers.iter().find(|answer| [answer.entry, answer.id] == key_numbers(key));
+        let number = Optional(response).get().or_else(|| Some(answered()?.response))?;
+        Some(Optional(number).get().map_or(Response::Ignore, Response::of))
+    };
+    let mover = host.scratch.movers.spent.get_or_insert_default();
+    let motion = [DVec2::new(dx, dy), DVec2::new(vx, vy)];
+    let walked = match walk::walk(mover, &host.scratch.target, &respond, &shape, motion, &Gait { slope, step, snap }) {
+        Ok(walked) => walked,
+        Err(key) => {
+            let [entry, id] = key_numbers(key);
+            out.put(Move { entry, id, ..Move::default() });
+            return Ok(-1.0);
+        }
+    };
+    let (DVec2 { x, y }, velocity) = (walked.offset, walked.velocity + 0.0);
+    let (is_crushed, hit_count) = (walked.crushed.into(), walked.impacts.len() as f64);
+    out.put(Move { x, y, vx: velocity.x, vy: velocity.y, is_crushed, hit_count, ..Move::default() });
+    host.scratch.results.set(walked.impacts.iter().map(|(key, hit, t)| hit_record(*key, hit, *t)));
+    walked.impacts.iter().for_each(|(_, hit, _)| host.probe.contact(hit.point, hit.normal));
+    push_supports(&mut host.scratch.results, walked.sides);
+    Ok(host.scratch.results.0.len() as f64)
+}
+
+#[inline]
+fn push_supports(results: &mut Results, sides: [Option<Key>; 4]) {
+    for (side, key) in sides.into_iter().enumerate() {
+        if let Some([entry, id]) = key.map(key_numbers) {
             results.push(Support { entry, id, side: side as f64 });
         }
     }
-    movers.spent = Some(mover);
-    host.scratch.results.0.len() as f64
 }

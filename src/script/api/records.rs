@@ -35,12 +35,20 @@ records! {
     Search { is_whole }
     /// The end of a move; or, while it waits for a response, its `ticket` and the item.
     Move { x, y, vx, vy, is_crushed, hit_count, ticket, entry, id }
+    /// What a walk is given. With no `response`, each item has an `Answer`.
+    Walk { dx, dy, vx, vy, slope, step, snap, response }
+    /// What a response function gave for an item.
+    Answer { entry, id, response }
     /// A solid that a move has ended against.
     Support { entry, id, side }
     /// A volume has its corners in `a` and `b` and its radius in `cx`. A triangle or a quad has its vertices. A mesh has
     /// its position, rotation and scale, and its id in `dx`.
     Solid { kind, ax, ay, az, bx, by, bz, cx, cy, cz, dx, dy, dz }
     Hit3 { index, x, y, z, normal_x, normal_y, normal_z, distance }
+
+    TextStyle { font, scale, align, wrap, reveal, shadow, outline }
+    /// The colour of a text, up to a length in bytes.
+    Run { length, color }
 
     Particles {
         life_low, life_high, speed_low, speed_high, angle_low, angle_high, gravity_x_low, gravity_x_high,

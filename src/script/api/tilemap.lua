@@ -5,7 +5,7 @@ local check = require "script.support.check"
 local color = require "script.api.color"
 local data = require "script.support.data"
 local grid = require "script.support.grid"
-local image_kind = require("script.api.image").kind
+local images = require "script.api.image"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
@@ -13,6 +13,8 @@ local shapes = require "script.support.shapes"
 local tiles = require "script.api.tiles"
 
 local states, measured, cell_items = objects.states, native.Grid.new(), native.CellItems.new()
+
+local image_kind = images.kind
 
 local carom = {}
 
@@ -31,6 +33,7 @@ local kind = objects.kind("map", Map, true, {
   properties = "value",
   items = "value",
   fields = "value",
+  tile_images = "values",
 })
 
 ---@param state State
@@ -51,6 +54,7 @@ local function new_map(state, layout, properties)
   end
   local w, h = measured.columns * measured.cell_w, measured.rows * measured.cell_h
   state.requests = {}
+  state.tile_images = {}
   state.layout = layout
   state.properties = layout.properties
   state.items = layout.items
@@ -111,7 +115,23 @@ local function hang_pictures(state)
   end
 end
 
-local TEXT_OPTIONS = check.names "text legend size"
+local TEXT_OPTIONS = check.names "text legend size columns rows"
+local LONGEST_SIDE = 1e6
+
+-- The rows of text, of which an empty map has none, and the numbers of columns and rows.
+---@param name string
+---@param options table
+---@param legend table
+---@return string[], integer, integer
+local function read_rows(name, options, legend)
+  if options.columns == nil and options.rows == nil then
+    local rows, columns = grid.read(name, options.text, legend)
+    return rows, columns, #rows
+  end
+  if options.text ~= nil then check.fail(name, "give either text, or columns and rows") end
+  local columns = check.whole(name, 'option "columns"', options.columns, 1, LONGEST_SIDE)
+  return {}, columns, check.whole(name, 'option "rows"', options.rows, 1, LONGEST_SIDE)
+end
 
 ---@param name string
 ---@param options table
@@ -121,11 +141,11 @@ local function from_text(name, options)
   local size = check.optional(check.within, name, 'option "size"', options.size, 16, 0.001, 1e6)
   local legend = check.type(name, 'option "legend"', options.legend, "table")
   local layout, markers, looks, pictures = read_legend(name, legend)
-  local rows, columns = grid.read(name, options.text, legend)
-  native.check_room_for_cells(name, columns * #rows)
+  local rows, columns, row_count = read_rows(name, options, legend)
+  native.check_room_for_cells(name, columns * row_count)
   local buffer, things = buffers.borrow(), {}
-  local cells = buffers.extend(buffer, columns * #rows)
-  for i = 1, columns * #rows do
+  local cells = buffers.extend(buffer, columns * row_count)
+  for i = 1, columns * row_count do
     cells[i] = 0
   end
   grid.each(rows, function(character, column, row)
@@ -135,21 +155,21 @@ local function from_text(name, options)
     things[#things + 1] =
       { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
   end)
-  local id = objects.allocate(name, native.typed_map, size, columns, #rows, buffers.of(looks), buffers.seal(buffer))
+  local id = objects.allocate(name, native.typed_map, size, columns, row_count, buffers.of(looks), buffers.seal(buffer))
   layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true, depth = 1 } }
-  local recipe = data.encode(name, "the legend", { size, rows, legend }, true)
+  local recipe = data.encode(name, "the legend", { size, columns, rows, legend }, true)
   local state = { id = id, recipe = recipe, things = things, pictures = pictures, changes = {} }
-  state.text = options.text
+  state.options = { text = options.text, columns = options.columns, rows = options.rows, size = size }
   state.legend = legend
-  state.size = size
   local map = new_map(state, layout, {})
   hang_pictures(state)
   return map
 end
 
----Loads a Tiled map (`.tmx` or `.tmj`), or builds one from text. A legend entry may give a `color`, an `image` or an
----`object` name. Its keys are the tile's properties, of which `solid` and `platform` matter to `collide`.
----@param source string|{ text: string, legend: table<string, table>, size: number? }
+---Loads a Tiled map (`.tmx` or `.tmj`), or builds one from text, or an empty one of some `columns` and `rows`. A legend
+---entry may give a `color`, an `image` or an `object` name.
+---Its keys are the tile's properties, of which `solid` and `platform` matter to `collide`.
+---@param source string|{ text: string?, columns: integer?, rows: integer?, legend: table, size: number? }
 ---@return Map
 function carom.tilemap(source)
   if type(source) == "table" then return from_text("carom.tilemap", source) end
@@ -262,6 +282,30 @@ function Map:set(column, row, tile, layer)
   if state.changes then state.changes[cell] = { column = column, row = row, tile = tile } end
 end
 
+---A tile's picture, by its character or its number in Tiled: the first, if it is animated. `nil` if it has none.
+---@param tile string|integer
+---@return Image?
+function Map:image(tile)
+  local name = "map:image"
+  local state = objects.self(name, self, kind)
+  local characters = state.layout.numbers
+  if characters and not characters[check.type(name, 1, tile, "string")] then
+    check.fail(name, "the legend has no tile " .. check.shown(tile))
+  end
+  local number = characters and characters[tile] or check.whole(name, 1, tile, 1, state.layout.kind_count)
+  if state.pictures[number] or state.tile_images[tile] then return state.pictures[number] or state.tile_images[tile] end
+  local probe = native.tile_picture(name, state.id, number)
+  if probe < 0 then return nil end
+  native.free(probe)
+  state.tile_images[tile] = images.derive(name, self, "tile " .. tile, function(blamed, map)
+    local now = map.layout.numbers and map.layout.numbers[tile] or number
+    local id = native.tile_picture(blamed, map.id, now)
+    if id < 0 then check.fail(blamed, "the tile has no picture") end
+    return id
+  end)
+  return state.tile_images[tile]
+end
+
 ---The column and row, from 1, of the cell that a point is in.
 ---@param x number
 ---@param y number
@@ -331,6 +375,7 @@ function kind.exchange(live, fresh)
     fresh.requests[name] = true
   end
   live.requests = fresh.requests
+  fresh.tile_images = live.tile_images
 end
 
 -- Whether the table, or a plain one within it, is among those edited.
@@ -351,7 +396,7 @@ end
 -- Makes the map again from its text and its edited legend, with the cells that the game has set.
 ---@param state State
 local function follow_legend(state)
-  local map = from_text("carom.tilemap", { text = state.text, legend = state.legend, size = state.size })
+  local map = from_text("carom.tilemap", tiles.copy_into({ legend = state.legend }, state.options))
   for _, change in next, state.changes do
     map:set(change.column, change.row, change.tile)
   end
@@ -361,9 +406,12 @@ end
 function kind.settle(state, edited)
   if state.legend and holds_edit(state.legend, edited, {}) then follow_legend(state) end
   hang_pictures(state)
+  for _, image in next, state.tile_images do
+    image_kind.settle(states[image], edited)
+  end
   for name in next, state.requests do
     take_objects(state, name)
   end
 end
 
-return { globals = { carom = carom } }
+return { globals = { carom = carom }, kind = kind }

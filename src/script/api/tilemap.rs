@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use glam::DVec2;
-use mlua::{BString, IntoLua, Lua};
+use mlua::{BString, Lua};
 use serde_json::{Value, json};
 
 use super::{
+    data::to_lua,
     gfx::color,
     records::{CellItems, Grid, Tile, TileLook},
     shapes::encode,
 };
 use crate::{
-    raster::Image,
+    raster::{Image, Texture},
     script::{
         assets,
         host::Host,
@@ -41,6 +42,21 @@ pub fn register(natives: &mut Natives) {
             kind.frames = vec![(image, 1.0)];
         }
         Ok(())
+    });
+    // A tile that has only a colour gives a picture of that. Returns -1 for one that has neither.
+    natives.ffi("tile_picture", |host: &mut Host, id: u32, kind: u32| -> NativeResult<f64> {
+        let map = host.state.objects.get::<Shared<Map>>(id)?.clone();
+        let map = map.borrow();
+        let kind = map.kinds.get(kind as usize).ok_or("there is no such tile")?;
+        if let Some((image, _)) = kind.frames.first() {
+            return Ok(host.state.objects.add(image.clone(), 0) as f64);
+        }
+        let (Some(color), [width, height]) = (kind.color, kind.size.to_array().map(|side| side.ceil() as usize)) else {
+            return Ok(-1.0);
+        };
+        host.check_room_for_image(width, height)?;
+        let image = Image::from(Texture::from_colors(width, height, std::iter::repeat(color)));
+        Ok(host.state.objects.add(image, 4 * width * height) as f64)
     });
     natives.ffi("map_grid", |host: &mut Host, out: Pointer<Grid>, id: u32| -> NativeResult {
         let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
@@ -154,23 +170,4 @@ fn load(host: &mut Host, lua: &Lua, path: BString) -> NativeResult<mlua::Value> 
     description["digest"] = digest.to_string().into();
     description["id"] = add(host, loaded.map).into();
     Ok(to_lua(lua, &description)?)
-}
-
-fn to_lua(lua: &Lua, value: &Value) -> mlua::Result<mlua::Value> {
-    match value {
-        Value::Null => Ok(mlua::Nil),
-        Value::Bool(flag) => flag.into_lua(lua),
-        Value::Number(number) => number.as_f64().into_lua(lua),
-        Value::String(text) => text.as_str().into_lua(lua),
-        Value::Array(items) => {
-            let table = lua.create_table()?;
-            items.iter().try_for_each(|item| table.raw_push(to_lua(lua, item)?))?;
-            table.into_lua(lua)
-        }
-        Value::Object(fields) => {
-            let table = lua.create_table()?;
-            fields.iter().try_for_each(|(name, field)| table.raw_set(name.as_str(), to_lua(lua, field)?))?;
-            table.into_lua(lua)
-        }
-    }
 }

@@ -29,6 +29,7 @@ local states, tile = objects.states, native.Tile.new()
 ---@field items table<number, table> Those made so far, by id, so that a tile is always the same table.
 ---@field selections table<string, userdata>
 ---@field is_behind fun(a: integer, b: integer): boolean Compares the depths of two layers.
+---@field has_costs boolean? Whether the core has been told what the tiles cost.
 ---@field version integer Counts changes.
 ---@field changed_cells table<integer, integer> An item of each cell that has changed lately, by version, in a ring.
 

@@ -1,6 +1,7 @@
 -- Timers and tweens, on game time.
 
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local guard = require "script.support.guard"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
@@ -13,11 +14,12 @@ local carom = {}
 
 -- Sixty steps of 1/60 do not quite add up to a second.
 local SLACK = 1e-7
+local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
 local MAX_CALLS_A_FRAME = 1000
 
-local timers = {}
+local timers = { globals = { carom = carom } }
 
----A timer or a tween.
+---A timer, a tween or a task.
 ---@class Timer
 local Timer = {}
 local kind = objects.kind("timer", Timer, false, {
@@ -27,6 +29,10 @@ local kind = objects.kind("timer", Timer, false, {
   subject = "value",
   ease = "value",
   moves = "value",
+  ignores_freeze = "declared",
+  thread = "value",
+  arguments = "values",
+  awaited = "value",
 })
 
 ---Stops it for good.
@@ -34,13 +40,28 @@ function Timer:cancel()
   objects.self("timer:cancel", self, kind).is_over = true
 end
 
+---Whether it has ended, or was cancelled.
+---@return boolean
+function Timer:is_over()
+  return objects.self("timer:is_over", self, kind).is_over == true
+end
+
+---Makes it run on under `carom.freeze`, as a pause menu's own fades must. Returns the timer.
+---@return Timer
+function Timer:ignore_freeze()
+  objects.self("timer:ignore_freeze", self, kind).ignores_freeze = true
+  return self
+end
+
+-- A task's state has `advance`, which runs it up to its next wait.
 ---@param state State
 ---@return Timer
 local function start(state)
   local run, timer = runs.current, objects.new(kind, state)
   run.timers[#run.timers + 1] = timer
   if run.is_starting and not state.subject then
-    local family = string.format("%s %.17g", state.period and "every" or "after", state.remaining)
+    local family = state.advance and "task"
+      or string.format("%s %.17g", state.period and "every" or "after", state.remaining)
     run.timer_counts[family] = (run.timer_counts[family] or 0) + 1
     state.identity = family .. " #" .. run.timer_counts[family]
     run.declared_timers[state.identity] = timer
@@ -89,13 +110,13 @@ function carom.tween(subject, goals, seconds, ease, done)
   }
 end
 
----While on, timers, tweens and particles stand still, as for a pause menu.
+---While on, timers, tweens, tasks and particles stand still, as for a pause menu.
 ---@param on boolean
 function carom.freeze(on)
   native.freeze(check.type("carom.freeze", 1, on, "boolean"))
 end
 
----Ends every timer and tween.
+---Ends every timer, tween and task.
 function carom.cancel_all()
   for _, timer in ipairs(runs.current.timers) do
     states[timer].is_over = true
@@ -157,23 +178,74 @@ local function drop_finished(list)
   return kept
 end
 
+---@param state State
+---@return boolean
+local function is_running(state)
+  return not state.is_over and (state.ignores_freeze or not native.is_frozen())
+end
+
+-- A task that has failed starts again once a reload has come, as a timer's function is called again.
+---@param state State
+---@param dt number
+local function step_task(state, dt)
+  if state.has_failed then
+    state.attempts = (state.attempts or 0) + 1
+    state.is_over = not state.is_mended or state.attempts >= 2 and rawequal(guard.culprit, state.callback)
+    state.is_mended = nil
+    state.thread = nil
+    if not state.is_over then state.advance(state) end
+  elseif not state.awaited then
+    state.remaining = state.remaining - dt
+    if state.remaining <= SLACK then state.advance(state) end
+  end
+end
+
+---@param state State
+---@param dt number
+local function step_timer(state, dt)
+  if (state.attempts or 0) == 0 then state.remaining = state.remaining - dt end
+  if state.subject then move_fields(state) end
+  if state.remaining <= SLACK and state.period then
+    repeat_due(state)
+  elseif state.remaining <= SLACK then
+    call(state)
+    state.is_over = true
+  end
+end
+
 ---@param dt number
 function timers.step(dt)
-  local list = runs.current.timers
-  for i = 1, drop_finished(list) do
+  local list, has_waiters = runs.current.timers, false
+  local count = drop_finished(list)
+  for i = 1, count do
     local state = states[list[i]]
-    if native.is_frozen() then return end
-    if not state.is_over then
-      if (state.attempts or 0) == 0 then state.remaining = state.remaining - dt end
-      if state.subject then move_fields(state) end
-      if state.remaining <= SLACK and state.period then
-        repeat_due(state)
-      elseif state.remaining <= SLACK then
-        call(state)
-        state.is_over = true
-      end
+    local step = state.advance and step_task or step_timer
+    has_waiters = has_waiters or state.awaited ~= nil
+    if is_running(state) then step(state, dt) end
+  end
+  -- A task goes on in the frame in which its timer ends. The latest come first: tasks wait for those they started.
+  for i = has_waiters and count or 0, 1, -1 do
+    local state = states[list[i]]
+    if state.awaited and states[state.awaited].is_over and is_running(state) then state.advance(state) end
+  end
+end
+
+-- Whether a task is in the middle of a function that a reload is about to change.
+---@param live Run
+---@param changed table<string, boolean>
+---@param pairing Pairing
+---@return boolean
+function timers.has_task_on_old_code(live, changed, pairing)
+  for _, timer in ipairs(live.timers) do
+    local state = states[timer]
+    for level = 0, state.thread and not (state.is_over or state.has_failed) and MAX_LEVEL or -1 do
+      local frame = debug.getinfo(state.thread, level, "Sf")
+      if not frame then break end
+      local is_edited, new = changed[string.sub(frame.source, 2)], pairing.new_of[frame.func]
+      if is_edited and not (new and dialect.code_of(new) == dialect.code_of(frame.func)) then return true end
     end
   end
+  return false
 end
 
 -- On a reload: matched timers keep their countdown, other old ones stop, and other new ones start.
@@ -185,6 +257,9 @@ function timers.take_over(live, fresh, pairing)
     if not pairing.new_of[timer] then states[timer].is_over = true end
   end
   drop_finished(live.timers)
+  for _, timer in ipairs(live.timers) do
+    states[timer].is_mended = states[timer].has_failed
+  end
   for _, timer in ipairs(fresh.timers) do
     local state, old = states[timer], pairing.old_of[timer]
     if state.subject then
@@ -194,6 +269,9 @@ function timers.take_over(live, fresh, pairing)
     else
       local kept, was_cancelled = states[old], pairing.old.copies[old].is_over
       kept.callback = state.callback
+      kept.arguments = state.arguments
+      local ignored_freeze = pairing.old.copies[old].ignores_freeze
+      if state.ignores_freeze ~= ignored_freeze then kept.ignores_freeze = state.ignores_freeze end
       kept.is_over = state.is_over or kept.is_over and not was_cancelled
       if was_cancelled and not kept.is_over then live.timers[#live.timers + 1] = old end
     end
@@ -201,4 +279,6 @@ function timers.take_over(live, fresh, pairing)
   live.timer_counts = fresh.timer_counts
 end
 
-return { globals = { carom = carom }, step = timers.step, take_over = timers.take_over }
+timers.start = start
+
+return timers

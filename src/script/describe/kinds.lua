@@ -18,6 +18,8 @@ local SAMPLES = [[
     canvas:sub(0, 0, 1, 1), gfx.particles { image = canvas }, gfx.font("square.ttf", 8), sound, sound:play(),
     rng.new(1), map, map:tiles "solid", collide.world { box() }, collide3.mesh {}, io.open "square.ttf",
     carom.tween(box(), { x = 1 }, 1, mark(function(t) return t end), mark(function() end)),
+    map:flow(box()), gfx.animation { frames = { canvas } }, gfx.font { image = canvas, w = 1, h = 1, chars = "a" },
+    canvas:recolor {}, carom.run(mark(function() carom.wait(mark(carom.after(1, print))) end), box()),
   }
   if physics then
     local world = mark(physics.world())

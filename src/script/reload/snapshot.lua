@@ -26,7 +26,7 @@ local snapshot = {
   FINGERPRINT = function() end,
 }
 
-local ROOTS = { "env", "library", "loaded", "locals", "declared_timers", "bindings", "metatypes", "streams" }
+local ROOTS = { "env", "library", "loaded", "locals", "declared_timers", "bindings", "metatypes", "on_quit", "streams" }
 
 ---@param value any
 ---@return string?

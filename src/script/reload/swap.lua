@@ -123,7 +123,7 @@ function swap.apply(plan, merged)
   for _, state in ipairs(plan.states) do
     for field, holding in next, state.kind.holds do
       if holding == "values" or holding == "keys" then
-        swap_in_table(state[field], replacements)
+        swap_in_table(state[field] or {}, replacements)
       else
         state[field] = replacements[state[field]] or state[field]
       end

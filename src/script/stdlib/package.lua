@@ -106,6 +106,15 @@ local function find_native(name)
   return (check.succeeded("require", package.loadlib(library, entry)))
 end
 
+---@return table
+local function load_utf8()
+  local utf8 = {}
+  for key, value in next, require "script.stdlib.utf8" do
+    utf8[key] = value
+  end
+  return utf8
+end
+
 ---@param name string
 ---@return function
 local function find_loader(name)
@@ -115,6 +124,7 @@ local function find_loader(name)
     if type(loader) == "function" then return loader end
     if type(loader) == "string" then problems[#problems + 1] = loader end
   end
+  if name == "utf8" then return load_utf8 end
   error(format("%smodule '%s' not found:%s", check.where(), name, table.concat(problems)), 0)
 end
 

@@ -26,7 +26,7 @@ end
 ---@param keys any[]
 ---@param depth integer
 ---@return string
-local function path_text(root, keys, depth)
+function data.path_text(root, keys, depth)
   local parts = { root }
   for i = 1, math.min(depth, 12) do
     local is_name = type(keys[i]) == "string" and string.find(keys[i], "^[%a_][%w_]*$")
@@ -63,15 +63,16 @@ function data.encode(name, root, whole, is_loose)
       if is_loose then return put(check.shown(value), depth) end
       check.fail(
         name,
-        string.format("%s is %s, which is not plain data", path_text(root, keys, depth), check.shown(value))
+        string.format("%s is %s, which is not plain data", data.path_text(root, keys, depth), check.shown(value))
       )
     elseif is_open[value] and not is_loose then
-      check.fail(name, path_text(root, keys, depth) .. " is a table that contains itself, and a cycle cannot be saved")
+      local problem = " is a table that contains itself, and a cycle cannot be saved"
+      check.fail(name, data.path_text(root, keys, depth) .. problem)
     elseif numbers[value] then
       add("r" .. word(numbers[value]))
     elseif depth >= native.max_depth then
       local problem = "%s is nested past the limit of %d tables (--max-depth)"
-      check.fail(name, string.format(problem, path_text(root, keys, depth), native.max_depth))
+      check.fail(name, string.format(problem, data.path_text(root, keys, depth), native.max_depth))
     else
       count = count + 1
       numbers[value] = count

@@ -99,6 +99,18 @@ end
 ---@type function
 local entry
 
+-- The task whose error was last passed on.
+---@type { thread: thread?, problem: any }
+local inner = {}
+
+-- Raises a task's error again. If nothing catches it, the fault has the task's own stack.
+---@param thread thread
+---@param problem any
+function guard.raise_from(thread, problem)
+  if not (inner.thread and rawequal(inner.problem, problem)) then inner = { thread = thread, problem = problem } end
+  error(problem, 0)
+end
+
 ---@param thread thread
 ---@param is_fine boolean
 ---@param ... any
@@ -107,9 +119,9 @@ local function finish(thread, is_fine, ...)
   native.disarm()
   if native.is_stopped() then
     local why = native.why_stopped()
-    return why and fault_of(thread, why, entry, native.stop_kind())
+    return why and fault_of(inner.thread or thread, why, entry, native.stop_kind())
   end
-  if not is_fine then return fault_of(thread, (...), entry) end
+  if not is_fine then return fault_of(rawequal(inner.problem, (...)) and inner.thread or thread, (...), entry) end
   if coroutine.status(thread) ~= "dead" then
     return fault_of(thread, "attempt to yield from outside a coroutine", entry)
   end
@@ -125,6 +137,7 @@ function guard.run(fn, ...)
   local thread = coroutine.create(fn)
   guard.thread = thread
   entry = fn
+  inner.thread = nil
   native.arm()
   return finish(thread, coroutine.resume(thread, ...))
 end

@@ -39,7 +39,7 @@ end
 local function each_held(state, visit, node)
   for field, holding in next, state.kind.holds do
     if holding == "values" or holding == "keys" then
-      for key, value in next, state[field] do
+      for key, value in next, state[field] or {} do
         visit(field, holding == "keys" and key or value, node)
       end
     else

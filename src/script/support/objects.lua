@@ -90,6 +90,16 @@ function objects.kind(name, methods, is_native, holds)
   return objects.kinds[name]
 end
 
+-- For methods that another file has.
+---@param kind Kind
+---@param methods table<string, function>
+function objects.add_methods(kind, methods)
+  check.name_all(kind.name .. ":", methods, 1)
+  for name, method in next, methods do
+    kind.methods[name] = method
+  end
+end
+
 ---@param kind Kind
 ---@param state State
 ---@return any

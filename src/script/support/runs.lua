@@ -13,6 +13,7 @@
 ---@field is_starting boolean Whether a top level is running.
 ---@field late_modules { name: string, generator: native.GeneratorState }[] Those first required after the top level.
 ---@field metatypes table<string, table> The metatables given to `ffi.metatype`, by type.
+---@field on_quit { declared: function[], later: function[] } Those that a top level gave, and the others.
 ---@field streams { input: any, output: any } The files that `io.input` and `io.output` have chosen.
 ---@field base Snapshot?
 

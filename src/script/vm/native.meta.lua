@@ -17,9 +17,13 @@
 ---@alias native.Crossing { x: number, y: number, t: number }
 ---@alias native.Search { is_whole: number }
 ---@alias native.Move { x: number, y: number, vx: number, vy: number, is_crushed: number, hit_count: number, ticket: number, entry: number, id: number }
+---@alias native.Walk { dx: number, dy: number, vx: number, vy: number, slope: number, step: number, snap: number, response: number }
+---@alias native.Answer { entry: number, id: number, response: number }
 ---@alias native.Support { entry: number, id: number, side: number }
 ---@alias native.Solid { kind: number, ax: number, ay: number, az: number, bx: number, by: number, bz: number, cx: number, cy: number, cz: number, dx: number, dy: number, dz: number }
 ---@alias native.Hit3 { index: number, x: number, y: number, z: number, normal_x: number, normal_y: number, normal_z: number, distance: number }
+---@alias native.TextStyle { font: number, scale: number, align: number, wrap: number, reveal: number, shadow: number, outline: number }
+---@alias native.Run { length: number, color: number }
 ---@alias native.Particles { life_low: number, life_high: number, speed_low: number, speed_high: number, angle_low: number, angle_high: number, gravity_x_low: number, gravity_x_high: number, gravity_y_low: number, gravity_y_high: number, drag_low: number, drag_high: number, size_low: number, size_high: number }
 ---@alias native.Grid { cell_w: number, cell_h: number, left: number, top: number, columns: number, rows: number, kind_count: number }
 ---@alias native.TileLook { color: number, is_one_way: number }
@@ -52,9 +56,13 @@
 ---@field Crossing { x: integer, y: integer, t: integer, size: integer, new: (fun(fields: table?): native.Crossing), text: fun(record): string }
 ---@field Search { is_whole: integer, size: integer, new: (fun(fields: table?): native.Search), text: fun(record): string }
 ---@field Move { x: integer, y: integer, vx: integer, vy: integer, is_crushed: integer, hit_count: integer, ticket: integer, entry: integer, id: integer, size: integer, new: (fun(fields: table?): native.Move), text: fun(record): string }
+---@field Walk { dx: integer, dy: integer, vx: integer, vy: integer, slope: integer, step: integer, snap: integer, response: integer, size: integer, new: (fun(fields: table?): native.Walk), text: fun(record): string }
+---@field Answer { entry: integer, id: integer, response: integer, size: integer, new: (fun(fields: table?): native.Answer), text: fun(record): string }
 ---@field Support { entry: integer, id: integer, side: integer, size: integer, new: (fun(fields: table?): native.Support), text: fun(record): string }
 ---@field Solid { kind: integer, ax: integer, ay: integer, az: integer, bx: integer, by: integer, bz: integer, cx: integer, cy: integer, cz: integer, dx: integer, dy: integer, dz: integer, size: integer, new: (fun(fields: table?): native.Solid), text: fun(record): string }
 ---@field Hit3 { index: integer, x: integer, y: integer, z: integer, normal_x: integer, normal_y: integer, normal_z: integer, distance: integer, size: integer, new: (fun(fields: table?): native.Hit3), text: fun(record): string }
+---@field TextStyle { font: integer, scale: integer, align: integer, wrap: integer, reveal: integer, shadow: integer, outline: integer, size: integer, new: (fun(fields: table?): native.TextStyle), text: fun(record): string }
+---@field Run { length: integer, color: integer, size: integer, new: (fun(fields: table?): native.Run), text: fun(record): string }
 ---@field Particles { life_low: integer, life_high: integer, speed_low: integer, speed_high: integer, angle_low: integer, angle_high: integer, gravity_x_low: integer, gravity_x_high: integer, gravity_y_low: integer, gravity_y_high: integer, drag_low: integer, drag_high: integer, size_low: integer, size_high: integer, size: integer, new: (fun(fields: table?): native.Particles), text: fun(record): string }
 ---@field Grid { cell_w: integer, cell_h: integer, left: integer, top: integer, columns: integer, rows: integer, kind_count: integer, size: integer, new: (fun(fields: table?): native.Grid), text: fun(record): string }
 ---@field TileLook { color: integer, is_one_way: integer, size: integer, new: (fun(fields: table?): native.TileLook), text: fun(record): string }
@@ -109,6 +117,9 @@
 ---@field clock fun(): number
 ---@field quit fun(a: number): nil
 ---@field restart fun(): nil
+---@field set_fullscreen fun(a: boolean): nil
+---@field is_fullscreen fun(): boolean
+---@field is_focused fun(): boolean
 ---@field freeze fun(a: boolean): nil
 ---@field is_frozen fun(): boolean
 ---@field print fun(...): any
@@ -123,10 +134,14 @@
 ---@field write_saved fun(...): any, string?
 ---@field flush_saved fun(...): any, string?
 ---@field close_saved fun(...): any, string?
+---@field from_json fun(...): any, string?
+---@field json_string fun(...): any, string?
+---@field shortest fun(...): any
 ---@field load_map fun(...): any, string?
 ---@field check_room_for_cells fun(name: string, a: number): nil
 ---@field typed_map fun(name: string, a: number, b: number, c: number, d: Numbers, e: Numbers): integer
 ---@field set_tile_picture fun(name: string, a: number, b: number, c: number): nil
+---@field tile_picture fun(name: string, a: number, b: number): number
 ---@field map_grid fun(name: string, a: native.Grid, b: number): nil
 ---@field map_checksum fun(name: string, a: number): number
 ---@field cell_at fun(name: string, a: number, b: number, c: number): number
@@ -136,6 +151,12 @@
 ---@field take_object fun(name: string, a: number, b: number): boolean
 ---@field select_tiles fun(name: string, a: number, b: Numbers): integer
 ---@field tile_item fun(name: string, a: native.Tile, b: number, c: number): integer
+---@field set_costs fun(name: string, a: number, b: Numbers): nil
+---@field path fun(name: string, a: native.Vector, b: number, c: number, d: number, e: number, f: number, g: boolean): number
+---@field flow fun(name: string, a: number, b: number, c: number, d: boolean, e: number): integer
+---@field flow_distance fun(name: string, a: number, b: number, c: number): number
+---@field flow_direction fun(name: string, a: native.Vector, b: number, c: number, d: number): nil
+---@field flow_checksum fun(name: string, a: number): number
 ---@field parse_color fun(...): any, string?
 ---@field rgba fun(a: number, b: number, c: number, d: number): number
 ---@field hsva fun(a: number, b: number, c: number, d: number): number
@@ -153,8 +174,6 @@
 ---@field sector fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number): nil
 ---@field polygon fun(a: Numbers, b: number, c: number): nil
 ---@field shapes fun(name: string, a: Numbers, b: number, c: number): nil
----@field text fun(name: string, a: string, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number): nil
----@field text_size fun(name: string, a: native.Vector, b: string, c: number, d: number, e: number, f: number): nil
 ---@field camera fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number): nil
 ---@field reset_transform fun(): nil
 ---@field translate fun(name: string, a: number, b: number): nil
@@ -168,6 +187,11 @@
 ---@field blend fun(a: number): nil
 ---@field smooth fun(a: boolean): nil
 ---@field target fun(name: string, a: number): nil
+---@field load_font fun(...): any, string?
+---@field load_bmfont fun(...): any, string?
+---@field grid_font fun(name: string, a: number, b: number, c: number, d: string, e: number): integer
+---@field text fun(name: string, a: string, b: number, c: number, d: number, e: number, f: native.TextStyle, g: Numbers): nil
+---@field text_size fun(name: string, a: native.Vector, b: string, c: number, d: native.TextStyle): nil
 ---@field load_image fun(...): any, string?
 ---@field canvas fun(name: string, a: number, b: number): integer
 ---@field check_room_for_image fun(name: string, a: number, b: number): nil
@@ -176,9 +200,23 @@
 ---@field image_size fun(name: string, a: native.Vector, b: number): nil
 ---@field image_pixel fun(name: string, a: number, b: number, c: number): number
 ---@field image_checksum fun(name: string, a: number): number
----@field load_font fun(...): any, string?
+---@field recolor fun(name: string, a: number, b: Numbers): integer
+---@field load_animation fun(...): any, string?
 ---@field plain_sprite fun(name: string, a: number, b: number, c: number): nil
----@field sprite fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number): nil
+---@field sprite fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number): nil
+---@field gradient fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
+---@field glow fun(a: number, b: number, c: number, d: number): nil
+---@field panel fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number): nil
+---@field mask fun(name: string, a: Numbers, b: number): nil
+---@field lift_mask fun(): nil
+---@field blur fun(name: string, a: number): nil
+---@field bloom fun(name: string, a: number, b: number, c: number): nil
+---@field vignette fun(name: string, a: number): nil
+---@field scanlines fun(name: string, a: number): nil
+---@field pixelate fun(name: string, a: number): nil
+---@field fringe fun(name: string, a: number): nil
+---@field grade fun(name: string, a: number, b: number, c: number): nil
+---@field palette fun(name: string, a: Numbers, b: number): nil
 ---@field emitter fun(name: string): integer
 ---@field emit fun(name: string, a: number, b: number, c: number, d: number, e: number, f: native.Particles, g: Numbers): nil
 ---@field particle_count fun(name: string, a: number): integer
@@ -190,6 +228,9 @@
 ---@field is_down fun(a: number): boolean
 ---@field is_pressed fun(a: number): boolean
 ---@field is_released fun(a: number): boolean
+---@field is_repeated fun(a: number, b: number, c: number): boolean
+---@field last_pressed fun(...): any
+---@field show_cursor fun(a: boolean): nil
 ---@field axis fun(a: number): number
 ---@field direction fun(a: native.Vector, b: number): nil
 ---@field stick fun(a: native.Vector, b: boolean, c: number): nil
@@ -213,6 +254,7 @@
 ---@field Side table<string, integer>
 ---@field move fun(name: string, a: native.Move, b: Numbers, c: number, d: number, e: number, f: number, g: number): number
 ---@field resume_move fun(name: string, a: native.Move, b: number, c: number): number
+---@field walk fun(name: string, a: native.Move, b: Numbers, c: native.Walk, d: Numbers): number
 ---@field push_out fun(name: string, a: native.Vector, b: Numbers): boolean
 ---@field separate fun(name: string, a: native.Separation, b: Numbers, c: number): boolean
 ---@field carry fun(name: string, a: Numbers, b: Numbers, c: number, d: number): integer
@@ -273,6 +315,8 @@
 ---@field load_sound fun(...): any, string?
 ---@field ToneWave table<string, integer>
 ---@field tone fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number): integer
+---@field SoundEffect table<string, integer>
+---@field sound_effect fun(name: string, a: number, b: number): integer
 ---@field sound_seconds fun(name: string, a: number): number
 ---@field sound_checksum fun(name: string, a: number): number
 ---@field play fun(name: string, a: number, b: number, c: number, d: number, e: boolean): number
@@ -280,13 +324,14 @@
 ---@field stop_voice fun(a: number): nil
 ---@field is_playing fun(a: number): boolean
 ---@field music fun(...): any, string?
----@field stop_music fun(): nil
+---@field stop_music fun(a: number): nil
 ---@field music_path fun(...): any
 ---@field load_music fun(...): any, string?
 ---@field swap_music fun(name: string, a: number): nil
 ---@field heard_music fun(a: number): number
----@field volume fun(): number
----@field set_volume fun(a: number): nil
+---@field Group table<string, integer>
+---@field volume fun(a: number): number
+---@field set_volume fun(a: number, b: number): nil
 ---@field max_magnitude number
 ---@field BodyType table<string, integer>
 ---@field JointKind table<string, integer>

@@ -4,22 +4,24 @@
 use std::{cell::RefCell, ptr::NonNull};
 
 use block2::RcBlock;
+use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use minifb::Window;
 use objc2::{
-    MainThreadMarker, MainThreadOnly, define_class, msg_send,
+    AnyThread, MainThreadMarker, MainThreadOnly, define_class, msg_send,
     rc::{Retained, autoreleasepool},
     runtime::{AnyObject, NSObject, NSObjectProtocol, ProtocolObject},
 };
 use objc2_app_kit::{
     NSApplication, NSApplicationDelegate, NSApplicationTerminateReply, NSEvent, NSEventMask, NSEventModifierFlags,
-    NSEventType, NSWindow, NSWindowCollectionBehavior,
+    NSEventType, NSImage, NSWindow, NSWindowCollectionBehavior, NSWindowStyleMask,
 };
-use objc2_foundation::NSPoint;
+use objc2_foundation::{NSData, NSPoint};
 
 use crate::desktop::system::{
     key_codes::{MACOS, key_at},
     reports::Action,
 };
+use crate::raster::Bitmap;
 
 /// Each modifier key's bit in an event's flags.
 const MODIFIERS: [(&str, usize); 8] = [
@@ -123,6 +125,7 @@ pub struct Listener {
     /// The application does not keep its delegate alive.
     _delegate: Retained<Delegate>,
     had_focus: bool,
+    was_fullscreen: bool,
 }
 
 impl Listener {
@@ -141,13 +144,18 @@ impl Listener {
         });
         // SAFETY: the handler returns the event that it was given.
         let monitor = unsafe { NSEvent::addLocalMonitorForEventsMatchingMask_handler(NSEventMask::Any, &handler) }?;
-        Some(Listener { window, monitor, _delegate: delegate, had_focus: false })
+        Some(Listener { window, monitor, _delegate: delegate, had_focus: false, was_fullscreen: false })
     }
 
     /// What has happened since the last call.
     pub fn poll(&mut self, _: &mut Window) -> Vec<Action> {
-        if std::mem::replace(&mut self.had_focus, self.window.isKeyWindow()) && !self.had_focus {
-            report(Action::FocusLost);
+        let has_focus = self.window.isKeyWindow();
+        if std::mem::replace(&mut self.had_focus, has_focus) != has_focus {
+            report(if has_focus { Action::FocusGained } else { Action::FocusLost });
+        }
+        let is_fullscreen = self.window.styleMask().contains(NSWindowStyleMask::FullScreen);
+        if std::mem::replace(&mut self.was_fullscreen, is_fullscreen) != is_fullscreen {
+            report(Action::Fullscreen(is_fullscreen));
         }
         ACTIONS.take()
     }
@@ -159,8 +167,24 @@ impl Listener {
         Some((point.x as f32, (height - point.y) as f32))
     }
 
-    pub fn toggle_fullscreen(&mut self, _: &Window) {
-        self.window.toggleFullScreen(None);
+    pub fn set_fullscreen(&mut self, _: &Window, is_on: bool) {
+        if is_on != self.was_fullscreen {
+            self.window.toggleFullScreen(None);
+        }
+    }
+
+    /// It is shown in the Dock.
+    pub fn set_icon(&self, _: &mut Window, icon: &Bitmap) {
+        let mut png = Vec::new();
+        _ = PngEncoder::new(&mut png).write_image(
+            &icon.to_rgba(),
+            icon.width as u32,
+            icon.height as u32,
+            ExtendedColorType::Rgba8,
+        );
+        let image = NSImage::initWithData(NSImage::alloc(), &NSData::with_bytes(&png));
+        // SAFETY: with no image, the application has its own icon again.
+        unsafe { NSApplication::sharedApplication(self.window.mtm()).setApplicationIconImage(image.as_deref()) };
     }
 }
 

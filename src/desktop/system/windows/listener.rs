@@ -13,6 +13,7 @@ use crate::desktop::system::{
     key_codes::{WINDOWS, key_at},
     reports::Action,
 };
+use crate::raster::{Bitmap, Color};
 
 const EXTENDED: u16 = 0x100;
 /// The bits of a mouse message that say which of the three buttons are down.
@@ -93,6 +94,7 @@ unsafe extern "system" fn procedure(window: HWND, message: u32, word: WPARAM, lo
         win::WM_RBUTTONDOWN | win::WM_RBUTTONUP => click("mouse_right", win::WM_RBUTTONDOWN),
         win::WM_MBUTTONDOWN | win::WM_MBUTTONUP => click("mouse_middle", win::WM_MBUTTONDOWN),
         win::WM_MOUSEWHEEL => report(Action::Wheel(f64::from((word >> 16) as i16) / f64::from(win::WHEEL_DELTA))),
+        win::WM_SETFOCUS => report(Action::FocusGained),
         win::WM_KILLFOCUS => report(Action::FocusLost),
         _ => {}
     }
@@ -126,7 +128,25 @@ impl Listener {
         window.get_unscaled_mouse_pos(minifb::MouseMode::Pass)
     }
 
-    pub fn toggle_fullscreen(&mut self, window: &Window) {
+    pub fn set_icon(&self, window: &mut Window, icon: &Bitmap) {
+        let pixels: Vec<u32> = icon.pixels.iter().map(|&pixel| Color::from_pixel(pixel).0).collect();
+        let (width, height, mask) = (icon.width as i32, icon.height as i32, vec![0; 4 * pixels.len()]);
+        // SAFETY: the window is alive, and both pictures have room for that size.
+        unsafe {
+            let icon =
+                win::CreateIcon(std::ptr::null_mut(), width, height, 1, 32, mask.as_ptr(), pixels.as_ptr().cast());
+            win::SendMessageW(window.get_window_handle(), win::WM_SETICON, win::ICON_SMALL as WPARAM, icon as LPARAM);
+            let old =
+                win::SendMessageW(window.get_window_handle(), win::WM_SETICON, win::ICON_BIG as WPARAM, icon as LPARAM);
+            win::DestroyIcon(old as win::HICON);
+        }
+    }
+
+    pub fn set_fullscreen(&mut self, window: &Window, is_on: bool) {
+        if is_on == self.windowed.is_some() {
+            return;
+        }
+        report(Action::Fullscreen(is_on));
         let (handle, none) = (window.get_window_handle(), std::ptr::null_mut());
         let keeps_order = win::SWP_NOOWNERZORDER | win::SWP_FRAMECHANGED;
         // SAFETY: the window is alive, and each record is plain data with its size filled in.

@@ -11,7 +11,10 @@ use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::{keysym, xlib};
 
 use super::{connection::Connection, places::key_at};
-use crate::desktop::system::Action;
+use crate::{
+    desktop::system::Action,
+    raster::{Bitmap, Color},
+};
 
 const XKB_USE_CORE_KEYBOARD: c_uint = 0x100;
 const XKB_KEY_NAMES_MASK: c_uint = 1 << 9;
@@ -57,7 +60,7 @@ impl Listener {
             // Only one connection at a time can ask for a window's clicks.
             (xlib.XSelectInput)(theirs, handle, xlib::StructureNotifyMask);
             (xlib.XSync)(theirs, xlib::False);
-            let keys = xlib::KeyPressMask | xlib::KeyReleaseMask | xlib::FocusChangeMask;
+            let keys = xlib::KeyPressMask | xlib::KeyReleaseMask | xlib::FocusChangeMask | xlib::PropertyChangeMask;
             (xlib.XSelectInput)(display, handle, keys | xlib::ButtonPressMask | xlib::ButtonReleaseMask);
             (xlib.XkbSetDetectableAutoRepeat)(display, xlib::True, null_mut());
             let method = (xlib.XOpenIM)(display, null_mut(), null_mut(), null_mut()).as_mut()?;
@@ -144,23 +147,14 @@ impl Listener {
         window.get_unscaled_mouse_pos(minifb::MouseMode::Pass)
     }
 
-    pub fn toggle_fullscreen(&mut self, window: &Window) {
-        const TOGGLE: std::ffi::c_long = 2;
-        let Some(connection) = Connection::open() else { return };
-        let (xlib, display) = (&connection.xlib, connection.display);
-        // SAFETY: the display is open, and the event is plain data.
-        unsafe {
-            let atom = |name: &std::ffi::CStr| (xlib.XInternAtom)(display, name.as_ptr(), xlib::False);
-            let mut message: xlib::XClientMessageEvent = std::mem::zeroed();
-            message.type_ = xlib::ClientMessage;
-            message.format = 32;
-            message.window = window.get_window_handle() as xlib::Window;
-            message.message_type = atom(c"_NET_WM_STATE");
-            message.data.set_long(0, TOGGLE);
-            message.data.set_long(1, atom(c"_NET_WM_STATE_FULLSCREEN") as std::ffi::c_long);
-            let mask = xlib::SubstructureRedirectMask | xlib::SubstructureNotifyMask;
-            (xlib.XSendEvent)(display, (xlib.XDefaultRootWindow)(display), xlib::False, mask, &mut message.into());
-        }
+    pub fn set_fullscreen(&mut self, window: &Window, is_on: bool) {
+        self.connection.ask_for_fullscreen(window.get_window_handle() as xlib::Window, is_on);
+    }
+
+    pub fn set_icon(&self, window: &mut Window, icon: &Bitmap) {
+        let pixels = icon.pixels.iter().map(|&pixel| Color::from_pixel(pixel).0.into());
+        let data: Vec<u64> = [icon.width as u64, icon.height as u64].into_iter().chain(pixels).collect();
+        window.set_icon(minifb::Icon::Buffer(data.as_ptr(), data.len() as u32));
     }
 
     /// What has happened since the last call.
@@ -176,6 +170,10 @@ impl Listener {
                     }
                 }
                 xlib::ButtonPress | xlib::ButtonRelease => Listener::on_button(event.into(), &mut actions),
+                xlib::PropertyNotify => {
+                    actions.extend(self.connection.fullscreen_after(event.into()).map(Action::Fullscreen))
+                }
+                xlib::FocusIn => actions.push(Action::FocusGained),
                 xlib::FocusOut => actions.push(Action::FocusLost),
                 // SAFETY: the event is of this kind.
                 xlib::MappingNotify => _ = unsafe { (self.connection.xlib.XRefreshKeyboardMapping)(&mut event.into()) },

@@ -1,6 +1,7 @@
 //! Linux, through Xlib, on connections of our own beside minifb's.
 
 mod connection;
+mod fullscreen;
 mod listener;
 mod places;
 

@@ -1,0 +1,134 @@
+-- Values as text, for people and as JSON.
+
+local check = require "script.support.check"
+local data = require "script.support.data"
+local native = require "script.vm.native"
+local ordered = require "script.support.ordered"
+local vectors = require "script.support.vectors"
+
+local format = string.format
+
+local carom = {}
+
+local WIDTH = 80
+local KEYWORDS = check.names [[and break do else elseif end false for function goto if in local nil not or repeat return
+  then true until while]]
+local VECTORS = { [vectors.VEC2] = "vec2", [vectors.VEC3] = "vec3" }
+local ESCAPES = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t", ['"'] = '\\"', ["\\"] = "\\\\" }
+
+-- It holds no address, so that it is the same in every run.
+---@param value any
+---@return string
+local function plain_text(value)
+  local kind = type(value)
+  if kind == "string" then
+    return '"' .. string.gsub(value, '[%c"\\]', function(c) return ESCAPES[c] or format("\\%03d", c:byte()) end) .. '"'
+  end
+  if kind == "number" or kind == "boolean" or kind == "nil" then return tostring(value) end
+  return "<" .. (kind == "userdata" and type(getmetatable(value)) == "string" and getmetatable(value) or kind) .. ">"
+end
+
+---@param value any
+---@param depth number How many more levels to show.
+---@param indent string
+---@param seen table<table, "open"|"closed">
+---@return string
+local function inspect(value, depth, indent, seen)
+  if type(value) ~= "table" then return plain_text(value) end
+  local vector = VECTORS[debug.getmetatable(value)]
+  if vector then return vector .. tostring(value) end
+  if seen[value] == "open" then return "<cycle>" end
+  if next(value) == nil then return "{}" end
+  if depth <= 0 then return "{...}" end
+  seen[value] = "open"
+  local parts, inner, length = {}, indent .. "  ", 0
+  while rawget(value, length + 1) ~= nil do
+    length = length + 1
+    parts[length] = inspect(rawget(value, length), depth - 1, inner, seen)
+  end
+  for _, key in ipairs(ordered.keys(value)) do
+    if not (type(key) == "number" and key >= 1 and key <= length and key % 1 == 0) then
+      local is_name = type(key) == "string" and string.find(key, "^[%a_][%w_]*$") and not KEYWORDS[key]
+      local label = is_name and key or "[" .. inspect(key, depth - 1, inner, seen) .. "]"
+      parts[#parts + 1] = label .. " = " .. inspect(rawget(value, key), depth - 1, inner, seen)
+    end
+  end
+  seen[value] = "closed"
+  local line = "{ " .. table.concat(parts, ", ") .. " }"
+  if #indent + #line <= WIDTH and not string.find(line, "\n", 1, true) then return line end
+  return "{\n" .. inner .. table.concat(parts, ",\n" .. inner) .. ",\n" .. indent .. "}"
+end
+
+---A value as readable, Lua-like text, with sorted keys. A table inside itself shows as `<cycle>`, and one that is more
+---than `depth` tables down as `{...}`.
+---@param value any
+---@param depth integer? 8 by default.
+---@return string
+function carom.inspect(value, depth)
+  depth = check.optional(check.size_or_inf, "carom.inspect", 2, depth, 8)
+  return inspect(value, math.min(depth, native.max_depth), "", {})
+end
+
+-- The length of a table that is a list. It may have holes, as long as it is at least half full.
+---@param keys any[]
+---@return integer?
+local function list_length(keys)
+  for _, key in ipairs(keys) do
+    if type(key) ~= "number" or key < 1 or key % 1 ~= 0 then return nil end
+  end
+  local length = keys[#keys] or 0
+  return length <= 2 * #keys + 8 and length or nil
+end
+
+---Plain data as JSON, with sorted keys. An empty table is `[]`. Numbers as keys become text, except in a list.
+---@param value any
+---@return string
+function carom.to_json(value)
+  local path, is_open = {}, {}
+
+  local function refuse(depth, problem)
+    check.fail("carom.to_json", data.path_text("value", path, depth) .. " " .. problem)
+  end
+
+  local function encode(item, depth)
+    local kind = type(item)
+    if kind == "nil" or kind == "boolean" then return item == nil and "null" or tostring(item) end
+    if kind == "number" and item - item == 0 then return native.shortest(item) end
+    if kind == "string" then return native.json_string(item) or refuse(depth, "is not UTF-8") end
+    if kind ~= "table" then refuse(depth, format("is %s, which JSON cannot hold", check.shown(item))) end
+    if is_open[item] then refuse(depth, "is a table that contains itself") end
+    if depth >= native.max_depth then refuse(depth, format("is nested past the limit of %d (--max-depth)", depth)) end
+    is_open[item] = true
+    local keys, parts, names = ordered.keys(item), {}, {}
+    local length = list_length(keys)
+    for index = 1, length or #keys do
+      local key = length and index or keys[index]
+      path[depth + 1] = key
+      parts[index] = encode(rawget(item, key), depth + 1)
+      if not length then
+        local name = type(key) == "number" and key - key == 0 and native.shortest(key) or key
+        if type(name) ~= "string" then refuse(depth, "has a key that is " .. check.shown(key)) end
+        if names[name] then refuse(depth, format("has both %s and %q as keys", name, name)) end
+        names[name] = true
+        parts[index] = encode(name, depth + 1) .. ":" .. parts[index]
+      end
+    end
+    is_open[item] = nil
+    return (length and "[" or "{") .. table.concat(parts, ",") .. (length and "]" or "}")
+  end
+
+  return encode(value, 0)
+end
+
+---The value that a JSON text holds, with `null` as `nil`. Bad text gives `nil` and a message with its line.
+---@param text string
+---@return any value
+---@return string? message
+function carom.from_json(text)
+  local value, message = native.from_json(check.type("carom.from_json", 1, text, "string"))
+  if not message then return value end
+  if native.is_memory_error(message) then check.fail("carom.from_json", message) end
+  return nil, message
+end
+
+return { globals = { carom = carom } }

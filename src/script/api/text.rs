@@ -1,0 +1,108 @@
+//! Fonts and text.
+
+use std::path::Path;
+
+use glam::DVec2;
+use mlua::{BString, IntoLua};
+use serde_json::json;
+
+use super::{
+    data::to_lua,
+    gfx::color,
+    records::{Run, TextStyle, Vector},
+};
+use crate::{
+    raster::{
+        DrawnFont, Font, Image, Texture,
+        text::{Inks, Style},
+    },
+    script::{
+        assets,
+        host::Host,
+        vm::{
+            arguments::{Numbers, Optional, Pointer, Record, Text},
+            error::NativeResult,
+            native::Natives,
+        },
+    },
+    storage::{normalized, plain_text},
+};
+
+pub fn register(natives: &mut Natives) {
+    natives.attempt("load_font", |host, _, (path, size): (BString, f64)| {
+        let (font, weight) = assets::load(host, &path.to_string(), |bytes, budget| {
+            let weight = bytes.len() + 64 * (size * size) as usize;
+            budget.reserve(weight)?;
+            Ok((Font::decode(bytes.to_vec(), size)?, weight))
+        })?;
+        Ok(host.state.objects.add(Box::new(font), weight))
+    });
+    natives.attempt("load_bmfont", load_bmfont);
+    natives.ffi("grid_font", |host: &mut Host, id: u32, w: u32, h: u32, characters: Text, length: u32| {
+        let image = host.state.objects.get::<Image>(id)?;
+        let weight = 4 * image.size().element_product() as usize;
+        host.check_room(weight)?;
+        let font = DrawnFont::of_grid(image, [w as usize, h as usize], &characters.get(length))?;
+        NativeResult::Ok(host.state.objects.add(Box::new(Font::from(font)), weight))
+    });
+    natives.ffi("text", text);
+    natives.ffi(
+        "text_size",
+        |host: &mut Host, out: Pointer<Vector>, bytes: Text, length: u32, style: Pointer<TextStyle>| {
+            let TextStyle { font, scale, wrap, .. } = style.get();
+            let font =
+                host.state.objects.optional::<Box<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
+            out.put(Style { font, scale, align: 0.0, wrap: Optional(wrap).get() }.measure(&bytes.get(length)));
+            NativeResult::Ok(())
+        },
+    );
+}
+
+fn load_bmfont(host: &mut Host, lua: &mlua::Lua, path: BString) -> NativeResult<impl IntoLua + use<>> {
+    let name = normalized(&path.to_string());
+    let (mut files, mut weight) = (json!({ &name: true }), 0);
+    let font = assets::load(host, &name, |bytes, budget| {
+        weight = 4 * bytes.len();
+        DrawnFont::of_bmfont(&String::from_utf8_lossy(&plain_text(&bytes)), |page| {
+            let page = normalized(&Path::new(&name).with_file_name(page).to_string_lossy());
+            let bytes = host.state.files.read(&page).map_err(|missing| missing.to_string())?;
+            let texture = Texture::decode(&bytes, |width, height| {
+                budget.reserve_image(width, height)?;
+                weight += 4 * width * height;
+                budget.reserve(weight)
+            });
+            files[&page] = true.into();
+            Ok(texture.map_err(|why| format!("cannot load {page:?}: {why}"))?.into())
+        })
+    })?;
+    let id = host.state.objects.add(Box::new(Font::from(font)), weight);
+    Ok(to_lua(lua, &json!({ "id": id, "files": files }))?)
+}
+
+/// `runs` gives colours to the start of the text. The rest has `ink`.
+fn text(
+    host: &mut Host,
+    bytes: Text,
+    length: u32,
+    x: f64,
+    y: f64,
+    ink: f64,
+    style: Pointer<TextStyle>,
+    runs: Numbers,
+) -> NativeResult {
+    let TextStyle { font, scale, align, wrap, reveal, shadow, outline } = style.get();
+    let font = host.state.objects.optional::<Box<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
+    let (style, text) = (Style { font, scale, align, wrap: Optional(wrap).get() }, bytes.get(length));
+    // Where bytes are not UTF-8, the text is longer than they are.
+    let end_of = |run: &Run| match text.len() == length as usize {
+        true => run.length as usize,
+        false => bytes.get(run.length as u32).len(),
+    };
+    let runs: Vec<_> = Run::all_in(runs.get()).iter().map(|run| (end_of(run), color(run.color))).collect();
+    let hidden = Optional(reveal).get().and_then(|count| text.char_indices().nth(count as usize));
+    let [shadow, outline] = [shadow, outline].map(|number| Optional(number).get().map(color));
+    let inks =
+        Inks { runs: &runs, rest: color(ink), shown: hidden.map_or(usize::MAX, |(offset, _)| offset), shadow, outline };
+    host.state.graphics.paint(|painter| painter.inked_text(&text, DVec2::new(x, y), &inks, &style));
+    Ok(())
+}
