@@ -23,7 +23,8 @@ local KEYS = words [[
   x y z w h r x1 y1 x2 y2 angle vx vy spin vertices hitbox min max mesh position rotation scale scale_x origin tint
   alpha flip_x font align wrap zoom bounds shake life speed gravity drag size colors image volume pitch pan loop wave
   freq slide length attack decay text legend palette type density friction bounce sensor bullet anchor axis limits
-  motor max_force stiffness damping title rate width
+  motor max_force stiffness damping title rate width fill reveal shadow outline slope step snap response diagonal
+  range frames fps tags radius strength threshold dither distance fade icon columns rows chars
 ]]
 
 local function dot() return { x = dice:int(0, 9), y = dice:int(0, 9), z = 0 } end
@@ -44,9 +45,11 @@ local function new_objects()
     map = carom.tilemap { text = "##\n.#", legend = legend },
     font = gfx.font("fixtures/square.ttf", 8),
     mesh = collide3.mesh { vec3(), vec3(9, 0, 0), vec3(0, 9, 0) },
+    animation = gfx.animation("fixtures/images/blink.aseprite"),
     body = body,
     other = other,
   }
+  objects.flow = objects.map:flow { x = 1, y = 17 }
   if physics then
     objects.space, objects.removed = physics.world(), box()
     objects.space:remove(objects.space:add(objects.removed))
@@ -129,6 +132,18 @@ local function hard_to_find()
     ["input.down"] = { "a" },
     ["input.pressed"] = { "a" },
     ["input.released"] = { "a" },
+    ["input.repeated"] = { "a" },
+    ["input.vector"] = { "a", "d", "w", "s" },
+    ["input.bindings"] = { "hop" },
+    ["audio.effect"] = { "coin" },
+    ["gfx.effect"] = { dice:pick(words "blur bloom pixelate palette"), {} },
+    ["gfx.animation"] = { { frames = { objects.image }, tags = { a = { 1, 1 } } } },
+    ["gfx.panel"] = { objects.image, 1, 1, 9, 9, 1 },
+    ["gfx.gradient"] = { 1, 1, 9, 9, "red", "blue" },
+    ["collide.walk"] = { objects.body, 1, 1, objects.map, { step = 2 } },
+    recolor = { false, { red = "blue" } },
+    set = { false, 1, 1, "#" },
+    slice = { false, "eye" },
     ["input.stick"] = { "left" },
     ["audio.sound"] = { "fixtures/sounds/beep.wav" },
     ["math.ease"] = { "out_back", 1 },
@@ -143,6 +158,8 @@ local function torment(name, fn, owner)
   carom.config { width = 64, height = 64 }
   gfx.target()
   gfx.clip()
+  gfx.mask()
+  input.bind { hop = "space" }
   gfx.camera(0, 0, { angle = dice:pick { 0, 0, 1 }, zoom = dice:pick { 1, 1, 3 } })
   local skipped, arguments, working, successes = owner and 1 or 0, hard_to_find()[name] or {}, {}, 0
   for _ = 1, CALLS do
@@ -163,7 +180,8 @@ local function torment(name, fn, owner)
     place = (place or dice:int(1, dice:int(1, 7))) + skipped
     arguments[place] = spoiled(arguments[place])
   end
-  assert.is_true(successes > 0 or name == "gfx.pop" or os.getenv("CAROM_FUZZ_SEED") ~= nil, "no call ever worked")
+  local needs_context = name == "gfx.pop" or name == "carom.wait"
+  assert.is_true(successes > 0 or needs_context or os.getenv("CAROM_FUZZ_SEED") ~= nil, "no call ever worked")
 end
 
 local STANDARD = " abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min modf pow "
@@ -182,17 +200,20 @@ for global, module in pairs(modules) do
   end
 end
 it("table.remove_if", function() torment("table.remove_if", table.remove_if) end)
+it("table.sort_by", function() torment("table.sort_by", table.sort_by) end)
 
 local METHODS = {
-  image = "sub grid get_pixel",
+  image = "sub grid get_pixel recolor",
+  animation = "frame length slice",
+  flow = "distance direction",
   emitter = "emit draw count clear",
   world = "add remove has items count update",
   tracker = "update",
   rng = "float int chance pick weighted shuffle normal direction clone state set_state",
   sound = "play",
   voice = "stop set playing",
-  timer = "cancel",
-  map = "draw get set cell objects tiles",
+  timer = "cancel is_over ignore_freeze",
+  map = "draw get set cell objects tiles path flow image",
   space = physics and "add remove step impulse force mass sleeping contacts joint",
   joint = physics and "remove",
 }

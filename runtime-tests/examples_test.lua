@@ -1,20 +1,27 @@
 -- Each example, with the mouse at a place and some buttons held for half a second.
 local SCENES = {
   aim = { 520, 90 },
+  animation = { 0, 0, "space" },
   camera = { 300, 200, "right", "e" },
   canvas = { 420, 220, "mouse_left" },
+  cutscene = { 0, 0 },
   diagonal = { 0, 0, "right", "up" },
   dice = { 0, 0, "backspace" },
+  effects = { 0, 0, "right" },
+  lights = { 300, 170 },
   noise = { 0, 0, "right" },
+  paths = { 590, 60 },
   picking = { 160, 90 },
   projectiles = { 460, 160, "mouse_left" },
   rays = { 225, 75 },
+  rebinding = { 0, 0, "enter" },
   shapes = { 90, 90, "mouse_left" },
   sliding = { 520, 250 },
   sprites = { 300, 60 },
   text = { 400, 0 },
   tweens = { 480, 0, "mouse_left" },
   vision = { 400, 190 },
+  walking = { 0, 0, "right" },
   waves = { 200, 0 },
 }
 

@@ -1,14 +1,18 @@
-//! `cargo run --release --example benchmarks [-- calls frames maps narrow raster]`
+//! `cargo run --release --example benchmarks [-- calls effects flows frames maps narrow paths raster]`
 //!
 //! Each figure is the best of several rounds, taken in turn with its peer's. docs/performance.md has the results.
 
 // The core is private to the library, so its source is built in here too, and most of it goes unused.
 #![allow(dead_code, unused_imports)]
 
+#[path = "../../src/tilemap/cave.rs"]
+mod cave;
 #[path = "../../src/collide/mod.rs"]
 mod collide;
 #[path = "../../src/math/mod.rs"]
 mod math;
+#[path = "../../src/tilemap/paths.rs"]
+mod paths;
 #[path = "../../src/raster/mod.rs"]
 mod raster;
 #[path = "../../src/collide/tests/samples.rs"]
@@ -21,6 +25,7 @@ mod twins;
 mod drawing;
 mod narrow_phase;
 mod scripts;
+mod searches;
 
 use std::time::Instant;
 
@@ -41,11 +46,14 @@ fn race<const N: usize>(rounds: usize, mut runners: [&mut dyn FnMut(); N]) -> [f
 }
 
 fn main() {
-    let groups: [(&str, fn()); 5] = [
+    let groups: [(&str, fn()); 8] = [
         ("calls", scripts::calls),
+        ("effects", scripts::effects),
+        ("flows", scripts::flows),
         ("frames", scripts::frames),
         ("maps", scripts::maps),
         ("narrow", narrow_phase::run),
+        ("paths", searches::run),
         ("raster", drawing::run),
     ];
     let wanted: Vec<String> = std::env::args().skip(1).collect();

@@ -83,3 +83,20 @@ pub fn maps() {
     let [small, large] = race(30, [&mut || play(&mut small, 10), &mut || play(&mut large, 10)]);
     println!("  a 1,000 by 1,000 map: {:.2} ms, {:.2} times as long as a 50 by 50 one", large * 100.0, large / small);
 }
+
+pub fn flows() {
+    let [mut follow, mut moves] = ["follow", "move"].map(|name| scene("crowd.lua", name, 1));
+    let [follow, moves] = race(60, [&mut || play(&mut follow, 1), &mut || play(&mut moves, 1)]);
+    println!("  5,000 bodies follow a flow in {:.2} ms, {:.2} of the time to move them", follow * 1e3, follow / moves);
+}
+
+pub fn effects() {
+    let names = "blur wide_blur bloom wide_bloom vignette scanlines pixelate fringe grade palette large_palette glows";
+    for name in names.split(' ') {
+        let [mut effect, mut blends, mut bare] = [name, "blends", "bare"].map(|name| scene("effects.lua", name, 1));
+        let [effect, blends, bare] =
+            race(60, [&mut || play(&mut effect, 1), &mut || play(&mut blends, 1), &mut || play(&mut bare, 1)]);
+        let (effect, blends) = (effect - bare, blends - bare);
+        println!("  {name}: {:.2} ms, as long as {:.1} blends of the screen", effect * 1e3, 20.0 * effect / blends);
+    }
+}

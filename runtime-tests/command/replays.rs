@@ -39,7 +39,7 @@ fn a_recording_that_is_not_whole_is_played_in_part_or_refused() {
     replay(&whole[..whole.len() - 32]).ends_with(0, "its first 89 frames");
     replay(&whole[..12]).ends_with(2, "header");
     replay(b"PK\x03\x04 something else entirely").ends_with(2, "not a Carom recording");
-    replay(&[&whole[..8], &[2], &whole[9..]].concat()).ends_with(2, "newer version");
+    replay(&[&whole[..8], &[3], &whole[9..]].concat()).ends_with(2, "newer version");
 }
 
 #[test]

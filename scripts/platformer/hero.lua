@@ -1,5 +1,5 @@
--- The hero's four poses: standing, two of running, and jumping.
-return gfx
+-- The hero's poses.
+local frames = gfx
   .image {
     palette = { r = "#6b3fa0", s = "#ffd7b0", k = "#22203a", b = "#1f5c57", w = "#ffb238" },
     text = [[
@@ -18,3 +18,5 @@ return gfx
   ]],
   }
   :grid(10, 12)
+
+return gfx.animation { frames = frames, fps = 9, tags = { stand = { 1, 1 }, run = { 2, 3 }, jump = { 4, 4 } } }

@@ -5,9 +5,8 @@ carom.config { title = "Platformer", width = 320, height = 180 }
 local RUN_SPEED, ACCELERATION = 110, 900
 local GRAVITY, JUMP_SPEED, FASTEST_FALL = 800, 270, 360
 local COYOTE_TIME = 0.08 -- how long after leaving a ledge a jump still works
-local STEP_DOWN = 4 -- keeps the feet on a slope that falls away
 
-local hero_frames = require("hero")
+local hero_poses = require("hero")
 local map = carom.tilemap("level.tmx")
 local spikes = map:tiles("spike")
 
@@ -32,7 +31,7 @@ local function move_lifts()
 end
 
 local function run_and_jump(dt)
-  local run, solids = math.sign(input.direction().x), { map, lifts }
+  local run = math.sign(input.direction().x)
   hero.facing = run ~= 0 and run or hero.facing
   hero.vx = math.approach(hero.vx, run * RUN_SPEED, ACCELERATION * dt)
   hero.vy = math.min(hero.vy + GRAVITY * dt, FASTEST_FALL)
@@ -43,15 +42,8 @@ local function run_and_jump(dt)
     hero.vy = hero.vy / 2
   end
 
-  -- Across and then down, on a copy with no velocity, so that a slope neither slows the hero nor slides them down it.
-  local body = { x = hero.x, y = hero.y, w = hero.w, h = hero.h }
-  local across = collide.move(body, hero.vx * dt, 0, solids)
-  local is_walking = hero.airtime == 0 and collide.sweep(body, 0, STEP_DOWN, solids)
-  local down = collide.move(body, 0, is_walking and STEP_DOWN or hero.vy * dt, solids, "stop")
-  hero.x, hero.y = body.x, body.y
-  if hero.vx < 0 and across.left or hero.vx > 0 and across.right then hero.vx = 0 end
-  if #down > 0 then hero.vy = 0 end
-  hero.airtime = down.ground and hero.vy >= 0 and 0 or hero.airtime + dt
+  local hits = collide.walk(hero, hero.vx * dt, hero.vy * dt, { map, lifts })
+  hero.airtime = hits.ground and hero.vy >= 0 and 0 or hero.airtime + dt
 end
 
 local function touch_things()
@@ -93,8 +85,8 @@ function draw()
   end
   gfx.rect(flag.x, flag.y, 2, flag.h, "white")
   gfx.polygon({ flag.x + 2, flag.y, flag.x + 16, flag.y + 5, flag.x + 2, flag.y + 10 }, "#ff5d73")
-  local pose = hero.airtime > 0 and 4 or math.abs(hero.vx) < 5 and 1 or 2 + math.floor(seconds * 9) % 2
-  gfx.sprite(hero_frames[pose], hero.x - 1, hero.y, { flip_x = hero.facing < 0 })
+  local pose = hero.airtime > 0 and "jump" or math.abs(hero.vx) < 5 and "stand" or "run"
+  gfx.sprite(hero_poses:frame(seconds, pose), hero.x - 1, hero.y, { flip_x = hero.facing < 0 })
 
   gfx.camera()
   gfx.text(("%.2f s   coins %d"):format(seconds, coin_count), 4, 4)

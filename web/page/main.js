@@ -40,16 +40,21 @@
     }
   }
 
+  const reportFullscreen = () => player.call("fullscreen", Boolean(document.fullscreenElement));
+
   function listen() {
     pads = listenToPads(player);
     const devices = [listenToKeyboard(player, offerRecording), listenToPointer(player), pads];
     function releaseAll() {
-      player.call("release_all");
+      player.call("focus", false);
       devices.forEach((device) => device.forget());
     }
     addEventListener("blur", releaseAll);
-    document.addEventListener("visibilitychange", () => document.hidden && releaseAll());
-    addEventListener("pagehide", () => player.call("close_files"));
+    const regainFocus = () => document.hasFocus() && player.call("focus", true);
+    addEventListener("focus", regainFocus);
+    document.addEventListener("visibilitychange", () => (document.hidden ? releaseAll() : regainFocus()));
+    document.addEventListener("fullscreenchange", reportFullscreen);
+    addEventListener("pagehide", () => player.call("close"));
     element("download").addEventListener("click", offerRecording);
     setInterval(() => speaker.feed(player), 10);
   }
@@ -77,6 +82,7 @@
       print: (stream, bytes) => printers[stream === "output" ? "output" : "errors"](bytes),
       play: (_, bytes) => speaker.play(bytes),
       notice: (text) => display.notify(text),
+      icon: (width, pixels) => display.setIcon(Number(width), pixels),
       fail,
       show(text, pixels) {
         /** @type {View} */
@@ -84,6 +90,7 @@
         rate = view.rate;
         isRunning = view.error === null && !view.isOver;
         display.show(view, pixels);
+        if (view.fullscreenRequest !== null) display.setFullscreen(view.fullscreenRequest).catch(reportFullscreen);
       },
     });
     player.call("start", Date.now() / 1000);

@@ -10,6 +10,8 @@
  * @property {number} rate Frames a second.
  * @property {string | null} error
  * @property {boolean} isOver
+ * @property {boolean} showsCursor
+ * @property {boolean | null} fullscreenRequest
  */
 
 const display = {
@@ -21,11 +23,12 @@ const display = {
    * @param {View} view
    * @param {Uint8Array} pixels
    */
-  show({ width, height, title, error, isOver }, pixels) {
+  show({ width, height, title, error, isOver, showsCursor }, pixels) {
     if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
     const data = new Uint8ClampedArray(/** @type {ArrayBuffer} */ (pixels.buffer), pixels.byteOffset, pixels.length);
     this.canvas.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
     this.fit();
+    element("stage").style.cursor = showsCursor ? "" : "none";
     if (document.title !== title) document.title = title;
     if (error !== null) this.stop(error, true);
     else if (isOver) this.notify("The game has ended. Reload the page to play again.");
@@ -61,9 +64,28 @@ const display = {
     );
   },
 
+  /**
+   * It fails unless the player has just pressed something.
+   * @param {boolean} isOn
+   */
+  async setFullscreen(isOn) {
+    if (isOn === Boolean(document.fullscreenElement)) return;
+    await (isOn ? document.body.requestFullscreen() : document.exitFullscreen());
+  },
+
   toggleFullscreen() {
-    const change = document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen?.();
-    change?.catch(() => this.notify("Fullscreen is not allowed here."));
+    this.setFullscreen(!document.fullscreenElement).catch(() => this.notify("Fullscreen is not allowed here."));
+  },
+
+  /**
+   * @param {number} width
+   * @param {Uint8Array} pixels
+   */
+  setIcon(width, pixels) {
+    const image = new ImageData(Uint8ClampedArray.from(pixels), width);
+    const canvas = Object.assign(document.createElement("canvas"), { width, height: image.height });
+    canvas.getContext("2d")?.putImageData(image, 0, 0);
+    element("icon").setAttribute("href", canvas.toDataURL());
   },
 
   /**

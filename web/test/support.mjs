@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
 export const root = path.join(import.meta.dirname, "../..");
-export const GAMES = ["asteroids.lua", "breakout.lua", "platformer", "slingshot.lua", "stealth.lua", "survivors.lua"];
+export const GAMES = "asteroids.lua breakout.lua dungeon platformer slingshot.lua stealth.lua survivors.lua".split(" ");
 
 const program = process.env.CAROM ?? path.join(root, "target/debug/carom");
 const browserName = process.env.CAROM_BROWSER ?? "chromium";
