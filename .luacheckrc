@@ -13,7 +13,7 @@ stds.compat = {
 stds.carom = {
   globals = { "init", "update", "draw", "reloaded" },
   read_globals = {
-    table = { fields = { "remove_if" } },
+    table = { fields = { "remove_if", "sort_by" } },
     math = {
       fields = {
         "tau", "clamp", "lerp", "remap", "sign", "round", "wrap", "approach", "damp", "angle_diff", "approach_angle",
