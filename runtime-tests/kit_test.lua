@@ -207,6 +207,10 @@ describe("data", function()
     assert.same({ 2, 4, 1, 3 }, { list[1][1], list[2][1], list[3][1], list[4][1] })
   end)
 
+  it("in a list whose length is not a number is refused", function()
+    refuses("a list with a length", rng.shuffle, setmetatable({}, { __len = function() return 0 / 0 end }))
+  end)
+
   it("has utf8", function()
     local utf8 = require("utf8")
     assert.same({ 3, "é€", 0x20ac }, { utf8.len("aé€"), utf8.char(233, 8364), utf8.codepoint("€") })

@@ -205,7 +205,7 @@ end
 function check.list(name, arg, value)
   if type(value) ~= "table" then wrong(name, arg, "a list", value) end
   local length = #value
-  if type(length) ~= "number" then wrong(name, arg, "a list with a length", value) end
+  if type(length) ~= "number" or length ~= length then wrong(name, arg, "a list with a length", value) end
   return length
 end
 
