@@ -181,7 +181,9 @@ local function torment(name, fn, owner)
     arguments[place] = spoiled(arguments[place])
   end
   local needs_context = name == "gfx.pop" or name == "carom.wait"
-  assert.is_true(successes > 0 or needs_context or os.getenv("CAROM_FUZZ_SEED") ~= nil, "no call ever worked")
+  -- Only the usual search is known to reach a working call of every function.
+  local is_usual = not (os.getenv("CAROM_FUZZ_SEED") or os.getenv("CAROM_FUZZ_CALLS"))
+  assert.is_true(successes > 0 or needs_context or not is_usual, "no call ever worked")
 end
 
 local STANDARD = " abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min modf pow "
