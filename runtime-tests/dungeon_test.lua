@@ -26,6 +26,7 @@ local ADVICE = [[
 
 it("is won by a knight who follows the paths and strikes what comes near", function()
   local game = begin(1)
+  game:eval("function draw() end") -- Lighting thousands of frames would take most of the time.
   for turn = 1, 3000 do
     local dx, dy, strikes = unpack(game:eval(ADVICE))
     local keys = { left = dx < -2, right = dx > 2, up = dy < -2, down = dy > 2, space = strikes and turn % 2 == 0 }
