@@ -58,3 +58,11 @@ fn only_the_save_folder_can_be_written() {
     assert_eq!(folder.carom("game.lua --save-dir saves").succeeds(), "nil\tnil\n".repeat(5) + "a\n2\n");
     assert_eq!(["outside", "game.lua", "saves/game.lua"].map(|name| folder.text(name)), ["kept", source, "a\n2"]);
 }
+
+#[test]
+fn tasks_paths_effects_and_data_are_the_same_with_trust() {
+    let suite = crate::support::in_repository("runtime-tests/kit_test.lua");
+    assert!(
+        Folder::with(&[]).command(crate::support::CAROM, "test --trust").arg(suite).output().unwrap().status.success()
+    );
+}

@@ -25,13 +25,17 @@ impl Desktop {
         let folder = Folder::with(files);
         let mut server = folder
             .command("Xvfb", &format!("-displayfd 1 -nolisten tcp -noreset -fbdir . -screen 0 {WIDTH}x{HEIGHT}x24"));
-        let has_tools = ["xdotool", "setxkbmap"].iter().all(|tool| Command::new(tool).arg("-version").output().is_ok());
+        let has_tools =
+            ["xdotool", "setxkbmap", "xprop"].iter().all(|tool| Command::new(tool).arg("-version").output().is_ok());
         let Some(mut server) =
             has_tools.then(|| server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()).flatten()
         else {
-            assert!(std::env::var_os("CAROM_NEEDS_WINDOW").is_none(), "Xvfb, xdotool or setxkbmap is missing");
+            assert!(std::env::var_os("CAROM_NEEDS_WINDOW").is_none(), "Xvfb, xdotool, setxkbmap or xprop is missing");
             // Not `eprintln`, which the test harness would hide.
-            _ = writeln!(std::io::stderr(), "skipped a test of the window: it needs Xvfb, xdotool and setxkbmap");
+            _ = writeln!(
+                std::io::stderr(),
+                "skipped a test of the window: it needs Xvfb, xdotool, setxkbmap and xprop"
+            );
             return None;
         };
         let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -51,6 +55,12 @@ impl Desktop {
         assert!(
             self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap().status.success()
         );
+    }
+
+    /// Reads or sets a property of the window called `game`, as a window manager would.
+    fn xprop(&self, arguments: &str) -> String {
+        let mut command = self.folder.command("xprop", &format!("-name game {arguments}"));
+        String::from_utf8(command.env("DISPLAY", &self.display).output().unwrap().stdout).unwrap()
     }
 
     /// Xvfb keeps its screen in a file, which ends with the pixels.
@@ -264,4 +274,35 @@ fn a_click_of_no_duration_counts_and_the_first_window_is_a_whole_multiple() {
     }
     desktop.xdotool("click 5");
     desktop.wait_for("out", "wheel\t-1");
+}
+
+#[test]
+fn a_game_has_its_icon_hides_the_pointer_and_hears_of_focus_fullscreen_and_its_end() {
+    let source = "local icon = gfx.canvas(2, 2)
+    carom.config { width = 100, height = 50, icon = icon } carom.on_quit(function() print 'goodbye' end)
+    function update()
+      local now = tostring(carom.focused()) .. ' ' .. tostring(carom.fullscreen())
+      if now ~= before then before = now print(now) end
+      if input.pressed 'h' then input.cursor(false) end
+      if input.pressed 's' then input.cursor(true) end
+      if input.pressed 'q' then carom.quit() end
+    end
+    function draw() gfx.clear 'navy' end";
+    let Some(mut desktop) = Desktop::start(&[("game.lua", source)]) else { return };
+    desktop.launch(CAROM, "game.lua --record all.rec");
+    assert!(desktop.xprop("-f _NET_WM_ICON 32c -notype _NET_WM_ICON").starts_with("_NET_WM_ICON = 64, 64,"));
+    let has_pointer = || (100..110).any(|y| desktop.row(y).iter().any(|&pixel| pixel != 0x80));
+    // Xvfb draws no pointer until a window has chosen one.
+    desktop.xdotool("mousemove 100 100 key h sleep 0.2 key s");
+    wait_until("the pointer", has_pointer);
+    desktop.xdotool("key h");
+    wait_until("the pointer to go", || !has_pointer());
+
+    desktop.xprop("-f _NET_WM_STATE 32a -set _NET_WM_STATE _NET_WM_STATE_FULLSCREEN");
+    desktop.wait_for("out", "true true");
+    desktop.xdotool("search --maxdepth 0 --name .* windowfocus");
+    desktop.wait_for("out", "false true");
+    desktop.xdotool("search --name game windowfocus --sync key q");
+    assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "goodbye"));
+    assert_eq!(desktop.folder.carom("game.lua --headless --replay all.rec").succeeds(), desktop.folder.text("out"));
 }

@@ -105,6 +105,23 @@ fn a_loop_plays_until_stopped_at_the_master_volume() {
 }
 
 #[test]
+fn music_fades_across_and_each_group_has_its_volume() {
+    let looped = |pan| Settings { looping: true, pan, ..PLAIN };
+    let [left, right] = render(|audio, frame| match frame {
+        0 => audio.set_music(Some((tone("sine", 440.0, 440.0), looped(-1.0))), 0.0, frame),
+        12 => audio.set_music(Some((tone("sine", 660.0, 660.0), looped(1.0))), 0.4, frame),
+        42 => audio.volumes[Group::Sounds as usize] = 0.0,
+        48 => audio.volumes[Group::Music as usize] = 0.25,
+        _ => {}
+    });
+    let near = |samples: &[f32], time: f64| peak(&samples[(time * RATE) as usize..][..200]) / peak(&left);
+    for (time, old, new) in [(0.1, 1.0, 0.0), (0.41, 0.5, 0.5), (0.77, 0.0, 1.0), (0.95, 0.0, 0.25)] {
+        assert_near(old, near(&left, time), 0.06);
+        assert_near(new, near(&right, time), 0.06);
+    }
+}
+
+#[test]
 fn a_file_plays_at_its_own_rate_decoded_or_streamed() {
     let [decoded, _] = play(&Rc::new(Sound::decode("", wav(), |_| Ok(())).unwrap()), PLAIN);
     assert_near(250.0, cycles(&decoded), 2.0);

@@ -81,8 +81,13 @@ end
 ---@param music_path string?
 local function load_changed_assets(reload, music_path)
   -- Each reload leaves copies as garbage. To load those again too would double them with every save.
-  if #assets_of(reload.changed) > 1 then collectgarbage() end
-  for _, state in ipairs(assets_of(reload.changed)) do
+  local assets = assets_of(reload.changed)
+  if #assets > 1 then
+    assets = {} -- luacheck: ignore 311
+    collectgarbage()
+    assets = assets_of(reload.changed)
+  end
+  for _, state in ipairs(assets) do
     reload.assets[state] = state.kind.load_again(state)
   end
   if reload.changed[music_path] then

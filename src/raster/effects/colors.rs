@@ -30,10 +30,16 @@ fn channels(color: u32) -> [i32; 3] {
 }
 
 /// How far a dither has to push a colour to reach the next: the mean gap between each colour and its nearest.
+#[inline(always)]
 fn spacing(colors: &[Color]) -> f32 {
-    let gap = |a: &Color, b: &Color| channels(a.0).iter().zip(channels(b.0)).map(|(a, b)| (a - b).abs()).max();
-    let nearest = |a: &Color| colors.iter().filter_map(|b| gap(a, b)).filter(|&gap| gap > 0).min().unwrap_or(0);
-    colors.iter().map(nearest).sum::<i32>() as f32 / colors.len() as f32
+    let mut total = 0;
+    for own in colors {
+        let gap = |other: &Color, shift: u32| (own.0 >> shift & 255).abs_diff(other.0 >> shift & 255);
+        // One less, so that the gap of an equal colour wraps round to the largest.
+        let lessened = colors.iter().map(|other| gap(other, 16).max(gap(other, 8)).max(gap(other, 0)).wrapping_sub(1));
+        total += lessened.fold(u32::MAX, u32::min).wrapping_add(1);
+    }
+    total as f32 / colors.len() as f32
 }
 
 /// Gives each pixel the nearest of the colours, and keeps its alpha. The source's rows are `width` long, from row `top`.
@@ -52,7 +58,7 @@ pub fn reduce(source: &[u32], out: &mut [u32], [width, top]: [usize; 2], colors:
         if spread > 0.0 {
             let pushes = DITHER_ORDER[(top + y) % 4].map(|order| (spread * (7.5 - f32::from(order)) / 16.0) as i16);
             let pushes: [i16; 16] = std::array::from_fn(|byte| if byte % 4 == 3 { 0 } else { pushes[byte / 4] });
-            let push = |(byte, push): (&mut u8, &i16)| *byte = (i16::from(*byte) + push).clamp(0, 255) as u8;
+            let push = |(byte, push): (&mut u8, &i16)| *byte = i16::from(*byte).wrapping_add(*push).clamp(0, 255) as u8;
             let (fours, rest) = bytemuck::cast_slice_mut::<u32, u8>(&mut shades).as_chunks_mut::<16>();
             fours.iter_mut().for_each(|four| four.iter_mut().zip(&pushes).for_each(push));
             rest.iter_mut().zip(&pushes).for_each(push);
@@ -72,7 +78,7 @@ struct Nearest {
 }
 
 impl Nearest {
-    const HASH_BITS: u32 = 13;
+    const HASH_BITS: u32 = 14;
 
     fn new(colors: &[Color]) -> Nearest {
         Nearest { colors: colors.iter().map(|color| color.0 | 0xff00_0000).collect(), known: Box::new([[0; 2]; _]) }

@@ -164,6 +164,7 @@ function collide.move(shape, dx, dy, target, response)
 end
 
 local WALK_OPTIONS = check.names "slope step snap response"
+local GAIT_FIELDS = { "dx", "dy", "vx", "vy", "slope", "step", "snap", "response" }
 local Answer, gait, no_answers = native.Answer, native.Walk.new(), buffers.of {}
 
 -- Walks again with each answer that the core asks for, until it has all.
@@ -175,7 +176,7 @@ local Answer, gait, no_answers = native.Answer, native.Walk.new(), buffers.of {}
 local function walk_by_answers(name, buffer, respond, found)
   -- The response function may walk other bodies.
   local own_gait, answers, numbers = native.Walk.new(), {}, buffers.borrow()
-  for field in string.gmatch("dx dy vx vy slope step snap response", "%S+") do
+  for _, field in ipairs(GAIT_FIELDS) do
     own_gait[field] = gait[field]
   end
   local count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
