@@ -83,13 +83,13 @@ describe("a rewind is refused, and leaves the game as it was,", function()
 
   it("if a picture differs", function()
     refused(
-      "function draw()\nif carom.frame() == 7 then mark = carom.clock() gfx.text(('%.9f'):format(mark), 0, 0) end end",
-      "differently at frame 8\n[^\n]*:2: carom.clock"
+      "function draw()\nif carom.frame() >= 7 then gfx.text(('%.9f'):format(carom.clock()), 0, 0) end end",
+      "differently at frame %d+\n[^\n]*:2: carom.clock"
     )
   end)
 
   it("if only a variable differs", function()
-    refused("local a = 1\n\nmark = { { carom.clock() } } function update() end", "variables.* frame 45\n[^\n]*:3: ")
+    refused("local a = 1\n\nfunction update() mark = { { carom.clock() } } end", "variables.* frame %d+\n[^\n]*:3: ")
   end)
 
   it("if the game fails on the way", function()
@@ -101,6 +101,15 @@ describe("a rewind is refused, and leaves the game as it was,", function()
     assert.error_matches(function() game:rewind(1) end, "fails at frame 1: .*:1: late")
     assert.equal(2, game:get "carom.frame()")
   end)
+end)
+
+it("a rewind goes ahead, or is refused, but never changes what the clock gave before", function()
+  local game = sim.source "local mark = carom.clock() function update() end"
+  assert(game:reload "local mark = carom.clock() function update() return end")
+  game:step(50)
+  local mark = game:get "mark"
+  local went_back = pcall(game.rewind, game, 5)
+  assert.same({ mark, went_back and 45 or 50 }, game:get "{ mark, carom.frame() }")
 end)
 
 it("a rewind goes ahead where next, a weak table or a coroutine changes nothing", function()

@@ -24,6 +24,7 @@ mod collide;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
 mod input;
+mod last_copy;
 mod limits;
 mod machine;
 mod math;
@@ -36,6 +37,8 @@ mod storage;
 mod suggest;
 mod testing;
 mod tilemap;
+#[cfg(not(target_family = "wasm"))]
+mod tools;
 #[cfg(target_family = "wasm")]
 mod web;
 mod xml;

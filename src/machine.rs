@@ -38,6 +38,10 @@ pub trait Machine: Sync {
     fn read_file(&self, path: &Path, limits: &Limits) -> io::Result<Vec<u8>>;
     /// Leaves the old contents or the new, whenever the process is killed.
     fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
+    /// As `write_file`, for a person's own file: it keeps its permissions, and a link to it stays one.
+    fn rewrite_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.write_file(path, bytes)
+    }
     fn remove_file(&self, path: &Path);
     /// The names in a folder, or `None` if it is not one.
     fn list_folder(&self, path: &Path) -> Option<Vec<OsString>>;

@@ -9,6 +9,8 @@
 mod cave;
 #[path = "../../src/collide/mod.rs"]
 mod collide;
+#[path = "../../src/last_copy.rs"]
+mod last_copy;
 #[path = "../../src/math/mod.rs"]
 mod math;
 #[path = "../../src/tilemap/paths.rs"]

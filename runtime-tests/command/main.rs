@@ -1,5 +1,6 @@
 //! Tests that run the `carom` binary, as a user would.
 
+mod console;
 mod docs;
 mod files;
 mod language;
@@ -15,6 +16,8 @@ mod sound;
 mod structure;
 mod suites;
 mod support;
+#[cfg(target_os = "linux")]
+mod tools;
 #[cfg(target_os = "linux")]
 mod window;
 #[cfg(target_os = "linux")]

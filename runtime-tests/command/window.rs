@@ -47,8 +47,23 @@ impl Desktop {
         let mut command = self.folder.command(program, arguments);
         command.env("DISPLAY", &self.display).env("XMODIFIERS", "@im=absent");
         command.env("PULSE_SERVER", self.folder.path("sound.socket"));
-        self.game = Some(Process(command.stdout(out).stderr(err).spawn().unwrap()));
+        self.game = Some(Process(command.stdin(Stdio::piped()).stdout(out).stderr(err).spawn().unwrap()));
         self.xdotool("search --sync --onlyvisible --name . windowmove --sync 0 0 windowfocus --sync");
+    }
+
+    /// Writes a line to the game's standard input.
+    pub fn tell(&mut self, line: &str) {
+        writeln!(self.game.as_mut().unwrap().0.stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    /// Where the window has this colour.
+    pub fn points_of(&self, color: u32) -> Vec<[usize; 2]> {
+        let file = self.folder.read("Xvfb_screen0");
+        let pixels = file[file.len() - 4 * WIDTH * HEIGHT..].chunks(4).enumerate();
+        pixels
+            .filter(|(_, pixel)| pixel[..3] == color.to_le_bytes()[..3])
+            .map(|(at, _)| [at % WIDTH, at / WIDTH])
+            .collect()
     }
 
     pub fn xdotool(&self, arguments: &str) {
@@ -81,7 +96,7 @@ impl Desktop {
         wait_until(text, || self.folder.text(log).contains(text));
     }
 
-    fn last_line(&self) -> String {
+    pub fn last_line(&self) -> String {
         self.folder.text("out").lines().last().unwrap_or_default().into()
     }
 
@@ -160,7 +175,7 @@ fn the_picture_and_the_mouse_follow_a_resize_and_losing_focus_releases_keys() {
 fn an_error_leaves_a_recording_and_a_save_ends_even_an_endless_loop() {
     let Some(mut desktop) = walker("--max-seconds 600 --record all.rec") else { return };
     desktop.folder.write("lib.lua", "return function() assert(not input.pressed 'up', 'no flying') end");
-    wait_until("the error", || (desktop.xdotool("key Up"), desktop.row(150)[390] == ERROR_PANEL).1);
+    wait_until("the error", || (desktop.xdotool("key Up"), desktop.row(2)[390] == ERROR_PANEL).1);
     desktop.wait_for("err", ".rec\n");
     let command = desktop.folder.text("err").split_once("carom game.lua").unwrap().1.to_owned();
     assert!(

@@ -28,6 +28,7 @@ pub enum Group {
     Sounds,
 }
 
+#[derive(Clone)]
 pub struct Voice {
     pub sound: Rc<Sound>,
     pub settings: Settings,
@@ -41,12 +42,14 @@ pub struct Voice {
     pub stopped: bool,
 }
 
+#[derive(Clone)]
 pub struct Played {
     pub name: String,
     pub frame: u64,
     pub settings: Settings,
 }
 
+#[derive(Clone)]
 pub struct Audio {
     pub voices: BTreeMap<u64, Voice>,
     pub music: Option<u64>,

@@ -10,7 +10,7 @@ use std::{
 use super::limits::{LimitFlags, within};
 use crate::{
     desktop::{
-        self, Capture, CaptureFiles, Desktop, DiskSaves, on_deep_stack,
+        self, Capture, CaptureFiles, Desktop, DiskSaves, console, on_deep_stack,
         terminal::{self, shell_word},
     },
     input::Input,
@@ -65,6 +65,9 @@ pub struct Options {
     /// What saving one of the game's files does
     #[arg(long, value_name = "MODE", default_value = "patch")]
     on_save: OnSave,
+    /// Run each line of standard input in the game, even if that is a pipe. Headless, they run once the game has stopped
+    #[arg(long)]
+    console: bool,
     /// Keep the game's saved data in this folder, also when headless
     #[arg(long, value_name = "DIR")]
     save_dir: Option<PathBuf>,
@@ -136,6 +139,9 @@ impl Options {
 }
 
 pub fn run(source: Source, options: Options) -> Result<u8, String> {
+    if options.console && matches!(source, Source::Pack(_)) {
+        return Err("a packed game has no console".into());
+    }
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
@@ -156,6 +162,7 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
     let window = desktop::Options {
         player,
         verifies: options.verify,
+        wants_console: options.console,
         capture: options.capture_files(),
         command: words.join(" "),
     };
@@ -181,6 +188,14 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
     game.close_files();
     if let Some(fault) = game.fault() {
         terminal::tell(fault);
+    }
+    if options.console && console::is_input_taken(&game) {
+        terminal::warn(console::INPUT_IS_TAKEN);
+    } else if options.console {
+        for line in console::piped_lines() {
+            let outcome = game.run_line(&line);
+            console::answer(&game, outcome);
+        }
     }
     if let Some(difference) = game.difference() {
         terminal::warn(difference);

@@ -30,6 +30,7 @@ enum Boundary {
 /// Squared length, then a preference for up and right among equals, then the move; all as bits.
 type Candidate = (u64, bool, bool, [u64; 2]);
 
+#[derive(Clone)]
 pub struct Escape {
     limit: f64,
     tolerance: f64,

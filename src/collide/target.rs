@@ -36,6 +36,7 @@ pub trait Index {
     fn along(&self, start: &Aabb, direction: DVec2, reach: f64, visit: &mut dyn FnMut(Item, &Shape) -> f64);
 }
 
+#[derive(Clone)]
 struct Collection {
     entry: u32,
     index: Rc<RefCell<dyn Index>>,
@@ -48,7 +49,7 @@ impl Collection {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Target {
     shapes: Vec<(u32, Shape)>,
     collections: Vec<Collection>,

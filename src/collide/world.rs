@@ -5,7 +5,7 @@ use slab::Slab;
 
 use super::{Aabb, Index, Item, Shape, tree::Tree};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct World {
     /// Each shape with its place in the order of adding.
     slots: Slab<(u64, Shape)>,

@@ -2,14 +2,16 @@
 
 use std::{collections::BTreeSet, sync::mpsc::Sender};
 
+use glam::DVec2;
+
 use super::{
     link::{Export, Message},
-    overlay::Letterbox,
     system::Action,
 };
 use crate::{
     input::{Event, names},
     runtime::player::{Command, Tool},
+    tools::Letterbox,
 };
 
 pub struct Controls {
@@ -18,6 +20,8 @@ pub struct Controls {
     held: BTreeSet<&'static str>,
     /// In the game's pixels.
     pointer: Option<[f64; 2]>,
+    /// The pointer as the tools were last told of it.
+    pointer_in_window: Option<(DVec2, Letterbox)>,
     is_fullscreen: bool,
     /// What F11 has asked for.
     fullscreen_request: Option<bool>,
@@ -27,8 +31,10 @@ pub struct Controls {
 fn message_of(key: &str, is_down: bool, has_shift: bool) -> Option<Message> {
     let tool = |tool| Message::Player(Command::Tool(tool));
     Some(match key {
+        "f1" if has_shift => Message::ToggleTuner,
         "f1" => tool(Tool::Timings),
         "f2" => tool(Tool::Hitboxes),
+        "f5" if has_shift => tool(Tool::Replay),
         "f5" => tool(Tool::Restart),
         "f6" => tool(Tool::Pause),
         "f7" => tool(Tool::Rewind { is_held: is_down }),
@@ -48,6 +54,7 @@ impl Controls {
             has_tools,
             held: BTreeSet::new(),
             pointer: None,
+            pointer_in_window: None,
             is_fullscreen: false,
             fullscreen_request: None,
         }
@@ -81,6 +88,10 @@ impl Controls {
             Action::Text(character) if character.is_control() => {}
             Action::Text(character) => self.send(Command::Event(Event::Text(character))),
             Action::Pointer(x, y) => {
+                let place = (DVec2::new(x.into(), y.into()), *letterbox);
+                if self.has_tools && self.pointer_in_window.replace(place) != Some(place) {
+                    _ = self.commands.send(Message::Pointer(place.0, place.1));
+                }
                 let [x, y] = letterbox.to_game(x.into(), y.into());
                 if self.pointer.replace([x, y]) != Some([x, y]) {
                     self.send(Command::Event(Event::Mouse(x, y)));

@@ -40,7 +40,21 @@ pub fn temporary_builder() -> tempfile::Builder<'static, 'static> {
 /// Leaves the old contents or the new, whenever the process is killed.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::create_dir_all(folder_of(path))?;
+    replace(path, bytes, None)
+}
+
+/// As `write_atomically`, for a file that exists. It keeps its permissions, and a link to it stays one.
+pub fn rewrite_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (path, permissions) = (path.canonicalize()?, path.metadata()?.permissions());
+    if permissions.readonly() {
+        return Err(io::Error::other("it is read-only"));
+    }
+    replace(&path, bytes, Some(permissions))
+}
+
+fn replace(path: &Path, bytes: &[u8], permissions: Option<std::fs::Permissions>) -> io::Result<()> {
     let mut file = temporary_builder().tempfile_in(folder_of(path))?;
+    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     file.persist(path)?;

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     runtime::{
         Game,
-        player::{Command, Player},
+        player::{Command, FrontEnd, Player},
         write_png,
     },
     storage::cannot_write,
@@ -41,7 +41,12 @@ fn report(path: &Path, outcome: Result<(), String>) -> String {
 }
 
 /// A GIF takes seconds, so it is written by a thread, which is returned.
-pub fn write(export: Export, player: &mut Player, sender: &Sender<Message>) -> Option<JoinHandle<()>> {
+pub fn write(
+    export: Export,
+    player: &mut Player,
+    front: &mut dyn FrontEnd,
+    sender: Sender<Message>,
+) -> Option<JoinHandle<()>> {
     let text = match export {
         Export::Recording => {
             let path = unused_path(player.game(), "rec");
@@ -51,7 +56,7 @@ pub fn write(export: Export, player: &mut Player, sender: &Sender<Message>) -> O
             let path = unused_path(player.game(), "png");
             report(&path, write_png(&Desktop, &path, &player.view().picture))
         }
-        Export::Gif => match start_gif(player, sender.clone()) {
+        Export::Gif => match start_gif(player, front, sender) {
             Ok(writer) => return Some(writer),
             Err(problem) => problem,
         },
@@ -60,16 +65,17 @@ pub fn write(export: Export, player: &mut Player, sender: &Sender<Message>) -> O
     None
 }
 
-fn start_gif(player: &mut Player, sender: Sender<Message>) -> Result<JoinHandle<()>, String> {
+fn start_gif(player: &mut Player, front: &mut dyn FrontEnd, sender: Sender<Message>) -> Result<JoinHandle<()>, String> {
     let path = unused_path(player.game(), "gif");
     let (width, height) = player.game().size();
     let rate = player.game().config().rate;
+    let mut pictures =
+        player.last_pictures(GIF_SECONDS, front).map_err(|fault| format!("cannot make a GIF: {fault}"))?;
     let mut gif = Gif::create(&path, width, height)?;
-    let mut frames = player.last_frames((GIF_SECONDS * rate) as usize);
     player.notify(format!("writing {}", path.display()));
     Ok(std::thread::spawn(move || {
-        let text =
-            report(&path, frames.try_for_each(|frame| gif.add(&frame, 1, 1.0 / rate)).and_then(|()| gif.finish()));
+        let added = pictures.try_for_each(|(picture, frames)| gif.add(&picture, 1, frames as f64 / rate));
+        let text = report(&path, added.and_then(|()| gif.finish()));
         terminal::tell(&text);
         _ = sender.send(Message::Player(Command::Notice(text)));
     }))

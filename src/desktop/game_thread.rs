@@ -4,16 +4,19 @@ use std::{thread::JoinHandle, time::Duration};
 
 use super::{
     capture::{Capture, CaptureFiles},
-    exports,
+    console, exports,
     link::{Link, Message},
     pads,
     speaker::Speaker,
     terminal,
     watcher::Watcher,
 };
-use crate::runtime::{
-    Game, Launch,
-    player::{self, Command, FrontEnd, Player, View},
+use crate::{
+    runtime::{
+        Game, Launch,
+        player::{self, Command, FrontEnd, Player, View},
+    },
+    tools::Workbench,
 };
 
 pub struct Options {
@@ -21,6 +24,8 @@ pub struct Options {
     pub capture: CaptureFiles,
     /// Whether a replay that differs is a failure.
     pub verifies: bool,
+    /// Whether to have a console even with no terminal.
+    pub wants_console: bool,
     /// How to start this game again, for the line that tells how to replay it.
     pub command: String,
 }
@@ -42,6 +47,8 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     launch.keeps_history = true;
     launch.settings.interrupt = link.interrupt.clone();
     launch.settings.is_reloadable |= options.player.has_tools;
+    launch.settings.has_tools = options.player.has_tools;
+    launch.settings.takes_checkpoints = options.player.has_tools;
     let watcher = options.player.has_tools.then(|| {
         let (sender, interrupt) = (link.sender.clone(), link.interrupt.clone());
         let watcher = Watcher::new(launch.settings.limits, move |changes| {
@@ -58,13 +65,20 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         None if game.exit_code().is_some() || !game.has_frames() => return finish(game, capture, options.verifies),
         None => {}
     }
-    let mut player = Player::new(game, options.player);
+    let has_console = options.player.has_tools && (options.wants_console || console::has_terminal());
+    if has_console && !console::is_input_taken(&game) {
+        console::listen(link.sender.clone(), link.interrupt.clone());
+    } else if options.wants_console {
+        terminal::warn(console::INPUT_IS_TAKEN);
+    }
+    let mut bench = Workbench::new(Player::new(game, options.player));
     let (command, speaker) = (options.command, Speaker::default());
     let mut driver = Driver { link, command, speaker, capture, watcher, watched_count: 0, writers: Vec::new() };
-    driver.play(&mut player);
+    driver.play(&mut bench);
+    console::close();
     drop(driver.link);
     driver.writers.into_iter().for_each(|writer| _ = writer.join());
-    finish(player.into_game(), driver.capture, options.verifies)
+    finish(bench.player.into_game(), driver.capture, options.verifies)
 }
 
 fn finish(mut game: Game, capture: Capture, verifies: bool) -> Result<u8, String> {
@@ -78,28 +92,49 @@ fn finish(mut game: Game, capture: Capture, verifies: bool) -> Result<u8, String
 }
 
 impl Driver {
-    fn play(&mut self, player: &mut Player) {
-        while !player.is_over() {
-            self.watch_new_files(player.game());
-            player.present(|view| self.link.show(view));
-            while let Some(message) = self.link.next_within(Duration::from_secs_f64(player.seconds_to_wait())) {
-                let is_edit = matches!(message, Message::Player(Command::Edited(_)));
-                match message {
-                    Message::Close => return,
-                    Message::Opened => {
-                        let sender = self.link.sender.clone();
-                        pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
-                        player.handle(Command::Begin, self);
-                    }
-                    Message::Player(command) => player.handle(command, self),
-                    Message::Export(export) => self.writers.extend(exports::write(export, player, &self.link.sender)),
+    fn play(&mut self, bench: &mut Workbench) {
+        let screen = self.link.screen();
+        while !bench.player.is_over() {
+            self.watch_new_files(bench.player.game());
+            bench.present(self, &screen);
+            if std::mem::take(&mut self.link.has_shown_progress) {
+                bench.present_again();
+            }
+            while let Some(message) = self.link.next_within(Duration::from_secs_f64(bench.player.seconds_to_wait())) {
+                let is_slow = matches!(message, Message::Player(Command::Edited(_)) | Message::Line(..));
+                if matches!(message, Message::Close) {
+                    return;
                 }
+                self.take(message, bench);
                 // A flood of edits must not keep the game from running.
-                if is_edit && player.seconds_to_wait() == 0.0 {
+                if is_slow && bench.player.seconds_to_wait() == 0.0 {
                     break;
                 }
             }
-            player.advance(self);
+            bench.player.advance(self);
+        }
+    }
+
+    fn take(&mut self, message: Message, bench: &mut Workbench) {
+        let sender = self.link.sender.clone();
+        match message {
+            Message::Opened => {
+                pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
+                bench.handle(Command::Begin, self);
+            }
+            Message::Player(command) => bench.handle(command, self),
+            Message::Pointer(pointer, letterbox) => bench.move_pointer(pointer, letterbox),
+            Message::ToggleTuner => bench.toggle_tuner(self),
+            Message::Export(export) => {
+                let writer = exports::write(export, &mut bench.player, self, sender);
+                self.writers.extend(writer);
+            }
+            Message::Line(line, _done) => {
+                let outcome = bench.player.run_line(&line);
+                console::answer(bench.player.game(), outcome);
+            }
+            Message::Complete(text, reply) => _ = reply.send(bench.player.game().script().completions(&text)),
+            Message::Close => {}
         }
     }
 

@@ -6,10 +6,13 @@ use std::{
     time::{Duration, Instant},
 };
 
+use glam::DVec2;
+
 use crate::{
     input::{Event, names},
     runtime::player::{Command, View},
     script::Interrupt,
+    tools::{Letterbox, Scene},
 };
 
 /// A file that a function key writes.
@@ -23,7 +26,14 @@ pub enum Export {
 pub enum Message {
     Opened,
     Player(Command),
+    /// In the window's pixels.
+    Pointer(DVec2, Letterbox),
+    ToggleTuner,
     Export(Export),
+    /// A line of the console. The sender is dropped once it has been answered.
+    Line(String, Sender<()>),
+    /// The start of a line, and where to send the names that could follow.
+    Complete(String, Sender<Vec<String>>),
     Close,
 }
 
@@ -31,20 +41,22 @@ pub enum Message {
 pub struct Link {
     inbox: Receiver<Message>,
     put_off: VecDeque<Message>,
-    outbox: SyncSender<View>,
+    outbox: SyncSender<Scene>,
     /// For the game's helper threads.
     pub sender: Sender<Message>,
     pub interrupt: Interrupt,
+    /// Whether the window has been given a scene that is not the workbench's, since this was last taken.
+    pub has_shown_progress: bool,
 }
 
 impl Link {
     pub fn new(
         inbox: Receiver<Message>,
-        outbox: SyncSender<View>,
+        outbox: SyncSender<Scene>,
         sender: Sender<Message>,
         interrupt: Interrupt,
     ) -> Link {
-        Link { inbox, put_off: VecDeque::new(), outbox, sender, interrupt }
+        Link { inbox, put_off: VecDeque::new(), outbox, sender, interrupt, has_shown_progress: false }
     }
 
     /// Closing goes before all else, and edits that have piled up become one.
@@ -69,9 +81,10 @@ impl Link {
         self.put_off.pop_front().or_else(|| self.inbox.recv_timeout(patience).ok())
     }
 
-    /// Returns false if the window is still busy with the last view.
-    pub fn show(&self, view: View) -> bool {
-        self.outbox.try_send(view).is_ok()
+    /// Shows a scene, and returns false if the window is still busy with the last one.
+    pub fn screen(&self) -> impl Fn(Scene) -> bool + use<> {
+        let outbox = self.outbox.clone();
+        move |scene| outbox.try_send(scene).is_ok()
     }
 
     /// Shows how far a re-simulation has got, once it takes long enough to notice. Escape, an edit or closing cancels it.
@@ -83,10 +96,9 @@ impl Link {
                 return true;
             }
             shown_at = Instant::now();
-            self.show(View {
-                status: Some(format!("simulating: frame {done} of {total}; Escape cancels")),
-                ..view.clone()
-            });
+            let status = Some(format!("simulating: frame {done} of {total}; Escape cancels"));
+            self.has_shown_progress |=
+                self.screen()(Scene { view: View { status, ..view.clone() }, ..Scene::default() });
             while let Ok(message) = self.inbox.try_recv() {
                 if matches!(message, Message::Player(Command::Event(Event::Button(key, true))) if Some(key) == escape) {
                     return false;

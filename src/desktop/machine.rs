@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::disk;
+use super::{console, disk};
 use crate::{
     limits::Limits,
     machine::{Machine, Stream, Supervised},
@@ -51,6 +51,9 @@ impl Machine for Desktop {
     }
 
     fn write(&self, stream: Stream, bytes: &[u8]) {
+        if console::print_above_prompt(stream, bytes) {
+            return;
+        }
         _ = match stream {
             Stream::Output => io::stdout().write_all(bytes),
             Stream::Errors => io::stderr().write_all(bytes),
@@ -67,6 +70,10 @@ impl Machine for Desktop {
 
     fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         disk::write_atomically(path, bytes)
+    }
+
+    fn rewrite_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        disk::rewrite_atomically(path, bytes)
     }
 
     fn remove_file(&self, path: &Path) {

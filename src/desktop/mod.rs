@@ -1,16 +1,16 @@
 //! The only code that knows a desktop: the window, the disk, threads, the sound device and pads. The window has the main
-//! thread and the game another, so the window stays alive whatever a script does. Depends on `runtime`.
+//! thread and the game another, so the window stays alive whatever a script does. Depends on `runtime` and `tools`.
 
 mod capture;
+pub mod console;
 mod controls;
 pub mod disk;
 mod embedding;
 mod exports;
 mod game_thread;
-mod gif;
+pub mod gif;
 mod link;
 mod machine;
-mod overlay;
 pub mod packed;
 mod pads;
 mod recorder;

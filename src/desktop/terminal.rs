@@ -1,9 +1,12 @@
 //! Messages on standard error. Unlike `eprintln!`, these do not panic when it cannot be written.
 
-use std::{fmt::Display, io::Write, path::Path};
+use std::{fmt::Display, path::Path};
+
+use super::Desktop;
+use crate::machine::Machine;
 
 pub fn tell(text: impl Display) {
-    _ = writeln!(std::io::stderr(), "{text}");
+    Desktop.tell(&text.to_string());
 }
 
 pub fn warn(text: impl Display) {

@@ -10,15 +10,20 @@ use minifb::{ScaleMode, Window, WindowOptions};
 use super::{
     controls::Controls,
     link::Message,
-    overlay::{Letterbox, Overlay},
     system::{self, Action, Listener},
 };
-use crate::{raster::Bitmap, runtime::player::View};
+use crate::{
+    raster::Bitmap,
+    runtime::player::View,
+    tools::{Letterbox, Overlay, Scene},
+};
 
 /// minifb cannot wait for input, so the window is polled between frames.
 const POLL: Duration = Duration::from_millis(2);
+/// Once the picture has been still for `REFRESH`.
+const IDLE_POLL: Duration = Duration::from_millis(12);
 /// A still picture is shown again this often, in case the window was covered.
-const REFRESH: Duration = Duration::from_millis(200);
+const REFRESH: Duration = Duration::from_millis(500);
 const LARGEST_SIDE: usize = 8192;
 
 /// What the window cannot change without being opened again.
@@ -61,22 +66,25 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
     Ok((listener, window))
 }
 
-/// Shows views until the window is closed or the game ends. A game that ends before its first view gets no window.
-pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) -> Result<(), String> {
-    let Ok(mut view) = views.recv() else { return Ok(()) };
+/// Shows scenes until the window is closed or the game ends. A game that ends before its first scene gets no window.
+pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool) -> Result<(), String> {
+    let Ok(mut scene) = scenes.recv() else { return Ok(()) };
     let mut controls = Controls::new(commands.clone(), has_tools);
     // Windows keeps a pointer to the last buffer, so that outlives the window.
     let mut frame = Bitmap::default();
     let mut overlay = Overlay::default();
-    let (mut listener, mut window) = open(&view)?;
-    let mut shown_at = None::<Instant>;
+    let (mut listener, mut window) = open(&scene.view)?;
+    let (mut shown_at, mut is_idle) = (None::<Instant>, false);
     _ = commands.send(Message::Opened);
     while window.is_open() {
         let (width, height) = window.get_size();
-        let letterbox = Letterbox::new(&view.picture, width, height);
+        let letterbox = Letterbox::new(&scene.view.picture, width, height);
         let is_resized = (frame.width, frame.height) != (width, height);
         if width * height > 0 && (is_resized || shown_at.is_none_or(|time| time.elapsed() > REFRESH)) {
-            overlay.compose(&view, &letterbox, &mut frame);
+            is_idle = shown_at.is_some() && !is_resized;
+            if !is_idle {
+                overlay.compose(&scene, &letterbox, &mut frame);
+            }
             window
                 .update_with_buffer(&frame.pixels, width, height)
                 .map_err(|error| format!("cannot show the frame: {error}"))?;
@@ -88,21 +96,22 @@ pub fn show(views: Receiver<View>, commands: &Sender<Message>, has_tools: bool) 
             controls.apply(Action::Pointer(x, y), &letterbox);
         }
         listener.poll(&mut window).into_iter().for_each(|action| controls.apply(action, &letterbox));
-        if let Some(is_on) = controls.take_fullscreen_request().or(view.fullscreen_request.take()) {
+        if let Some(is_on) = controls.take_fullscreen_request().or(scene.view.fullscreen_request.take()) {
             listener.set_fullscreen(&window, is_on);
         }
-        match views.recv_timeout(POLL) {
-            Ok(next) => {
-                if form_of(&next) != form_of(&view) {
+        match scenes.recv_timeout(if is_idle { IDLE_POLL } else { POLL }) {
+            Ok(next_scene) => {
+                let (view, next) = (&scene.view, &next_scene.view);
+                if form_of(next) != form_of(view) {
                     controls.apply(Action::FocusLost, &letterbox);
-                    (listener, window) = open(&next)?;
+                    (listener, window) = open(next)?;
                     controls.apply(Action::Fullscreen(false), &letterbox);
                     controls.apply(Action::FocusGained, &letterbox);
                 } else if next.title != view.title {
-                    window.set_title(&title_of(&next));
+                    window.set_title(&title_of(next));
                 }
-                dress(&listener, &mut window, &next, &view);
-                view = next;
+                dress(&listener, &mut window, next, view);
+                scene = next_scene;
                 shown_at = None;
             }
             Err(RecvTimeoutError::Timeout) => {}

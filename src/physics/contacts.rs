@@ -17,6 +17,7 @@ fn body_id(collider: &Collider) -> usize {
     (collider.user_data & !ONE_WAY) as usize
 }
 
+#[derive(Clone)]
 pub struct Contact {
     /// The bodies' ids, the lower first.
     pub bodies: [usize; 2],

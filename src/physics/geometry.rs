@@ -22,6 +22,7 @@ pub struct Pose {
     pub axis: DVec2,
 }
 
+#[derive(Clone)]
 pub enum Geometry {
     Box(DVec2),
     /// Half the length and the radius. A circle has no length.

@@ -45,6 +45,7 @@ pub struct Blueprint {
     pub(super) winding: Option<Winding>,
 }
 
+#[derive(Clone)]
 pub(super) struct Attached {
     pub(super) handle: ImpulseJointHandle,
     pub(super) winding: Option<Winding>,

@@ -15,6 +15,7 @@ pub const PATCH_CELLS: f64 = 32.0;
 pub type Patch = [i64; 2];
 
 /// The patches of one map. A tile's shape belongs to the patch that its centre is in.
+#[derive(Clone)]
 pub struct Ground {
     pub(super) patch_size: DVec2,
     pub(super) patches: BTreeMap<Patch, Vec<ColliderHandle>>,

@@ -15,6 +15,7 @@ const FLUSH: f64 = 0.02;
 const GRAZE: f64 = 0.6;
 
 /// A corner of a collider that another one touches.
+#[derive(Clone)]
 pub struct Seam {
     corner: DVec2,
     /// The other collider's corners, from this one.
@@ -32,7 +33,7 @@ struct Face {
 
 pub type SeamsByCollider = HashMap<ColliderHandle, Vec<Seam>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Seams {
     index: World,
     slots: HashMap<ColliderHandle, usize>,

@@ -19,6 +19,7 @@ const LENGTH_UNIT: f32 = 20.0;
 /// The solver works in f32, where anything larger has no precision left or overflows when squared.
 pub const MAX_MAGNITUDE: f64 = 1e9;
 
+#[derive(Clone)]
 pub(super) struct Body {
     pub(super) handle: RigidBodyHandle,
     pub(super) material: Material,
@@ -45,6 +46,38 @@ pub struct World {
     pub(super) has_placed_bodies: bool,
     pub(super) pushed: Vec<RigidBodyHandle>,
     pub contacts: Vec<Contact>,
+}
+
+/// The pipelines hold only scratch space, so the clone gets new ones.
+impl Clone for World {
+    fn clone(&self) -> World {
+        let inner = &self.inner;
+        let inner = PhysicsWorld {
+            gravity: inner.gravity,
+            integration_parameters: inner.integration_parameters,
+            physics_pipeline: PhysicsPipeline::new(),
+            collision_pipeline: CollisionPipeline::new(),
+            islands: inner.islands.clone(),
+            broad_phase: inner.broad_phase.clone(),
+            narrow_phase: inner.narrow_phase.clone(),
+            bodies: inner.bodies.clone(),
+            colliders: inner.colliders.clone(),
+            impulse_joints: inner.impulse_joints.clone(),
+            multibody_joints: inner.multibody_joints.clone(),
+            soft_bodies: inner.soft_bodies.clone(),
+            ccd_solver: inner.ccd_solver.clone(),
+        };
+        World {
+            inner: inner.into(),
+            bodies: self.bodies.clone(),
+            joints: self.joints.clone(),
+            seams: self.seams.clone(),
+            standing: self.standing.clone(),
+            has_placed_bodies: self.has_placed_bodies,
+            pushed: self.pushed.clone(),
+            contacts: self.contacts.clone(),
+        }
+    }
 }
 
 impl World {

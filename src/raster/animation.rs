@@ -47,7 +47,7 @@ impl Animation {
     }
 
     pub fn into_texture(self) -> Texture {
-        Texture { bitmap: self.sheet.into(), is_canvas: false }
+        Texture::new(self.sheet, false)
     }
 
     fn add_frame(&mut self, rgba: &[u8], width: usize, milliseconds: f64) -> Result<(), String> {

@@ -7,7 +7,7 @@ use image::{ExtendedColorType, ImageEncoder, codecs::png};
 use super::Color;
 use crate::collide::Aabb;
 
-#[derive(Clone, PartialEq, Default, Debug)]
+#[derive(Clone, PartialEq, Eq, Default, Debug)]
 pub struct Bitmap {
     pub width: usize,
     pub height: usize,
@@ -137,7 +137,10 @@ impl Bitmap {
                 continue;
             }
             let row = &source.pixels[y / factor * source.width..][..source.width];
-            self.pixels[start..start + width].chunks_mut(factor).zip(row).for_each(|(run, &pixel)| run.fill(pixel));
+            match (&mut self.pixels[start..start + width], factor) {
+                (out, 1) => out.copy_from_slice(&row[..width]),
+                (out, _) => out.chunks_mut(factor).zip(row).for_each(|(run, &pixel)| run.fill(pixel)),
+            }
         }
     }
 

@@ -26,8 +26,20 @@ pub struct Graphics {
     pub stack: Vec<DAffine2>,
     /// World to screen, by the last camera that was given a position.
     pub camera: DAffine2,
+    /// From the next frame on, nothing is painted on the screen. Canvases are painted as ever.
+    pub skips_screen: bool,
     clip: Option<Aabb>,
     scratch: Scratch,
+}
+
+/// The clone paints on the same screen.
+impl Clone for Graphics {
+    fn clone(&self) -> Graphics {
+        let mut scratch = Scratch::default();
+        scratch.stencil.clone_from(&self.scratch.stencil);
+        let (screen, target, stack) = (self.screen.clone(), self.target.clone(), self.stack.clone());
+        Graphics { screen, target, stack, scratch, ..*self }
+    }
 }
 
 impl Graphics {
@@ -35,7 +47,8 @@ impl Graphics {
         let screen = Image::from(Texture::canvas(width, height));
         let pen = Pen::new(screen.region, level);
         let (target, camera, scratch) = (screen.clone(), DAffine2::IDENTITY, Scratch::default());
-        let mut graphics = Graphics { screen, target, pen, stack: Vec::new(), camera, clip: None, scratch };
+        let mut graphics =
+            Graphics { screen, target, pen, stack: Vec::new(), camera, skips_screen: false, clip: None, scratch };
         graphics.begin_frame();
         graphics
     }
@@ -54,6 +67,10 @@ impl Graphics {
         &self.target
     }
 
+    pub fn is_target_screen(&self) -> bool {
+        Rc::ptr_eq(&self.target.texture, &self.screen.texture)
+    }
+
     /// Black, with every setting but `smooth` back at its default.
     pub fn begin_frame(&mut self) {
         self.stack.clear();
@@ -68,6 +85,7 @@ impl Graphics {
     /// A whole canvas, or the screen.
     pub fn set_target(&mut self, canvas: Option<Image>) {
         self.target = canvas.unwrap_or_else(|| self.screen.clone());
+        self.target.texture.last_copy.forget();
         self.set_clip(self.clip);
     }
 
@@ -77,6 +95,9 @@ impl Graphics {
         self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));
         if self.pen.stencil == StencilUse::Limit {
             self.pen.clip = self.pen.clip.shared(&self.scratch.stencil.bounds);
+        }
+        if self.skips_screen && self.is_target_screen() {
+            self.pen.clip = Region::default();
         }
     }
 

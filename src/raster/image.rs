@@ -15,10 +15,12 @@ use super::{
     animation::{Animation, is_aseprite},
     color::{scale_byte, scale_pixel},
 };
+use crate::last_copy::LastCopy;
 
 pub struct Texture {
     pub bitmap: RefCell<Bitmap>,
     pub is_canvas: bool,
+    pub last_copy: LastCopy<Bitmap>,
 }
 
 #[derive(Clone)]
@@ -30,13 +32,17 @@ pub struct Image {
 }
 
 impl Texture {
+    pub fn new(bitmap: Bitmap, is_canvas: bool) -> Texture {
+        Texture { bitmap: bitmap.into(), is_canvas, last_copy: LastCopy::default() }
+    }
+
     pub fn canvas(width: usize, height: usize) -> Texture {
-        Texture { bitmap: Bitmap::new(width, height, 0).into(), is_canvas: true }
+        Texture::new(Bitmap::new(width, height, 0), true)
     }
 
     pub fn from_colors(width: usize, height: usize, colors: impl Iterator<Item = Color>) -> Texture {
         let pixels = colors.map(Color::to_pixel).chain(std::iter::repeat(0)).take(width * height).collect();
-        Texture { bitmap: Bitmap { width, height, pixels }.into(), is_canvas: false }
+        Texture::new(Bitmap { width, height, pixels }, false)
     }
 
     /// `reserve` may refuse a width and height before any pixel is allocated.
@@ -104,7 +110,7 @@ impl Image {
     pub fn detached(&self) -> Image {
         let pixels = self.texture.bitmap.borrow().rows(self.region).flatten().copied().collect();
         let bitmap = Bitmap { width: self.region.width(), height: self.region.height(), pixels };
-        Texture { bitmap: bitmap.into(), is_canvas: true }.into()
+        Texture::new(bitmap, true).into()
     }
 
     /// A copy with each pixel changed.
@@ -115,7 +121,7 @@ impl Image {
             pixels.extend(row.iter().map(|&pixel| change(pixel)));
         }
         let bitmap = Bitmap { width: self.region.width(), height: self.region.height(), pixels };
-        Texture { bitmap: bitmap.into(), is_canvas: false }.into()
+        Texture::new(bitmap, false).into()
     }
 
     /// A copy whose colours are multiplied by the tint's, and then moved toward the fill by its alpha.

@@ -118,9 +118,12 @@ impl Emitter {
     }
 
     /// Whether drawing would read from this image's pixels.
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.batches.iter().filter_map(|batch| batch.image.as_ref())
+    }
+
     pub fn uses(&self, canvas: &Image) -> bool {
-        let mut images = self.batches.iter().filter_map(|batch| batch.image.as_ref());
-        images.any(|image| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
+        self.images().any(|image| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
     }
 
     /// A copy whose images have pixels of their own.

@@ -18,7 +18,7 @@ pub enum StencilUse {
 /// A row, and the columns at which a run in it starts and ends.
 type Run = [u32; 3];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stencil {
     pub bounds: Region,
     /// Sorted and apart, once `finish` has been called.

@@ -1,4 +1,4 @@
-//! The last frames of a game, compressed, for scrubbing back and for GIFs.
+//! Pictures of a game, compressed: for GIFs, and for scrubbing back through a game that has no checkpoints.
 
 use std::collections::VecDeque;
 
@@ -29,11 +29,15 @@ impl Frame {
 }
 
 impl FrameCache {
-    /// Drops any frames from this step on, which a rewind has undone.
-    pub fn add(&mut self, step: u64, picture: &Bitmap) {
-        while self.frames.back().is_some_and(|last| last.step >= step) {
+    pub fn forget_after(&mut self, step: u64) {
+        while self.frames.back().is_some_and(|last| last.step > step) {
             self.bytes -= self.frames.pop_back().map_or(0, |frame| frame.packed.len());
         }
+    }
+
+    /// Takes the place of any from this step on.
+    pub fn add(&mut self, step: u64, picture: &Bitmap) {
+        self.forget_after(step.saturating_sub(1));
         let packed = lz4_flex::compress(bytemuck::cast_slice(&picture.pixels)).as_slice().to_vec();
         self.bytes += packed.len();
         self.frames.push_back(Frame { step, size: [picture.width, picture.height], packed });
@@ -42,17 +46,18 @@ impl FrameCache {
         }
     }
 
-    pub fn first_step(&self) -> Option<u64> {
-        self.frames.front().map(|frame| frame.step)
+    /// The picture of that step, or else the last one before it.
+    pub fn latest_by(&self, step: u64) -> Option<Bitmap> {
+        Some(self.frames[self.frames.partition_point(|frame| frame.step <= step).checked_sub(1)?].unpacked())
     }
 
-    pub fn at(&self, step: u64) -> Option<Bitmap> {
-        Some(self.frames[self.frames.binary_search_by_key(&step, |frame| frame.step).ok()?].unpacked())
-    }
-
-    pub fn last(&self, count: usize) -> impl Iterator<Item = Bitmap> + Send + use<> {
-        let frames: Vec<Frame> = self.frames.iter().skip(self.frames.len().saturating_sub(count)).cloned().collect();
-        frames.into_iter().map(|frame| frame.unpacked())
+    /// Those from a step on, each with the steps until the next.
+    pub fn into_pictures(self, first: u64) -> impl Iterator<Item = (Bitmap, u64)> + Send {
+        let mut frames = self.frames.into_iter().filter(move |frame| frame.step >= first).peekable();
+        std::iter::from_fn(move || {
+            let frame = frames.next()?;
+            Some((frame.unpacked(), frames.peek().map_or(1, |next| next.step - frame.step)))
+        })
     }
 }
 
@@ -64,8 +69,8 @@ mod tests {
     fn only_the_latest_frames_are_kept_and_a_rewind_drops_its_future() {
         let (mut cache, last) = (FrameCache::default(), MAX_FRAMES as u64 + 10);
         (1..=last).for_each(|step| cache.add(step, &Bitmap::new(2, 2, step as u32)));
-        assert_eq!([10, 11].map(|step| cache.at(step).map(|it| it.pixels[0])), [None, Some(11)]);
+        assert_eq!([10, 11].map(|step| cache.latest_by(step).map(|it| it.pixels[0])), [None, Some(11)]);
         cache.add(20, &Bitmap::new(2, 2, 7));
-        assert_eq!(cache.last(2).map(|it| it.pixels[0]).collect::<Vec<_>>(), [19, 7]);
+        assert_eq!(cache.into_pictures(19).map(|(it, _)| it.pixels[0]).collect::<Vec<_>>(), [19, 7]);
     }
 }

@@ -8,7 +8,7 @@ mod picture;
 pub mod player;
 mod timeline;
 
-pub use game::Game;
+pub use game::{Checkpoint, Game};
 pub use launch::Launch;
 pub use picture::write_png;
 pub use timeline::END;

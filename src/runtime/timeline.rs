@@ -73,11 +73,43 @@ pub struct Timeline {
     loads: usize,
 }
 
+/// A place in a timeline, between two entries.
+#[derive(Clone)]
+pub struct Place {
+    pub offset: usize,
+    known_files: BTreeSet<String>,
+    loads: usize,
+}
+
 impl Timeline {
     pub fn new(seeds: Seeds) -> Timeline {
         let Seeds { seed, reseeds, start_time } = seeds;
         let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes()].concat();
         Timeline { bytes, known_files: BTreeSet::new(), loads: 0 }
+    }
+
+    pub fn end(&self) -> Place {
+        Place { offset: self.bytes.len(), known_files: self.known_files.clone(), loads: self.loads }
+    }
+
+    /// All that comes before the place.
+    pub fn until(&self, place: &Place) -> Timeline {
+        Timeline {
+            bytes: self.bytes[..place.offset].into(),
+            known_files: place.known_files.clone(),
+            loads: place.loads,
+        }
+    }
+
+    pub fn is_frame_at(&self, place: &Place) -> bool {
+        starts_frame(&self.bytes[place.offset..])
+    }
+
+    /// Plays from a place up to an offset, which lie that many frames apart. `files` are the game's at the first place.
+    pub fn playback(&self, seeds: Seeds, from: &Place, end: usize, frames: u64, mut files: Versions) -> Playback {
+        files.retain(|name, _| from.known_files.contains(name));
+        let (bytes, first) = (self.bytes[from.offset..end].into(), Versions::new());
+        Playback { seeds, plays_edits: true, frames_left: frames, bytes, at: 0, first, latest: files }
     }
 
     pub fn add_frame(&mut self, events: &[Event], outcome: FrameCheck) {
@@ -240,7 +272,7 @@ impl Playback {
     }
 
     pub fn is_at_frame(&self) -> bool {
-        self.bytes.get(self.at).is_some_and(|&tag| !(LOADED_VALUE..=END).contains(&tag))
+        starts_frame(&self.bytes[self.at..])
     }
 
     pub fn next_entry(&mut self) -> Option<Entry> {
@@ -295,6 +327,10 @@ impl Playback {
         self.latest.extend(changes.clone());
         Some(changes)
     }
+}
+
+fn starts_frame(bytes: &[u8]) -> bool {
+    bytes.first().is_some_and(|tag| !(LOADED_VALUE..=END).contains(tag))
 }
 
 fn contents(reader: &mut Reader) -> Option<Option<Contents>> {

@@ -29,8 +29,20 @@ end
 ---@param argument string
 ---@return Fault?, string?
 function entries.eval(code, argument)
-  local fault, results = guard.run(require "script.eval", code, argument)
+  local fault, results = guard.run(require("script.eval").run, code, argument)
   return fault, results or ""
+end
+
+-- Calls a function of one of the tools' modules. Its failure is not the game's.
+---@param module string
+---@param name string
+---@param ... any
+---@return Fault?, any ...
+function entries.ask(module, name, ...)
+  local culprit = guard.culprit
+  local results = table.pack(guard.run(require(module)[name], ...))
+  guard.culprit = culprit
+  return unpack(results, 1, results.n)
 end
 
 ---@param action string

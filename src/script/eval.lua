@@ -1,7 +1,8 @@
--- Runs a test's code inside its game.
+-- Runs a test's or the console's code inside a game.
 
 local data = require "script.support.data"
 local heap = require "script.support.heap"
+local inspect = require("script.api.data").globals.carom.inspect
 local native = require "script.vm.native"
 local ordered = require "script.support.ordered"
 local runs = require "script.support.runs"
@@ -51,16 +52,45 @@ local scope = setmetatable({}, {
 })
 runs.shared[scope] = true
 
+local eval = { scope = scope }
+
+-- Every name in the scope, with its value.
+---@return table
+function eval.variables()
+  local run, variables = runs.current, {}
+  for name, value in next, run.env do
+    variables[name] = value
+  end
+  for _, file in ipairs(ordered.keys(run.locals)) do
+    for name, closure in next, run.locals[file] do
+      local is_first = file == native.main or variables[name] == nil
+      if is_first then variables[name] = select(2, debug.getupvalue(closure, 1)) end
+    end
+  end
+  return variables
+end
+
+-- In place of arguments, asks for the results as text for people.
+local AS_TEXT = "console"
+
 ---@param code string An expression, or statements.
 ---@param arguments string
 ---@return string results
-return function(code, arguments)
-  local chunk, message = load("return " .. code, "=[eval]", "t", scope)
+function eval.run(code, arguments)
+  local name = arguments == AS_TEXT and "=[console]" or "=[eval]"
+  local chunk, message = load("return " .. code, name, "t", scope)
   if not chunk then
-    chunk, message = load(code, "=[eval]", "t", scope)
+    chunk, message = load(code, name, "t", scope)
   end
   if not chunk then error(message, 0) end
   local is_whole, argument = data.decode(arguments)
   if not is_whole then argument = nil end
-  return data.encode("sim", "the result", table.pack(chunk(argument)), true)
+  local results = table.pack(chunk(argument))
+  if arguments ~= AS_TEXT then return data.encode("sim", "the result", results, true) end
+  for index = 1, results.n do
+    results[index] = inspect(results[index])
+  end
+  return table.concat(results, "\t")
 end
+
+return eval

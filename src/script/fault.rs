@@ -37,6 +37,8 @@ pub struct Fault {
     /// Starts with `file:line: ` where there is a location.
     pub(crate) message: String,
     pub(crate) stack: Vec<String>,
+    /// Those of the function that failed, as `name = value`, if there are tools to show them.
+    pub(crate) locals: Vec<String>,
     /// What else may explain it.
     pub(crate) note: Option<&'static str>,
 }
@@ -67,6 +69,11 @@ impl Fault {
     /// The line in that file, from 1.
     pub fn line(&self) -> Option<usize> {
         Some(self.location.as_ref()?.line)
+    }
+
+    /// Whether the script was stopped for running too long, at a point that another run would not stop at.
+    pub(crate) fn is_hang(&self) -> bool {
+        matches!(self.kind, FaultKind::TimedOut | FaultKind::Interrupted)
     }
 
     pub(crate) fn source_line(&self) -> Option<&str> {
@@ -116,8 +123,11 @@ impl Choice for FaultKind {
 impl mlua::FromLua for Reported {
     fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Reported> {
         let table = mlua::Table::from_lua(value, lua)?;
-        let stack: Vec<mlua::BString> = table.get("stack")?;
+        let lines = |key: &str| {
+            let lines: Option<Vec<mlua::BString>> = table.get(key)?;
+            mlua::Result::Ok(lines.iter().flatten().map(ToString::to_string).collect())
+        };
         let fault = Fault::new(FaultKind::of(table.get("kind")?), table.get::<mlua::BString>("message")?);
-        Ok(Reported(Fault { stack: stack.iter().map(ToString::to_string).collect(), ..fault }))
+        Ok(Reported(Fault { stack: lines("stack")?, locals: lines("locals")?, ..fault }))
     }
 }

@@ -6,6 +6,7 @@ local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
+local sightings = require "script.support.sightings"
 local snapshot = require "script.reload.snapshot"
 local timers = require "script.api.timers"
 
@@ -58,6 +59,7 @@ end
 
 ---@return Fault?, number? update_seconds, number? draw_seconds
 function game.frame()
+  sightings.begin_frame(native.is_probing())
   local fault, update, draw = guard.run(play_frame)
   objects.free_dead()
   pace_collector()

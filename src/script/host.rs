@@ -6,11 +6,13 @@ use mlua::WeakLua;
 
 use super::{
     probe::Probe,
-    scratch::Scratch,
+    scratch::{Movers, Scratch},
     settings::{Output, Settings},
     state::{Declared, Start, State},
+    state_copy::StateCopy,
     vm::{
         error::{NativeError, NativeResult},
+        image::limit_memory,
         watchdog::Watchdog,
     },
 };
@@ -41,6 +43,15 @@ pub struct Host {
     warned: BTreeSet<String>,
 }
 
+/// All of a host that can differ from one frame to another, but for caches and what the user has been told.
+pub struct HostCopy {
+    pub state: StateCopy,
+    movers: Movers,
+    probe: Probe,
+    declared: Declared,
+    title: Title,
+}
+
 /// What is needed to run the top level again.
 struct Rerun {
     /// What the last top level asked for.
@@ -52,6 +63,7 @@ struct Rerun {
 }
 
 /// Saved data is kept under the title, so a script that loads before it has set one needs to know which it will set.
+#[derive(Clone)]
 struct Title {
     trial: Trial,
     /// What the trial found.
@@ -61,7 +73,7 @@ struct Title {
 
 impl Host {
     pub fn new(settings: Rc<Settings>, start: Start, lua: WeakLua, watchdog: Watchdog, trial: Trial) -> Host {
-        let state = State::new(&settings, start.seed, start.files.fork(), start.store.fork());
+        let state = State::new(&settings, start.seed, start.files.clone(), start.store.clone());
         Host {
             rerun: Rerun { declared: state.declared(), set_aside: None, proposed: None },
             title: Title { trial, coming: None, has_loaded_value: false },
@@ -85,13 +97,31 @@ impl Host {
         self.start.is_silent
     }
 
-    pub fn end_silence(&mut self) {
-        self.start.is_silent = false;
+    pub fn set_silent(&mut self, is_silent: bool) {
+        self.start.is_silent = is_silent;
+    }
+
+    pub fn copy(&self, with_picture: bool) -> HostCopy {
+        HostCopy {
+            state: StateCopy::of(&self.state, with_picture),
+            movers: self.scratch.movers.clone(),
+            probe: self.probe.clone(),
+            declared: self.rerun.declared.clone(),
+            title: self.title.clone(),
+        }
+    }
+
+    pub fn put_back(&mut self, copy: &HostCopy) {
+        copy.state.put_back(&mut self.state);
+        self.scratch.movers.clone_from(&copy.movers);
+        self.probe.clone_from(&copy.probe);
+        self.rerun.declared.clone_from(&copy.declared);
+        self.title.clone_from(&copy.title);
     }
 
     /// A start from the files and the saved data as they are now.
     pub fn start_from_here(&self) -> Start {
-        Start { files: self.state.files.fork(), store: self.state.store.fork(), ..self.start }
+        Start { files: self.state.files.clone(), store: self.state.store.clone(), ..self.start }
     }
 
     /// Notes what the first top level asked for.
@@ -101,8 +131,8 @@ impl Host {
 
     /// Sets the game's state aside, but for its objects, to which the new top level adds.
     pub fn begin_rerun(&mut self) {
-        let files = self.state.files.fork();
-        let mut fresh = State::new(&self.settings, self.start.seed, files, self.start.store.fork());
+        let files = self.state.files.clone();
+        let mut fresh = State::new(&self.settings, self.start.seed, files, self.start.store.clone());
         fresh.audio.last_voice = FIRST_UNHEARD_VOICE;
         fresh.objects = std::mem::take(&mut self.state.objects);
         self.rerun.set_aside = Some(std::mem::replace(&mut self.state, fresh));
@@ -125,7 +155,8 @@ impl Host {
 
     /// A silent trial, in the sandbox and with no saved data, tells which title the script will set.
     fn foresee_title(&self) -> String {
-        let settings = Settings { trust: false, is_reloadable: false, ..(*self.settings).clone() };
+        let settings =
+            Settings { trust: false, is_reloadable: false, takes_checkpoints: false, ..(*self.settings).clone() };
         let start = Start { store: Store::new(None, settings.limits), is_silent: true, ..self.start_from_here() };
         self.watchdog.delegating(|| (self.title.trial)(settings, start)).unwrap_or_else(|| self.settings.title.clone())
     }
@@ -218,12 +249,12 @@ impl Host {
         /// The allocator's limit is a little higher, so that the watchdog comes first: a failed allocation has no line.
         const SLACK: usize = 32 << 20;
         let room = self.settings.limits.memory_bytes().saturating_sub(self.state.bytes());
-        self.lua.try_upgrade().map(|lua| lua.set_memory_limit(room + SLACK));
+        self.lua.try_upgrade().inspect(|lua| limit_memory(lua, Some(room.saturating_add(SLACK))));
         self.watchdog.arm(room);
     }
 
     pub fn disarm(&self) {
-        self.lua.try_upgrade().map(|lua| lua.set_memory_limit(0));
+        self.lua.try_upgrade().inspect(|lua| limit_memory(lua, None));
         self.watchdog.disarm();
     }
 }

@@ -11,13 +11,17 @@ use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, Lua, Table};
 use super::{
     api,
     fault::{Fault, FaultKind, Reported},
-    host::Host,
+    host::{Host, HostCopy},
     probe::Mark,
     settings::Settings,
-    sources::{ENTRIES, LAYERS, Source},
+    sources::{ENTRIES, FOR_TOOLS, LAYERS, Source},
     state::{Request, Start, State},
     suspects::Suspects,
-    vm::{native::Natives, watchdog::Watchdog},
+    vm::{
+        image::{Heap, Image},
+        native::Natives,
+        watchdog::Watchdog,
+    },
 };
 use crate::{input::Event, machine::Machine, storage::Versions};
 
@@ -25,8 +29,37 @@ pub struct Instance {
     settings: Rc<Settings>,
     entries: Table,
     lua: Lua,
+    /// For a VM that can be copied. It closes the state, and so is dropped after the handles.
+    heap: Option<Heap>,
     /// Lua holds a pointer to it, so it is dropped after the state is closed.
     host: Rc<RefCell<Host>>,
+}
+
+/// A whole instance, as it was between two frames.
+pub struct InstanceCopy {
+    image: Image,
+    host: HostCopy,
+}
+
+impl InstanceCopy {
+    pub fn bytes(&self) -> usize {
+        self.image.bytes() + self.host.state.bytes
+    }
+
+    pub fn has_picture(&self) -> bool {
+        self.host.state.picture.is_some()
+    }
+}
+
+/// How a frame is to be run, which changes nothing that the script can see.
+#[derive(Clone, Copy, Default)]
+pub struct Manner {
+    /// Whether to leave the screen unpainted, unless the script is known to read it.
+    pub is_unseen: bool,
+    /// Whether to note what `collide` is asked about.
+    pub is_probing: bool,
+    /// The seconds after which to stop the script, if that is sooner than the limit.
+    pub patience: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default, Debug)]
@@ -73,17 +106,42 @@ pub(super) fn register_api<'a>(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Nat
 
 impl Instance {
     pub fn new(settings: Rc<Settings>, start: Start) -> Result<Instance, Fault> {
+        let copyable = (settings.takes_checkpoints && !settings.trust).then(Heap::new).flatten();
         // SAFETY: `ffi` and `debug` are for Carom's own Lua. Scripts run in an environment without them.
-        let lua = unsafe { Lua::unsafe_new() };
+        let plain = || (None, unsafe { Lua::unsafe_new() });
+        let (mut heap, lua) = copyable.map_or_else(plain, |(heap, lua)| (Some(heap), lua));
         let host = new_host(&lua, settings.clone(), start);
         let boot = || {
             lua.register_module("script.registered", register_api(&lua, &host).finish()?)?;
-            for source in own_sources() {
+            for source in own_sources().chain(FOR_TOOLS) {
                 preload(&lua, settings.machine, source)?;
             }
             lua.globals().get::<Function>("require")?.call::<Table>("script.boot")
         };
-        Ok(Instance { entries: boot().map_err(from_mlua)?, lua, host, settings })
+        let entries = boot().map_err(from_mlua)?;
+        heap.as_mut().map(|heap| heap.seal(&lua)).transpose().map_err(from_mlua)?;
+        Ok(Instance { entries, lua, heap, host, settings })
+    }
+
+    pub fn is_copyable(&self) -> bool {
+        self.heap.is_some()
+    }
+
+    pub fn prepare_for_copy(&self) {
+        self.heap.iter().for_each(Heap::prepare_for_image);
+    }
+
+    pub fn copy(&self, with_picture: bool) -> Option<InstanceCopy> {
+        Some(InstanceCopy { image: self.heap.as_ref()?.image()?, host: self.host().copy(with_picture) })
+    }
+
+    /// Makes the instance what it was when one of its own copies was made. Returns false, and does nothing, if it cannot.
+    pub fn put_back(&self, copy: &InstanceCopy) -> bool {
+        let is_done = self.heap.as_ref().is_some_and(|heap| heap.put_back(&copy.image));
+        if is_done {
+            self.host_mut().put_back(&copy.host);
+        }
+        is_done
     }
 
     /// What takes over after `carom.restart`, not yet started. It has the saved data, the keys that are held, and the
@@ -121,12 +179,22 @@ impl Instance {
         self.host().is_silent()
     }
 
-    pub fn end_silence(&self) {
-        self.host_mut().end_silence();
+    pub fn set_silent(&self, is_silent: bool) {
+        self.host_mut().set_silent(is_silent);
     }
 
-    pub fn set_probing(&self, is_on: bool) {
-        self.host_mut().probe.is_on = is_on;
+    /// For a run that goes on from an earlier time, whose later saves are on the disk.
+    pub fn forget_what_is_stored(&self) {
+        self.host_mut().state.store.forget_what_is_stored();
+    }
+
+    /// Returns whether the screen will be painted.
+    pub fn set_manner(&self, manner: Manner) -> bool {
+        let host = &mut *self.host_mut();
+        host.probe.is_on = manner.is_probing;
+        host.watchdog.set_patience(manner.patience);
+        host.state.graphics.skips_screen = manner.is_unseen && !self.settings.reads_screen.get();
+        !host.state.graphics.skips_screen
     }
 
     pub fn marks(&self) -> Vec<Mark> {
@@ -170,6 +238,23 @@ impl Instance {
             (Some(Reported(fault)), _) => Err(self.locate(fault)),
             (None, results) => self.lua.unpack_multi(results).map_err(from_mlua),
         }
+    }
+
+    /// Calls a function of a module in `FOR_TOOLS`. What it asks of `collide` is not marked.
+    pub(super) fn ask<R: FromLuaMulti>(
+        &self,
+        module: &str,
+        name: &str,
+        arguments: impl IntoLuaMulti,
+    ) -> Result<R, Fault> {
+        let was_probing = std::mem::take(&mut self.host_mut().probe.is_on);
+        let mut arguments = self.lua.pack_multi(arguments).map_err(from_mlua)?;
+        for word in [name, module] {
+            arguments.push_front(self.lua.pack(word).map_err(from_mlua)?);
+        }
+        let outcome = self.enter(&self.entries, "ask", arguments);
+        self.host_mut().probe.is_on = was_probing;
+        outcome
     }
 
     fn locate(&self, fault: Fault) -> Fault {
@@ -217,6 +302,7 @@ impl Instance {
         state.is_drawing = false;
         let [update, draw] = <[f64; 2]>::from(outcome?).map(|seconds| Duration::from_secs_f64(seconds.max(0.0)));
         state.frame += 1;
+        state.watches.end_frame();
         Ok(Timings { update, draw })
     }
 

@@ -7,6 +7,8 @@ pub mod describe;
 mod fault;
 mod host;
 mod instance;
+#[cfg(not(target_family = "wasm"))]
+mod looking;
 mod objects;
 mod probe;
 mod scopes;
@@ -15,14 +17,18 @@ mod settings;
 mod source;
 pub mod sources;
 mod state;
+mod state_copy;
 mod suspects;
 mod vm;
+pub mod watches;
 
 pub use fault::{Fault, FaultKind, Reported};
-pub use instance::{Instance, Timings, own_sources};
+pub use instance::{Instance, InstanceCopy, Manner, Timings, own_sources};
+#[cfg(not(target_family = "wasm"))]
+pub use looking::{Look, Pick};
 pub use probe::Mark;
 pub use settings::{Output, Settings};
-pub use source::first_cdata_literal;
+pub use source::{first_cdata_literal, is_word, tokens};
 pub use state::{Config, Request, Start};
 pub use suspects::Suspects;
 pub use vm::watchdog::{Interrupt, STACK_BYTES};

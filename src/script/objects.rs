@@ -1,6 +1,9 @@
 //! The native objects that scripts hold by id, and the memory that they take.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{RefCell, RefMut},
+    rc::Rc,
+};
 
 use slab::Slab;
 
@@ -24,6 +27,7 @@ pub trait Kind: Sized {
 
 macro_rules! kinds {
     ($($(#[$condition:meta])? $name:ident($held:ty)),*) => {
+        #[derive(Clone)]
         pub enum Object { $($(#[$condition])? $name($held)),* }
 
         $($(#[$condition])? impl Kind for $held {
@@ -48,7 +52,7 @@ pub type Shared<T> = Rc<RefCell<T>>;
 
 kinds!(
     Image(Image),
-    Font(Box<Font>),
+    Font(Rc<Font>),
     Emitter(Emitter),
     Generator(Generator),
     World(Shared<World>),
@@ -56,12 +60,13 @@ kinds!(
     Sound(Rc<Sound>),
     Map(Shared<Map>),
     Tiles(Shared<Tiles>),
-    Flow(Box<Flow>),
+    Flow(Rc<Flow>),
     #[cfg(feature = "physics")]
     Physics(Box<crate::physics::World>)
 );
 
-#[derive(Default)]
+/// A clone shares the contents of canvases, maps and worlds.
+#[derive(Clone, Default)]
 pub struct Objects {
     /// Each with the bytes that it is charged.
     slots: Slab<(Object, usize)>,
@@ -108,6 +113,17 @@ impl Objects {
     #[inline]
     pub fn get_mut<T: Kind>(&mut self, id: u32) -> NativeResult<&mut T> {
         self.slots.get_mut(id as usize).and_then(|(object, _)| T::peek_mut(object)).ok_or_else(gone)
+    }
+
+    pub fn map_to_change(&self, id: u32) -> NativeResult<RefMut<'_, Map>> {
+        let map = self.get::<Shared<Map>>(id)?.borrow_mut();
+        map.last_copy.forget();
+        Ok(map)
+    }
+
+    /// Each with the bytes that it is charged.
+    pub fn all(&self) -> impl Iterator<Item = &(Object, usize)> {
+        self.slots.iter().map(|(_, slot)| slot)
     }
 
     pub fn optional<T: Kind>(&self, id: Optional) -> NativeResult<Option<&T>> {

@@ -11,7 +11,7 @@ use crate::{
 
 const MAX_MARKS: usize = 30_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub enum Mark {
     Outline(Vec<DVec2>),
     Ray([DVec2; 2]),
@@ -19,7 +19,7 @@ pub enum Mark {
     Contact([DVec2; 2]),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Probe {
     pub is_on: bool,
     marks: Vec<Mark>,

@@ -1,4 +1,4 @@
-//! Reads from a script's text which value a line indexes. Once a coroutine has failed, LuaJIT no longer knows the names
+//! Reads from a script's text which value a line indexes, and which locals it has. Once a coroutine has failed, LuaJIT no longer knows the names
 //! of the locals in its last frame, but they are still in the slots that the text gives them.
 
 use super::source::{is_word, tokens};
@@ -95,9 +95,42 @@ pub fn owners<'a>(text: &'a [u8], line: usize, field: &[u8]) -> Vec<Owner<'a>> {
     found
 }
 
+/// The locals that a function has as a line begins, by slot. The function is known by the line that it starts on.
+pub fn locals_at(text: &[u8], line: usize, function_line: usize) -> Vec<&[u8]> {
+    let start_of =
+        |line: usize| text.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
+    let (function_starts, end): (std::ops::Range<usize>, usize) =
+        (start_of(function_line)..start_of(function_line + 1), start_of(line));
+    let (offsets, words): (Vec<usize>, Vec<&[u8]>) = tokens(text).unzip();
+    // The file itself is a function that starts on line 1.
+    let (mut scopes, mut depth) = (Scopes::default(), 0);
+    for (index, word) in words.iter().enumerate().take_while(|(index, _)| offsets[*index] < end) {
+        scopes.pass(word, &words[index + 1..]);
+        if depth > scopes.blocks.len() {
+            depth = 0;
+        }
+        if *word == b"function" && function_starts.contains(&offsets[index]) {
+            depth = scopes.blocks.len();
+        }
+    }
+    if depth == 0 && function_line > 1 {
+        return Vec::new();
+    }
+    let first = depth.checked_sub(1).map_or(0, |block| scopes.blocks[block].0);
+    let inner = scopes.blocks[depth..].iter().find(|(_, is_function)| *is_function);
+    scopes.locals[first..inner.map_or(scopes.locals.len(), |(count, _)| *count)].into()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_function_has_its_own_locals_as_a_line_begins() {
+        let text = b"local top\nfunction a:b(c) do local gone end\nfor d in e do f(function(g)\nend, h) end end\ni()";
+        let at = |line, function_line| String::from_utf8(locals_at(text, line, function_line).join(&b' ')).unwrap();
+        assert_eq!([at(4, 2), at(4, 3), at(5, 1), at(2, 2)], ["self c (for) (for) (for) d", "g", "top", ""]);
+    }
 
     #[test]
     fn a_local_is_found_in_its_slot_of_its_own_function() {

@@ -47,6 +47,7 @@ impl Results {
 }
 
 /// A move that waits for the script's response function.
+#[derive(Clone)]
 pub struct Paused {
     pub ticket: u32,
     pub mover: Box<Mover>,
@@ -54,7 +55,7 @@ pub struct Paused {
     pub ask: Ask,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Movers {
     pub paused: VecDeque<Paused>,
     pub last_ticket: u32,

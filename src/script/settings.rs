@@ -1,6 +1,9 @@
 //! What a script is given, and cannot change.
 
-use std::{cell::RefCell, rc::Rc};
+use std::{
+    cell::{Cell, RefCell},
+    rc::Rc,
+};
 
 use super::vm::watchdog::{Interrupt, OnStuck};
 use crate::{limits::Limits, machine::Machine};
@@ -23,6 +26,12 @@ pub struct Settings {
     pub trust: bool,
     /// Whether to keep what a reload is compared with.
     pub is_reloadable: bool,
+    /// Whether the VM is to be one that can be copied. With `trust` it never is.
+    pub takes_checkpoints: bool,
+    /// Whether anyone can see watches, or the locals of an error.
+    pub has_tools: bool,
+    /// Is set once any run of the game has read a pixel of the screen. From then on every frame has to be painted.
+    pub reads_screen: Rc<Cell<bool>>,
     pub output: Output,
     pub interrupt: Interrupt,
     pub on_stuck: Option<OnStuck>,

@@ -24,12 +24,12 @@ fn long_bracket(text: &[u8]) -> Option<usize> {
     })
 }
 
-pub(super) fn is_word(byte: &u8) -> bool {
+pub fn is_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || *byte == b'_' || *byte >= 0x80
 }
 
 /// Words, strings and single symbols with their offsets, without spaces and comments.
-pub(super) fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     let mut at = 0;
     let next = move || {
         let rest = &text[at..];

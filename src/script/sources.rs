@@ -29,11 +29,21 @@ pub(crate) use built_in;
 /// What lies above the API.
 pub const ENTRIES: &[Source] = sources!("script": "boot" "eval" "game" "globals" "rerun");
 
+/// What only the desktop's tools use, which a page goes without.
+#[cfg(not(target_family = "wasm"))]
+pub const FOR_TOOLS: &[Source] = &[
+    sources!(@one "script.completion", "script/completion"),
+    sources!(@one "script.picking", "script/picking"),
+    sources!(@one "script.support.brief", "script/support/brief"),
+];
+#[cfg(target_family = "wasm")]
+pub const FOR_TOOLS: &[Source] = &[];
+
 /// The layers below the API, from the top down.
 pub const LAYERS: [&[Source]; 4] = [
     sources!("script", "stdlib": "date" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
     sources!("script", "reload": "likeness" "merge" "pairing" "snapshot" "swap" "undo"),
     sources!("script", "support": "check" "contents" "data" "digest" "grid" "guard" "heap" "hints" "hits" "objects"
-        "ordered" "runs" "shapes" "targets" "vectors"),
+        "ordered" "runs" "shapes" "sightings" "targets" "vectors"),
     sources!("script", "vm": "buffers" "dialect" "lua52" "luajit" "native" "stack"),
 ];

@@ -2,7 +2,7 @@
 
 use std::{rc::Rc, sync::Arc};
 
-use super::{objects::Objects, settings::Settings};
+use super::{objects::Objects, settings::Settings, watches::Watches};
 use crate::{
     audio::{self, Audio, Sound},
     input::{Controls, Event},
@@ -38,6 +38,8 @@ pub struct Start {
     pub is_silent: bool,
 }
 
+/// A clone shares all that `StateCopy` copies besides.
+#[derive(Clone)]
 pub struct State {
     pub objects: Objects,
     pub files: Files,
@@ -63,6 +65,7 @@ pub struct State {
     /// For the window, until that has taken it.
     pub fullscreen_request: Option<bool>,
     pub shows_cursor: bool,
+    pub watches: Watches,
 }
 
 /// What a top level asked of the host. A reload applies only the part that differs.
@@ -74,6 +77,7 @@ pub struct Declared {
     shows_cursor: bool,
     volumes: [f64; 3],
     music: Option<(Rc<Sound>, audio::Settings)>,
+    watches: Watches,
 }
 
 impl State {
@@ -99,6 +103,7 @@ impl State {
             request: None,
             fullscreen_request: None,
             shows_cursor: true,
+            watches: Watches::default(),
         }
     }
 
@@ -141,6 +146,7 @@ impl State {
             shows_cursor: self.shows_cursor,
             volumes: self.audio.volumes,
             music: self.audio.current_music(),
+            watches: self.watches.clone(),
         }
     }
 
@@ -163,6 +169,7 @@ impl State {
         for (group, volume) in self.audio.volumes.iter_mut().enumerate() {
             *volume = edited(volume, &before.volumes[group], &after.volumes[group]);
         }
+        self.watches.reload(&after.watches);
         let track = |declared: &Declared| declared.music.as_ref().map(|(sound, with)| (sound.name.clone(), *with));
         if track(before) != track(after) {
             self.audio.set_music(after.music.clone(), 0.0, self.frame);

@@ -24,6 +24,8 @@ pub enum Origin {
     Pack(Arc<Versions>),
 }
 
+/// A clone has its own copy of the reloads so far.
+#[derive(Clone)]
 pub struct Files {
     origin: Origin,
     machine: &'static dyn Machine,
@@ -78,14 +80,9 @@ impl Files {
         Files { first: self.first.clone(), first_bytes: self.first_bytes.clone(), ..fresh }
     }
 
-    /// As `at_start`, but with a copy of the reloads so far.
-    pub fn fork(&self) -> Files {
-        Files { changed: self.changed.clone(), ..self.at_start() }
-    }
-
-    /// A fork that has these changes too.
+    /// A clone that has these changes too.
     pub fn with_changes(&self, changes: &Versions) -> Files {
-        let mut files = self.fork();
+        let mut files = self.clone();
         files.changed.extend(changes.clone());
         files
     }

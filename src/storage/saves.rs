@@ -84,6 +84,8 @@ pub struct Access<'a> {
     pub may_write: bool,
 }
 
+/// A clone has its own copy of what the run has written.
+#[derive(Clone)]
 pub struct Store {
     /// With none, saved data starts empty and lasts as long as the run.
     lasting: Option<Rc<dyn SaveStore>>,
@@ -152,9 +154,9 @@ impl Store {
         Store { loaded: self.loaded.clone(), ..self.afresh() }
     }
 
-    /// As `at_start`, but with a copy of what this run has written.
-    pub fn fork(&self) -> Store {
-        Store { written: self.written.clone(), ..self.at_start() }
+    /// For a run that has gone back in time, whose store may hold what it wrote later.
+    pub fn forget_what_is_stored(&mut self) {
+        self.written.entries.values_mut().for_each(|entry| entry.stored = None);
     }
 
     pub fn loaded(&self) -> Ref<'_, Loaded> {

@@ -74,6 +74,7 @@ impl Sim {
         };
         launch.seeds.seed = seed;
         launch.settings.is_reloadable = true;
+        launch.settings.takes_checkpoints = true;
         launch.keeps_history = true;
         let saved = saves.into_iter().map(|(name, bytes)| (Slot::Value(name.into()), Some(bytes[..].into())));
         launch.store = Store::of_recording(saved.collect(), limits);

@@ -27,11 +27,13 @@ impl Kind {
 
 impl Map {
     /// Whether drawing would read from this image's pixels.
+    /// The pictures of its tiles.
+    pub fn images(&self) -> impl Iterator<Item = &Image> {
+        self.kinds.iter().flat_map(|kind| &kind.frames).map(|(image, _)| image)
+    }
+
     pub fn uses(&self, canvas: &Image) -> bool {
-        self.kinds
-            .iter()
-            .flat_map(|kind| &kind.frames)
-            .any(|(image, _)| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
+        self.images().any(|image| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
     }
 
     /// Leaves out the objects that the script has taken, unless `with_taken`.

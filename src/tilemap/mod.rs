@@ -17,6 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
     collide::{Aabb, Shape},
+    last_copy::LastCopy,
     raster::{Blend, Color, Image},
 };
 
@@ -28,7 +29,7 @@ pub const FLIP_DIAGONAL: u32 = 1 << 29;
 pub const FLIP_BITS: u32 = FLIP_X | FLIP_Y | FLIP_DIAGONAL;
 pub const KIND_BITS: u32 = FLIP_DIAGONAL - 1;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Kind {
     /// Each picture, with the seconds that it shows for.
     pub frames: Vec<(Image, f64)>,
@@ -44,6 +45,7 @@ pub struct Kind {
 }
 
 /// A tile that is placed freely, and is only a picture.
+#[derive(Clone)]
 pub struct TileObject {
     /// As a cell would hold it.
     pub value: u32,
@@ -54,6 +56,7 @@ pub struct TileObject {
     pub index: usize,
 }
 
+#[derive(Clone)]
 pub struct Layer {
     pub cells: Vec<u32>,
     pub offset: DVec2,
@@ -69,6 +72,7 @@ pub struct Layer {
     pub objects: Vec<TileObject>,
 }
 
+#[derive(Clone)]
 pub struct Map {
     pub cell: DVec2,
     /// The column and row, from 0, of the first cell. An infinite map's may be negative.
@@ -84,6 +88,7 @@ pub struct Map {
     pub taken: BTreeSet<usize>,
     /// Once a path has been asked for.
     pub costs: Option<terrain::Costs>,
+    pub last_copy: LastCopy<Map>,
     /// How far a picture, and a shape, may reach out of its cell.
     overhang: [f64; 2],
 }
@@ -118,6 +123,7 @@ impl Map {
             is_reversed: [false; 2],
             taken: BTreeSet::new(),
             costs: None,
+            last_copy: LastCopy::default(),
             overhang: [0.0; 2],
         };
         let beyond = |bounds: Aabb| (-bounds.min).max(bounds.max - cell).max_element();
@@ -137,8 +143,7 @@ impl Map {
     }
 
     pub fn bytes(&self) -> usize {
-        let mut textures: Vec<_> =
-            self.kinds.iter().flat_map(|kind| &kind.frames).map(|frame| &frame.0.texture).collect();
+        let mut textures: Vec<_> = self.images().map(|image| &image.texture).collect();
         textures.extend(self.layers.iter().flat_map(|layer| &layer.picture).map(|picture| &picture.0.texture));
         textures.sort_by_key(|texture| Rc::as_ptr(texture));
         textures.dedup_by_key(|texture| Rc::as_ptr(texture));
@@ -150,8 +155,7 @@ impl Map {
     pub fn checksum(&self) -> u64 {
         let mut hasher = Xxh3::new();
         self.layers.iter().for_each(|layer| hasher.update(bytemuck::cast_slice(&layer.cells)));
-        let images = self.kinds.iter().flat_map(|kind| &kind.frames);
-        images.for_each(|(image, _)| hasher.update(&image.checksum().to_le_bytes()));
+        self.images().for_each(|image| hasher.update(&image.checksum().to_le_bytes()));
         hasher.digest()
     }
 

@@ -17,6 +17,7 @@ pub struct Layout {
     pub counts: [usize; 2],
 }
 
+#[derive(Clone)]
 pub struct Terrain {
     layout: Layout,
     /// What entering each cell costs for each pixel of the way. It is infinite for a closed one.
@@ -29,6 +30,7 @@ pub struct Terrain {
 }
 
 /// For each cell, the cost of the way between it and where a search began, and the step by which the search came.
+#[derive(Clone)]
 pub struct Flow {
     layout: Layout,
     distances: Vec<f64>,

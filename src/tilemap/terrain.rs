@@ -5,6 +5,7 @@ use super::{
     paths::{Layout, Terrain},
 };
 
+#[derive(Clone)]
 pub struct Costs {
     /// For each kind of tile. It is infinite for a solid one, and NaN for one that gives none.
     of_kinds: Vec<f64>,

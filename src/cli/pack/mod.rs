@@ -113,7 +113,7 @@ pub fn run(Options { game, mut output, runtime, list, trust, limits }: Options) 
     if is_for_web && trust {
         return Err("a page always runs in the sandbox, so a game that needs --trust cannot be one".into());
     }
-    let files = launch.files.fork();
+    let files = launch.files.clone();
     let Some((pack, title)) = contents::gather(launch, trust)? else { return Ok(1) };
     if is_for_web && let Some(problem) = page::syntax_problem(&pack, &files) {
         terminal::tell(problem);

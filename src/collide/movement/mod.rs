@@ -36,9 +36,10 @@ pub enum Response {
 }
 
 /// The move is waiting for the response to this obstacle.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Ask(pub usize);
 
+#[derive(Clone)]
 pub struct Obstacle {
     pub key: Key,
     shape: Shape,
@@ -55,7 +56,7 @@ enum Stage {
     Settled,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Mover {
     pub obstacles: Vec<Obstacle>,
     pub outcome: Moved,

@@ -7,13 +7,14 @@ use crate::collide::narrow::Hit;
 /// The names of `Moved::sides`.
 pub const SIDES: [&str; 4] = ["ground", "ceiling", "left", "right"];
 
+#[derive(Clone)]
 pub struct Impact {
     pub obstacle: usize,
     pub t: f64,
     pub hit: Hit,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Moved {
     pub offset: DVec2,
     pub velocity: DVec2,

@@ -12,6 +12,7 @@ use crate::collide::{
 };
 
 /// A search for the way out, which outlasts the pauses for responses.
+#[derive(Clone)]
 pub(super) struct Search {
     escape: Escape,
     /// The move that is being tried.

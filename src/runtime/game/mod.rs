@@ -8,8 +8,17 @@
 //! | `replay_on` | plays the inputs on the new files | begins again | is what the run loaded | stays |
 //! | `rewind_to` | plays the past, and is then patched | is cut short | is what the run loaded | stays |
 
+mod checkpoints;
 mod reading;
 mod resimulate;
+#[cfg(test)]
+mod tests;
+
+use std::{collections::BTreeSet, rc::Rc};
+
+use checkpoints::Checkpoints;
+pub use checkpoints::{Checkpoint, RECENT_SECONDS};
+pub use resimulate::Progress;
 
 use super::{
     launch::Launch,
@@ -17,36 +26,57 @@ use super::{
 };
 use crate::{
     input::Input,
-    script::{Fault, FaultKind, Instance, Request, Start, Timings},
+    script::{Fault, FaultKind, Instance, Manner, Request, Start, Timings},
     storage::{Files, Store, Versions},
 };
 
 /// A timeline that outgrows this is dropped. Only editing large assets many times gets there.
 const MAX_TIMELINE_BYTES: usize = 256 << 20;
+/// The seconds that a simulation gives to code that is known to have hung.
+const PATIENCE_WITH_HANGS: f64 = 0.1;
 
 /// A game, with its own Lua state, screen and saved data. Any number can run side by side.
 ///
 /// A script that recurses through C functions without end needs a deep native stack to be stopped cleanly, so run
 /// scripts that you do not trust on a thread with a stack of [`Game::STACK_BYTES`].
 pub struct Game {
-    script: Instance,
+    script: Rc<Instance>,
+    standing: Standing,
     seeds: Seeds,
     keeps_history: bool,
     timeline: Option<Timeline>,
+    /// A game that is only being looked at keeps none.
+    checkpoints: Option<Checkpoints>,
+    /// The steps in or after which the script was stopped for running too long.
+    hangs: BTreeSet<u64>,
     /// The recording that the game was launched with, and what is left of it to play.
     recording: Option<Playback>,
     replay: Option<Playback>,
+    /// The first step of a replay that did not come out as recorded.
+    first_difference: Option<u64>,
+    manner: Manner,
+    /// Whether the screen shows the last frame.
+    is_painted: bool,
+    timings: Timings,
+}
+
+/// Where a game stands, apart from its script.
+#[derive(Clone, Default)]
+struct Standing {
     /// What the game is paused by.
     fault: Option<Fault>,
     is_initialized: bool,
     /// Unlike `carom.frame()`, it runs on through `carom.restart()`.
     steps: u64,
     exit: Option<u8>,
-    /// The first step of a replay that did not come out as recorded.
-    first_difference: Option<u64>,
     /// Whether a reload has changed `init` since it ran.
     is_init_stale: bool,
-    timings: Timings,
+}
+
+impl Standing {
+    fn has_hung(&self) -> bool {
+        self.fault.as_ref().is_some_and(Fault::is_hang)
+    }
 }
 
 /// What a reload did.
@@ -62,27 +92,50 @@ impl Game {
 
     /// Runs the top level and `init`. If they fail, the game is paused by their error; `Err` is for a lack of memory.
     pub(crate) fn start(launch: Launch) -> Result<Game, Fault> {
+        let mut game = Game::start_without_edits(launch)?;
+        game.play_edits();
+        Ok(game)
+    }
+
+    fn start_without_edits(launch: Launch) -> Result<Game, Fault> {
         let Launch { settings, seeds, files, store, keeps_history, is_silent, replay } = launch;
         let start = Start { seed: seeds.seed, time: seeds.start_time, files, store, is_silent };
+        let began = settings.machine.clock();
         let mut game = Game {
-            script: Instance::new(settings.into(), start)?,
-            seeds,
             keeps_history,
             timeline: keeps_history.then(|| Timeline::new(seeds)),
+            checkpoints: (keeps_history && settings.takes_checkpoints).then(Checkpoints::default),
             recording: replay.clone(),
             replay,
-            fault: None,
-            is_initialized: false,
-            steps: 0,
-            exit: None,
-            first_difference: None,
-            is_init_stale: false,
-            timings: Timings::default(),
+            ..Game::bare(Instance::new(settings.into(), start)?.into(), Standing::default(), seeds)
         };
         game.initialize();
         game.record(|_| {});
-        game.play_edits();
+        game.note_play(0, began);
         Ok(game)
+    }
+
+    /// With no past, and nothing to replay.
+    fn bare(script: Rc<Instance>, standing: Standing, seeds: Seeds) -> Game {
+        Game {
+            script,
+            standing,
+            seeds,
+            keeps_history: false,
+            timeline: None,
+            checkpoints: None,
+            hangs: BTreeSet::new(),
+            recording: None,
+            replay: None,
+            first_difference: None,
+            manner: Manner::default(),
+            is_painted: true,
+            timings: Timings::default(),
+        }
+    }
+
+    fn now(&self) -> f64 {
+        self.settings().machine.clock()
     }
 
     /// As `start`, but an error in the script is an error here.
@@ -92,29 +145,29 @@ impl Game {
     }
 
     fn initialize(&mut self) {
-        self.fault = self.script.start().err();
-        self.is_initialized = self.fault.is_none();
-        self.is_init_stale = false;
+        self.standing.fault = self.script.start().err();
+        self.standing.is_initialized = self.standing.fault.is_none();
+        self.standing.is_init_stale = false;
         let request = self.script.state().request;
         if let Some(Request::Quit(code)) = request {
-            self.exit = Some(code);
+            self.standing.exit = Some(code);
             self.say_goodbye();
         }
     }
 
     fn explained(&self, mut fault: Fault) -> Fault {
-        fault.note = self.is_init_stale.then_some("init has changed since it ran, and F5 restarts");
+        fault.note = self.standing.is_init_stale.then_some("init has changed since it ran, and F5 restarts");
         fault
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
-        self.fault.clone().map_or(Ok(()), Err)
+        self.standing.fault.clone().map_or(Ok(()), Err)
     }
 
     /// Runs one frame: timers, `update` and `draw`. After an error the game stays paused, and gives that error again.
     /// After it has quit, nothing happens.
     pub fn step(&mut self, input: &Input) -> Result<(), Fault> {
-        if self.fault.is_some() || self.exit.is_some() {
+        if self.standing.fault.is_some() || self.standing.exit.is_some() {
             return self.check();
         }
         let recorded = self.replay.as_mut().and_then(|replay| {
@@ -122,40 +175,61 @@ impl Game {
             if let Entry::Frame(events, outcome) = replay.next_entry()? { Some((events, outcome)) } else { None }
         });
         let events = recorded.as_ref().map_or(&input.events, |(events, _)| events);
+        let began = if self.checkpoints.is_some() { self.now() } else { 0.0 };
+        self.standing.steps += 1;
+        let has_failed_before = matches!(recorded, Some((_, FrameCheck::Failed)));
+        self.is_painted = self.script.set_manner(self.manner_for(has_failed_before));
         match self.script.frame(events) {
             Ok(timings) => self.timings = timings,
-            Err(fault) => self.fault = Some(self.explained(fault)),
+            Err(fault) => self.standing.fault = Some(self.explained(fault)),
         }
-        self.steps += 1;
+        self.script.set_manner(self.manner);
+        self.hangs.extend(self.standing.has_hung().then_some(self.standing.steps));
         let is_checked = self.keeps_history || matches!(recorded, Some((_, FrameCheck::Checked(_))));
-        let outcome = match self.fault {
+        let outcome = match self.standing.fault {
             Some(_) => FrameCheck::Failed,
+            None if !self.is_painted => {
+                recorded.as_ref().map(|(_, then)| *then).filter(|_| !has_failed_before).unwrap_or(FrameCheck::Unchecked)
+            }
             None if is_checked => FrameCheck::Checked(self.checksum() as u16),
             None => FrameCheck::Unchecked,
         };
         if recorded.as_ref().is_some_and(|(_, then)| ![outcome, FrameCheck::Unchecked].contains(then)) {
-            self.first_difference.get_or_insert(self.steps);
+            self.first_difference.get_or_insert(self.standing.steps);
         }
+        let script = Rc::as_ptr(&self.script);
         self.obey_request();
         self.record(|timeline| timeline.add_frame(events, outcome));
+        if script != Rc::as_ptr(&self.script) {
+            self.keep_checkpoint(self.standing.has_hung(), true);
+        } else if self.checkpoints.is_some() {
+            self.note_play(1, began);
+        }
         self.play_edits();
         self.check()
     }
 
+    /// A simulation does not sit through a hang again.
+    fn manner_for(&self, may_have_hung: bool) -> Manner {
+        let has_hung = may_have_hung && self.hangs.contains(&self.standing.steps);
+        Manner { patience: has_hung.then_some(PATIENCE_WITH_HANGS).or(self.manner.patience), ..self.manner }
+    }
+
     fn obey_request(&mut self) {
-        match self.script.take_request().filter(|_| self.fault.is_none()) {
+        match self.script.take_request().filter(|_| self.standing.fault.is_none()) {
             Some(Request::Quit(code)) => {
-                self.exit = Some(code);
+                self.standing.exit = Some(code);
                 self.say_goodbye();
             }
-            Some(Request::Restart) => self.fault = self.restart_script().err(),
+            Some(Request::Restart) => self.standing.fault = self.restart_script().err(),
             None => {}
         }
     }
 
     fn restart_script(&mut self) -> Result<(), Fault> {
         let successor = self.script.successor(self.seeds.reseeds)?;
-        let old = std::mem::replace(&mut self.script, successor);
+        let old = std::mem::replace(&mut self.script, successor.into());
+        self.script.set_manner(Manner { is_unseen: false, ..self.manner });
         self.initialize();
         self.script.show_picture_of(&old);
         self.check()
@@ -175,12 +249,16 @@ impl Game {
         let Some(mut replay) = self.replay.take() else { return };
         while let Some(entry) = (!replay.is_at_frame()).then(|| replay.next_entry()).flatten() {
             match entry {
-                Entry::Reload(changes) if replay.plays_edits && self.is_initialized => {
-                    let refused_at = self.patch(&changes).err().map(|_| self.steps);
+                Entry::Reload(changes) if replay.plays_edits && self.standing.is_initialized => {
+                    let refused_at = self.patch(&changes).err().map(|_| self.standing.steps);
                     self.first_difference = self.first_difference.or(refused_at);
                 }
                 Entry::Redraw if replay.plays_edits => self.redraw(),
-                Entry::Eval(eval) if replay.plays_edits => _ = self.run_eval(&eval),
+                Entry::Eval(eval) if replay.plays_edits => {
+                    self.script.set_manner(self.manner_for(true));
+                    _ = self.run_eval(&eval);
+                    self.script.set_manner(self.manner);
+                }
                 _ => {}
             }
         }
@@ -189,7 +267,9 @@ impl Game {
 
     /// Takes up edited files. On failure the game is untouched; an error in `reloaded()` comes too late, and pauses it.
     pub(crate) fn reload(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
-        if self.is_initialized && !self.fault.as_ref().is_some_and(|fault| fault.kind() == FaultKind::OutOfMemory) {
+        if self.standing.is_initialized
+            && !self.standing.fault.as_ref().is_some_and(|fault| fault.kind() == FaultKind::OutOfMemory)
+        {
             return self.patch(changes);
         }
         self.restart(changes)
@@ -198,30 +278,32 @@ impl Game {
     fn patch(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
         let before = self.files().held();
         let reloaded = self.script.reload(changes)?;
-        self.is_init_stale |= reloaded.init_changed;
-        self.fault = reloaded.fault.map(|fault| self.explained(fault));
+        self.standing.is_init_stale |= reloaded.init_changed;
+        self.standing.fault = reloaded.fault.map(|fault| self.explained(fault));
         self.record(|timeline| timeline.add_reload(&before, changes));
+        // A reload costs as much as many frames, and leaves the JIT cold.
+        self.keep_checkpoint(self.standing.has_hung(), true);
         Ok(Reloaded::Patched { init_changed: reloaded.init_changed, has_old_task: reloaded.has_old_task })
     }
 
     /// Draws the last frame again, as after a reload of a paused game. An error in that stops the game.
     pub(crate) fn redraw(&mut self) {
-        if self.fault.is_none() {
-            self.fault = self.script.redraw().err().map(|fault| self.explained(fault));
+        if self.standing.fault.is_none() {
+            self.standing.fault = self.script.redraw().err().map(|fault| self.explained(fault));
             self.record(Timeline::add_redraw);
         }
     }
 
     /// Runs what the script gave to `carom.on_quit`, unless that has been done. A failure is as in `close_files`.
     pub(crate) fn say_goodbye(&mut self) {
-        let problem = self.is_initialized.then(|| self.script.quit().err()).flatten();
-        self.fault = self.fault.take().or(problem);
+        let problem = self.standing.is_initialized.then(|| self.script.quit().err()).flatten();
+        self.standing.fault = self.standing.fault.take().or(problem);
     }
 
     /// Stores the files that the script has left open. A failure becomes the game's error, unless it has one.
     pub(crate) fn close_files(&mut self) {
         let problem = self.script.close_files().err();
-        self.fault = self.fault.take().or(problem);
+        self.standing.fault = self.standing.fault.take().or(problem);
     }
 
     /// Starts afresh, with a new timeline. A game that was playing plays on if the new one fails to start.
@@ -232,7 +314,7 @@ impl Game {
             launch.seeds.seed = xxhash_rust::xxh3::xxh3_64(&self.seeds.seed.to_le_bytes()) as u32;
         }
         let fresh = Game::start(launch)?;
-        if self.is_initialized {
+        if self.standing.is_initialized {
             self.adopt_files_of(&fresh);
             fresh.check()?;
         }
@@ -257,15 +339,25 @@ impl Game {
         self.run_eval(&Eval { code: code.into(), argument: argument.into(), resumes })
     }
 
+    /// Runs a line of the console, and returns what it gives as text.
+    pub(crate) fn run_line(&mut self, line: &str) -> Result<Vec<u8>, Fault> {
+        self.eval(line.as_bytes(), b"console", false)
+    }
+
     fn run_eval(&mut self, eval: &Eval) -> Result<Vec<u8>, Fault> {
         let results = self.script.eval(&eval.code, &eval.argument);
-        self.fault.take_if(|_| eval.resumes && self.is_initialized);
+        self.standing.fault.take_if(|_| eval.resumes && self.standing.is_initialized);
         self.record(|timeline| timeline.add_eval(eval));
+        if results.as_ref().is_err_and(Fault::is_hang) {
+            self.hangs.insert(self.standing.steps);
+            self.keep_checkpoint(true, false);
+        }
         results
     }
 
-    /// Turns on or off the marks of what `collide` is asked about.
-    pub(crate) fn set_probing(&mut self, is_on: bool) {
-        self.script.set_probing(is_on);
+    /// Changes how frames are run from now on.
+    pub(crate) fn set_manner(&mut self, manner: Manner) {
+        self.manner = manner;
+        self.script.set_manner(manner);
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     input::Controls,
     raster::Bitmap,
     runtime::timeline::END,
-    script::{Config, Fault, FaultKind, Mark, Settings, Timings},
+    script::{Config, Fault, FaultKind, Instance, Mark, Settings, Timings},
     storage::Files,
 };
 
@@ -26,7 +26,7 @@ impl Game {
 
     /// The code that the script gave to `carom.quit`, once it has quit.
     pub fn exit_code(&self) -> Option<u8> {
-        self.exit
+        self.standing.exit
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -74,6 +74,11 @@ impl Game {
         self.with_screen(Bitmap::checksum)
     }
 
+    /// For the tools that look inside it.
+    pub(crate) fn script(&self) -> &Instance {
+        &self.script
+    }
+
     /// What `collide` was asked about in the last frame, on the screen.
     pub(crate) fn marks(&self) -> Vec<Mark> {
         self.script.marks()
@@ -88,17 +93,17 @@ impl Game {
     }
 
     pub(crate) fn steps(&self) -> u64 {
-        self.steps
+        self.standing.steps
     }
 
     pub(crate) fn fault(&self) -> Option<&Fault> {
-        self.fault.as_ref()
+        self.standing.fault.as_ref()
     }
 
     /// The exit status of a run that ends now. A run that `verifies` fails if its replay has differed.
     pub(crate) fn status(&self, verifies: bool) -> u8 {
-        let has_failed = self.fault.is_some() || verifies && self.difference().is_some();
-        if has_failed { 1 } else { self.exit.unwrap_or(0) }
+        let has_failed = self.standing.fault.is_some() || verifies && self.difference().is_some();
+        if has_failed { 1 } else { self.standing.exit.unwrap_or(0) }
     }
 
     /// Whether there is an `update` or a `draw`.
@@ -121,8 +126,9 @@ impl Game {
 
     /// What there is to say about a replay that has differed, or whose game has ended before it.
     pub(crate) fn difference(&self) -> Option<String> {
-        let has_ended_early = self.is_replaying() && (self.exit.is_some() || self.is_initialized && !self.has_frames());
-        let step = self.first_difference.or(has_ended_early.then_some(self.steps + 1))?;
+        let has_ended_early =
+            self.is_replaying() && (self.standing.exit.is_some() || self.standing.is_initialized && !self.has_frames());
+        let step = self.first_difference.or(has_ended_early.then_some(self.standing.steps + 1))?;
         Some(format!("the replay first differs from the recording at frame {step}{}", self.script.suspects()))
     }
 

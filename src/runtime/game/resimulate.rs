@@ -1,76 +1,222 @@
-//! Playing a game's timeline again, in silence: to an earlier frame, or on new code.
+//! Playing a game's timeline again, in silence: to an earlier frame, on new code, or on into a future that is only tried.
+//!
+//! The game that does so is a twin. If it starts from a checkpoint it borrows the game's own VM, which is put back
+//! afterwards.
 
-use super::Game;
+use std::ops::RangeInclusive;
+
+use super::{Checkpoint, Game};
 use crate::{
     input::Input,
-    runtime::{launch::Launch, timeline::Playback},
-    script::{Fault, FaultKind, Suspects},
+    runtime::{
+        launch::Launch,
+        timeline::{Entry, Playback},
+    },
+    script::{Fault, FaultKind, Manner, Suspects},
     storage::{Files, Versions},
 };
 
 /// Is told the steps done and the steps in all, and returns whether to go on.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
 
+fn history_fault(message: impl std::fmt::Display) -> Fault {
+    Fault::new(FaultKind::History, message)
+}
+
+fn variables_differ(steps: u64, suspects: &Suspects) -> Fault {
+    history_fault(format!("simulated again, the game's variables come out differently by frame {steps}{suspects}"))
+}
+
 impl Game {
     /// Goes back to how the game was after that many steps, and keeps today's code. A replay goes on from there.
     /// If the past does not come out as it was, or on any other failure, the game is untouched.
     pub(crate) fn rewind_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
-        let mut past = self.checked_past(steps.min(self.steps), progress)?;
-        let then = past.files().held();
-        let edits: Versions =
-            self.files().held().into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
-        if !edits.is_empty() {
-            past.reload(&edits)?;
-        }
-        let recording = self.recording.take().filter(|_| self.is_replaying());
+        let (steps, files, suspects) = (steps.min(self.steps()), self.files().held(), self.script.suspects());
         self.close_files();
-        *self = past.into_live();
-        self.replay = recording.clone().map(|recording| recording.after(self.steps));
+        let present = self.checkpoint(true);
+        let past = self.checked_past(steps, present.as_ref(), &suspects, progress).and_then(|mut past| {
+            let then = past.files().held();
+            let edits: Versions = files.into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
+            if !edits.is_empty() {
+                past.reload(&edits)?;
+            }
+            Ok(past)
+        });
+        let past = past.inspect_err(|_| self.come_back(present.as_ref()))?;
+        let recording = self.recording.take().filter(|_| self.is_replaying());
+        *self = past.into_live(self.manner);
+        self.replay = recording.clone().map(|recording| recording.after(self.steps()));
         self.recording = recording;
         Ok(())
     }
 
+    /// Shows `look` the game as it was after each of these steps, which are run in that manner.
+    pub(crate) fn review(
+        &mut self,
+        steps: RangeInclusive<u64>,
+        manner: Manner,
+        progress: Progress,
+        look: &mut dyn FnMut(&Game),
+    ) -> Result<(), Fault> {
+        let present = self.checkpoint(true);
+        let outcome = self.twin_before(*steps.start(), present.is_some()).and_then(|mut twin| {
+            twin.checkpoints = None;
+            twin.set_manner(manner);
+            twin.skip_to(*steps.start(), progress)?;
+            for step in steps {
+                twin.play_to(step, progress)?;
+                look(&twin);
+            }
+            Ok(())
+        });
+        self.come_back(present.as_ref());
+        outcome
+    }
+
+    /// Shows `look` each frame that these inputs would lead to, unpainted, for as long as it returns true. Returns the
+    /// error that they would end in.
+    pub(crate) fn foresee(
+        &mut self,
+        inputs: &mut dyn Iterator<Item = &Input>,
+        progress: Progress,
+        look: &mut dyn FnMut(&Game) -> bool,
+    ) -> Result<(), Fault> {
+        /// A frame that takes longer than this many seconds ends the future.
+        const PATIENCE: f64 = 0.5;
+        let present = self.checkpoint(true);
+        let mut twin = Game::bare(self.script.clone(), self.standing.clone(), self.seeds);
+        if present.is_none() {
+            twin = self.twin_before(self.steps(), false)?;
+            twin.skip_to(self.steps(), progress)?;
+        }
+        twin.script.set_silent(true);
+        twin.set_manner(Manner { is_unseen: true, is_probing: false, patience: Some(PATIENCE) });
+        while twin.exit_code().is_none() && inputs.next().is_some_and(|input| twin.step(input).is_ok()) && look(&twin) {
+        }
+        self.come_back(present.as_ref());
+        twin.check()
+    }
+
+    /// Takes the VM back from a twin.
+    fn come_back(&mut self, present: Option<&Checkpoint>) {
+        if present.is_some_and(|present| !present.restore()) {
+            self.standing.is_initialized = false;
+            self.standing.fault =
+                Some(history_fault("the game cannot return from another time; F5 or a save restarts"));
+        }
+        self.script.set_silent(false);
+        self.script.set_manner(self.manner);
+    }
+
     /// The game as it was after that many steps.
-    fn checked_past(&self, steps: u64, progress: Progress) -> Result<Game, Fault> {
-        let suspects = self.script.suspects();
-        let mut past = self.simulate_start()?;
-        past.play_to(steps, progress)?;
-        past.check_pictures(steps, &suspects)?;
+    fn checked_past(
+        &self,
+        steps: u64,
+        present: Option<&Checkpoint>,
+        suspects: &Suspects,
+        progress: Progress,
+    ) -> Result<Game, Fault> {
+        let start = self.checkpoint_before(steps).filter(|_| present.is_some());
+        if let Some((start, present)) = start.as_deref().zip(present).filter(|_| suspects.are_serious) {
+            let next = self.checkpoints.as_ref().and_then(|checkpoints| checkpoints.after(steps));
+            self.check_stretch(start, next.as_deref().unwrap_or(present), suspects, progress)?;
+        }
+        let mut past = self.twin_before(steps, present.is_some())?;
+        past.set_manner(self.manner);
+        if suspects.are_serious { past.play_to(steps, progress) } else { past.skip_to(steps, progress) }?;
+        past.check_pictures(steps, suspects)?;
         // A frame that failed may have been stopped at any point, so its state proves nothing.
-        if !suspects.are_serious || past.fault.is_some() {
+        if !suspects.are_serious || start.is_some() || past.fault().is_some() {
             return Ok(past);
         }
-
         // Pictures do not show everything. A second run must agree with the first, and lead to the present.
-        let mut witness = self.simulate_start()?;
-        for (game, steps) in [(&past, steps), (self, self.steps)] {
-            if game.fault.is_none() {
+        let mut witness = self.twin_before(steps, false)?;
+        for (game, steps) in [(&past, steps), (self, self.steps())] {
+            if game.fault().is_none() {
                 witness.play_to(steps, progress)?;
-                witness.check_pictures(steps, &suspects)?;
+                witness.check_pictures(steps, suspects)?;
                 if witness.script.state_digest()? != game.script.state_digest()? {
-                    let problem = "simulated again, the game's variables come out differently by frame";
-                    return Err(Fault::new(FaultKind::History, format!("{problem} {steps}{suspects}")));
+                    return Err(variables_differ(steps, suspects));
                 }
             }
         }
         Ok(past)
     }
 
-    /// A silent twin of this game at its start, with all its timeline to play.
-    fn simulate_start(&self) -> Result<Game, Fault> {
-        self.start_silently(self.files().at_start(), self.playback()?)
+    /// Fails unless playing on from one checkpoint leads to the variables of another.
+    fn check_stretch(
+        &self,
+        from: &Checkpoint,
+        to: &Checkpoint,
+        suspects: &Suspects,
+        progress: Progress,
+    ) -> Result<(), Fault> {
+        if to.standing.fault.is_some() || !to.restore() {
+            return Ok(());
+        }
+        let digest = to.script.state_digest()?;
+        let Some(mut witness) = self.twin_from(from, to.offset(), to.steps()) else { return Ok(()) };
+        witness.checkpoints = None;
+        witness.set_manner(Manner { is_unseen: true, ..Manner::default() });
+        witness.play_to(to.steps(), progress)?;
+        witness.check_pictures(to.steps(), suspects)?;
+        if witness.script.state_digest()? == digest { Ok(()) } else { Err(variables_differ(to.steps(), suspects)) }
+    }
+
+    fn checkpoint_before(&self, steps: u64) -> Option<std::rc::Rc<Checkpoint>> {
+        self.checkpoints.as_ref()?.leading_to(steps, self.timeline.as_ref()?)
+    }
+
+    /// A twin that has yet to pass that step, with the rest of the timeline to play.
+    fn twin_before(&self, steps: u64, may_borrow: bool) -> Result<Game, Fault> {
+        let end = self.timeline_bytes()?.len();
+        let start = self.checkpoint_before(steps).filter(|_| may_borrow);
+        match start.and_then(|start| self.twin_from(&start, end, self.steps())) {
+            Some(twin) => Ok(twin),
+            None => {
+                let files = self.files().at_start();
+                self.start_silently(files, self.playback()?)
+            }
+        }
+    }
+
+    /// A twin at a checkpoint, with the timeline to play up to an offset, which is at that step.
+    fn twin_from(&self, checkpoint: &Checkpoint, end: usize, steps: u64) -> Option<Game> {
+        let (timeline, place) = (self.timeline.as_ref()?, checkpoint.place.as_ref()?);
+        checkpoint.restore().then_some(())?;
+        let mut twin = Game {
+            keeps_history: true,
+            timeline: Some(timeline.until(place)),
+            checkpoints: self.checkpoints.as_ref().map(|checkpoints| checkpoints.until(place.offset)),
+            hangs: self.hangs.clone(),
+            ..Game::bare(checkpoint.script.clone(), checkpoint.standing.clone(), self.seeds)
+        };
+        let files = twin.files().held();
+        twin.replay = Some(timeline.playback(self.seeds, place, end, steps - checkpoint.steps(), files));
+        twin.script.set_silent(true);
+        twin.script.forget_what_is_stored();
+        twin.is_painted = checkpoint.has_picture();
+        twin.set_manner(Manner::default());
+        twin.play_edits();
+        Some(twin)
+    }
+
+    /// The input of each frame after that step.
+    pub(crate) fn inputs_after(&self, steps: u64) -> Vec<Input> {
+        let Ok(mut playback) = self.playback().map(|playback| playback.after(steps)) else { return Vec::new() };
+        let input_of = |entry| if let Entry::Frame(events, _) = entry { Some(Input { events }) } else { None };
+        std::iter::from_fn(|| playback.next_entry()).filter_map(input_of).collect()
     }
 
     /// Fails unless the simulation has got this far with every frame as it was recorded.
     fn check_pictures(&self, steps: u64, suspects: &Suspects) -> Result<(), Fault> {
-        let Some(step) = self.first_difference.or((self.steps < steps).then_some(self.steps)) else { return Ok(()) };
-        Err(Fault::new(
-            FaultKind::History,
-            match &self.fault {
-                Some(fault) => format!("simulated again, the game fails at frame {step}: {}{suspects}", fault.message),
-                None => format!("simulated again, the game comes out differently at frame {step}{suspects}"),
-            },
-        ))
+        let Some(step) = self.first_difference.or((self.steps() < steps).then_some(self.steps())) else {
+            return Ok(());
+        };
+        Err(history_fault(match self.fault() {
+            Some(fault) => format!("simulated again, the game fails at frame {step}: {}{suspects}", fault.message),
+            None => format!("simulated again, the game comes out differently at frame {step}{suspects}"),
+        }))
     }
 
     /// Plays the inputs so far on the changed files. On failure the game is untouched.
@@ -78,36 +224,55 @@ impl Game {
         let mut replay = self.playback()?;
         replay.plays_edits = false;
         let mut fresh = self.start_silently(self.files().afresh(changes), replay)?;
-        fresh.play_to(self.steps, progress)?;
+        fresh.hangs.clear();
+        fresh.set_manner(self.manner);
+        // Each frame is painted, since the new timeline needs its checksum.
+        fresh.play_to(self.steps(), progress)?;
         self.adopt_files_of(&fresh);
         fresh.check()?;
         self.close_files();
-        *self = fresh.into_live();
+        *self = fresh.into_live(self.manner);
         Ok(())
     }
 
     fn playback(&self) -> Result<Playback, Fault> {
-        Playback::new(self.timeline_bytes()?).map_err(|why| Fault::new(FaultKind::History, why))
+        Playback::new(self.timeline_bytes()?).map_err(history_fault)
     }
 
     fn start_silently(&self, files: Files, replay: Playback) -> Result<Game, Fault> {
         let launch = self.relaunch(files, self.script.state().store.at_start());
-        Game::start(Launch { is_silent: true, replay: Some(replay), ..launch })
+        let mut twin = Game::start_without_edits(Launch { is_silent: true, replay: Some(replay), ..launch })?;
+        twin.hangs.clone_from(&self.hangs);
+        twin.play_edits();
+        Ok(twin)
+    }
+
+    /// As `play_to`, but only the last frame is painted, or probed.
+    fn skip_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
+        let manner = self.manner;
+        self.set_manner(Manner { is_unseen: true, is_probing: false, ..manner });
+        self.play_to(steps.saturating_sub(1), progress)?;
+        self.set_manner(manner);
+        self.play_to(steps, progress)
     }
 
     /// Plays the replay up to that step, or until the game fails or quits.
     fn play_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
-        while self.steps < steps && self.is_replaying() && self.exit.is_none() && self.step(&Input::default()).is_ok() {
-            if !progress(self.steps, steps) {
+        let goes_on = |game: &Game| game.steps() < steps && game.is_replaying() && game.exit_code().is_none();
+        while goes_on(self) && self.step(&Input::default()).is_ok() {
+            if !progress(self.steps(), steps) {
                 return Err(Fault::new(FaultKind::Interrupted, "cancelled"));
             }
         }
         Ok(())
     }
 
-    /// Makes a silent simulation the game that is played.
-    fn into_live(self) -> Game {
-        self.script.end_silence();
-        Game { recording: None, replay: None, exit: None, first_difference: None, ..self }
+    /// Makes a twin the game that is played.
+    fn into_live(mut self, manner: Manner) -> Game {
+        self.script.set_silent(false);
+        self.set_manner(manner);
+        self.standing.exit = None;
+        self.hangs.split_off(&(self.steps() + 1));
+        Game { recording: None, replay: None, first_difference: None, ..self }
     }
 }

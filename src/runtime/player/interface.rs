@@ -2,13 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{
-    input::Event,
-    raster::Bitmap,
-    runtime::game::Game,
-    script::{Fault, Mark},
-    storage::Versions,
-};
+use crate::{input::Event, raster::Bitmap, runtime::game::Game, script::Mark, storage::Versions};
 
 /// What an edit of one of the game's files does.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,8 +27,12 @@ pub enum Tool {
     Timings,
     Hitboxes,
     Restart,
+    /// Plays the inputs so far on the latest code.
+    Replay,
     Pause,
-    Rewind { is_held: bool },
+    Rewind {
+        is_held: bool,
+    },
     Step,
     SlowMotion,
 }
@@ -51,9 +49,9 @@ pub enum Command {
 }
 
 /// The game's picture, and what to lay over it.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct View {
-    pub picture: Bitmap,
+    pub picture: Arc<Bitmap>,
     pub title: String,
     pub scale: Option<usize>,
     pub icon: Option<Arc<Bitmap>>,
@@ -64,10 +62,24 @@ pub struct View {
     pub timings: Option<String>,
     pub status: Option<String>,
     pub notice: Option<String>,
-    /// With what to do about it.
-    pub fault: Option<(Fault, String)>,
-    /// Whether the fault has stopped the game, or only a reload.
+    pub error: Option<ErrorScreen>,
+}
+
+/// A fault, as it is shown.
+#[derive(Clone, PartialEq)]
+pub struct ErrorScreen {
+    pub message: String,
+    /// The number and the text of its line.
+    pub line: Option<(usize, String)>,
+    pub locals: Vec<String>,
+    pub stack: Vec<String>,
+    pub note: Option<&'static str>,
+    /// What to do about it.
+    pub advice: String,
+    /// Whether it has stopped the game, or only a reload.
     pub is_stopped: bool,
+    /// Whether the picture behind it is the last whole one, and so worth seeing.
+    pub keeps_picture: bool,
 }
 
 /// What a player asks of whoever drives it. An `Err` is shown as a notice.

@@ -3,16 +3,22 @@
 
 mod interface;
 mod reloading;
+mod rewinding;
 #[cfg(test)]
 mod tests;
+mod viewing;
 
-pub use interface::{Command, FrontEnd, Options, ReloadMode, Tool, View};
+use std::{collections::VecDeque, sync::Arc};
 
-use super::{frame_cache::FrameCache, game::Game};
+pub use interface::{Command, ErrorScreen, FrontEnd, Options, ReloadMode, Tool, View};
+
+use rewinding::Past;
+
+use super::game::Game;
 use crate::{
     input::{Controls, Event, Input},
     raster::Bitmap,
-    script::Fault,
+    script::{Fault, Manner},
     storage::Versions,
 };
 
@@ -29,9 +35,11 @@ pub struct Player {
     has_begun: bool,
     is_paused: bool,
     is_slow: bool,
-    frames: FrameCache,
-    /// While rewinding, the step that is shown.
-    rewound_to: Option<u64>,
+    past: Past,
+    /// While paused by a rewind, the input that had followed, a frame at a time.
+    future: Option<VecDeque<Input>>,
+    /// Counts the changes to the game, for tools that show something of it.
+    revision: u64,
 
     input: Input,
     /// The devices as they really are, which a pause, a replay or a rewind takes the game away from.
@@ -53,6 +61,8 @@ pub struct Player {
     timings: Option<[f64; 2]>,
     /// With the time at which it goes.
     notice: Option<(String, f64)>,
+    /// The last picture that was shown of a frame that did not fail.
+    picture: Arc<Bitmap>,
     has_new_view: bool,
 }
 
@@ -67,8 +77,9 @@ impl Player {
             has_begun: false,
             is_paused: false,
             is_slow: false,
-            frames: FrameCache::default(),
-            rewound_to: None,
+            past: Past::default(),
+            future: None,
+            revision: 0,
             input: Input::default(),
             devices: Controls::default(),
             has_devices_in_step: false,
@@ -78,6 +89,7 @@ impl Player {
             shows_hitboxes: false,
             timings: None,
             notice: None,
+            picture: Arc::default(),
             has_new_view: true,
         }
     }
@@ -103,9 +115,12 @@ impl Player {
         self.game
     }
 
-    /// The latest pictures, the oldest first.
-    pub fn last_frames(&self, count: usize) -> impl Iterator<Item = Bitmap> + Send + use<> {
-        self.frames.last(count)
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn shows_hitboxes(&self) -> bool {
+        self.shows_hitboxes
     }
 
     pub fn is_over(&self) -> bool {
@@ -140,6 +155,11 @@ impl Player {
             Command::Begin => {
                 self.has_begun = true;
                 self.bring_devices_in_step();
+            }
+            Command::Event(event) if self.future.is_some() && rewinding::is_game_key(event) => {
+                self.set_paused(false);
+                self.bring_devices_in_step();
+                self.take_event(event);
             }
             Command::Event(event) => return self.take_event(event),
             Command::FocusLost => {
@@ -177,50 +197,73 @@ impl Player {
             Tool::Timings => self.timings = self.timings.xor(Some([0.0; 2])),
             Tool::Hitboxes => {
                 self.shows_hitboxes ^= true;
-                self.game.set_probing(self.shows_hitboxes);
+                self.set_manner();
+                self.probe_still_frame(front);
             }
-            Tool::Pause => self.is_paused ^= true,
+            Tool::Pause => self.set_paused(!self.is_paused),
             Tool::SlowMotion => self.is_slow ^= true,
             Tool::Step => {
                 self.is_paused = true;
-                if self.game.fault().is_none() && self.rewound_to.is_none() {
+                if self.game.fault().is_none() && self.past.shown.is_none() {
                     self.step(front);
                 }
             }
-            Tool::Rewind { is_held: true } => self.rewound_to = Some(self.game.steps()),
-            Tool::Rewind { is_held: false } => self.resume_from_rewind(front),
+            Tool::Rewind { is_held: true } => self.past.begin(self.game.steps()),
+            Tool::Rewind { is_held: false } => self.end_rewind(front),
             Tool::Restart => self.restart(front),
+            Tool::Replay => self.replay(front),
         }
+    }
+
+    fn set_paused(&mut self, is_paused: bool) {
+        self.is_paused = is_paused;
+        self.future.take_if(|_| !is_paused);
+        self.revision += 1;
+    }
+
+    fn set_manner(&mut self) {
+        self.game.set_manner(Manner { is_probing: self.shows_hitboxes, ..Manner::default() });
+    }
+
+    /// Runs a line of the console. A paused game is drawn again, to show what that did.
+    pub fn run_line(&mut self, line: &str) -> Result<Vec<u8>, Fault> {
+        let outcome = self.game.run_line(line);
+        if self.is_paused && self.game.steps() > 0 {
+            self.game.redraw();
+        }
+        self.revision += 1;
+        self.has_new_view = true;
+        outcome
     }
 
     /// Lets one frame's time pass, whatever the clock says.
     pub fn tick(&mut self, front: &mut dyn FrontEnd) {
-        if self.has_begun && self.game.fault().is_none() && !self.is_paused && self.rewound_to.is_none() {
+        if self.has_begun && self.game.fault().is_none() && !self.is_paused && self.past.shown.is_none() {
             return self.step(front);
         }
-        if let Some(step) = self.rewound_to.filter(|&step| Some(step) > self.frames.first_step()) {
-            self.rewound_to = Some(step.saturating_sub(1));
-            self.has_new_view = true;
-        }
+        self.show_earlier_frame(front);
         self.has_devices_in_step = false;
         front.silence();
     }
 
     fn step(&mut self, front: &mut dyn FrontEnd) {
         self.bring_devices_in_step();
+        let recorded = self.future.as_mut().map(|future| future.pop_front().unwrap_or_default());
+        self.input = recorded.unwrap_or(std::mem::take(&mut self.input));
         self.input.events.extend(self.fullscreen_news.take().map(Event::Fullscreen));
         let was_replaying = self.game.is_replaying();
         let had_differed = self.game.first_difference().is_some();
-        self.game.set_probing(self.shows_hitboxes);
+        let began = self.now();
         let outcome = self.game.step(&std::mem::take(&mut self.input));
-        self.has_devices_in_step = !was_replaying;
+        self.has_devices_in_step = !was_replaying && self.future.is_none();
+        self.revision += 1;
         self.fullscreen_request = self.game.take_fullscreen_request().or(self.fullscreen_request);
         self.has_new_view = true;
         if let Err(problem) = front.after_step(&self.game) {
             self.notify(problem);
         }
         if self.options.has_tools {
-            self.keep_frame();
+            self.keep_frame(self.now() - began);
         }
         if !had_differed && let Some(difference) = self.game.difference() {
             self.announce(difference);
@@ -233,28 +276,20 @@ impl Player {
         }
     }
 
-    /// Keeps the picture for rewinding, and the time that it took.
-    fn keep_frame(&mut self) {
-        self.game.with_screen(|screen| self.frames.add(self.game.steps(), screen));
+    /// Keeps what the tools need of a frame that took that many seconds.
+    fn keep_frame(&mut self, seconds: f64) {
+        self.past.keep_picture(&self.game, seconds);
         let latest = self.game.timings();
         for (smoothed, time) in self.timings.iter_mut().flatten().zip([latest.update, latest.draw]) {
             *smoothed += (time.as_secs_f64() * 1000.0 - *smoothed) * 0.1;
         }
     }
 
-    fn resume_from_rewind(&mut self, front: &mut dyn FrontEnd) {
-        let view = self.view();
-        let Some(step) = self.rewound_to.take().filter(|&step| step < self.game.steps()) else { return };
-        let outcome = self.game.rewind_to(step, &mut front.progress(view));
-        match outcome {
-            Ok(()) => self.begin_timeline(front),
-            Err(fault) => self.announce(format!("cannot rewind: {fault}")),
-        }
-    }
-
     /// Follows a restart, a rewind or a replay on new code, each of which replaces the game.
     fn begin_timeline(&mut self, front: &mut dyn FrontEnd) {
         self.has_devices_in_step = false;
+        self.set_manner();
+        self.revision += 1;
         self.game.take_fullscreen_request();
         self.fullscreen_news = Some(self.devices.is_fullscreen);
         front.silence();
@@ -273,49 +308,5 @@ impl Player {
     pub fn announce(&mut self, text: String) {
         self.game.settings().machine.tell(&text);
         self.notify(text);
-    }
-
-    /// Offers the view to `show` if it has changed. `show` returns whether it took it.
-    pub fn present(&mut self, show: impl FnOnce(View) -> bool) {
-        if self.has_new_view && show(View { fullscreen_request: self.fullscreen_request, ..self.view() }) {
-            self.has_new_view = false;
-            self.fullscreen_request = None;
-        }
-    }
-
-    fn status(&self) -> Option<String> {
-        match self.rewound_to {
-            Some(step) => Some(format!("rewinding: frame {step}")),
-            None if self.is_paused => Some(format!("paused at frame {}; F8 steps, F6 goes on", self.game.steps())),
-            None if self.is_slow => Some("slow motion".into()),
-            None => self.game.is_replaying().then(|| "replay".into()),
-        }
-    }
-
-    pub fn view(&self) -> View {
-        let stopping = self.game.fault().filter(|_| self.rewound_to.is_none());
-        let advice = match (self.options.has_tools, stopping) {
-            (false, _) => format!("The game has stopped. {}", self.error_recording.as_deref().unwrap_or_default()),
-            (true, Some(_)) => "Save a fix to go on, or press F5 to restart.".into(),
-            (true, None) => "This save was not taken. The game plays on as it was.".into(),
-        };
-        let past = self.rewound_to.and_then(|step| self.frames.at(step));
-        let memory = self.game.lua_bytes() as f64 / f64::from(1 << 20);
-        let timings =
-            |[update, draw]: [f64; 2]| format!("update {update:6.2} ms\ndraw   {draw:6.2} ms\nLua    {memory:6.1} MiB");
-        View {
-            picture: past.unwrap_or_else(|| self.game.with_screen(Bitmap::clone)),
-            title: self.game.config().title.clone(),
-            scale: self.options.scale.or(self.game.config().scale),
-            icon: self.game.config().icon.clone(),
-            hides_cursor: !self.game.shows_cursor() && stopping.is_none(),
-            fullscreen_request: None,
-            marks: if self.rewound_to.is_none() { self.game.marks() } else { Vec::new() },
-            timings: self.timings.map(timings),
-            status: self.status(),
-            notice: self.notice.as_ref().map(|(text, _)| text.clone()),
-            fault: self.failed_reload.as_ref().or(stopping).map(|fault| (fault.clone(), advice)),
-            is_stopped: stopping.is_some(),
-        }
     }
 }

@@ -1,7 +1,11 @@
 //! What an edit does to a running game.
 
 use super::{FrontEnd, Player, ReloadMode};
-use crate::{runtime::game::Reloaded, script::Fault, storage::Versions};
+use crate::{
+    runtime::game::{Checkpoint, Reloaded},
+    script::Fault,
+    storage::Versions,
+};
 
 impl Player {
     pub(super) fn take_edits(&mut self, changes: Versions, front: &mut dyn FrontEnd) {
@@ -12,8 +16,28 @@ impl Player {
             self.failed_reload = None;
             return;
         }
+        self.reload(self.options.reload_mode, front);
+    }
+
+    pub(super) fn replay(&mut self, front: &mut dyn FrontEnd) {
+        self.reload(ReloadMode::Replay, front);
+    }
+
+    /// Where a paused game stands, for `take_back_edits`.
+    pub fn bookmark(&self) -> Option<Checkpoint> {
+        let can_undo = self.is_paused && self.options.reload_mode == ReloadMode::Patch && self.unapplied.is_empty();
+        can_undo.then(|| self.game.checkpoint(true)).flatten()
+    }
+
+    /// Undoes the reloads since a bookmark, with no trace in the timeline. Nothing else may have happened since.
+    pub fn take_back_edits(&mut self, bookmark: &Checkpoint) {
+        self.game.return_to(bookmark);
+        self.revision += 1;
+    }
+
+    fn reload(&mut self, mode: ReloadMode, front: &mut dyn FrontEnd) {
         let names = self.unapplied.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        let outcome = match self.options.reload_mode {
+        let outcome = match mode {
             ReloadMode::Patch => self.game.reload(&self.unapplied),
             ReloadMode::Restart => self.game.restart(&self.unapplied),
             ReloadMode::Replay => {
@@ -27,9 +51,8 @@ impl Player {
                 let task = if has_old_task { "; a task that is running keeps its old code" } else { "" };
                 format!("reloaded {names}{init}{task}")
             }
-            Ok(Reloaded::Restarted) if self.options.reload_mode == ReloadMode::Replay => {
-                format!("replayed on the new {names}")
-            }
+            Ok(Reloaded::Restarted) if names.is_empty() => "replayed from the start".into(),
+            Ok(Reloaded::Restarted) if mode == ReloadMode::Replay => format!("replayed on the new {names}"),
             Ok(Reloaded::Restarted) => format!("restarted with the new {names}"),
             _ => format!("reloaded {names}"),
         };
@@ -44,12 +67,13 @@ impl Player {
     fn conclude(&mut self, outcome: Result<Reloaded, Fault>, notice: String, front: &mut dyn FrontEnd) {
         if let Ok(reloaded) = outcome {
             self.unapplied.clear();
+            self.revision += 1;
             if reloaded == Reloaded::Restarted {
-                self.frames = Default::default();
-                self.rewound_to = None;
+                self.past = Default::default();
+                self.future.take_if(|_| self.game.steps() == 0);
                 self.begin_timeline(front);
             }
-            if self.is_paused && self.rewound_to.is_none() {
+            if self.is_paused && !self.is_rewinding() {
                 self.show_new_code(reloaded, front);
             }
         }
@@ -65,7 +89,7 @@ impl Player {
     fn show_new_code(&mut self, reloaded: Reloaded, front: &mut dyn FrontEnd) {
         if reloaded != Reloaded::Restarted {
             self.game.redraw();
-            self.keep_frame();
+            self.keep_frame(0.0);
         } else if self.game.steps() == 0 && self.game.fault().is_none() {
             self.step(front);
         }

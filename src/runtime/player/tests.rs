@@ -71,6 +71,7 @@ impl Rig {
         let machine = Box::leak(Box::<Bare>::default());
         let mut launch = Launch::of_source(machine, COUNTER.as_bytes(), Path::new("."), Limits::default());
         launch.settings.is_reloadable = true;
+        launch.settings.takes_checkpoints = true;
         launch.keeps_history = true;
         let options = Options { frames: None, scale: None, reload_mode, has_tools: true };
         let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
@@ -120,10 +121,29 @@ fn it_pauses_steps_and_slows_down() {
 }
 
 #[test]
-fn a_rewind_goes_back_a_frame_at_a_time_and_resumes_on_the_latest_code() {
+fn a_rewind_goes_back_a_frame_at_a_time_and_waits_there_on_the_latest_code() {
     let mut rig = Rig::new(ReloadMode::Patch);
     assert_eq!(rig.edit("0, 1", "0, 100").press(Tool::Rewind { is_held: true }).play(4), 6);
-    assert_eq!(rig.press(Tool::Rewind { is_held: false }).play(1), 106);
+    assert_eq!(rig.press(Tool::Rewind { is_held: false }).play(3), 6);
+    assert_eq!(rig.press(Tool::Pause).play(1), 106);
+}
+
+#[test]
+fn a_game_key_goes_on_after_a_rewind_but_shift_and_clicks_do_not() {
+    let mut rig = Rig::new(ReloadMode::Patch);
+    rig.press(Tool::Rewind { is_held: true }).play(4);
+    rig.press(Tool::Rewind { is_held: false });
+    for (key, counter) in [("left_shift", 6), ("mouse_left", 6), ("space", 7)] {
+        rig.0.handle(Command::Event(Event::Button(crate::input::names::key(key).unwrap(), true)), &mut Unseen);
+        assert_eq!(rig.play(1), counter, "{key}");
+    }
+}
+
+#[test]
+fn shift_f5_replays_once_on_the_code_that_was_patched_in() {
+    let mut rig = Rig::new(ReloadMode::Patch);
+    assert_eq!(rig.edit("0, 1", "0, 3").press(Tool::Replay).play(1), 33);
+    assert_eq!(rig.edit("0, 1", "0, 5").play(1), 38);
 }
 
 #[test]
@@ -131,9 +151,9 @@ fn an_edit_patches_restarts_or_replays_and_a_broken_one_changes_nothing() {
     for (mode, counter) in [(ReloadMode::Patch, 14), (ReloadMode::Restart, 3), (ReloadMode::Replay, 36)] {
         let mut rig = Rig::new(mode);
         assert_eq!(rig.edit("end", "").play(1), 11);
-        assert_eq!(rig.0.view().fault.and_then(|(fault, _)| fault.line()), Some(1));
+        assert_eq!(rig.0.view().error.and_then(|error| Some(error.line?.0)), Some(1));
         assert_eq!(rig.edit("0, 1", "0, 3").play(1), counter);
-        assert!(rig.0.view().fault.is_none());
+        assert!(rig.0.view().error.is_none());
     }
 }
 
@@ -145,7 +165,7 @@ fn a_packed_game_s_error_screen_names_its_recording() {
     let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
     rig.0.handle(Command::Begin, &mut Unseen);
     rig.play(1);
-    assert_eq!(rig.0.view().fault.unwrap().1, "The game has stopped. It is in a.rec");
+    assert_eq!(rig.0.view().error.unwrap().advice, "The game has stopped. It is in a.rec");
 }
 
 #[test]

@@ -35,6 +35,9 @@ pub fn register(natives: &mut Natives) {
         host.print(&text, if is_error { Stream::Errors } else { Stream::Output });
     });
 
+    natives.function("watch", |host, (name, text, number): (BString, BString, Option<f64>)| {
+        host.state.watches.set(name.to_string(), text.to_string(), number);
+    });
     natives.ffi("flush_output", |host: &mut Host| host.settings.machine.flush());
     natives.function("warn", |host, text: BString| {
         host.warn(host.state.files.with_whole_path(&text.to_string()));

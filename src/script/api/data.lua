@@ -69,6 +69,17 @@ function carom.inspect(value, depth)
   return inspect(value, math.min(depth, native.max_depth), "", {})
 end
 
+---Shows a value beside the game in the window, and a number with its graph of the last seconds. It does nothing in a
+---packed or headless game.
+---@param name string
+---@param value any
+function carom.watch(name, value)
+  check.type("carom.watch", 1, name, "string")
+  if not native.has_tools then return end
+  local text = require("script.support.brief").text(value)
+  native.watch(string.sub(name, 1, 40), text, type(value) == "number" and value or nil)
+end
+
 -- The length of a table that is a list. It may have holes, as long as it is at least half full.
 ---@param keys any[]
 ---@return integer?

@@ -54,7 +54,10 @@ pub fn register(natives: &mut Natives) {
 
     natives.ffi("width", |host: &mut Host| host.state.config.width);
     natives.ffi("height", |host: &mut Host| host.state.config.height);
-    natives.ffi("get_pixel", |host: &mut Host, x: f64, y: f64| pixel_number(host.state.graphics.target().get(x, y)));
+    natives.ffi("get_pixel", |host: &mut Host, x: f64, y: f64| {
+        host.settings.reads_screen.update(|reads| reads || host.state.graphics.is_target_screen());
+        pixel_number(host.state.graphics.target().get(x, y))
+    });
     natives.ffi("clear", |host: &mut Host, ink: f64| host.state.graphics.paint(|painter| painter.clear(color(ink))));
     natives.ffi("pixel", |host: &mut Host, x: f64, y: f64, ink: f64| {
         host.state.graphics.paint(|painter| painter.pixel(DVec2::new(x, y), color(ink)));

@@ -1,5 +1,7 @@
 //! Paths and flows over a map.
 
+use std::rc::Rc;
+
 use glam::DVec2;
 
 use super::records::{Point, Vector};
@@ -28,6 +30,7 @@ pub fn register(natives: &mut Natives) {
         let mut map = map.borrow_mut();
         let bytes = map.cell_count() * Terrain::BYTES_PER_CELL;
         host.check_room(bytes)?;
+        map.last_copy.forget();
         let (of_kinds, layers) = numbers.get().split_at(map.kinds.len());
         map.set_costs(of_kinds.to_vec(), layers.iter().map(|&is_solid| is_solid != 0.0).collect());
         host.state.objects.charge(id, map.bytes() + bytes);
@@ -51,15 +54,15 @@ pub fn register(natives: &mut Natives) {
         let bytes = map.borrow().cell_count() * Flow::BYTES_PER_CELL;
         host.check_room(bytes)?;
         let flow = map.borrow().costs.as_ref().ok_or(NO_COSTS)?.terrain.flow(DVec2::new(x, y), diagonal, range);
-        NativeResult::Ok(host.state.objects.add(Box::new(flow), bytes))
+        NativeResult::Ok(host.state.objects.add(Rc::new(flow), bytes))
     });
     natives.ffi("flow_distance", |host: &mut Host, id: u32, x: f64, y: f64| {
-        host.state.objects.get::<Box<Flow>>(id).map(|flow| flow.distance(DVec2::new(x, y)))
+        host.state.objects.get::<Rc<Flow>>(id).map(|flow| flow.distance(DVec2::new(x, y)))
     });
     natives.ffi("flow_direction", |host: &mut Host, out: Pointer<Vector>, id: u32, x: f64, y: f64| {
-        host.state.objects.get::<Box<Flow>>(id).map(|flow| out.put(flow.direction(DVec2::new(x, y))))
+        host.state.objects.get::<Rc<Flow>>(id).map(|flow| out.put(flow.direction(DVec2::new(x, y))))
     });
     natives.ffi("flow_checksum", |host: &mut Host, id: u32| {
-        host.state.objects.get::<Box<Flow>>(id).map(|flow| (flow.checksum() >> 11) as f64)
+        host.state.objects.get::<Rc<Flow>>(id).map(|flow| (flow.checksum() >> 11) as f64)
     });
 }

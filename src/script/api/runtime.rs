@@ -23,6 +23,7 @@ pub fn register(natives: &mut Natives) {
     natives.value("main", "string", |host| host.settings.main.clone());
     natives.value("trusted", "boolean", |host| host.settings.trust);
     natives.value("is_reloadable", "boolean", |host| host.settings.is_reloadable);
+    natives.value("has_tools", "boolean", |host| host.settings.has_tools);
     natives.value("start_time", "integer", Host::start_time);
     natives.value("max_memory", "integer", |host| host.settings.limits.memory_bytes());
     natives.value("max_depth", "integer", |host| host.settings.limits.max_depth);
@@ -73,8 +74,12 @@ pub fn register(natives: &mut Natives) {
             .collect::<mlua::Result<Vec<_>>>()
             .map_err(NativeError::from)
     });
+    natives.attempt("locals_at", |_, lua, (text, line, function_line): (BString, usize, usize)| {
+        Ok(lua.create_sequence_from(scopes::locals_at(&text, line, function_line).into_iter().map(BString::from))?)
+    });
     natives.function("note_unordered", |host, location: BString| host.unordered_pairs.replace(location.to_string()));
 
+    natives.ffi("is_probing", |host: &mut Host| host.probe.is_on);
     natives.ffi("begin_redraw", |host: &mut Host| host.state.graphics.begin_frame());
     natives.ffi("begin_draw", |host: &mut Host| host.state.is_drawing = true);
     natives.ffi("end_first_run", Host::end_first_run);

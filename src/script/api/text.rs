@@ -1,5 +1,7 @@
 //! Fonts and text.
 
+use std::rc::Rc;
+
 use std::path::Path;
 
 use glam::DVec2;
@@ -35,7 +37,7 @@ pub fn register(natives: &mut Natives) {
             budget.reserve(weight)?;
             Ok((Font::decode(bytes.to_vec(), size)?, weight))
         })?;
-        Ok(host.state.objects.add(Box::new(font), weight))
+        Ok(host.state.objects.add(Rc::new(font), weight))
     });
     natives.attempt("load_bmfont", load_bmfont);
     natives.ffi("grid_font", |host: &mut Host, id: u32, w: u32, h: u32, characters: Text, length: u32| {
@@ -43,7 +45,7 @@ pub fn register(natives: &mut Natives) {
         let weight = 4 * image.size().element_product() as usize;
         host.check_room(weight)?;
         let font = DrawnFont::of_grid(image, [w as usize, h as usize], &characters.get(length))?;
-        NativeResult::Ok(host.state.objects.add(Box::new(Font::from(font)), weight))
+        NativeResult::Ok(host.state.objects.add(Rc::new(Font::from(font)), weight))
     });
     natives.ffi("text", text);
     natives.ffi(
@@ -51,7 +53,7 @@ pub fn register(natives: &mut Natives) {
         |host: &mut Host, out: Pointer<Vector>, bytes: Text, length: u32, style: Pointer<TextStyle>| {
             let TextStyle { font, scale, wrap, .. } = style.get();
             let font =
-                host.state.objects.optional::<Box<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
+                host.state.objects.optional::<Rc<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
             out.put(Style { font, scale, align: 0.0, wrap: Optional(wrap).get() }.measure(&bytes.get(length)));
             NativeResult::Ok(())
         },
@@ -75,7 +77,7 @@ fn load_bmfont(host: &mut Host, lua: &mlua::Lua, path: BString) -> NativeResult<
             Ok(texture.map_err(|why| format!("cannot load {page:?}: {why}"))?.into())
         })
     })?;
-    let id = host.state.objects.add(Box::new(Font::from(font)), weight);
+    let id = host.state.objects.add(Rc::new(Font::from(font)), weight);
     Ok(to_lua(lua, &json!({ "id": id, "files": files }))?)
 }
 
@@ -91,7 +93,7 @@ fn text(
     runs: Numbers,
 ) -> NativeResult {
     let TextStyle { font, scale, align, wrap, reveal, shadow, outline } = style.get();
-    let font = host.state.objects.optional::<Box<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
+    let font = host.state.objects.optional::<Rc<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
     let (style, text) = (Style { font, scale, align, wrap: Optional(wrap).get() }, bytes.get(length));
     // Where bytes are not UTF-8, the text is longer than they are.
     let end_of = |run: &Run| match text.len() == length as usize {

@@ -37,7 +37,7 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("typed_map", typed);
     natives.ffi("set_tile_picture", |host: &mut Host, id: u32, kind: u32, image: u32| -> NativeResult {
         let image = host.state.objects.get::<Image>(image)?.clone();
-        let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
+        let mut map = host.state.objects.map_to_change(id)?;
         if let Some(kind) = map.kinds.get_mut(kind as usize) {
             kind.frames = vec![(image, 1.0)];
         }
@@ -86,7 +86,7 @@ pub fn register(natives: &mut Natives) {
         Ok(cell.map_or(0, |value| value & KIND_BITS).into())
     });
     natives.ffi("set_tile", |host: &mut Host, out: Pointer<CellItems>, id: u32, layer: u32, cell: f64, kind: u32| {
-        let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
+        let mut map = host.state.objects.map_to_change(id)?;
         let ids = map.set_tile(layer as usize, cell as usize, kind).ok_or("there is no such cell or tile")?;
         out.put(CellItems { first_id: ids.start as f64, count: (ids.end - ids.start) as f64 });
         NativeResult::Ok(())
@@ -105,7 +105,7 @@ pub fn register(natives: &mut Natives) {
         },
     );
     natives.ffi("take_object", |host: &mut Host, id: u32, index: u32| {
-        host.state.objects.get::<Shared<Map>>(id).map(|map| map.borrow_mut().taken.insert(index as usize))
+        host.state.objects.map_to_change(id).map(|mut map| map.taken.insert(index as usize))
     });
     natives.ffi("select_tiles", |host: &mut Host, id: u32, marks: Numbers| -> NativeResult<usize> {
         let map = Rc::clone(host.state.objects.get::<Shared<Map>>(id)?);

@@ -11,6 +11,7 @@ local format = string.format
 ---@class Fault
 ---@field message string
 ---@field stack string[]
+---@field locals string[]? Those of the innermost script function, as `name = value`.
 ---@field kind integer A `native.FaultKind`.
 
 local guard = {
@@ -52,22 +53,26 @@ end
 
 ---@param thread thread
 ---@param problem any
----@return string[]
+---@return string[] stack
+---@return string[]? locals
 local function stack_of(thread, problem)
-  local stack = {}
+  local stack, locals = {}, nil
   guard.culprit = nil
   for level = 0, MAX_LEVEL do
     local frame = frame_at(thread, level, problem)
     if not frame then break end
     local line = check.is_script_frame(frame)
       and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
-    if line and not stack[1] then guard.culprit = frame.func end
+    if line and not stack[1] then
+      guard.culprit = frame.func
+      locals = native.has_tools and require("script.support.brief").locals(thread, level, frame) or nil
+    end
     if line and line ~= stack[#stack] then
       stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."
       if #stack > MAX_FRAMES then break end
     end
   end
-  return stack
+  return stack, locals
 end
 
 ---@param thread thread
@@ -77,7 +82,7 @@ end
 ---@return Fault
 local function fault_of(thread, problem, entry, kind)
   local is_out_of_memory = problem == dialect.ALLOCATION_FAILED
-  local stack = stack_of(thread, problem)
+  local stack, locals = stack_of(thread, problem)
   if type(problem) ~= "string" then
     local fault, text = guard.run(tostring, problem)
     problem = not fault and type(text) == "string" and text or "the error is " .. check.shown(problem)
@@ -92,7 +97,7 @@ local function fault_of(thread, problem, entry, kind)
   is_out_of_memory = is_out_of_memory or native.is_memory_error(message)
   kind = kind or is_out_of_memory and native.FaultKind.out_of_memory or native.FaultKind.script
   local hint = hints.for_nil(message, thread, frame_at(thread, 0, problem))
-  return { message = message .. hint, stack = stack, kind = kind }
+  return { message = message .. hint, stack = stack, locals = locals, kind = kind }
 end
 
 -- The script function that was last called through `guard.call`.

@@ -27,15 +27,17 @@ local function tables_behind(value)
   end
   return tables
 end
+hints.tables_behind = tables_behind
 
 ---@param value any
----@param key string
+---@param key string|number
 ---@return any
 local function field_of(value, key)
   for _, t in ipairs(tables_behind(value)) do
     if rawget(t, key) ~= nil then return rawget(t, key) end
   end
 end
+hints.field_of = field_of
 
 -- The upvalues of a function, over its globals.
 ---@param fn function

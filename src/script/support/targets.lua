@@ -6,6 +6,7 @@ local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
+local sightings = require "script.support.sightings"
 
 local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.try_put
 -- Not constants, for the reason given in shapes.lua.
@@ -47,6 +48,7 @@ local function put_collection(buffer, index, skip, skip_too)
   numbers[last + COLLECTION_SKIP_TOO] = id_of(index, skip_too) or NONE
   note_entry(buffer, index)
   if index.kind.is_world then
+    if sightings.seen then sightings.note_world(index) end
     buffer.world_count = buffer.world_count + 1
     buffer.worlds[buffer.world_count] = index
   end

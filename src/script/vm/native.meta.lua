@@ -77,6 +77,7 @@
 ---@field main string
 ---@field trusted boolean
 ---@field is_reloadable boolean
+---@field has_tools boolean
 ---@field start_time integer
 ---@field max_memory integer
 ---@field max_depth integer
@@ -103,7 +104,9 @@
 ---@field cleaned_source fun(...): any, string?
 ---@field exposing_locals fun(...): any
 ---@field owners fun(...): any, string?
+---@field locals_at fun(...): any, string?
 ---@field note_unordered fun(...): any
+---@field is_probing fun(): boolean
 ---@field begin_redraw fun(): nil
 ---@field begin_draw fun(): nil
 ---@field end_first_run fun(): nil
@@ -123,6 +126,7 @@
 ---@field freeze fun(a: boolean): nil
 ---@field is_frozen fun(): boolean
 ---@field print fun(...): any
+---@field watch fun(...): any
 ---@field flush_output fun(): nil
 ---@field warn fun(...): any
 ---@field read_file fun(...): any, string?

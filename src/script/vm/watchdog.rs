@@ -54,6 +54,8 @@ struct State {
     running: Option<usize>,
     seconds: f64,
     lua_room: usize,
+    /// A shorter limit than the usual one. It outlasts arming.
+    patience: Option<f64>,
     is_delegating: bool,
     stop: Option<Stop>,
     /// Where the hook first caught the script.
@@ -118,7 +120,7 @@ impl Supervised for Watched {
                  {} (--max-seconds). It cannot be interrupted, so Carom has to exit",
                 self.name, self.limit
             ));
-        } else if state.seconds > self.limit {
+        } else if state.seconds > state.patience.unwrap_or(self.limit).min(self.limit) {
             state.hook(Stop::TimedOut);
         } else if lua_kibibytes as usize > state.lua_room / 1024 {
             state.hook(Stop::OutOfMemory);
@@ -198,7 +200,8 @@ impl Watchdog {
         self.disarm();
         #[cfg(target_family = "wasm")]
         super::fuel::begin(self.watched.machine.clock());
-        *lock(&self.watched.state) = State { running: Some(self.main_thread), lua_room, ..State::default() };
+        let mut state = lock(&self.watched.state);
+        *state = State { running: Some(self.main_thread), lua_room, patience: state.patience, ..State::default() };
         ARMED.with_borrow_mut(|armed| armed.push(self.watched.clone()));
     }
 
@@ -210,6 +213,11 @@ impl Watchdog {
             // SAFETY: `running` was set, so the VM is alive.
             unsafe { ffi::lua_sethook(main_thread as *mut _, None, 0, 0) };
         }
+    }
+
+    /// Stops the script after that many seconds, if the limit is longer.
+    pub fn set_patience(&self, seconds: Option<f64>) {
+        lock(&self.watched.state).patience = seconds;
     }
 
     /// Why and where the script was stopped since it was last armed.

@@ -1,0 +1,83 @@
+//! What checkpoints spare a game, counted in the frames that are simulated again.
+
+use std::path::Path;
+
+use super::*;
+use crate::{desktop::Desktop, limits::Limits};
+
+fn start(source: &str, limits: Limits, trust: bool) -> Game {
+    let mut launch = Launch::of_source(&Desktop, source.as_bytes(), Path::new("."), limits);
+    (launch.settings.is_reloadable, launch.settings.takes_checkpoints, launch.keeps_history) = (true, true, true);
+    launch.settings.trust = trust;
+    Game::ready(launch).unwrap()
+}
+
+fn play(game: &mut Game, frames: usize) {
+    (0..frames).for_each(|_| game.step(&Input::default()).unwrap());
+}
+
+fn edit(game: &mut Game, source: &str) {
+    game.reload(&[(game.settings().main.clone(), Some(source.as_bytes().into()))].into()).unwrap();
+}
+
+/// Returns how many frames that took.
+fn rewind(game: &mut Game, frames: u64) -> u64 {
+    let mut count = 0;
+    let mut progress = |_, _| {
+        count += 1;
+        true
+    };
+    game.rewind_to(game.steps() - frames, &mut progress).unwrap();
+    count
+}
+
+fn get(game: &mut Game, line: &str) -> String {
+    String::from_utf8(game.run_line(line).unwrap()).unwrap()
+}
+
+#[test]
+fn a_rewind_starts_from_a_checkpoint_even_across_a_restart_but_not_with_trust() {
+    let source = "n = 0 function update() n = n + 1 if carom.frame() == 20 then carom.restart() end end";
+    for (trust, simulated) in [(false, 5), (true, 15 + 30)] {
+        let mut game = start(source, Limits::default(), trust);
+        play(&mut game, 10);
+        edit(&mut game, &format!("{source} "));
+        play(&mut game, 20);
+        assert_eq!((rewind(&mut game, 15), get(&mut game, "n").as_str()), (simulated, "15"));
+    }
+}
+
+#[test]
+fn a_hang_that_was_fixed_is_not_sat_through_again() {
+    // The loop counts the tenths of a second that it is given. Its clock is named so as not to look suspect.
+    let hang = "local clock = carom['clock'] local began = clock() while true do tenths = (clock() - began) * 10 end";
+    let source = |body| format!("n = 0 function update() n = n + 1 if n == 5 then {body} end end");
+    for trust in [false, true] {
+        let mut game = start(&source(hang), Limits { max_seconds: 1.5, ..Limits::default() }, trust);
+        play(&mut game, 4);
+        assert!(game.step(&Input::default()).unwrap_err().is_hang());
+        let mut tenths = vec![get(&mut game, "tenths")];
+        edit(&mut game, &source(""));
+        play(&mut game, 5);
+        game.review(8..=8, Manner::default(), &mut |_, _| true, &mut |twin| {
+            tenths.push(String::from_utf8(twin.script.eval(b"tenths", b"console").unwrap()).unwrap());
+        })
+        .unwrap();
+        let [then, again] = [0, 1].map(|index| tenths[index].parse::<f64>().unwrap());
+        assert!(if trust { again < then } else { again == then }, "{tenths:?}");
+    }
+}
+
+#[test]
+fn checkpoints_stay_within_the_memory_limit() {
+    let source = "local big = {} function init() for i = 1, 5e5 do big[i] = i end end function update() end";
+    let mut game = start(source, Limits { max_memory: 64, ..Limits::default() }, false);
+    for _ in 0..20 {
+        play(&mut game, 1);
+        game.keep_checkpoint(false, false);
+    }
+    let bytes = game.checkpoints.as_ref().unwrap().bytes();
+    assert!((40 << 20..=64 << 20).contains(&bytes), "{bytes}");
+    rewind(&mut game, 15);
+    assert_eq!(get(&mut game, "carom.frame(), #big"), "5\t500000");
+}

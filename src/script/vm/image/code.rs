@@ -1,0 +1,104 @@
+//! The machine code of a VM's traces, which lies outside its arena, in areas that LuaJIT maps and chains together.
+
+use std::{
+    collections::BTreeMap,
+    rc::{Rc, Weak},
+};
+
+use mlua::ffi::lua_State;
+
+/// LuaJIT's `MCLink`, with which each area starts.
+#[repr(C)]
+struct Area {
+    next: *mut Area,
+    bytes: usize,
+}
+
+// In `build/luajit_code.c`.
+unsafe extern "C" {
+    fn carom_newest_area(state: *mut lua_State) -> *mut Area;
+    fn carom_write_area(state: *mut lua_State, area: *mut Area, bytes: *const u8);
+    fn carom_free_area(state: *mut lua_State, area: *mut Area);
+    fn carom_forget_traces(state: *mut lua_State);
+}
+
+/// A copy of one area. While it lives, the area is left mapped.
+pub struct AreaCopy {
+    area: *mut Area,
+    bytes: Vec<u8>,
+}
+
+#[derive(Default)]
+pub struct Code {
+    /// Areas that are off LuaJIT's chain, since only another branch of time uses them.
+    parked: Vec<*mut Area>,
+    copies: BTreeMap<*mut Area, Vec<Weak<AreaCopy>>>,
+}
+
+pub fn bytes_of(copies: &[Rc<AreaCopy>]) -> usize {
+    copies.iter().map(|copy| copy.bytes.len() / Rc::strong_count(copy)).sum()
+}
+
+/// # Safety
+/// Here and below, the state must be alive and not running.
+unsafe fn chain(state: *mut lua_State) -> Vec<*mut Area> {
+    let present = |area: *mut Area| (!area.is_null()).then_some(area);
+    // SAFETY: each area in the chain is mapped.
+    unsafe { std::iter::successors(present(carom_newest_area(state)), |&area| present((*area).next)).collect() }
+}
+
+/// # Safety
+/// The area must be mapped.
+unsafe fn contents<'a>(area: *mut Area) -> &'a [u8] {
+    // SAFETY: an area knows its own length.
+    unsafe { std::slice::from_raw_parts(area.cast(), (*area).bytes) }
+}
+
+impl Code {
+    /// An area that has not changed since its last copy shares that.
+    pub unsafe fn copy(&mut self, state: *mut lua_State) -> Vec<Rc<AreaCopy>> {
+        let copy_of = |area| {
+            // SAFETY: it is in the chain.
+            let (bytes, known) = (unsafe { contents(area) }, self.copies.entry(area).or_default());
+            known.last().and_then(Weak::upgrade).filter(|last| last.bytes == bytes).unwrap_or_else(|| {
+                let copy = Rc::new(AreaCopy { area, bytes: bytes.into() });
+                known.retain(|earlier| earlier.strong_count() > 0);
+                known.push(Rc::downgrade(&copy));
+                copy
+            })
+        };
+        // SAFETY: as the caller promises.
+        unsafe { chain(state) }.into_iter().map(copy_of).collect()
+    }
+
+    /// Puts the code back, and with `put_back_heap` the heap that it belongs to. If a flush has unmapped any of the code
+    /// since, the heap is told that it has no traces.
+    pub unsafe fn put_back(&mut self, state: *mut lua_State, copies: &[Rc<AreaCopy>], put_back_heap: impl FnOnce()) {
+        self.copies.retain(|_, known| known.iter().any(|copy| copy.strong_count() > 0));
+        // SAFETY: only areas that are chained or parked are touched, and those are mapped.
+        unsafe {
+            self.parked.extend(chain(state));
+            let is_mapped = |copy: &Rc<AreaCopy>| self.parked.contains(&copy.area);
+            let is_whole = copies.iter().all(|copy| is_mapped(copy) && (*copy.area).bytes == copy.bytes.len());
+            for copy in copies.iter().filter(|_| is_whole) {
+                self.parked.retain(|&area| area != copy.area);
+                if contents(copy.area) != copy.bytes {
+                    carom_write_area(state, copy.area, copy.bytes.as_ptr());
+                }
+            }
+            for area in self.parked.extract_if(.., |area| !self.copies.contains_key(area)) {
+                carom_free_area(state, area);
+            }
+            put_back_heap();
+            if !is_whole {
+                carom_forget_traces(state);
+            }
+        }
+    }
+
+    /// Frees what closing the state will not.
+    pub unsafe fn free_parked(&mut self, state: *mut lua_State) {
+        // SAFETY: they are mapped, and nothing runs in them.
+        self.parked.drain(..).for_each(|area| unsafe { carom_free_area(state, area) });
+    }
+}
