@@ -1,6 +1,6 @@
 //! Runs the examples in the docs.
 
-use crate::support::{Folder, in_repository};
+use crate::support::{CAROM, Folder, Ran, in_repository};
 
 fn pages() -> Vec<(String, String)> {
     let names =
@@ -16,10 +16,16 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 /// A command that would open a window runs headless. Cargo's own commands are what builds and runs this test.
 fn run_command(folder: &Folder, line: &str) {
     let line = line.split(" #").next().unwrap();
+    let line = line.rsplit(" | ").next().unwrap();
     let Some(arguments) = line.strip_prefix("carom ").or(line.strip_prefix("cargo run -- ")) else { return };
-    let opens_window =
-        !["test", "new", "pack"].iter().any(|word| arguments.starts_with(word)) && !arguments.contains("--headless");
-    folder.carom(&format!("{arguments} {}", if opens_window { "--headless --frames 60" } else { "" })).succeeds();
+    let opens_window = !["test", "new", "pack", "explore"].iter().any(|word| arguments.starts_with(word))
+        && !arguments.contains("--headless");
+    // Every second part is in quotes.
+    let parts = arguments.split('"').enumerate();
+    let words =
+        parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
+    let flags = ["--headless", "--frames", "60"].into_iter().filter(|_| opens_window);
+    Ran::from(folder.command(CAROM, "").args(words.chain(flags)).output().unwrap()).succeeds();
 }
 
 /// The tutorial's blocks add up to one game, in `jam`. Elsewhere, each block is a whole game, a whole suite, or

@@ -2,6 +2,7 @@
 
 mod console;
 mod docs;
+mod explore;
 mod files;
 mod language;
 mod limits;

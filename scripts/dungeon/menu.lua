@@ -47,7 +47,7 @@ function menu.update()
     settings.volume = math.clamp(math.round(settings.volume * 10) + slide, 0, 10) / 10
     keep_settings()
   end
-  menu.is_listening = menu.row >= FIRST_ACTION and input.pressed("accept")
+  menu.is_listening = menu.row >= FIRST_ACTION and input.pressed("accept") and not input.pressed("toggle_menu")
   return input.pressed("toggle_menu") or menu.row == PLAY and (input.pressed("accept") or input.pressed("strike"))
 end
 

@@ -43,6 +43,7 @@ local function run_and_jump(dt)
   end
 
   local hits = collide.walk(hero, hero.vx * dt, hero.vy * dt, { map, lifts })
+  hero.x = math.clamp(hero.x, 0, map.w - hero.w)
   hero.airtime = hits.ground and hero.vy >= 0 and 0 or hero.airtime + dt
 end
 

@@ -1,6 +1,7 @@
 //! Arguments in, exit status out: 0 for success, 1 for a script's error or a failed test, and 2 for wrong usage or a
 //! file that cannot be read or written.
 
+mod explore;
 mod limits;
 mod new;
 mod pack;
@@ -38,6 +39,8 @@ enum Command {
     },
     /// Run every *_test.lua and *_spec.lua below the paths
     Test(test::Options),
+    /// Have a bot look for errors, false checks or a way to a goal, and write the test
+    Explore(explore::Options),
     /// Start a project: a small game, its test, and editor completion
     New {
         #[arg(value_name = "DIR")]
@@ -79,6 +82,7 @@ fn dispatch() -> Result<u8, String> {
         Arguments { command: Some(Command::Run { game, options }), .. }
         | Arguments { game: Some(game), options, .. } => run::run(run::Source::Path(game), options),
         Arguments { command: Some(Command::Test(options)), .. } => on_deep_stack(|| test::run(options)),
+        Arguments { command: Some(Command::Explore(options)), .. } => on_deep_stack(|| explore::run(options)),
         Arguments { command: Some(Command::New { folder }), .. } => new::create(&folder),
         Arguments { command: Some(Command::Pack(options)), .. } => on_deep_stack(|| pack::run(options)),
         _ => Err("name a game to run, as in `carom game.lua`; `carom --help` tells more".into()),

@@ -83,8 +83,15 @@ pub enum Source {
     Pack(Pack),
 }
 
-fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
+pub fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
     Ok(seed_from_text(text))
+}
+
+pub fn exit_when_stuck() -> Arc<dyn Fn(String) + Send + Sync> {
+    Arc::new(|message| {
+        terminal::tell(message);
+        std::process::exit(1);
+    })
 }
 
 impl Options {
@@ -98,10 +105,7 @@ impl Options {
         };
         launch.seeds.seed = self.seed.unwrap_or(0);
         launch.settings.trust = self.trust;
-        launch.settings.on_stuck = Some(Arc::new(|message| {
-            terminal::tell(message);
-            std::process::exit(1);
-        }));
+        launch.settings.on_stuck = Some(exit_when_stuck());
         if !self.headless || self.save_dir.is_some() {
             let saves = DiskSaves::new(self.save_dir.clone(), limits);
             launch.store = Store::new(saves.map(|saves| Rc::new(saves) as _), limits);

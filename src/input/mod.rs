@@ -60,6 +60,18 @@ impl Input {
     }
 }
 
+/// The controls that a script has asked about, which are the ones for a bot to try.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Asked {
+    /// One of each set of buttons that mean the same to the script.
+    pub buttons: Buttons,
+    /// A bit for each, as `Event::Axis` numbers them.
+    pub axes: u32,
+    pub mouse: bool,
+    pub wheel: bool,
+    pub text: bool,
+}
+
 #[derive(Clone, Default)]
 pub struct Controls {
     held: Buttons,
@@ -111,6 +123,10 @@ impl Controls {
                 }
             }
         }
+    }
+
+    pub fn is_held(&self, button: u8) -> bool {
+        self.held.has(button)
     }
 
     /// Held, or tapped within this frame.

@@ -82,6 +82,12 @@ impl Buttons {
         self.0.iter().zip(other.0).any(|(a, b)| a & b != 0)
     }
 
+    /// The one of them that a person would most likely press.
+    pub fn favourite(self) -> Option<u8> {
+        let common = ["space", "enter", "left", "right", "up", "down"].into_iter().filter_map(key);
+        common.filter(|&button| self.has(button)).chain(self.numbers()).next()
+    }
+
     pub fn numbers(self) -> impl Iterator<Item = u8> {
         (0..=u8::MAX).filter(move |&button| self.has(button))
     }
@@ -157,6 +163,19 @@ pub fn steering(player: Option<usize>) -> [Buttons; 4] {
         })
     });
     STEERING[player.unwrap_or(PADS).min(PADS)]
+}
+
+/// One of each of those sets.
+pub fn steering_favourites(player: Option<usize>) -> [u8; 4] {
+    static FAVOURITES: LazyLock<[[u8; 4]; PADS + 1]> = LazyLock::new(|| {
+        std::array::from_fn(|player| steering(Some(player)).map(|buttons| buttons.favourite().unwrap_or_default()))
+    });
+    FAVOURITES[player.unwrap_or(PADS).min(PADS)]
+}
+
+/// The name of an axis that `Event::Axis` has this number for.
+pub fn name_of_axis(number: u8) -> String {
+    format!("pad{}_{}", usize::from(number) / AXES.len() + 1, AXES[usize::from(number) % AXES.len()])
 }
 
 #[test]

@@ -14,6 +14,7 @@ use crate::{
     storage::{Files, Origin, Store, folder_of, reason},
 };
 
+#[derive(Clone)]
 pub struct Launch {
     pub settings: Settings,
     pub seeds: Seeds,

@@ -17,6 +17,7 @@ use super::{
     },
 };
 use crate::{
+    input::Asked,
     machine::Stream,
     storage::{Access, Contents, Store},
 };
@@ -32,6 +33,8 @@ pub struct Host {
     pub state: State,
     pub scratch: Scratch,
     pub probe: Probe,
+    /// All that the script has asked about, in any branch of time.
+    pub asked: Asked,
     pub watchdog: Watchdog,
     /// Where `pairs` first met a key that has no fixed order.
     pub unordered_pairs: Option<String>,
@@ -81,6 +84,7 @@ impl Host {
             state,
             scratch: Scratch::default(),
             probe: Probe::default(),
+            asked: Asked::default(),
             watchdog,
             unordered_pairs: None,
             lua,

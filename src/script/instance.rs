@@ -23,7 +23,11 @@ use super::{
         watchdog::Watchdog,
     },
 };
-use crate::{input::Event, machine::Machine, storage::Versions};
+use crate::{
+    input::{Asked, Event},
+    machine::Machine,
+    storage::Versions,
+};
 
 pub struct Instance {
     settings: Rc<Settings>,
@@ -156,6 +160,7 @@ impl Instance {
             new.audio.played = std::mem::take(&mut old.audio.played);
             new.audio.last_voice = old.audio.last_voice;
         }
+        successor.host_mut().asked = self.asked();
         Ok(successor)
     }
 
@@ -195,6 +200,10 @@ impl Instance {
         host.watchdog.set_patience(manner.patience);
         host.state.graphics.skips_screen = manner.is_unseen && !self.settings.reads_screen.get();
         !host.state.graphics.skips_screen
+    }
+
+    pub fn asked(&self) -> Asked {
+        self.host().asked
     }
 
     pub fn marks(&self) -> Vec<Mark> {
@@ -240,7 +249,7 @@ impl Instance {
         }
     }
 
-    /// Calls a function of a module in `FOR_TOOLS`. What it asks of `collide` is not marked.
+    /// Calls a function of a module that serves the tools or the bot. What it asks of `collide` is not marked.
     pub(super) fn ask<R: FromLuaMulti>(
         &self,
         module: &str,

@@ -11,6 +11,7 @@ mod instance;
 mod looking;
 mod objects;
 mod probe;
+mod questions;
 mod scopes;
 mod scratch;
 mod settings;
@@ -27,6 +28,7 @@ pub use instance::{Instance, InstanceCopy, Manner, Timings, own_sources};
 #[cfg(not(target_family = "wasm"))]
 pub use looking::{Look, Pick};
 pub use probe::Mark;
+pub use questions::Tracked;
 pub use settings::{Output, Settings};
 pub use source::{first_cdata_literal, is_word, tokens};
 pub use state::{Config, Request, Start};

@@ -23,8 +23,8 @@ pub struct Scratch {
     pub target: Target,
     pub found: Found,
     pub movers: Movers,
-    /// The sets of buttons that names stand for, by the numbers that Lua knows them by.
-    pub button_sets: Vec<Buttons>,
+    /// The sets of buttons that names stand for, by the numbers that Lua knows them by, each with its favourite.
+    pub button_sets: Vec<(Buttons, Option<u8>)>,
     pub pixel_font: Font,
 }
 

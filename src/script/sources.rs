@@ -27,7 +27,7 @@ macro_rules! built_in {
 pub(crate) use built_in;
 
 /// What lies above the API.
-pub const ENTRIES: &[Source] = sources!("script": "boot" "eval" "game" "globals" "rerun");
+pub const ENTRIES: &[Source] = sources!("script": "boot" "eval" "game" "globals" "questions" "rerun");
 
 /// What only the desktop's tools use, which a page goes without.
 #[cfg(not(target_family = "wasm"))]

@@ -1,5 +1,6 @@
-//! `carom test`: runs each suite in a fresh state, and reports. Depends on `runtime` and `script`.
+//! `carom test`: runs each suite in a fresh state, and reports. And the bot. Depends on `runtime` and `script`.
 
+pub mod explore;
 mod report;
 mod sim;
 mod snapshots;
@@ -24,7 +25,7 @@ use crate::{
         Fault, Instance, Output, Reported, Start,
         sources::{Source, sources},
     },
-    storage::{Contents, Files, folder_of},
+    storage::{Contents, Files, folder_of, normalized},
 };
 
 /// The Lua that a suite's state has besides a game's. The first has the entry.
@@ -67,6 +68,11 @@ pub type Used = BTreeMap<PathBuf, Option<Contents>>;
 impl Suite {
     fn folder(&self) -> &Path {
         folder_of(&self.path)
+    }
+
+    /// A path that a test has given.
+    fn path_of(&self, path: &BString) -> PathBuf {
+        self.folder().join(normalized(&path.to_string()))
     }
 
     /// The way from the suite's folder to the folder that the command was run from, if that is another one.

@@ -24,6 +24,14 @@ local MOST_FRAMES, DEFAULT_LIMIT = 1e12, 10000
 local started = 0
 
 ---@param name string
+---@param seed any
+---@return number
+local function seed_of(name, seed)
+  if type(seed) == "string" then return native.seed_from_text(seed) end
+  return native.seed_from_number(check.optional(check.number, name, 'option "seed"', seed, 0))
+end
+
+---@param name string
 ---@param source any
 ---@param is_path boolean
 ---@param options any
@@ -31,8 +39,7 @@ local started = 0
 local function start(name, source, is_path, options)
   check.type(name, 1, source, "string")
   local given = check.options(name, 2, options, check.names "seed replay saves")
-  local seed = type(given.seed) == "string" and native.seed_from_text(given.seed)
-    or native.seed_from_number(check.optional(check.number, name, 'option "seed"', given.seed, 0))
+  local seed = seed_of(name, given.seed)
   local replay = check.optional(check.type, name, 'option "replay"', given.replay, nil, "string")
   local saves = {}
   for key, value in next, check.optional(check.type, name, 'option "saves"', given.saves, {}, "table") do
@@ -60,6 +67,37 @@ end
 ---@return Game
 function sim.source(text, options)
   return start("sim.source", text, false, options)
+end
+
+---@class Exploration
+---@field found "error"|"check"|"goal"|nil
+---@field message string What happened.
+---@field frames integer The frames that lead to what was found. If nothing was, all that were tried.
+---@field searched integer The frames that were tried.
+---@field game Game At the frame that was found, or else at its start.
+
+---Has a bot play for at most `frames`, 200,000 by default, until the script fails, a `check` is false after a frame, or
+---the `goal` is true. `track` lists the values that mean progress. The expressions are as for `game:get`, and
+---`check` may be a list of them.
+---@param path string
+---@param options { frames: integer?, seed: number|string|nil, check: any, goal: string?, track: string? }?
+---@return Exploration
+function sim.explore(path, options)
+  local name = "sim.explore"
+  check.type(name, 1, path, "string")
+  local given, checks = check.options(name, 2, options, check.names "frames seed check goal track"), {}
+  for index, text in ipairs(type(given.check) == "table" and given.check or { given.check }) do
+    checks[index] = check.type(name, 'option "check"', text, "string")
+  end
+  local result = check.succeeded(name, module.tools.explore(path, {
+    frames = check.optional(check.whole, name, 'option "frames"', given.frames, nil, 0, MOST_FRAMES),
+    seed = seed_of(name, given.seed),
+    checks = checks,
+    goal = check.optional(check.type, name, 'option "goal"', given.goal, nil, "string"),
+    track = check.optional(check.type, name, 'option "track"', given.track, nil, "string"),
+  }))
+  result.game = objects.new(kind, { handle = result.game })
+  return result
 end
 
 ---@param name string

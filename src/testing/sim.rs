@@ -7,7 +7,11 @@ use std::{
 
 use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods};
 
-use super::{Options, Suite, snapshots};
+use super::{
+    Options, Suite,
+    explore::{self, Quest},
+    snapshots,
+};
 use crate::{
     audio::{Group, Settings},
     input::{Event, Input, names},
@@ -47,13 +51,59 @@ pub(super) fn tools(
     delegate: impl Fn(&mut dyn FnMut()) + 'static,
 ) -> mlua::Result<Table> {
     let (suite, delegate) = (suite.clone(), Rc::new(delegate) as Delegate);
+    let (own_suite, own_delegate) = (suite.clone(), delegate.clone());
+    let explore = move |lua: &Lua, (path, options): (BString, Table)| {
+        let text = |key: &str| options.get::<Option<BString>>(key).map(|text| text.map(|text| text.to_string()));
+        let quest = Quest {
+            frames: options.get::<Option<u64>>("frames")?.unwrap_or(explore::DEFAULT_FRAMES),
+            seed: options.get("seed")?,
+            checks: options.get::<Vec<BString>>("checks")?.iter().map(ToString::to_string).collect(),
+            goal: text("goal")?,
+            track: text("track")?,
+            draws_map: false,
+        };
+        Ok(delegated(&own_delegate, || Sim::explore(&own_suite, &own_delegate, &path, &quest, lua)))
+    };
     let start = move |_: &Lua, (source, is_path, seed, replay, saves): (BString, bool, u32, Option<BString>, Saves)| {
         Ok(delegated(&delegate, || Sim::start(&suite, &delegate, &source, is_path, seed, replay, saves)))
     };
-    lua.create_table_from([("start", lua.create_function(start)?)])
+    lua.create_table_from([("start", lua.create_function(start)?), ("explore", lua.create_function(explore)?)])
 }
 
 impl Sim {
+    fn launch(suite: &Suite, source: &BString, is_path: bool) -> SimResult<Launch> {
+        let Options { machine, limits, .. } = suite.options;
+        let mut launch = if is_path {
+            Launch::of_path(machine, &suite.path_of(source), limits)
+                .map_err(text)
+                .inspect_err(|_| _ = suite.used.borrow_mut().insert(suite.path_of(source), None))?
+        } else {
+            Launch::of_source(machine, source, suite.folder(), limits)
+        };
+        launch.settings.is_reloadable = true;
+        launch.settings.takes_checkpoints = true;
+        launch.keeps_history = true;
+        Ok(suite.adopt(launch))
+    }
+
+    fn new(game: Game, suite: &Rc<Suite>, delegate: &Delegate) -> Sim {
+        Sim { game, input: Input::default(), suite: suite.clone(), delegate: delegate.clone(), edited: BTreeSet::new() }
+    }
+
+    fn explore(suite: &Rc<Suite>, delegate: &Delegate, path: &BString, quest: &Quest, lua: &Lua) -> SimResult<Table> {
+        let outcome = explore::explore(Sim::launch(suite, path, true)?, quest, &mut |_| true)?;
+        outcome.game.script().set_silent(false);
+        let describe = || {
+            let (result, found) = (lua.create_table()?, outcome.found.as_ref());
+            result.set("found", found.map(|found| found.finding.name()))?;
+            result.set("message", outcome.message(quest))?;
+            result.set("frames", found.map_or(outcome.frames, |found| found.play.frames))?;
+            result.set("searched", outcome.frames)?;
+            result.set("game", Sim::new(outcome.game, suite, delegate)).map(|()| result)
+        };
+        describe().map_err(|error| error.to_string())
+    }
+
     fn start(
         suite: &Rc<Suite>,
         delegate: &Delegate,
@@ -63,32 +113,14 @@ impl Sim {
         replay: Option<BString>,
         saves: Saves,
     ) -> SimResult<Sim> {
-        let Options { machine, limits, .. } = suite.options;
-        let path_of = |path: &BString| suite.folder().join(normalized(&path.to_string()));
-        let mut launch = if is_path {
-            Launch::of_path(machine, &path_of(source), limits)
-                .map_err(text)
-                .inspect_err(|_| _ = suite.used.borrow_mut().insert(path_of(source), None))?
-        } else {
-            Launch::of_source(machine, source, suite.folder(), limits)
-        };
+        let (mut launch, limits) = (Sim::launch(suite, source, is_path)?, suite.options.limits);
         launch.seeds.seed = seed;
-        launch.settings.is_reloadable = true;
-        launch.settings.takes_checkpoints = true;
-        launch.keeps_history = true;
         let saved = saves.into_iter().map(|(name, bytes)| (Slot::Value(name.into()), Some(bytes[..].into())));
         launch.store = Store::of_recording(saved.collect(), limits);
         if let Some(path) = replay {
-            launch = launch.replaying(&path_of(&path)).map_err(text)?;
+            launch = launch.replaying(&suite.path_of(&path)).map_err(text)?;
         }
-        let game = Game::start(suite.adopt(launch)).map_err(text)?;
-        let sim = Sim {
-            game,
-            input: Input::default(),
-            suite: suite.clone(),
-            delegate: delegate.clone(),
-            edited: BTreeSet::new(),
-        };
+        let sim = Sim::new(Game::start(launch).map_err(text)?, suite, delegate);
         sim.game.check().map_err(text).map(|()| sim)
     }
 

@@ -26,12 +26,12 @@ impl Kind {
 }
 
 impl Map {
-    /// Whether drawing would read from this image's pixels.
     /// The pictures of its tiles.
     pub fn images(&self) -> impl Iterator<Item = &Image> {
         self.kinds.iter().flat_map(|kind| &kind.frames).map(|(image, _)| image)
     }
 
+    /// Whether drawing would read from this image's pixels.
     pub fn uses(&self, canvas: &Image) -> bool {
         self.images().any(|image| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
     }

@@ -11,8 +11,15 @@ use crate::{
     },
 };
 
-fn set(host: &Host, id: u32) -> Buttons {
-    host.scratch.button_sets.get(id as usize).copied().unwrap_or_default()
+/// A set of buttons that the script asks about.
+fn set(host: &mut Host, id: u32) -> Buttons {
+    let (buttons, favourite) = host.scratch.button_sets.get(id as usize).copied().unwrap_or_default();
+    favourite.into_iter().for_each(|button| host.asked.buttons.set(button, true));
+    buttons
+}
+
+fn ask_about_axes(host: &mut Host, axes: std::ops::Range<usize>, pad: Option<usize>) {
+    axes.for_each(|axis| host.asked.axes |= 1 << ((pad.unwrap_or(0) * names::AXES.len() + axis) % 32));
 }
 
 /// Pads and players count from 1, and 0 is any.
@@ -26,31 +33,52 @@ pub fn register(natives: &mut Natives) {
         let named: Option<Vec<Buttons>> =
             list.to_string().split('\n').filter(|name| !name.is_empty()).map(names::buttons).collect();
         let buttons = named?.into_iter().flat_map(Buttons::numbers).collect();
-        let known = host.scratch.button_sets.iter().position(|known| *known == buttons);
-        host.scratch.button_sets.extend(known.is_none().then_some(buttons));
+        let known = host.scratch.button_sets.iter().position(|(known, _)| *known == buttons);
+        host.scratch.button_sets.extend(known.is_none().then(|| (buttons, Buttons::favourite(buttons))));
         known.or(Some(host.scratch.button_sets.len() - 1))
     });
     natives.attempt("axis_number", |_, _, name: BString| {
         let (axis, pad) = names::axis(&name.to_string())?;
         Ok(axis + 8 * pad.map_or(0, |pad| pad + 1))
     });
-    natives.ffi("is_down", |host: &mut Host, id: u32| host.state.controls.is_down(&set(host, id)));
-    natives.ffi("is_pressed", |host: &mut Host, id: u32| host.state.controls.pressed.meets(&set(host, id)));
-    natives.ffi("is_released", |host: &mut Host, id: u32| host.state.controls.released.meets(&set(host, id)));
-    natives.ffi("is_repeated", |host: &mut Host, id: u32, delay: f64, period: f64| {
-        let rate = host.state.config.rate;
-        host.state.controls.repeats(&set(host, id), delay * rate, (period * rate).max(1.0))
+    natives.ffi("is_down", |host: &mut Host, id: u32| {
+        let buttons = set(host, id);
+        host.state.controls.is_down(&buttons)
     });
-    natives.function("last_pressed", |host, ()| host.state.controls.last_pressed.and_then(names::name_of));
+    natives.ffi("is_pressed", |host: &mut Host, id: u32| set(host, id).meets(&host.state.controls.pressed));
+    natives.ffi("is_released", |host: &mut Host, id: u32| set(host, id).meets(&host.state.controls.released));
+    natives.ffi("is_repeated", |host: &mut Host, id: u32, delay: f64, period: f64| {
+        let (buttons, rate) = (set(host, id), host.state.config.rate);
+        host.state.controls.repeats(&buttons, delay * rate, (period * rate).max(1.0))
+    });
+    natives.function("last_pressed", |host, ()| {
+        names::key("k").into_iter().for_each(|any_key| host.asked.buttons.set(any_key, true));
+        host.state.controls.last_pressed.and_then(names::name_of)
+    });
     natives.ffi("show_cursor", |host: &mut Host, is_shown: bool| host.state.shows_cursor = is_shown);
-    natives.ffi("axis", |host: &mut Host, number: u32| host.state.controls.axis(number as usize % 8, pad(number / 8)));
+    natives.ffi("axis", |host: &mut Host, number: u32| {
+        let (axis, pad) = (number as usize % 8, pad(number / 8));
+        ask_about_axes(host, axis..axis + 1, pad);
+        host.state.controls.axis(axis, pad)
+    });
     natives.ffi("direction", |host: &mut Host, out: Pointer<Vector>, player: u32| {
+        names::steering_favourites(pad(player)).into_iter().for_each(|button| host.asked.buttons.set(button, true));
         out.put(host.state.controls.direction(pad(player)))
     });
     natives.ffi("stick", |host: &mut Host, out: Pointer<Vector>, is_right: bool, number: u32| {
+        ask_about_axes(host, if is_right { 2..4 } else { 0..2 }, pad(number));
         out.put(host.state.controls.stick(is_right, pad(number)));
     });
-    natives.ffi("mouse", |host: &mut Host, out: Pointer<Vector>| out.put(host.state.controls.mouse));
-    natives.ffi("wheel", |host: &mut Host| host.state.controls.wheel);
-    natives.function("typed", |host, ()| host.state.controls.text.clone());
+    natives.ffi("mouse", |host: &mut Host, out: Pointer<Vector>| {
+        host.asked.mouse = true;
+        out.put(host.state.controls.mouse)
+    });
+    natives.ffi("wheel", |host: &mut Host| {
+        host.asked.wheel = true;
+        host.state.controls.wheel
+    });
+    natives.function("typed", |host, ()| {
+        host.asked.text = true;
+        host.state.controls.text.clone()
+    });
 }

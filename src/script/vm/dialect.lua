@@ -5,6 +5,7 @@
 ---@field new_table fun(items: integer, fields: integer): table With room for that many.
 ---@field new_userdata fun(like: true|userdata): userdata Empty, with a new metatable or else the given userdata's.
 ---@field forget_traces fun() Drops compiled code, which has taken old functions and upvalues for constants.
+---@field set_compiling fun(is_on: boolean) Has the JIT compile sooner than usual, or only run what it has.
 ---@field code_of fun(fn: function): string A function's code, without its lines or its locals' names.
 ---@field new_numbers fun(count: integer): Numbers From 0.
 ---@field copy_numbers fun(to: Numbers, from: Numbers, count: integer)

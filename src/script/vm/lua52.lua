@@ -93,6 +93,7 @@ local lua52 = {
   number_to_bytes = c.number_to_bytes,
   with_shortcut = c.add_shortcut,
   forget_traces = function() end,
+  set_compiling = function() end,
 }
 
 ---@param like true|userdata

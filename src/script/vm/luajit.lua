@@ -16,6 +16,12 @@ local luajit = {
   with_shortcut = function() end,
 }
 
+---@param is_on boolean
+function luajit.set_compiling(is_on)
+  jit[is_on and "on" or "off"]()
+  jit.opt.start("hotloop=8", "hotexit=3")
+end
+
 ---@param fn function
 ---@return string
 function luajit.code_of(fn)

@@ -1,0 +1,203 @@
+//! `carom explore`: runs the bot, and writes what it finds as a recording and a test.
+
+use std::{
+    fs::File,
+    io::{IsTerminal, Write},
+    path::{Component, Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
+};
+
+use super::{limits::LimitFlags, run};
+use crate::{
+    desktop::{Desktop, terminal::shell_word},
+    machine::{Machine, Stream},
+    runtime::{Launch, write_png},
+    storage::cannot_write,
+    testing::explore::{DEFAULT_FRAMES, Finding, Found, Outcome, Quest, Stage, explore, quoted},
+};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Whether Ctrl+C has been pressed.
+static IS_STOPPED: AtomicBool = AtomicBool::new(false);
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The game's file, or a folder with a main.lua
+    #[arg(value_name = "FILE|DIR")]
+    game: PathBuf,
+    /// Search for at most this many frames
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_FRAMES)]
+    frames: u64,
+    /// A number or a word, for the game and the bot
+    #[arg(long, value_name = "S", default_value = "0", value_parser = run::seed, allow_negative_numbers = true)]
+    seed: u32,
+    /// Stop at a frame after which this is false. There may be several
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    check: Vec<String>,
+    /// Stop when this is true
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    goal: Option<String>,
+    /// The values that mean progress, such as "hero.x, hero.y, level"
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    track: Option<String>,
+    /// The folder for found.rec and found_test.lua
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    out: PathBuf,
+    /// Draw where the first two tracked values have been, over the game's picture
+    #[arg(long, value_name = "FILE.png", requires = "track")]
+    map: Option<PathBuf>,
+    /// Lift the sandbox. The bot is then far slower with --track
+    #[arg(long)]
+    trust: bool,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+/// Rewrites one line of the terminal, if there is one.
+fn show_status(text: &str) {
+    if std::io::stderr().is_terminal() {
+        Desktop.write(Stream::Errors, format!("\r{text:78}\r").as_bytes());
+    }
+}
+
+pub fn run(options: Options) -> Result<u8, String> {
+    let mut launch = Launch::of_path(&Desktop, &options.game, options.limits.limits()).map_err(|it| it.to_string())?;
+    launch.settings.trust = options.trust;
+    launch.settings.on_stuck = Some(run::exit_when_stuck());
+    if let Some(map) =
+        options.map.as_ref().filter(|map| map.extension().is_none_or(|it| !it.eq_ignore_ascii_case("png")))
+    {
+        return Err(format!("--map takes the name of a .png file, not {}", map.display()));
+    }
+    if options.out.exists() && !options.out.is_dir() {
+        return Err(format!("cannot write to {}: it is not a folder", options.out.display()));
+    }
+    // A second Ctrl+C is for when the first is not enough.
+    _ = ctrlc::set_handler(|| {
+        if IS_STOPPED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+    });
+    let Options { frames, seed, ref check, ref goal, ref track, .. } = options;
+    let quest = Quest {
+        frames,
+        seed,
+        checks: check.clone(),
+        goal: goal.clone(),
+        track: track.clone(),
+        draws_map: options.map.is_some(),
+    };
+    let mut shown_at = Instant::now();
+    let outcome = explore(launch, &quest, &mut |stage| {
+        if shown_at.elapsed() > PROGRESS_INTERVAL {
+            shown_at = Instant::now();
+            show_status(&match stage {
+                Stage::Searching { frames: done, states: 0 } => format!("exploring: frame {done} of {frames}"),
+                Stage::Searching { frames: done, states } => {
+                    format!("exploring: frame {done} of {frames}, {states} states")
+                }
+                Stage::Shrinking { frames, inputs } => {
+                    format!("shrinking what was found: {frames} frames, {inputs} inputs")
+                }
+            });
+        }
+        !IS_STOPPED.load(Ordering::Relaxed)
+    });
+    show_status("");
+    report(outcome?, &quest, &options)
+}
+
+fn say(text: &str) {
+    Desktop.write(Stream::Output, format!("{text}\n").as_bytes());
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Returns the exit status.
+fn report(outcome: Outcome, quest: &Quest, options: &Options) -> Result<u8, String> {
+    let states =
+        if quest.track.is_some() { format!(" and {}", counted(outcome.states as u64, "state")) } else { String::new() };
+    let controls = if outcome.controls.is_empty() { "no input".into() } else { outcome.controls.join(", ") };
+    let start = if IS_STOPPED.load(Ordering::Relaxed) { "Stopped after" } else { "Explored" };
+    say(&format!(
+        "{start} {}{states}, with {controls}.\n\n{}",
+        counted(outcome.frames, "frame"),
+        outcome.message(quest)
+    ));
+    if let Some(found) = &outcome.found {
+        let [frames, inputs] = [counted(found.play.frames, "frame"), counted(found.play.input_count() as u64, "input")];
+        say(&format!("\nIt takes {frames} and {inputs}{}.", if found.is_minimal { "" } else { ", and fewer may do" }));
+        let [recording, test] = write_files(&outcome, found, quest, options)?.map(|path| shell_word(&path));
+        let trust = if options.trust { " --trust" } else { "" };
+        say(&format!("Watch it:  carom {} --replay {recording}{trust}", shell_word(&options.game)));
+        say(&format!("Test it:   carom test {test}{trust}"));
+    }
+    if let Some((path, map)) = options.map.as_ref().zip(outcome.map) {
+        match map {
+            Ok(map) => write_png(&Desktop, path, &map).map(|()| say(&format!("Map:       {}", path.display())))?,
+            Err(reason) => crate::desktop::terminal::warn(reason),
+        }
+    }
+    Ok(match outcome.found {
+        Some(found) => (!matches!(found.finding, Finding::Goal)).into(),
+        None => (quest.goal.is_some() || outcome.unconfirmed.is_some()).into(),
+    })
+}
+
+/// The way from one folder to a file, with forward slashes.
+fn relative(path: &Path, folder: &Path) -> std::io::Result<String> {
+    let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
+    let shared = path.components().zip(folder.components()).take_while(|(own, other)| own == other).count();
+    if shared == 0 {
+        return Ok(path.display().to_string().trim_start_matches(r"\\?\").replace('\\', "/"));
+    }
+    let parts = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));
+    let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
+    Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
+}
+
+fn test_of(found: &Found, quest: &Quest, game: &str) -> String {
+    let asserting = |expression: &str| Some(format!("assert.truthy(game:get({}))", quoted(expression)));
+    let (name, assertion) = match &found.finding {
+        Finding::Error(fault) => {
+            let file = fault.file().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+            (
+                fault.line().map_or("does not fail".into(), |line| format!("does not fail as it did at {file}:{line}")),
+                None,
+            )
+        }
+        Finding::Check { index, .. } => (format!("keeps {}", quest.checks[*index]), asserting(&quest.checks[*index])),
+        Finding::Goal => {
+            let goal = quest.goal.as_deref().unwrap_or_default();
+            (format!("can reach {goal}"), asserting(goal))
+        }
+    };
+    let load = format!("local game = sim.load({}, {{ seed = {} }})", quoted(game), quest.seed);
+    let body: String =
+        [load].into_iter().chain(found.play.to_lua()).chain(assertion).map(|line| format!("  {line}\n")).collect();
+    format!("-- Written by `carom explore`.\nit({}, function()\n{body}end)\n", quoted(&name))
+}
+
+/// Returns the paths of the recording and the test, which no file had.
+fn write_files(outcome: &Outcome, found: &Found, quest: &Quest, options: &Options) -> Result<[PathBuf; 2], String> {
+    let out = &options.out;
+    let game = std::fs::create_dir_all(out)
+        .and_then(|()| relative(&options.game, out))
+        .map_err(|it| cannot_write(out, &it))?;
+    let stems = std::iter::once("found".to_owned()).chain((2..).map(|number| format!("found-{number}")));
+    let paths_of =
+        |stem: String| [".rec", "_test.lua"].map(|end| out.strip_prefix(".").unwrap_or(out).join(stem.clone() + end));
+    let paths =
+        stems.map(paths_of).find(|paths| paths.iter().all(|path| path.symlink_metadata().is_err())).unwrap_or_default();
+    let recording = outcome.game.to_recording().map_err(|fault| fault.to_string())?;
+    for (path, bytes) in paths.iter().zip([recording, test_of(found, quest, &game).into()]) {
+        File::create_new(path)
+            .and_then(|mut file| file.write_all(&bytes))
+            .map_err(|error| cannot_write(path, &error))?;
+    }
+    Ok(paths)
+}
