@@ -32,7 +32,7 @@ pub fn first_pixel(edge: f64, low: usize, high: usize) -> usize {
     let position = if position > low { position } else { low };
     let position = if position < high { position } else { high };
     let shifted = position + SHIFT;
-    (shifted.to_bits() as u32 + u32::from(shifted - SHIFT < position)) as usize
+    (shifted.to_bits() as u32).wrapping_add(u32::from(shifted - SHIFT < position)) as usize
 }
 
 impl Region {

@@ -44,28 +44,29 @@ impl Painter<'_> {
         if region.is_empty() {
             return;
         }
-        let chord = |y: u32, size: DVec2, aspect: f64| {
+        let half_chord = move |y: u32, size: DVec2, aspect: f64| {
             let rise = f64::from(y as i32) + 0.5 - center.y;
             let squared = (size.y - rise) * (size.y + rise);
-            let half = if squared > 0.0 { squared } else { 0.0 }.sqrt() * aspect;
-            [
-                first_pixel(center.x - half, clip.left, clip.right) as u32,
-                first_pixel(center.x + half, clip.left, clip.right) as u32,
-            ]
+            squared.max(0.0).sqrt() * aspect
         };
+        let column = move |x: f64| first_pixel(x, clip.left, clip.right) as u32;
+        let chord = |y, size, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, size, aspect)));
         let (top, aspect) = (region.top as u32, if size.x == size.y { 1.0 } else { size.x / size.y });
         let Some(hole) = hole else {
             // Rows go in fours, which compile to one vector square root.
             return self.pen.level.widen(
                 #[inline(always)]
-                || {
-                    for first in (top..region.bottom as u32).step_by(4) {
-                        let mut four = [[0; 2]; 4];
-                        for (span, y) in four.iter_mut().zip(first..) {
-                            let [left, right] = chord(y, size, aspect);
-                            *span = [y * stride + left, right - left];
+                move || {
+                    spans.resize(region.height().next_multiple_of(4), [0; 2]);
+                    for (four, first) in spans.as_chunks_mut::<4>().0.iter_mut().zip((top..).step_by(4)) {
+                        let rows = [0, 1, 2, 3].map(|lane| first.wrapping_add(lane));
+                        let halves = rows.map(|y| half_chord(y, size, aspect));
+                        let lefts = halves.map(|half| column(center.x - half));
+                        let rights = halves.map(|half| column(center.x + half));
+                        for lane in 0..4 {
+                            let offset = rows[lane].wrapping_mul(stride).wrapping_add(lefts[lane]);
+                            four[lane] = [offset, rights[lane].wrapping_sub(lefts[lane])];
                         }
-                        spans.extend_from_slice(&four);
                     }
                     spans.truncate(region.height());
                 },

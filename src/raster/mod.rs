@@ -8,6 +8,7 @@ mod coverage;
 mod drawn_font;
 mod effects;
 mod ellipse;
+mod filter;
 mod font;
 mod graphics;
 mod image;

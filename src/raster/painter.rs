@@ -2,6 +2,7 @@
 
 use super::{
     Bitmap, Blend, Color, Level, Region, effects,
+    filter::{Nearest, Upright},
     path::Path,
     pen::Pen,
     simd::{Source, Span},
@@ -17,6 +18,8 @@ pub struct Scratch {
     pub(super) areas: Vec<f32>,
     pub(super) texels: Vec<u32>,
     pub(super) columns: Vec<u32>,
+    pub(super) nearest: Nearest,
+    pub(super) upright: Upright,
     pub(super) effects: effects::Buffers,
     pub(super) stencil: Stencil,
 }

@@ -117,11 +117,11 @@ impl Emitter {
         self.count() * Emitter::BYTES_EACH + self.batches.len() * SHADES * 5
     }
 
-    /// Whether drawing would read from this image's pixels.
     pub fn images(&self) -> impl Iterator<Item = &Image> {
         self.batches.iter().filter_map(|batch| batch.image.as_ref())
     }
 
+    /// Whether drawing would read from this image's pixels.
     pub fn uses(&self, canvas: &Image) -> bool {
         self.images().any(|image| std::rc::Rc::ptr_eq(&image.texture, &canvas.texture))
     }

@@ -3,14 +3,17 @@
 use glam::{DAffine2, DMat2, DVec2};
 
 use super::{
-    Blend, Color, Image, Painter, Region,
-    color::scale_pixel,
-    coverage::{saturate, to_byte},
+    Bitmap, Blend, Color, Image, Painter, Region,
+    filter::{FRACTION_BITS, Nearest, RUN, Texels},
     painter::Scratch,
     pen::FAR,
     simd::Source,
+    stencil::StencilUse,
 };
 use crate::{collide::Aabb, math::vector::from_angle};
+
+/// So many pixels stay in the fastest cache.
+const BATCH_PIXELS: usize = 2048;
 
 pub struct Placement {
     pub position: DVec2,
@@ -20,84 +23,6 @@ pub struct Placement {
     /// The point of the image, from 0 to 1, that is at the position. Without one, the image is placed like a rect.
     pub origin: Option<DVec2>,
     pub tint: Color,
-}
-
-/// An image's pixels, with its corner first.
-#[derive(Clone, Copy)]
-struct Texels<'a> {
-    pixels: &'a [u32],
-    stride: usize,
-    last: [i32; 2],
-}
-
-/// Texture coordinates are fixed-point, with this as one texel.
-const ONE: f64 = 65_536.0;
-
-impl Texels<'_> {
-    #[inline(always)]
-    fn at(&self, x: i32, y: i32) -> u32 {
-        let index = y.max(0).min(self.last[1]) as usize * self.stride + x.max(0).min(self.last[0]) as usize;
-        self.pixels.get(index).copied().unwrap_or(0)
-    }
-
-    /// Samples `RUN` pixels, from a place on by a step. Each stage is a plain loop, which compiles to vector code.
-    /// With a `fringe`, the pixels that lie across a texel, the image's edges fade.
-    #[inline(always)]
-    fn filtered(&self, [u, v]: [i64; 2], [du, dv]: [i64; 2], fringe: Option<[f32; 2]>) -> [u32; RUN] {
-        let (us, vs) = (places(u, du), places(v, dv));
-        let (left, right) = (self.offsets(&us, 0, 0), self.offsets(&us, 0, 1));
-        let (top, bottom) = (self.offsets(&vs, 1, 0), self.offsets(&vs, 1, 1));
-        let upper = mix(self.fetch(&left, &top), self.fetch(&right, &top), &us);
-        let mixed = mix(upper, mix(self.fetch(&left, &bottom), self.fetch(&right, &bottom), &us), &vs);
-        let Some([per_u, per_v]) = fringe else { return mixed };
-        let (across, down) = (self.insides(&us, 0, per_u), self.insides(&vs, 1, per_v));
-        each(|lane| scale_pixel(mixed[lane], to_byte(across[lane] * down[lane]).into()))
-    }
-
-    /// The index of the texel before each position along an axis, or of the one `ahead` of it.
-    #[inline(always)]
-    fn offsets(&self, places: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
-        let (last, stride) = (self.last[axis], [1, self.stride as i32][axis]);
-        each(|lane| (((places[lane] - 0x4000) >> 15) + ahead).max(0).min(last) * stride)
-    }
-
-    #[inline(always)]
-    fn fetch(&self, columns: &[i32; RUN], rows: &[i32; RUN]) -> [u32; RUN] {
-        let offsets = each(|lane| (columns[lane] + rows[lane]) as u32);
-        each(|lane| self.pixels[offsets[lane] as usize])
-    }
-
-    #[inline(always)]
-    fn insides(&self, places: &[i32; RUN], axis: usize, per_texel: f32) -> [f32; RUN] {
-        let (end, per_step) = ((self.last[axis] + 1) << 15, per_texel / 32_768.0);
-        each(|lane| saturate(places[lane].min(end - places[lane]) as f32 * per_step + 0.5))
-    }
-}
-
-/// With 15 bits of fraction, so that any place in an image fits 32 bits.
-#[inline(always)]
-fn places(start: i64, step: i64) -> [i32; RUN] {
-    let (start, step) = ((start >> 1).clamp(-1 << 20, 1 << 30) as i32, (step >> 1).clamp(-1 << 26, 1 << 26) as i32);
-    each(|lane| start + step * lane as i32)
-}
-
-#[inline(always)]
-fn mix(a: [u32; RUN], b: [u32; RUN], places: &[i32; RUN]) -> [u32; RUN] {
-    let shares = each(|lane| ((places[lane] - 0x4000) >> 7 & 255) as u32);
-    let two =
-        |a: u32, b: u32, t: u32| ((a & 0x00ff_00ff) * (256 - t) + (b & 0x00ff_00ff) * t + 0x0080_0080) & 0xff00_ff00;
-    each(|lane| two(a[lane], b[lane], shares[lane]) >> 8 | two(a[lane] >> 8, b[lane] >> 8, shares[lane]))
-}
-
-const RUN: usize = 8;
-
-#[inline(always)]
-fn each<T: Copy + Default>(value_of: impl Fn(usize) -> T) -> [T; RUN] {
-    let mut values = [T::default(); RUN];
-    for (lane, value) in values.iter_mut().enumerate() {
-        *value = value_of(lane);
-    }
-    values
 }
 
 impl Painter<'_> {
@@ -168,8 +93,11 @@ impl Painter<'_> {
         if to_target == DMat2::IDENTITY {
             return self.copy(image, placed[0], tint);
         }
+        if self.pen.clip.touched_by(&Aabb::around(placed)).is_empty() {
+            return;
+        }
         let to_image = DAffine2::from_mat2_translation(to_target, placed[0]).inverse();
-        if !to_image.is_finite() || self.pen.clip.touched_by(&Aabb::around(placed)).is_empty() {
+        if !to_image.is_finite() {
             return;
         }
         let (blend, bitmap) = (self.blend_for(image, tint), image.texture.bitmap.borrow());
@@ -229,21 +157,46 @@ impl Painter<'_> {
         fringe: Option<DVec2>,
         paint: (u32, Blend),
     ) {
-        let (Scratch { path, texels: row, stencil, .. }, pen, (tint, blend)) = (&mut *self.scratch, self.pen, paint);
+        let Scratch { path, texels: row, stencil, nearest, upright, .. } = &mut *self.scratch;
+        let (pen, (tint, blend)) = (self.pen, paint);
+        upright.begin();
         path.clear();
         path.polygon(pen, outline, 1);
-        let fixed = |value: f64| (value * ONE).clamp(-1e13, 1e13) as i64;
+        let fixed = |value: f64| (value * f64::from(1 << FRACTION_BITS)).clamp(-1e13, 1e13) as i64;
         let (du, dv) = (fixed(to_image.matrix2.x_axis.x), fixed(to_image.matrix2.x_axis.y));
         let fringe = fringe.map(|per_texel| [per_texel.x as f32, per_texel.y as f32]);
+        // With these, no place along a row of pixels overflows 32 bits.
+        let is_small = |numbers: [i64; 2]| numbers.iter().all(|number| number.abs() < 1 << 30);
+        let is_plain = !pen.smooth && pen.stencil == StencilUse::None;
+        let flush = |nearest: &mut Nearest, target: &mut Bitmap| {
+            let (spans, pixels) = pen.level.widen(
+                #[inline(always)]
+                || nearest.read(texels, [du as i32, dv as i32]),
+            );
+            pen.level.blit_spans(target, spans, Source { pixels, stride: 0, tint }, blend);
+            nearest.clear();
+        };
         path.scan(pen.clip, |y, left, right| {
             let start = to_image.transform_point2(DVec2::new(f64::from(left as i32) + 0.5, f64::from(y as i32) + 0.5));
             let (u, v) = (fixed(start.x), fixed(start.y));
+            if is_plain && is_small([u, v]) && is_small([du, dv].map(|step| step * (right - left) as i64)) {
+                let span = [(y * self.target.width + left) as u32, (right - left) as u32];
+                self.target.prefetch(span);
+                nearest.add(span, [u as i32, v as i32]);
+                if nearest.pixel_count > BATCH_PIXELS {
+                    flush(nearest, self.target);
+                }
+                return;
+            }
             let places = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
             row.clear();
             if pen.smooth {
                 pen.level.widen(
                     #[inline(always)]
                     || {
+                        if dv == 0 && fringe.is_none() {
+                            return upright.filter(&texels, [u, v], du, right - left, row);
+                        }
                         for step in (0..(right - left) as i64).step_by(RUN) {
                             row.extend_from_slice(&texels.filtered([u + du * step, v + dv * step], [du, dv], fringe));
                         }
@@ -255,5 +208,8 @@ impl Painter<'_> {
             let region = Region { left, top: y, right, bottom: y + 1 };
             pen.blit(self.target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);
         });
+        if nearest.pixel_count > 0 {
+            flush(nearest, self.target);
+        }
     }
 }

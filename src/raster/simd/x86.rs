@@ -13,6 +13,12 @@ pub fn has_avx512() -> bool {
     has_avx2() && is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512bw")
 }
 
+#[inline(always)]
+pub fn prefetch(address: *const u32) {
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is harmless.
+    unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+}
+
 #[target_feature(enable = "avx2,bmi2")]
 pub fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()

@@ -1,0 +1,210 @@
+//! Reading an image along a line through it: its nearest texels, or a mix of those around.
+
+use super::{
+    color::scale_pixel,
+    coverage::{saturate, to_byte},
+    simd::Span,
+};
+
+/// Places in an image are fixed-point, with this many bits of fraction.
+pub const FRACTION_BITS: u32 = 16;
+
+/// An image's pixels, with its corner first.
+#[derive(Clone, Copy)]
+pub struct Texels<'a> {
+    pub pixels: &'a [u32],
+    pub stride: usize,
+    /// The last column and the last row.
+    pub last: [i32; 2],
+}
+
+impl Texels<'_> {
+    #[inline(always)]
+    pub(super) fn at(&self, x: i32, y: i32) -> u32 {
+        let index = y.max(0).min(self.last[1]) as usize * self.stride + x.max(0).min(self.last[0]) as usize;
+        self.pixels.get(index).copied().unwrap_or(0)
+    }
+
+    /// Samples `RUN` pixels, from a place on by a step. Each stage is a plain loop, which compiles to vector code.
+    /// With a `fringe`, the pixels that lie across a texel, the image's edges fade.
+    #[inline(always)]
+    pub(super) fn filtered(&self, [u, v]: [i64; 2], [du, dv]: [i64; 2], fringe: Option<[f32; 2]>) -> [u32; RUN] {
+        let (us, vs) = (places(u, du), places(v, dv));
+        let (left, right) = (self.offsets(&us, 0, 0), self.offsets(&us, 0, 1));
+        let (top, bottom) = (self.offsets(&vs, 1, 0), self.offsets(&vs, 1, 1));
+        let upper = mix(self.fetch(&left, &top), self.fetch(&right, &top), &us);
+        let mixed = mix(upper, mix(self.fetch(&left, &bottom), self.fetch(&right, &bottom), &us), &vs);
+        let Some([per_u, per_v]) = fringe else { return mixed };
+        let (across, down) = (self.insides(&us, 0, per_u), self.insides(&vs, 1, per_v));
+        each(|lane| scale_pixel(mixed[lane], to_byte(across[lane] * down[lane]).into()))
+    }
+
+    /// The index of the texel before each position along an axis, or of the one `ahead` of it.
+    #[inline(always)]
+    fn offsets(&self, places: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
+        let (last, stride) = (self.last[axis], [1, self.stride as i32][axis]);
+        each(|lane| (((places[lane] - 0x4000) >> 15) + ahead).max(0).min(last) * stride)
+    }
+
+    #[inline(always)]
+    fn fetch(&self, columns: &[i32; RUN], rows: &[i32; RUN]) -> [u32; RUN] {
+        let offsets = each(|lane| (columns[lane] + rows[lane]) as u32);
+        each(|lane| self.pixels[offsets[lane] as usize])
+    }
+
+    #[inline(always)]
+    fn insides(&self, places: &[i32; RUN], axis: usize, per_texel: f32) -> [f32; RUN] {
+        let (end, per_step) = ((self.last[axis] + 1) << 15, per_texel / 32_768.0);
+        each(|lane| saturate(places[lane].min(end - places[lane]) as f32 * per_step + 0.5))
+    }
+}
+
+/// With 15 bits of fraction, so that any place in an image fits 32 bits.
+#[inline(always)]
+fn places(start: i64, step: i64) -> [i32; RUN] {
+    let (start, step) = ((start >> 1).clamp(-1 << 20, 1 << 30) as i32, (step >> 1).clamp(-1 << 26, 1 << 26) as i32);
+    each(|lane| start + step * lane as i32)
+}
+
+#[inline(always)]
+fn mix(a: [u32; RUN], b: [u32; RUN], places: &[i32; RUN]) -> [u32; RUN] {
+    let shares = each(|lane| share_at(places[lane]));
+    each(|lane| between(a[lane], b[lane], shares[lane]))
+}
+
+/// How far a place is from the texel before it to the next, in 256ths.
+#[inline(always)]
+fn share_at(place: i32) -> u32 {
+    (place.wrapping_sub(0x4000) >> 7 & 255) as u32
+}
+
+/// Two channels at a time. Nothing here overflows, and a check for that would keep it from being vector code.
+#[inline(always)]
+fn between(a: u32, b: u32, share: u32) -> u32 {
+    let two = |a: u32, b: u32| {
+        let (a, b) =
+            ((a & 0x00ff_00ff).wrapping_mul(256_u32.wrapping_sub(share)), (b & 0x00ff_00ff).wrapping_mul(share));
+        a.wrapping_add(b).wrapping_add(0x0080_0080) & 0xff00_ff00
+    };
+    two(a, b) >> 8 | two(a >> 8, b >> 8)
+}
+
+pub(super) const RUN: usize = 8;
+
+#[inline(always)]
+fn each<T: Copy + Default>(value_of: impl Fn(usize) -> T) -> [T; RUN] {
+    let mut values = [T::default(); RUN];
+    for (lane, value) in values.iter_mut().enumerate() {
+        *value = value_of(lane);
+    }
+    values
+}
+
+/// Filters an image that is only scaled, to the same pixels as `Texels::filtered`. All its rows cross the same columns, so
+/// each row of texels is filtered across once, and a row of pixels only mixes two of those.
+#[derive(Default)]
+pub struct Upright {
+    /// The first place across, and the count of pixels, that the rest is for.
+    span: Option<(i64, usize)>,
+    /// For each pixel, the columns on its two sides and its share of the second.
+    columns: Vec<[u32; 3]>,
+    /// Rows of texels that have been filtered across, each with its offset.
+    rows: [(Option<i32>, Vec<u32>); 2],
+}
+
+impl Upright {
+    /// For another image.
+    pub fn begin(&mut self) {
+        self.span = None;
+    }
+
+    /// Appends `count` pixels, from a place on by a step across.
+    #[inline(always)]
+    pub fn filter(&mut self, texels: &Texels, [u, v]: [i64; 2], du: i64, count: usize, out: &mut Vec<u32>) {
+        if self.span.replace((u, count)) != Some((u, count)) {
+            self.rows.iter_mut().for_each(|(offset, _)| *offset = None);
+            self.columns.clear();
+            for first in (0..count as i64).step_by(RUN) {
+                let us = places(u + du * first, du);
+                let (left, right) = (texels.offsets(&us, 0, 0), texels.offsets(&us, 0, 1));
+                self.columns.extend((0..RUN).map(|lane| [left[lane] as u32, right[lane] as u32, share_at(us[lane])]));
+            }
+        }
+        let vs = places(v, 0);
+        let wanted = [0, 1].map(|ahead| texels.offsets(&vs, 1, ahead)[0]);
+        if self.rows[1].0 == Some(wanted[0]) || self.rows[0].0 == Some(wanted[1]) && self.rows[0].0 != Some(wanted[0]) {
+            self.rows.swap(0, 1);
+        }
+        for ((offset, row), wanted) in self.rows.iter_mut().zip(wanted) {
+            if offset.replace(wanted) != Some(wanted) {
+                let source = &texels.pixels[wanted as usize..][..=texels.last[0] as usize];
+                let texel = |column: u32| source[(column as usize).min(source.len() - 1)];
+                row.resize(self.columns.len(), 0);
+                for (pixel, &[left, right, share]) in row.iter_mut().zip(&self.columns) {
+                    *pixel = between(texel(left), texel(right), share);
+                }
+            }
+        }
+        let (share, [(_, upper), (_, lower)], first) = (share_at(vs[0]), &self.rows, out.len());
+        out.resize(first + count, 0);
+        for ((pixel, &upper), &lower) in out[first..].iter_mut().zip(upper).zip(lower) {
+            *pixel = between(upper, lower, share);
+        }
+    }
+}
+
+/// Spans that are to get the nearest texels along lines through an image. A turned tile has many short ones, so each stage
+/// is done for many at once.
+#[derive(Default)]
+pub struct Nearest {
+    pub spans: Vec<Span>,
+    /// The place of each span's first pixel.
+    starts: Vec<[i32; 2]>,
+    /// The indices of the texels, and then the texels.
+    pixels: Vec<u32>,
+    pub pixel_count: usize,
+}
+
+impl Nearest {
+    /// No place along the span may overflow.
+    #[inline]
+    pub fn add(&mut self, span: Span, start: [i32; 2]) {
+        self.spans.push(span);
+        self.starts.push(start);
+        self.pixel_count += span[1] as usize;
+    }
+
+    pub fn clear(&mut self) {
+        self.spans.clear();
+        self.starts.clear();
+        self.pixel_count = 0;
+    }
+
+    /// The spans, and the pixels of each in turn.
+    #[inline(always)]
+    pub fn read(&mut self, texels: Texels, step: [i32; 2]) -> (&[Span], &[u32]) {
+        const WIDE: usize = 3 * RUN;
+        if self.pixels.len() < self.pixel_count + WIDE {
+            self.pixels.resize(self.pixel_count + WIDE, 0);
+        }
+        let texel = |start: i32, axis: usize, pixel: usize| {
+            (start.wrapping_add(step[axis].wrapping_mul(pixel as i32)) >> FRACTION_BITS).max(0).min(texels.last[axis])
+        };
+        let mut offset = 0;
+        for (&[_, length], &[u, v]) in self.spans.iter().zip(&self.starts) {
+            // The last run spills over into the next span, which is written later.
+            for first in (0..length as usize).step_by(WIDE) {
+                for (lane, index) in self.pixels[offset + first..][..WIDE].iter_mut().enumerate() {
+                    let pixel = first.wrapping_add(lane);
+                    *index =
+                        texel(v, 1, pixel).wrapping_mul(texels.stride as i32).wrapping_add(texel(u, 0, pixel)) as u32;
+                }
+            }
+            offset += length as usize;
+        }
+        for pixel in &mut self.pixels[..offset] {
+            *pixel = texels.pixels[*pixel as usize];
+        }
+        (&self.spans, &self.pixels)
+    }
+}
