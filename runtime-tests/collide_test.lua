@@ -224,3 +224,37 @@ describe("collide3", function()
     refuses("each index must be a whole number from 1 to 3", collide3.mesh, wall.vertices, { 0, 1, 2 })
   end)
 end)
+
+describe("a long list", function()
+  it("gives what the same items give in a nested one", function()
+    local dice, list = rng.new(1), {}
+    for i = 1, 300 do
+      local x, y, size = dice:int(0, 60), dice:int(0, 60), dice:int(0, 6)
+      list[i] = ({
+        { x = x, y = y, w = size, h = 3 },
+        { x = x, y = y, r = size },
+        { x = x, y = y, w = 20, h = 1, angle = 1.5 },
+        { x = x, y = y, w = 1, h = 1, hitbox = { x = 9, y = 9, r = 3 } },
+        { x = x, y = y, r = size, x1 = 0, y1 = x, x2 = y, y2 = 0 },
+      })[i % 5 + 1]
+    end
+    for _ = 1, 200 do
+      local shape = dice:chance(0.5) and list[dice:int(1, 300)] or { x = dice:int(0, 60), y = dice:int(0, 60), r = 1 }
+      for _, query in ipairs { collide.all, collide.first, collide.touches, collide.contact } do
+        assert.same(query(shape, { list }), query(shape, list))
+      end
+    end
+  end)
+
+  it("still has a wrong item refused, however far away that is", function()
+    local wrongs = { { w = -1, h = 1 }, { r = 1, w = 1, h = 1 }, { r = 1 / 0 }, { r = 1, x = 0 / 0 }, { w = 1 } }
+    for _, wrong in ipairs(wrongs) do
+      local list = {}
+      for i = 1, 40 do
+        list[i] = { x = i, y = 0, r = 1 }
+      end
+      wrong.x, wrong.y, list[30] = wrong.x or 900, 900, wrong
+      assert.error_matches(function() collide.all(vec2(), list) end, "item 30 of argument 2")
+    end
+  end)
+end)

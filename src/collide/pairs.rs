@@ -1,9 +1,7 @@
 //! Every overlapping pair. Items are sorted along x and dealt into level bands, and each band is swept.
 //! The bands come from where the items are, so there is no cell size to tune and far outliers cost nothing.
 
-use std::ops::Range;
-
-use glam::DVec2;
+use glam::{DVec2, Vec4};
 
 use super::{Aabb, Key, Shape, Target, narrow};
 
@@ -16,73 +14,112 @@ pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 
     let borders = band_borders(items);
     let entries: Vec<Entry> =
         items.iter().zip(0..).map(|((_, shape), index)| Entry::new(shape, index, &borders)).collect();
-    let by_left = radix_sorted(entries.iter().map(|entry| [ordered_bits(entry.left), entry.index]).collect(), 32);
-
-    let mut starts = vec![0; borders.len() + 2];
-    entries.iter().flat_map(Entry::bands).for_each(|band| starts[band + 1] += 1);
-    (1..starts.len()).for_each(|band| starts[band] += starts[band - 1]);
-    let (mut dealt, mut next) = (vec![Entry::default(); starts[borders.len() + 1]], starts.clone());
-    for [_, index] in by_left {
-        let entry = entries[index as usize];
-        for free in &mut next[entry.bands()] {
-            dealt[*free] = entry;
-            *free += 1;
-        }
-    }
+    let (dealt, starts) = dealt(&entries, borders.len() + 1);
 
     // The exact test comes after the sort, which has it read the shapes in order, unless room runs short before.
     let overlap = |&[a, b]: &[u32; 2]| narrow::overlaps(&items[a as usize].1, &items[b as usize].1);
-    let (mut pairs, mut is_crowded) = (Vec::new(), false);
+    // Whether two items meet is too hard for the processor to guess. So each pair is written, and only some are counted.
+    let (mut pairs, mut count, mut tested) = (vec![[0; 2]; items.len() + GROUP], 0, None);
     for (band, ends) in (0..).zip(starts.windows(2)) {
         let band_entries = &dealt[ends[0]..ends[1]];
-        for (index, a) in band_entries.iter().enumerate() {
-            for b in band_entries[index + 1..].iter().take_while(|b| b.left <= a.right) {
-                // A pair that shares several bands counts in the first of them.
-                if (a.top <= b.bottom) & (b.top <= a.bottom) & (a.first_band.max(b.first_band) == band) {
-                    pairs.extend(
-                        Some([a.index.min(b.index), a.index.max(b.index)]).filter(|pair| !is_crowded || overlap(pair)),
-                    );
+        for (index, a) in band_entries[..band_entries.len() - GROUP].iter().enumerate() {
+            let reach = -Vec4::new(a.edges.z, a.edges.w, a.edges.x, a.edges.y);
+            for group in band_entries[index + 1..].as_chunks::<GROUP>().0 {
+                if count + GROUP > pairs.len() {
+                    pairs.resize(2 * pairs.len(), [0; 2]);
+                }
+                for b in group {
+                    pairs[count] = [a.index.min(b.index), a.index.max(b.index)];
+                    // A pair that shares several bands counts in the first of them.
+                    count += usize::from(b.edges.cmple(reach).all() & (a.first_band.max(b.first_band) == band));
+                }
+                if group[GROUP - 1].edges.x > reach.x {
+                    break;
                 }
             }
-            if pairs.len() > limit && !std::mem::replace(&mut is_crowded, true) {
-                pairs.retain(overlap);
+            if count > limit || tested.is_some() {
+                let first = tested.unwrap_or(0);
+                count = *tested.insert(first + keep(&mut pairs[first..count], overlap));
             }
-            if pairs.len() > limit {
+            if count > limit {
                 return Err(TooManyPairs);
             }
         }
     }
+    pairs.truncate(count);
     let mut pairs = radix_sorted(pairs, usize::BITS - items.len().leading_zeros());
-    pairs.retain(overlap);
+    let count = keep(&mut pairs, overlap);
+    pairs.truncate(count);
     pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(|partners| partners.sort_unstable_by_key(|pair| pair[1]));
     Ok(pairs)
 }
 
+/// Moves the pairs that pass to the front, and returns how many they are.
+#[inline]
+fn keep(pairs: &mut [[u32; 2]], passes: impl Fn(&[u32; 2]) -> bool) -> usize {
+    (0..pairs.len()).fold(0, |count, index| {
+        pairs[count] = pairs[index];
+        count + usize::from(passes(&pairs[count]))
+    })
+}
+
+/// The sweep tests this many entries at a time.
+const GROUP: usize = 3;
+
 /// An item's bounds, small enough for many to stay in the cache. Rounding keeps order, so it loses no overlap.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Entry {
-    left: f32,
-    right: f32,
-    top: f32,
-    bottom: f32,
+    /// The left and the top, and then the right and the bottom negated, so that one comparison tests them all.
+    edges: Vec4,
     index: u32,
     first_band: u16,
     last_band: u16,
 }
 
 impl Entry {
+    /// It meets nothing, and lies to the right of all.
+    const NONE: Entry =
+        Entry { edges: Vec4::new(f32::INFINITY, f32::NAN, 0.0, 0.0), index: 0, first_band: 0, last_band: 0 };
+
     #[inline]
     fn new(shape: &Shape, index: u32, borders: &[f64]) -> Entry {
         let Aabb { min, max } = shape.bounds();
         let first = borders.partition_point(|&border| border <= min.y);
-        let last = first + borders[first..].iter().take_while(|&&border| border <= max.y).count();
-        let (left, right, top, bottom) = (min.x as f32, max.x as f32, min.y as f32, max.y as f32);
-        Entry { left, right, top, bottom, index, first_band: first as u16, last_band: last as u16 }
+        let reaches = |band: usize| borders.get(band).is_some_and(|&border| border <= max.y);
+        let mut last = first + usize::from(reaches(first));
+        while reaches(last) {
+            last += 1;
+        }
+        let edges = Vec4::new(min.x as f32, min.y as f32, -max.x as f32, -max.y as f32);
+        Entry { edges, index, first_band: first as u16, last_band: last as u16 }
     }
+}
 
-    fn bands(&self) -> Range<usize> {
-        self.first_band.into()..usize::from(self.last_band) + 1
+/// The entries of each band from left to right, and then `GROUP` that are none; and where each band starts.
+fn dealt(entries: &[Entry], bands: usize) -> (Vec<Entry>, Vec<usize>) {
+    let mut changes = vec![0_isize; bands + 1];
+    for entry in entries {
+        changes[usize::from(entry.first_band)] += 1;
+        changes[usize::from(entry.last_band) + 1] -= 1;
     }
+    let (mut starts, mut count) = (vec![0], 0);
+    for (band, change) in changes[..bands].iter().enumerate() {
+        count += change;
+        starts.push(starts[band] + count as usize + GROUP);
+    }
+    let (mut dealt, mut next) = (vec![Entry::NONE; starts[bands] + 1], starts.clone());
+    for [_, index] in radix_sorted(entries.iter().map(|entry| [ordered_bits(entry.edges.x), entry.index]).collect(), 32)
+    {
+        let entry = entries[index as usize];
+        let (first, last) = (usize::from(entry.first_band), usize::from(entry.last_band));
+        // The second band is always written to, and counts it only if the entry is in it.
+        for band in first..=last.max(first + 1) {
+            dealt[next[band]] = entry;
+            next[band] += usize::from(band <= last);
+        }
+    }
+    next.into_iter().for_each(|end| dealt[end] = Entry::NONE);
+    (dealt, starts)
 }
 
 /// Heights that part the items into bands of like counts, each a few typical items high.

@@ -78,6 +78,12 @@ impl Target {
         self.shapes.push((self.next_entry(), shape));
     }
 
+    #[inline(always)]
+    pub fn push_shapes(&mut self, shapes: impl ExactSizeIterator<Item = Shape>) {
+        let first = self.next_entry();
+        self.shapes.extend(shapes.enumerate().map(|(index, shape)| (first.wrapping_add(index as u32), shape)));
+    }
+
     /// `skipped` names items that queries pass over, such as the shape that is asking.
     pub fn push_index(&mut self, index: Rc<RefCell<dyn Index>>, skipped: [Option<u64>; 2]) {
         self.collections.push(Collection { entry: self.next_entry(), index, skipped });

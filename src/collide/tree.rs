@@ -297,7 +297,10 @@ impl Tree {
                 continue;
             }
             let (node, base) = (self.node(index), stack.len());
-            for (bounds, child) in node.entries() {
+            // This is far quicker than the exact test, and leaves few children for that.
+            let path = start.swept(direction * reach);
+            let near = if reach.is_finite() { node.meeting(Bounds::around(&path)) } else { u32::MAX };
+            for (_, (bounds, child)) in node.entries().enumerate().filter(|(branch, _)| near >> branch & 1 == 1) {
                 match start.passage(direction, reach, &bounds.to_aabb()) {
                     Some(_) if node.is_leaf => reach = reach.min(visit(child)),
                     Some((enter, _)) => stack.push((enter, child)),

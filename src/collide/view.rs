@@ -39,7 +39,7 @@ pub fn visible(cone: &Cone, blockers: Vec<Shape>) -> Vec<DVec2> {
         }
     }
     turns.retain(|turn| turn.abs() <= half);
-    turns.sort_by(f64::total_cmp);
+    turns.sort_unstable_by(f64::total_cmp);
     turns.dedup_by(|a, b| *a - *b < HAIR / 2.0);
 
     let mut target: Target = blockers.into_iter().collect();

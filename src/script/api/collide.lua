@@ -24,7 +24,7 @@ local collide = {}
 ---@param edges_count boolean
 ---@return any
 local function first_match(name, shape, target, filter, edges_count)
-  local buffer = query(name, shape, 2, target)
+  local buffer = targets.query_near(name, shape, target)
   filter = filter_of(name, 3, filter)
   local item = best(buffer, native.matching(name, seal(buffer), filter ~= nil, edges_count), filter)
   release(buffer)

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::records::{self};
 use crate::{
-    collide::{Index, Key, OutlineCache, Shape, Target, narrow::Hit},
+    collide::{Aabb, Index, Key, OutlineCache, Shape, Target, narrow::Hit},
     math::vector::angle,
     script::{
         objects::Objects,
@@ -128,11 +128,30 @@ impl<'a> Decoder<'a> {
         Ok(Some((self.objects.index(id as u32)?, [skip, skip_too].map(|id| Optional(id).get().map(|id| id as u64)))))
     }
 
+    /// Takes shapes for as long as `plain` knows them.
+    #[inline(always)]
+    fn take_plain(&mut self, target: &mut Target, plain: impl Fn([f64; 6]) -> Option<Shape>) {
+        let records = self.rest.as_chunks().0;
+        let count = records.iter().take_while(|&&record| plain(record).is_some()).count();
+        target.push_shapes(records[..count].iter().map(|&record| plain(record).unwrap_or_default()));
+        self.rest = &self.rest[6 * count..];
+    }
+
     /// All that is left.
     #[inline]
     pub fn target(&mut self, target: &mut Target) -> NativeResult {
         target.clear();
         while !self.is_done() {
+            // The commonest shapes are made where they will stay, which is several times as fast as moving them there.
+            self.take_plain(target, |[kind, x, y, w, h, angle]| {
+                (kind == RECT && angle == 0.0).then(|| Shape::Rect(Aabb::new(x, y, w, h)))
+            });
+            self.take_plain(target, |[kind, x, y, radius, ..]| {
+                (kind == CIRCLE).then(|| Shape::Circle { center: DVec2::new(x, y), radius })
+            });
+            if self.is_done() {
+                break;
+            }
             match self.collection()? {
                 Some((index, skipped)) => target.push_index(index, skipped),
                 None => target.push_shape(self.shape()?),

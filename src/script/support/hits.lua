@@ -87,7 +87,7 @@ end
 ---@param filter any
 ---@return any[]
 function hits.overlapping(name, shape, target, filter)
-  local buffer = targets.query(name, shape, 2, target)
+  local buffer = targets.query_near(name, shape, target)
   filter = hits.filter(name, 3, filter)
   local items = hits.every(buffer, native.matching(name, buffers.seal(buffer), true, false), filter)
   buffers.release(buffer)
@@ -100,7 +100,7 @@ end
 ---@param filter any
 ---@return Hit?
 function hits.deepest(name, shape, target, filter)
-  local buffer = targets.query(name, shape, 2, target)
+  local buffer = targets.query_near(name, shape, target)
   filter = hits.filter(name, 3, filter)
   local count = native.contacts(name, buffers.seal(buffer), filter ~= nil)
   local item, numbers, at = hits.best(buffer, count, filter)

@@ -9,6 +9,7 @@ local shapes = require "script.support.shapes"
 local sightings = require "script.support.sightings"
 
 local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.try_put
+local abs, max, FARTHEST = math.abs, math.max, shapes.FARTHEST
 -- Not constants, for the reason given in shapes.lua.
 local X, Y
 X, Y = "x", "y"
@@ -118,6 +119,58 @@ function targets.query(name, shape, arg, target)
   local buffer = buffers.borrow()
   shapes.put(buffer, name, 1, nil, shape)
   put(buffer, name, arg, nil, target, shape, nil, 0)
+  return buffer
+end
+
+-- A list is worth sifting if it is longer than this.
+local FEW = 24
+-- More than the core's tolerance.
+local MARGIN = 1e-3
+local bounds = native.Bounds.new()
+
+-- Whether an item is a sound, upright rect or a sound circle that lies outside the edges. Any other is read as usual.
+---@param t any
+---@param left number
+---@param top number
+---@param right number
+---@param bottom number
+---@return boolean
+local function is_plainly_outside(t, left, top, right, bottom)
+  if type(t) ~= "table" then return false end
+  local x, y, w, h, r = t.x, t.y, t.w, t.h, t.r
+  if type(x) ~= "number" or type(y) ~= "number" then return false end
+  if t.hitbox or t.vertices or t.x1 or t.y1 or t.x2 or t.y2 then return false end
+  local reach
+  if type(w) == "number" and type(h) == "number" and not (r or t.radius or t.angle) then
+    reach = 0
+  elseif type(r) == "number" and not (w or h or t.width or t.height) then
+    w, h, reach = r, r, r
+  else
+    return false
+  end
+  local gap = max(x - reach - right, y - reach - bottom, left - (x + w), top - (y + h))
+  return gap > 0 and w >= 0 and h >= 0 and abs(x) + abs(y) + w + h <= FARTHEST
+end
+
+-- As `query`, for one that is only about what the shape touches. Most of a long list never has to reach the core.
+---@param name string
+---@param shape any
+---@param target any
+---@return Buffer
+function targets.query_near(name, shape, target)
+  local is_long = dialect.HAS_JIT and type(target) == "table" and rawlen(target) > FEW and not sightings.seen
+  if not is_long or debug.getmetatable(target) or rawequal(target, shape) or shapes.read(name, 2, nil, target) then
+    return targets.query(name, shape, 2, target)
+  end
+  local buffer = buffers.borrow()
+  shapes.put(buffer, name, 1, nil, shape)
+  native.measure(name, bounds, buffers.seal(buffer))
+  local left, top = bounds.left - MARGIN, bounds.top - MARGIN
+  local right, bottom = bounds.right + MARGIN, bounds.bottom + MARGIN
+  for i = 1, check.list(name, 2, target) do
+    local t = target[i]
+    if not is_plainly_outside(t, left, top, right, bottom) then put(buffer, name, 2, i, t, shape, nil, 1) end
+  end
   return buffer
 end
 

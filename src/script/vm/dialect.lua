@@ -2,6 +2,7 @@
 
 ---@class Dialect
 ---@field ALLOCATION_FAILED string What Lua itself raises when an allocation fails.
+---@field HAS_JIT boolean If not, a loop in Lua is slower than a call that does more.
 ---@field new_table fun(items: integer, fields: integer): table With room for that many.
 ---@field new_userdata fun(like: true|userdata): userdata Empty, with a new metatable or else the given userdata's.
 ---@field forget_traces fun() Drops compiled code, which has taken old functions and upvalues for constants.

@@ -92,6 +92,7 @@ local lua52 = {
   number_from_bytes = c.number_from_bytes,
   number_to_bytes = c.number_to_bytes,
   with_shortcut = c.add_shortcut,
+  HAS_JIT = false,
   forget_traces = function() end,
   set_compiling = function() end,
 }

@@ -9,6 +9,7 @@ jit.opt.start "loopunroll=60"
 
 local luajit = {
   ALLOCATION_FAILED = "not enough memory",
+  HAS_JIT = true,
   new_table = require "table.new",
   new_userdata = newproxy,
   new_numbers = ffi.typeof "double[?]",
