@@ -137,3 +137,26 @@ it("a shake moves every layer of a frame alike", function()
     assert.not_equal(0xff0000, game:pixel(300 + i % 60, 160 + math.floor(i / 60)))
   end
 end)
+
+it("pairs keeps its order in a table of ids, whatever it gains and loses", function()
+  local dice, ids, highest = rng.new(1), {}, 0
+  for round = 1, 300 do
+    for _ = 1, dice:int(0, 6) do
+      highest = highest + dice:int(1, 3)
+      ids[highest] = true
+      ids[dice:int(1, highest)] = nil
+    end
+    if dice:chance(0.2) then ids[dice:int(-5, highest) + dice:int(0, 1) / 2] = true end
+    ids.name = round % 50 == 0 or nil
+    local walked, expected = {}, {}
+    for key in pairs(ids) do
+      walked[#walked + 1] = key
+    end
+    for key in next, ids do
+      expected[#expected + 1] = key ~= "name" and key or nil
+    end
+    table.sort(expected)
+    expected[#expected + 1] = ids.name and "name"
+    assert.same(expected, walked)
+  end
+end)

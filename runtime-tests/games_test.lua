@@ -180,7 +180,7 @@ describe("a scripted play", function()
     ["asteroids.lua"] = "441e93bdcf581c78",
     ["breakout.lua"] = "eee76eb05bd563d9",
     ["dungeon"] = "505b1548d89bbf57",
-    ["platformer"] = "f5ee25a58231e6a6",
+    ["platformer"] = "b011a4e28d7d152c",
     ["slingshot.lua"] = physics and "eaf21a251a5275b7",
     ["stealth.lua"] = "41ae51796055f9af",
     ["survivors.lua"] = "1f09e1b46c863e0f",

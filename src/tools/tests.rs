@@ -10,29 +10,11 @@ use crate::{
     raster::{Bitmap, Color, Painter},
     runtime::{
         Game, Launch,
-        player::{Options, ReloadMode, View},
+        player::{Options, ReloadMode, tests::Unseen},
     },
 };
 
 const WINDOW: [usize; 2] = [640, 360];
-
-struct Unseen;
-
-impl FrontEnd for Unseen {
-    fn after_step(&mut self, _: &Game) -> Result<(), String> {
-        Ok(())
-    }
-    fn after_new_timeline(&mut self, _: &Game) -> Result<(), String> {
-        Ok(())
-    }
-    fn after_error(&mut self, _: &Game) -> Option<String> {
-        None
-    }
-    fn silence(&mut self) {}
-    fn progress(&mut self, _: View) -> Box<dyn FnMut(u64, u64) -> bool> {
-        Box::new(|_, _| true)
-    }
-}
 
 struct Rig {
     bench: Workbench,

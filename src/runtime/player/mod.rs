@@ -5,7 +5,7 @@ mod interface;
 mod reloading;
 mod rewinding;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod viewing;
 
 use std::{collections::VecDeque, sync::Arc};

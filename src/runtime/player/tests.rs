@@ -45,7 +45,8 @@ impl Machine for Bare {
     }
 }
 
-struct Unseen;
+/// A front end with no window and no sound.
+pub struct Unseen;
 
 impl FrontEnd for Unseen {
     fn after_step(&mut self, _: &Game) -> Result<(), String> {

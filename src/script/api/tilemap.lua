@@ -204,6 +204,25 @@ local function layers_named(name, arg, layout, which)
   return found
 end
 
+-- For each layout, what `layers_named` gave for each name or number, or for `true` all its layers.
+---@type table<Layout, table<any, integer[]>>
+local known_layers = setmetatable({}, { __mode = "k" })
+
+-- As `layers_named`, in a list that must not be changed.
+---@param name string
+---@param arg integer
+---@param layout Layout
+---@param which any
+---@return integer[]
+local function known_layers_named(name, arg, layout, which)
+  local known, key = known_layers[layout], which == nil or which ~= true and which
+  if known and known[key] then return known[key] end
+  local layers = layers_named(name, arg, layout, which)
+  known_layers[layout] = known or {}
+  known_layers[layout][key] = layers
+  return layers
+end
+
 -- The cell's index if it is on the map, and the topmost of the layers that has a tile there, with the tile's number.
 ---@param name string
 ---@param layout Layout
@@ -215,7 +234,10 @@ local function look_at(name, layout, column, row, layers)
   column, row = check.whole(name, 1, column, -1e15, 1e15), check.whole(name, 2, row, -1e15, 1e15)
   local cell = native.cell_at(name, layout.id, column, row)
   if cell < 0 then return nil end
-  for i = #layers, 1, -1 do
+  -- A loop would end the caller's trace.
+  local top = layers[#layers] and native.get_tile(name, layout.id, layers[#layers] - 1, cell) or 0
+  if top > 0 then return cell, layers[#layers], top end
+  for i = #layers - 1, 1, -1 do
     local number = native.get_tile(name, layout.id, layers[i] - 1, cell)
     if number > 0 then return cell, layers[i], number end
   end
@@ -247,7 +269,7 @@ end
 ---@return string|integer|nil
 function Map:get(column, row, layer)
   local layout = objects.self("map:get", self, kind).layout
-  local _, _, number = look_at("map:get", layout, column, row, layers_named("map:get", 3, layout, layer))
+  local _, _, number = look_at("map:get", layout, column, row, known_layers_named("map:get", 3, layout, layer))
   return number and tiles.name_of(layout, number)
 end
 

@@ -61,16 +61,31 @@ function globals.print(...)
 end
 
 -- A handler runs with hooks off when the watchdog raised the error, so it could never be stopped.
+---@param handler function
+---@return function
+local function guarded(handler)
+  check.callable("xpcall", 2, handler)
+  return function(problem)
+    if native.is_stopped() then return problem end
+    return handler(problem)
+  end
+end
+
+-- By handler. The JIT cannot compile a loop that makes a function.
+---@type table<any, function>
+local guarded_handlers = setmetatable({}, { __mode = "kv" })
+
 ---@param fn function
 ---@param handler function
 ---@param ... any
 ---@return boolean, any ...
 function globals.xpcall(fn, handler, ...)
-  check.callable("xpcall", 2, handler)
-  return xpcall(fn, function(problem)
-    if native.is_stopped() then return problem end
-    return handler(problem)
-  end, ...)
+  local known = guarded_handlers[handler]
+  if not known then
+    known = guarded(handler)
+    guarded_handlers[handler] = known
+  end
+  return xpcall(fn, known, ...)
 end
 
 -- The script function at a level counted from the caller of our caller, or the one given.

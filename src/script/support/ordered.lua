@@ -14,6 +14,7 @@ local type, next, rawget, rawequal = type, next, rawget, rawequal
 ---@field keys any[] Weak, since a key may refer to its own table, and LuaJIT would then never free either.
 ---@field count integer
 ---@field members table<any, boolean> The keys as a set. The order that follows this one takes it over.
+---@field has_grown_at_end boolean Whether the keys that it gained last were all numbers past its others.
 ---@field step fun(t: table, key: any): any, any
 
 -- A node in the tree of the key sets of small tables. Records with the same fields share one order.
@@ -97,9 +98,11 @@ end
 ---@param keys any[]
 ---@param count integer
 ---@param members table<any, boolean>
+---@param has_grown_at_end boolean
 ---@return KeyOrder
-local function new_order(keys, count, members)
-  local order = { keys = setmetatable(keys, WEAK_VALUES), count = count, members = members }
+local function new_order(keys, count, members, has_grown_at_end)
+  setmetatable(keys, WEAK_VALUES)
+  local order = { keys = keys, count = count, members = members, has_grown_at_end = has_grown_at_end }
   local cursor, positions, detours = 0, nil, nil
 
   local function position_of(key)
@@ -147,20 +150,14 @@ local function welcome(strangers)
   end
 end
 
--- Sorts only the keys that the last order lacks.
+-- The keys of the last order that the table still has, and how many those are.
 ---@param t table
----@param last KeyOrder?
----@return KeyOrder
-local function updated_order(t, last)
-  local old_keys, old_count = last and last.keys or {}, last and last.count or 0
-  local members = last and last.members or setmetatable({}, WEAK_KEYS)
-  local added, strangers, count = other_keys(t, members)
-  if last and count == old_count and added[1] == nil and strangers[1] == nil then return last end
-  welcome(strangers)
-  table.move(strangers, 1, #strangers, #added + 1, added)
-
-  local keys, kept = new_table(count, 0), 0
-  for i = 1, old_count do
+---@param last KeyOrder
+---@param room integer
+---@return any[], integer
+local function remaining_keys(t, last, room)
+  local keys, kept, old_keys, members = new_table(room, 0), 0, last.keys, last.members
+  for i = 1, last.count do
     local key = old_keys[i]
     if rawget(t, key) ~= nil then
       kept = kept + 1
@@ -169,6 +166,50 @@ local function updated_order(t, last)
       members[key] = nil
     end
   end
+  return keys, kept
+end
+
+-- For a table of ids that only ever gains higher ones, which can be told from the old ones without looking each up.
+---@param t table
+---@param last KeyOrder
+---@param highest number
+---@return KeyOrder? order None if it has gained other keys.
+local function extended_order(t, last, highest)
+  local added, count = {}, 0
+  for key in next, t do
+    count = count + 1
+    if type(key) == "number" and key > highest then added[#added + 1] = key end
+  end
+  local keys, kept = remaining_keys(t, last, count)
+  if kept + #added < count then return nil end
+  if kept == last.count and kept == count then return last end
+  table.sort(added)
+  for i = 1, #added do
+    keys[kept + i] = added[i]
+    last.members[added[i]] = true
+  end
+  return new_order(keys, count, last.members, true)
+end
+
+---@type KeyOrder
+local NO_ORDER = new_order({}, 0, {}, false)
+
+-- Sorts only the keys that the last order lacks.
+---@param t table
+---@param last KeyOrder?
+---@return KeyOrder
+local function updated_order(t, last)
+  local highest = last and last.keys[last.count]
+  local extended = last and last.has_grown_at_end and type(highest) == "number" and extended_order(t, last, highest)
+  if extended then return extended end
+  local members = last and last.members or setmetatable({}, WEAK_KEYS)
+  local added, strangers, count = other_keys(t, members)
+  if last and count == last.count and added[1] == nil and strangers[1] == nil then return last end
+  local has_grown_at_end = type(highest) == "number" and type(added[1]) == "number" and added[1] > highest
+  welcome(strangers)
+  table.move(strangers, 1, #strangers, #added + 1, added)
+
+  local keys, kept = remaining_keys(t, last or NO_ORDER, count)
   -- Merged from the end, where new ids and new entities belong.
   for i = #added, 1, -1 do
     while kept > 0 and precedes(added[i], keys[kept]) do
@@ -178,7 +219,7 @@ local function updated_order(t, last)
     keys[kept + i] = added[i]
     members[added[i]] = true
   end
-  return new_order(keys, count, members)
+  return new_order(keys, count, members, has_grown_at_end)
 end
 
 ---@param t table

@@ -10,7 +10,7 @@ use std::{
     rc::Rc,
 };
 
-use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, Table};
+use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, MultiValue, Table};
 
 use super::{
     arguments::{Choice, Record, Reply},
@@ -101,6 +101,8 @@ macro_rules! for_each_arity {
 }
 pub(super) use for_each_arity;
 
+type Callback = Box<dyn Fn(&mut Host, &Lua, MultiValue) -> mlua::Result<MultiValue>>;
+
 /// Gathers what `vm/native.lua` gives to the rest of Carom's Lua.
 pub struct Natives<'a> {
     pub(super) lua: &'a Lua,
@@ -173,12 +175,21 @@ impl<'a> Natives<'a> {
 
     /// A call that is made once per entity, and so takes only what can cross the FFI.
     pub fn ffi<Arguments, Function: FfiFunction<Arguments>>(&mut self, name: &str, _: Function) {
-        let signature = Function::signature();
+        self.add_ffi(name, Function::signature());
+    }
+
+    fn add_ffi(&mut self, name: &str, signature: Signature) {
         self.set(name, Ok(LightUserData(signature.entry as *mut _)));
         self.bindings += &dialect::binding(name, &signature);
         let blamed = signature.can_fail.then_some("name: string");
         let typed = signature.list(blamed, |letter, [_, lua_type]| format!("{letter}: {lua_type}"));
         self.annotate(name, &format!("fun({typed}): {}", signature.reply[0]));
+    }
+
+    /// All are of one type, so that mlua's large wrapper is compiled once.
+    fn set_callback(&mut self, name: &str, call: Callback) {
+        let host = self.host.clone();
+        self.set(name, self.lua.create_function(move |lua, given| call(&mut host.borrow_mut(), lua, given)));
     }
 
     /// An ordinary mlua function, for a call that is made rarely and cannot fail.
@@ -187,12 +198,12 @@ impl<'a> Natives<'a> {
         name: &str,
         function: impl Fn(&mut Host, Arguments) -> R + 'static,
     ) {
-        let host = self.host.clone();
-        let call = move |_: &Lua, arguments| {
-            let outcome = without_panics(|| Ok(function(&mut host.borrow_mut(), arguments)));
-            outcome.map_err(|error| mlua::Error::runtime(message_of(error, None)))
+        let call = move |host: &mut Host, lua: &Lua, given| {
+            let arguments = Arguments::from_lua_multi(given, lua)?;
+            let outcome = without_panics(|| Ok(function(host, arguments)));
+            outcome.map_err(|error| mlua::Error::runtime(message_of(error, None)))?.into_lua_multi(lua)
         };
-        self.set(name, self.lua.create_function(call));
+        self.set_callback(name, Box::new(call));
         self.annotate(name, "fun(...): any");
     }
 
@@ -202,12 +213,12 @@ impl<'a> Natives<'a> {
         name: &str,
         function: impl Fn(&mut Host, &Lua, Arguments) -> NativeResult<R> + 'static,
     ) {
-        let host = self.host.clone();
-        let call = move |lua: &Lua, arguments| {
-            let host = &mut *host.borrow_mut();
-            Ok(without_panics(|| function(host, lua, arguments)).map_err(|error| message_of(error, Some(host))))
+        let call = move |host: &mut Host, lua: &Lua, given| {
+            let arguments = Arguments::from_lua_multi(given, lua)?;
+            let outcome = without_panics(|| Ok(function(host, lua, arguments)?.into_lua(lua)?));
+            outcome.map_err(|error| message_of(error, Some(host))).into_lua_multi(lua)
         };
-        self.set(name, self.lua.create_function(call));
+        self.set_callback(name, Box::new(call));
         self.annotate(name, "fun(...): any, string?");
     }
 
