@@ -1,4 +1,4 @@
-//! `cargo run --release --example benchmarks [-- calls effects flows frames maps narrow paths raster]`
+//! `cargo run --release --features benchmarks --example benchmarks [-- calls effects flows frames maps narrow paths raster]`
 //!
 //! Each figure is the best of several rounds, taken in turn with its peer's. docs/performance.md has the results.
 
