@@ -1,5 +1,7 @@
 -- Rewinding from checkpoints, against a replay from the start.
 
+local support = require "support"
+
 -- Uses every kind of native object, and changes each as it plays. `SPICE` is what a reload edits.
 local GAME = [[
   carom.config { width = 48, height = 32 }
@@ -75,18 +77,8 @@ local function state_of(game)
   return { game:checksum(), #game:sounds(), game:voices(), game:get "hash, carom.frame(), rng.float()" }
 end
 
--- A game that goes back to a checkpoint is in the same VM, where its tables have the same addresses.
-local function has_checkpoints()
-  local game = sim.source "function update() end"
-  assert(game:reload "function update() return end")
-  game:step(2)
-  local address = game:get "tostring(_G)"
-  game:rewind(1)
-  return address == game:get "tostring(_G)"
-end
-
 -- On the web and with --trust, each rewind starts from the beginning.
-local GAMES, TURNS = unpack(has_checkpoints() and { 5, 400 } or { 1, 30 })
+local GAMES, TURNS = unpack(support.has_checkpoints() and { 5, 400 } or { 1, 30 })
 
 local function play_with_rewinds(random)
   -- `actions` leads a new game to where this one is. Each has the step after which it happened.

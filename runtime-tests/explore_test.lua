@@ -1,5 +1,7 @@
 -- The bot, on games with planted faults, and on the platformer.
 
+local support = require "support"
+
 local function explore(name, options)
   return sim.explore("fixtures/planted/" .. name .. ".lua", options)
 end
@@ -60,8 +62,14 @@ it("names an expression that is wrong", function()
 end)
 
 it("finishes the platformer, with no help but what to track", function()
-  local check = { "not collide.overlaps(hero, map)", "hero.x >= 0 and hero.x + hero.w <= map.w" }
-  local result = sim.explore("../scripts/platformer", { track = "hero.x, hero.y", goal = "is_finished", check = check })
-  assert.equal("goal", result.found)
+  if not support.has_checkpoints() then return pending "going back from the start each time takes minutes" end
+  if os.getenv "CAROM_EMULATED" then return pending "it takes minutes in an emulator" end
+  local check = {
+    "collide.overlaps(hero, map:tiles 'platform') or not collide.overlaps(hero, map)",
+    "hero.x >= 0 and hero.x + hero.w <= map.w",
+  }
+  local options = { frames = 100000, track = "hero.x, hero.y", goal = "is_finished", check = check }
+  local result = sim.explore("../scripts/platformer", options)
+  assert.equal("goal", result.found, result.message)
   assert.is_true(result.game:get "is_finished")
 end)

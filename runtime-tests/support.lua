@@ -27,4 +27,14 @@ function support.play(frames, text)
     end
 end
 
+-- A game that goes back to a checkpoint is in the same VM, where its tables have the same addresses.
+function support.has_checkpoints()
+  local game = sim.source "function update() end"
+  assert(game:reload "function update() return end")
+  game:step(2)
+  local address = game:get "tostring(_G)"
+  game:rewind(1)
+  return address == game:get "tostring(_G)"
+end
+
 return support

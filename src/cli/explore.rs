@@ -88,6 +88,7 @@ pub fn run(options: Options) -> Result<u8, String> {
         goal: goal.clone(),
         track: track.clone(),
         draws_map: options.map.is_some(),
+        writes_test: true,
     };
     let mut shown_at = Instant::now();
     let outcome = explore(launch, &quest, &mut |stage| {

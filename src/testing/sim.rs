@@ -61,6 +61,7 @@ pub(super) fn tools(
             goal: text("goal")?,
             track: text("track")?,
             draws_map: false,
+            writes_test: false,
         };
         Ok(delegated(&own_delegate, || Sim::explore(&own_suite, &own_delegate, &path, &quest, lua)))
     };

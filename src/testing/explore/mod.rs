@@ -33,6 +33,8 @@ pub struct Quest {
     pub goal: Option<String>,
     pub track: Option<String>,
     pub draws_map: bool,
+    /// Whether the play will be written out for a person to read, and so is worth shrinking for five times as long.
+    pub writes_test: bool,
 }
 
 #[derive(Clone)]
@@ -186,7 +188,9 @@ fn shrunk_and_confirmed(
 ) -> Result<Option<(Found, Game)>, String> {
     let is_hang = matches!(finding, Finding::Error(fault) if fault.is_hang());
     runner.set_manner(Manner { is_unseen: true, is_probing: false, patience: is_hang.then_some(PATIENCE) });
-    let shrunk = Shrinker::new(runner, finding, play.clone(), progress).run(quest.frames.max(LEAST_EFFORT))?;
+    let cutting = quest.frames.max(LEAST_EFFORT);
+    let whole = cutting.saturating_mul(if quest.writes_test { 10 } else { 2 });
+    let shrunk = Shrinker::new(runner, finding, play.clone(), progress).run(cutting, whole)?;
     for (play, is_minimal) in [shrunk, (play, false)] {
         if let (game, true) = runner.confirm(&play.acts, play.frames, finding)? {
             let finding = game.fault().map_or_else(|| finding.clone(), |fault| Finding::Error(fault.clone()));

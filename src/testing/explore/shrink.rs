@@ -12,6 +12,8 @@ use crate::runtime::Checkpoint;
 /// How many checkpoints lie along the play, and the fewest frames between two.
 const RUNGS: u64 = 12;
 const LEAST_RUNG: u64 = 100;
+/// What the JIT compiles is lost at the next return, which is worth it in a trial of more frames than this.
+const LONG_TRIAL: u64 = 300;
 
 pub struct Shrinker<'a> {
     runner: &'a mut Runner,
@@ -35,18 +37,18 @@ impl<'a> Shrinker<'a> {
         Shrinker { runner, finding, progress, best: play, ladder: Vec::new(), effort: 0, is_stopped: false }
     }
 
-    /// Frames are cut until that many have been spent on trials, and acts are dropped for up to ten times as long.
+    /// Frames are cut until `cutting` frames have been spent on trials, and acts are dropped until `whole` have.
     /// Returns the play, and whether it is known that no act can be dropped.
-    pub fn run(mut self, effort: u64) -> Result<(Play, bool), String> {
+    pub fn run(mut self, cutting: u64, whole: u64) -> Result<(Play, bool), String> {
         let mut is_minimal = false;
-        while !is_minimal && !self.is_spent(10 * effort) {
+        while !is_minimal && !self.is_spent(whole) {
             let before = self.best.clone();
-            self.cut_frames(effort, 8)?;
-            self.drop_acts(10 * effort)?;
-            self.cut_frames(effort, 1)?;
-            is_minimal = self.best == before && !self.is_spent(10 * effort);
+            self.cut_frames(cutting, 8)?;
+            self.drop_acts(whole)?;
+            self.cut_frames(cutting, 1)?;
+            is_minimal = self.best == before && !self.is_spent(whole);
         }
-        self.make_taps(10 * effort)?;
+        self.make_taps(whole)?;
         Ok((self.best, is_minimal))
     }
 
@@ -112,7 +114,8 @@ impl<'a> Shrinker<'a> {
         self.runner.return_to(self.ladder[..below].last().map(|rung| &**rung))?;
         let spacing = LEAST_RUNG.max(self.best.frames / RUNGS);
         let (mut finding, mut last_rung) = (None, self.runner.game.steps());
-        self.runner.game.script().set_compiling(last_rung + spacing <= shared);
+        let is_long = play.frames - last_rung > LONG_TRIAL;
+        self.runner.game.script().set_compiling(is_long || last_rung + spacing <= shared);
         while finding.is_none() && self.runner.game.steps() < play.frames && !self.runner.is_over() && !self.is_stopped
         {
             finding = self.runner.step(&play.acts)?;
@@ -122,7 +125,7 @@ impl<'a> Shrinker<'a> {
                 last_rung = steps;
                 let place = self.ladder.partition_point(|rung| rung.steps() < steps);
                 self.ladder.splice(place..place, self.runner.checkpoint());
-                self.runner.game.script().set_compiling(last_rung + spacing <= shared);
+                self.runner.game.script().set_compiling(is_long || last_rung + spacing <= shared);
             }
             if self.runner.frames.is_multiple_of(16) {
                 self.is_stopped =
