@@ -143,6 +143,7 @@ local function hard_to_find()
     ["collide.walk"] = { objects.body, 1, 1, objects.map, { step = 2 } },
     recolor = { false, { red = "blue" } },
     set = { false, 1, 1, "#" },
+    image = { false, "#" },
     slice = { false, "eye" },
     ["input.stick"] = { "left" },
     ["audio.sound"] = { "fixtures/sounds/beep.wav" },
