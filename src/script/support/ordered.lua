@@ -193,6 +193,9 @@ end
 
 ---@type KeyOrder
 local NO_ORDER = new_order({}, 0, {}, false)
+-- Until LuaJIT has seen three closures of `step`, it compiles a loop for one of them alone, and a table whose keys
+-- change would then leave that loop at every step.
+for _ = 1, 3 do new_order({}, 0, {}, false) end
 
 -- Sorts only the keys that the last order lacks.
 ---@param t table
