@@ -62,7 +62,7 @@ pub fn frames() {
         let [ours, theirs] = [0, 1].map(|side| rounds.iter().filter_map(|round| round[side]).reduce(f64::min));
         let ours = ours.unwrap();
         let ratio = |theirs: Option<f64>, name| {
-            theirs.map_or(format!("{name} is not installed"), |it| format!("{:.1}x {name}", it / ours))
+            theirs.map_or(format!("{name} is not installed"), |it| format!("{name} {it:.2} ms ({:.1}x)", it / ours))
         };
         print!("  {name}: {ours:.2} ms, {}", ratio(theirs, peer_name));
         match name {
@@ -70,7 +70,8 @@ pub fn frames() {
                 print!(", {}", ratio(peer("xvfb-run", &["-a", "love", "love", name]), "LÖVE"))
             }
             "swarm" | "movers" => {
-                print!("; ten times as many take {:.1} times as long", milliseconds("frames.lua", name, 10) / ours)
+                let larger = (0..3).map(|_| milliseconds("frames.lua", name, 10)).fold(f64::MAX, f64::min);
+                print!("; ten times as many take {:.1} times as long", larger / ours)
             }
             _ => {}
         }
