@@ -60,7 +60,8 @@ local function find(number, route)
   if not picked[number] then
     picked = { [number] = assert(load("return " .. (route or "nil"), "=[picking]", "t", eval.scope))() }
   end
-  return assert(type(picked[number]) == "table" and picked[number])
+  assert(type(picked[number]) == "table")
+  return picked[number]
 end
 
 -- Of the shapes at a point, takes the smallest that the game keeps in a variable, or else the smallest.
