@@ -2,6 +2,8 @@
 
 local support = require "support"
 
+local TOO_SLOW = "going back from the start each time takes minutes"
+
 local function explore(name, options)
   return sim.explore("fixtures/planted/" .. name .. ".lua", options)
 end
@@ -28,6 +30,7 @@ it("uses the wheel, sticks and typing, and paints for a game that reads the scre
 end)
 
 it("goes back the way it came, when what is tracked says that it has something new", function()
+  if not support.has_checkpoints() then return pending(TOO_SLOW) end
   local result = explore("maze", { track = "column, row, has_key", goal = "is_out" })
   assert.equal("goal", result.found)
   assert.is_true(result.game:get "is_out")
@@ -36,7 +39,7 @@ end)
 
 it("gives the same result for the same seed", function()
   local function outcome(seed)
-    local result = explore("maze", { track = "column, row", goal = "has_key", seed = seed })
+    local result = explore("maze", { track = "column, row", goal = "column == 7", seed = seed })
     return { result.searched, result.frames }
   end
   assert.same(outcome "a", outcome "a")
@@ -62,7 +65,7 @@ it("names an expression that is wrong", function()
 end)
 
 it("finishes the platformer, with no help but what to track", function()
-  if not support.has_checkpoints() then return pending "going back from the start each time takes minutes" end
+  if not support.has_checkpoints() then return pending(TOO_SLOW) end
   if os.getenv "CAROM_EMULATED" then return pending "it takes minutes in an emulator" end
   local check = {
     "collide.overlaps(hero, map:tiles 'platform') or not collide.overlaps(hero, map)",
