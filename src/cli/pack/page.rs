@@ -50,9 +50,16 @@ pub fn syntax_problem(pack: &Pack, files: &Files) -> Option<String> {
     })
 }
 
+/// One of Carom's own modules, with its lines of comment left empty. They would be a third of its size in every page.
+fn without_comments(module: &str) -> String {
+    let is_comment = |line: &str| line.trim_start().strip_prefix("--").is_some_and(|rest| !rest.starts_with('['));
+    module.lines().map(|line| if is_comment(line) { "" } else { line }).collect::<Vec<_>>().join("\n")
+}
+
 /// `title` is shown until the game has started.
 pub fn html(pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
-    let modules: serde_json::Map<_, _> = own_sources().map(|(name, text)| (name.to_string(), (*text).into())).collect();
+    let modules: serde_json::Map<_, _> =
+        own_sources().map(|(name, text)| (name.to_string(), without_comments(text).into())).collect();
     let mut game = Vec::new();
     pack.append_to(&mut game);
     let data = [("wasm", WASM), ("lua", &gzipped(&serde_json::to_vec(&modules)?)?), ("game", &gzipped(&game)?)];
