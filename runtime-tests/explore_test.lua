@@ -2,7 +2,8 @@
 
 local support = require "support"
 
-local TOO_SLOW = "going back from the start each time takes minutes"
+local is_slow = not support.has_checkpoints() or os.getenv "CAROM_EMULATED"
+local TOO_SLOW = "it takes minutes with no checkpoints, or in an emulator"
 
 local function explore(name, options)
   return sim.explore("fixtures/planted/" .. name .. ".lua", options)
@@ -30,7 +31,7 @@ it("uses the wheel, sticks and typing, and paints for a game that reads the scre
 end)
 
 it("goes back the way it came, when what is tracked says that it has something new", function()
-  if not support.has_checkpoints() then return pending(TOO_SLOW) end
+  if is_slow then return pending(TOO_SLOW) end
   local result = explore("maze", { track = "column, row, has_key", goal = "is_out" })
   assert.equal("goal", result.found)
   assert.is_true(result.game:get "is_out")
@@ -65,8 +66,7 @@ it("names an expression that is wrong", function()
 end)
 
 it("finishes the platformer, with no help but what to track", function()
-  if not support.has_checkpoints() then return pending(TOO_SLOW) end
-  if os.getenv "CAROM_EMULATED" then return pending "it takes minutes in an emulator" end
+  if is_slow then return pending(TOO_SLOW) end
   local check = {
     "collide.overlaps(hero, map:tiles 'platform') or not collide.overlaps(hero, map)",
     "hero.x >= 0 and hero.x + hero.w <= map.w",
