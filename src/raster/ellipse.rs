@@ -12,6 +12,9 @@ use super::{
 };
 use crate::collide::Aabb;
 
+/// The processor can be fetching this many rows of pixels at once.
+const SMALL: usize = 16;
+
 impl Painter<'_> {
     /// With a `width`, only the ring that far in from the edge.
     #[inline]
@@ -43,6 +46,12 @@ impl Painter<'_> {
         spans.clear();
         if region.is_empty() {
             return;
+        }
+        if region.height() <= SMALL {
+            // The pixels arrive while the square roots are worked out.
+            for y in region.top as u32..region.bottom as u32 {
+                self.target.prefetch([y.wrapping_mul(stride).wrapping_add(region.left as u32), region.width() as u32]);
+            }
         }
         let half_chord = move |y: u32, size: DVec2, aspect: f64| {
             let rise = f64::from(y as i32) + 0.5 - center.y;

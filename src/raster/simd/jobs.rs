@@ -125,6 +125,25 @@ impl Job for Fill {
 /// A multiple of every `Lanes::COUNT`.
 const SHORT: usize = 16;
 
+/// Takes the steps of a span that is `longest` along every span.
+///
+/// # Safety
+/// As for `Lanes`. The bitmap must have room for those steps.
+#[inline(always)]
+unsafe fn fill_short_spans<L: Lanes, const BLEND: u8>(pixels: *mut u32, spans: &[Span], longest: usize, color: L) {
+    for &[offset, length] in spans {
+        for first in (0..longest).step_by(L::COUNT) {
+            let count = (length as usize).saturating_sub(first).min(L::COUNT);
+            // SAFETY: the caller's promises are passed on.
+            unsafe {
+                let address = pixels.add(offset as usize + first);
+                let under = L::load(address, L::COUNT);
+                blended::<L, BLEND>(under, (color, None)).spliced(under, count).store(address, L::COUNT);
+            }
+        }
+    }
+}
+
 pub struct FillSpans<'a>(pub &'a [Span], pub u32);
 
 impl Job for FillSpans<'_> {
@@ -133,23 +152,18 @@ impl Job for FillSpans<'_> {
         // SAFETY: each span is checked.
         unsafe {
             let (color, size, pixels) = (L::splat(self.1), target.pixels.len(), target.pixels.as_mut_ptr_range());
-            let spans = || self.0.iter().map(|span| [span[0] as usize, span[1] as usize]);
             let [last, longest] = self.0.iter().fold([0; 2], |all, span| [all[0].max(span[0]), all[1].max(span[1])]);
             let longest = longest as usize;
             // Short spans all take the same steps, so that the processor has no lengths to guess.
             if L::COUNT > 1 && longest <= SHORT && last as usize + SHORT <= size {
-                for first in (0..longest).step_by(L::COUNT) {
-                    for [offset, length] in spans() {
-                        let (address, count) = (pixels.start.add(offset + first), length.saturating_sub(first));
-                        let under = L::load(address, L::COUNT);
-                        blended::<L, BLEND>(under, (color, None))
-                            .spliced(under, count.min(L::COUNT))
-                            .store(address, L::COUNT);
-                    }
-                }
-                return;
+                // With a constant, the steps along a span are unrolled.
+                return if longest + L::COUNT > SHORT {
+                    fill_short_spans::<L, BLEND>(pixels.start, self.0, SHORT, color)
+                } else {
+                    fill_short_spans::<L, BLEND>(pixels.start, self.0, longest, color)
+                };
             }
-            for [offset, length] in spans() {
+            for [offset, length] in self.0.iter().map(|span| [span[0] as usize, span[1] as usize]) {
                 assert!(offset + length <= size);
                 blend_run::<L, BLEND>(pixels.start.add(offset), length, pixels.end, |_, _| (color, None));
             }

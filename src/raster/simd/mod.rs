@@ -173,7 +173,7 @@ impl Level {
 }
 
 impl Bitmap {
-    /// Has the processor start to fetch a short span. It cannot guess where the next row of a turned sprite lies.
+    /// Has the processor start to fetch a short span. It cannot guess where the next row of a small shape lies.
     #[inline(always)]
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     pub(super) fn prefetch(&self, [offset, length]: Span) {
