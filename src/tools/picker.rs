@@ -17,7 +17,7 @@ const SHORTEST_FUTURE: f64 = 2.0;
 /// The future goes on past the shortest only while there is recorded input, and only for this many real seconds, so that
 /// it keeps up with a drag.
 const LONGEST_FUTURE: f64 = 6.0;
-const PATIENCE: f64 = 0.04;
+const PATIENCE: f64 = 0.025;
 
 #[derive(Default)]
 pub struct Picker {

@@ -83,6 +83,8 @@ impl Game {
     ) -> Result<(), Fault> {
         /// A frame that takes longer than this many seconds ends the future.
         const PATIENCE: f64 = 0.5;
+        /// What the JIT compiles for a future is lost with it, so it is off unless that takes this many seconds.
+        const WORTH_COMPILING: f64 = 0.05;
         let present = self.checkpoint(true);
         let mut twin = Game::bare(self.script.clone(), self.standing.clone(), self.seeds);
         if present.is_none() {
@@ -91,7 +93,12 @@ impl Game {
         }
         twin.script.set_silent(true);
         twin.set_manner(Manner { is_unseen: true, is_probing: false, patience: Some(PATIENCE) });
+        twin.script.set_compiling(false);
+        let mut compiles_at = Some(self.now() + WORTH_COMPILING);
         while twin.exit_code().is_none() && inputs.next().is_some_and(|input| twin.step(input).is_ok()) && look(&twin) {
+            if compiles_at.take_if(|time| self.now() > *time).is_some() {
+                twin.script.set_compiling(true);
+            }
         }
         self.come_back(present.as_ref());
         twin.check()
