@@ -42,14 +42,6 @@ fn with_game(source: &str) -> Desktop {
     desktop
 }
 
-/// The game centres its window after showing it, which under Wine can come after the test has moved it to the corner.
-fn wait_in_corner(desktop: &Desktop, what: &str, is_so: impl Fn() -> bool) {
-    wait_until(what, || {
-        desktop.xdotool("search --onlyvisible --name . windowmove 0 0");
-        is_so()
-    });
-}
-
 fn run(folder: &Folder, program: &str, arguments: &str) -> Ran {
     folder.command(program, arguments).output().unwrap().into()
 }
@@ -59,7 +51,7 @@ fn run(folder: &Folder, program: &str, arguments: &str) -> Ran {
 fn a_game_is_played_and_edited_and_its_recording_replays_on_linux() {
     let mut desktop = with_game(PLAYED);
     desktop.launch("wine", "carom.exe g --scale 4 --record play.rec --save-dir saves");
-    wait_in_corner(&desktop, "the picture", || desktop.white_run(81) == (Some(0), 4));
+    wait_until("the picture", || desktop.white_run(81) == (Some(0), 4));
     desktop.xdotool("key --delay 100 w alt+e 105 79 Delete Right mousemove 42 82 click --delay 0 1 sleep 0.1 click 2");
     desktop.xdotool("sleep 0.1 click 5 mousemove 600 390");
     desktop.wait_for("out", "wheel");
@@ -110,7 +102,7 @@ fn each_system_packs_for_the_other_and_a_signed_game_still_runs() {
 
     run(folder, "wineserver", "--wait").succeeds();
     desktop.launch("wine", "signed.exe --scale 4 --save-dir saves");
-    wait_in_corner(&desktop, "the error", || (desktop.xdotool("key Up"), desktop.row(150)[395] == ERROR_PANEL).1);
+    wait_until("the error", || (desktop.xdotool("key Up"), desktop.row(150)[395] == ERROR_PANEL).1);
     desktop.wait_for("err", "To see it again: ");
 }
 

@@ -56,13 +56,15 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
     let scale = scale.unwrap_or(largest_fit).min(LARGEST_SIDE / width.max(height)).max(1);
     let [width, height] = [width, height].map(|side| (side * scale).min(LARGEST_SIDE));
     let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
-    let mut window = Window::new(&title_of(view), width, height, options).map_err(|error| no_display(&error))?;
+    let mut window = Window::new("", width, height, options).map_err(|error| no_display(&error))?;
     let listener = Listener::new(&mut window).ok_or_else(|| no_display(&"its keyboard cannot be read"))?;
     if let Some([x, y]) = monitor.centre {
         window.set_position((x - width as isize / 2).max(0), (y - height as isize / 2).max(0));
     }
     window.set_target_fps(0);
     dress(&listener, &mut window, view, &View::default());
+    // The title comes last, so that a program that waits for it finds the window in its place and hearing keys.
+    window.set_title(&title_of(view));
     Ok((listener, window))
 }
 
