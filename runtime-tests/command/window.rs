@@ -66,10 +66,12 @@ impl Desktop {
             .collect()
     }
 
+    /// Keys need a call with no `search`: after one they are aimed at its window, and fail if they close it.
+    #[track_caller]
     pub fn xdotool(&self, arguments: &str) {
-        assert!(
-            self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap().status.success()
-        );
+        let output = self.folder.command("xdotool", arguments).env("DISPLAY", &self.display).output().unwrap();
+        let [complaint, log] = [String::from_utf8_lossy(&output.stderr), self.folder.text("err").into()];
+        assert!(output.status.success(), "xdotool {arguments}: {complaint}\nThe game said: {log}");
     }
 
     /// Reads or sets a property of the window called `game`, as a window manager would.
@@ -317,7 +319,8 @@ fn a_game_has_its_icon_hides_the_pointer_and_hears_of_focus_fullscreen_and_its_e
     desktop.wait_for("out", "true true");
     desktop.xdotool("search --maxdepth 0 --name .* windowfocus");
     desktop.wait_for("out", "false true");
-    desktop.xdotool("search --name game windowfocus --sync key q");
+    desktop.xdotool("search --name game windowfocus --sync");
+    desktop.xdotool("key q");
     assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "goodbye"));
     assert_eq!(desktop.folder.carom("game.lua --headless --replay all.rec").succeeds(), desktop.folder.text("out"));
 }
