@@ -38,15 +38,19 @@ describe("a set", function()
 
   it("is freed although its keys refer to it", function()
     local alive = setmetatable({}, { __mode = "k" })
-    for _ = 1, 20 do
+    for _ = 1, 200 do
       local set = {}
       set[{ set, 1 }], set[{ set, 2 }], alive[set] = true, true, true
       assert.is_true(select(2, pairs(set)(set)))
     end
     collectgarbage()
     collectgarbage()
-    local first = next(alive)
-    assert.is_nil(first and next(alive, first))
+    local count = 0
+    for _ in next, alive do
+      count = count + 1
+    end
+    -- Compiled code may hold a few, by the closures that it was compiled for.
+    assert.is_true(count <= 10, count .. " of 200 are left")
   end)
 end)
 
