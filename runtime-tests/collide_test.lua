@@ -258,3 +258,22 @@ describe("a long list", function()
     end
   end)
 end)
+
+it("a filter is asked about each item once, nearest first, however far the one that counts", function()
+  local list = {}
+  for gap = 16, 4096, 16 do
+    table.insert(list, 1, { x = gap, y = -1, w = 2, h = 2 })
+  end
+  for _, target in ipairs { list, collide.world(list) } do
+    for _, gap in ipairs { 16, 32, 48, 128, 144, 512, 528, 2048, 2064, 4096, math.huge } do
+      local asked = 0
+      local function counts(item)
+        asked = asked + 1
+        assert.equal(16 * asked, item.x)
+        return item.x >= gap
+      end
+      assert.equal(gap, collide.distance(vec2(), target, counts))
+      assert.equal(math.min(gap / 16, #list), asked)
+    end
+  end
+end)

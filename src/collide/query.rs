@@ -66,11 +66,12 @@ impl Found {
         self.finish();
     }
 
-    /// The items within `range`, nearest first. The range widens until it holds at least `wanted` items.
-    /// Returns whether it held the whole target.
-    pub fn nearest(&mut self, shape: &Shape, target: &Target, wanted: usize) -> bool {
+    /// The items that are farther than `beyond` and within some range, nearest first. The range widens until it holds at
+    /// least `wanted` items. Returns that range, or `None` if it held the whole target.
+    pub fn nearest(&mut self, shape: &Shape, target: &Target, beyond: f64, wanted: usize) -> Option<f64> {
+        const GROWTH: f64 = 4.0;
         let (bounds, whole) = (shape.bounds(), target.bounds());
-        let mut range = bounds.gaps(&whole).max_element().max(0.0) + 32.0;
+        let mut range = (bounds.gaps(&whole).max_element().max(0.0) + 32.0).max(GROWTH * beyond);
         loop {
             let area = bounds.grown(range);
             let is_last = !range.is_finite() || area.contains(&whole);
@@ -78,16 +79,16 @@ impl Found {
             target.within(if is_last { &Aabb::EVERYTHING } else { &area }, |key, other| {
                 if bounds.gaps(&other.bounds()).max_element() <= self.horizon() {
                     let distance = narrow::distance(shape, other);
-                    if (is_last || distance <= range) && distance <= self.horizon() {
+                    if distance > beyond && (is_last || distance <= range) && distance <= self.horizon() {
                         self.offer(distance, key, narrow::closest(shape, other));
                     }
                 }
             });
             if is_last || self.hits.len() >= wanted {
                 self.finish();
-                return is_last;
+                return (!is_last).then_some(range);
             }
-            range *= 4.0;
+            range *= GROWTH;
         }
     }
 

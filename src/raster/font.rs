@@ -9,6 +9,8 @@ use super::{Color, DrawnFont, Image, Texture, pixel_font, typeface::Typeface};
 
 /// The cache is emptied when its glyphs hold this many pixels.
 const CACHED_PIXELS: usize = 1 << 22;
+/// A glyph is kept enlarged only up to this many pixels. A larger one is stretched about as fast as it is copied.
+const ENLARGED_PIXELS: f64 = 4096.0;
 
 pub struct Glyph {
     pub image: Option<Image>,
@@ -23,7 +25,15 @@ pub struct Font {
     outlines: Option<(Typeface, PxScale)>,
     drawn: Option<DrawnFont>,
     kerned_pairs: RefCell<HashMap<[char; 2], f64>>,
-    cache: RefCell<(HashMap<char, Rc<Glyph>>, usize)>,
+    cache: RefCell<Cache>,
+}
+
+#[derive(Default)]
+struct Cache {
+    glyphs: HashMap<char, Rc<Glyph>>,
+    /// By the character, and how many times larger it is.
+    enlarged: HashMap<(char, u8), Image>,
+    pixels: usize,
 }
 
 fn white_image(width: usize, height: usize, coverage: impl Fn(usize, usize) -> f32) -> Option<Image> {
@@ -121,11 +131,11 @@ impl Font {
         if let Some(drawn) = &self.drawn {
             return drawn_glyph(drawn, character);
         }
-        let (glyphs, pixels) = &mut *self.cache.borrow_mut();
-        if *pixels > CACHED_PIXELS {
-            *glyphs = Default::default();
-            *pixels = Default::default();
+        let cache = &mut *self.cache.borrow_mut();
+        if cache.pixels > CACHED_PIXELS {
+            *cache = Cache::default();
         }
+        let Cache { glyphs, pixels, .. } = cache;
         let make = || {
             let glyph = match &self.outlines {
                 Some((font, scale)) => outline_glyph(font, *scale, character),
@@ -135,5 +145,20 @@ impl Font {
             Rc::new(glyph)
         };
         glyphs.entry(character).or_insert_with(make).clone()
+    }
+
+    /// A character's image with each pixel repeated, which is faster to draw than to stretch the image each time.
+    /// There is none for a scale that is not whole, nor in a drawn font, whose pictures may change.
+    pub fn enlarged(&self, character: char, image: &Image, scale: f64) -> Option<Image> {
+        let (times, area) = (scale as u8, (image.size() * scale).element_product());
+        if times < 2 || f64::from(times) != scale || area > ENLARGED_PIXELS || self.drawn.is_some() {
+            return None;
+        }
+        let Cache { enlarged, pixels, .. } = &mut *self.cache.borrow_mut();
+        let make = || {
+            *pixels += 64 + area as usize;
+            image.enlarged(times.into())
+        };
+        Some(enlarged.entry((character, times)).or_insert_with(make).clone())
     }
 }

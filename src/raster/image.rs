@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     io::Cursor,
+    iter::repeat_n,
     rc::Rc,
 };
 
@@ -104,6 +105,15 @@ impl Image {
             self.opaque.set(Some(!self.texture.is_canvas && all_solid()));
             self.opaque.get() == Some(true)
         })
+    }
+
+    /// A copy in which each pixel is a square, so many on a side.
+    pub fn enlarged(&self, times: usize) -> Image {
+        let bitmap = self.texture.bitmap.borrow();
+        let rows = bitmap.rows(self.region).flat_map(|row| repeat_n(row, times));
+        let pixels = rows.flatten().flat_map(|&pixel| repeat_n(pixel, times)).collect();
+        let (width, height) = (self.region.width() * times, self.region.height() * times);
+        Texture::new(Bitmap { width, height, pixels }, false).into()
     }
 
     /// A copy with pixels of its own.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use glam::DVec2;
 use unicode_linebreak::linebreaks;
 
-use super::{Blend, Color, Font, Painter, Placement, font::Glyph, pen::Pen};
+use super::{Blend, Color, Font, Image, Painter, Placement, font::Glyph, pen::Pen};
 
 const TAB_SPACES: f64 = 4.0;
 
@@ -51,14 +51,14 @@ fn split_paragraph(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-/// Visits each glyph with its byte offset, its place and where it ends, until `visit` returns false.
-fn walk(font: &Font, line: &str, mut visit: impl FnMut(usize, &Glyph, f64, f64) -> bool) {
+/// Visits each glyph with its byte offset and character, its place and where it ends, until `visit` returns false.
+fn walk(font: &Font, line: &str, mut visit: impl FnMut((usize, char), &Glyph, f64, f64) -> bool) {
     let (mut x, mut previous) = (0.0, None);
     for (offset, character) in line.char_indices().filter(|&(_, character)| !is_invisible(character)) {
         let glyph = font.glyph(if character == '\t' { ' ' } else { character });
         x += previous.replace(character).map_or(0.0, |previous| font.kerning(previous, character));
         let end = x + glyph.advance * if character == '\t' { TAB_SPACES } else { 1.0 };
-        if !visit(offset, &glyph, x, end) {
+        if !visit((offset, character), &glyph, x, end) {
             return;
         }
         x = end;
@@ -84,7 +84,7 @@ impl Style<'_> {
     fn break_line<'t>(&self, paragraph: &'t str) -> (Cow<'t, str>, Option<&'t str>) {
         let mut overflow = None;
         if self.wrap.is_some() {
-            walk(self.font, paragraph, |offset, _, _, end| {
+            walk(self.font, paragraph, |(offset, _), _, _, end| {
                 overflow = (offset > 0 && !self.fits(end)).then_some(offset);
                 overflow.is_none()
             });
@@ -175,15 +175,29 @@ impl Painter<'_> {
             }
             let shift =
                 if style.align > 0.0 { (style.width_of(&line) * style.scale * style.align).floor() } else { 0.0 };
-            walk(style.font, &line, |offset, glyph, x, _| {
+            walk(style.font, &line, |(offset, character), glyph, x, _| {
                 let position =
                     DVec2::new(position.x - shift, top) + (glyph.offset + DVec2::X * x.round()) * style.scale;
                 if let Some(image) = glyph.image.as_ref().filter(|_| start + offset < shown) {
-                    let (scale, tint) = (DVec2::splat(style.scale), color_at(start + offset));
-                    painter.sprite(image, &Placement { position, angle: 0.0, scale, origin: None, tint });
+                    painter.glyph(character, image, position, style, color_at(start + offset));
                 }
                 position.x <= visible.max.x
             });
         }
+    }
+
+    #[inline]
+    fn glyph(&mut self, character: char, image: &Image, position: DVec2, style: &Style, tint: Color) {
+        // At half a pixel, a copy and a stretch may round different ways.
+        let is_clear_of_halves = |corner: DVec2| (corner - corner.round()).abs().max_element() < 0.499;
+        if style.scale > 1.0
+            && self.pen.is_unscaled()
+            && !self.pen.smooth
+            && is_clear_of_halves(self.pen.place(position))
+            && let Some(enlarged) = style.font.enlarged(character, image, style.scale)
+        {
+            return self.plain_sprite(&enlarged, position, tint);
+        }
+        self.sprite(image, &Placement { position, angle: 0.0, scale: DVec2::splat(style.scale), origin: None, tint });
     }
 }

@@ -65,7 +65,7 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
                 &|found, target| found.contacts(&probe, target),
                 &|found, target| found.sweep(&probe, delta, target),
                 &|found, target| found.ray(probe.center(), delta.normalize_or(DVec2::X), f64::INFINITY, target),
-                &|found, target| _ = found.nearest(&probe, target, if keep_all { usize::MAX } else { 1 }),
+                &|found, target| _ = found.nearest(&probe, target, -1.0, if keep_all { usize::MAX } else { 1 }),
             ];
             for (number, query) in queries.iter().enumerate() {
                 let (mut expected, mut actual) = (Found::default(), Found::default());

@@ -131,28 +131,31 @@ function Tracker:update(shape, target, filter)
 end
 check.name_all("tracker:", Tracker, 1)
 
--- With a filter, the search widens until it finds an item that counts.
+-- With a filter, each round of a search takes at least so many items.
+local CANDIDATES = 8
+
+-- With a filter, the search goes outward ring by ring, until it finds an item that counts.
 ---@param name string
 ---@param shape any
 ---@param target any
 ---@param filter any
 ---@return Hit?
 local function nearest(name, shape, target, filter)
-  local wanted, is_refused = 1, {}
+  local searched, is_refused = -1, {}
   local function counts(item)
     is_refused[item] = is_refused[item] or not filter(item)
     return not is_refused[item]
   end
   while true do
     local buffer = query(name, shape, 2, target)
-    if filter_of(name, 3, filter) then wanted = wanted * 8 end
-    local count = native.nearest(name, search, seal(buffer), wanted)
-    local is_whole = search.is_whole == 1
+    local wanted = filter_of(name, 3, filter) and CANDIDATES or 1
+    local count = native.nearest(name, search, seal(buffer), searched, wanted)
+    searched = search.range
     local item, numbers, at = best(buffer, count, filter and counts)
     local hit = item and hits.new(item, numbers, at)
     if hit then hit.distance = numbers[at + Hit.distance] end
     release(buffer)
-    if hit or is_whole then return hit end
+    if hit or searched == math.huge then return hit end
   end
 end
 

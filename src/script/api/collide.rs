@@ -120,9 +120,10 @@ pub fn register(natives: &mut Natives) {
             None
         })
     });
-    natives.ffi("nearest", |host: &mut Host, out: Pointer<Search>, stream: Numbers, wanted: f64| {
+    natives.ffi("nearest", |host: &mut Host, out: Pointer<Search>, stream: Numbers, beyond: f64, wanted: f64| {
         query(host, stream, wanted > 1.0, |found, [shape], target| {
-            out.put(Search { is_whole: found.nearest(&shape, target, wanted as usize).into() });
+            let range = found.nearest(&shape, target, beyond, wanted as usize);
+            out.put(Search { range: range.unwrap_or(f64::INFINITY) });
             None
         })
     });

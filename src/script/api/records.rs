@@ -32,7 +32,8 @@ records! {
     /// How far each of two shapes is to be moved.
     Separation { x, y, other_x, other_y }
     Crossing { x, y, t }
-    Search { is_whole }
+    /// How far a search for the nearest has looked: infinitely far once it has seen the whole target.
+    Search { range }
     /// The end of a move; or, while it waits for a response, its `ticket` and the item.
     Move { x, y, vx, vy, is_crushed, hit_count, ticket, entry, id }
     /// What a walk is given. With no `response`, each item has an `Answer`.

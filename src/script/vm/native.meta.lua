@@ -15,7 +15,7 @@
 ---@alias native.Shift { entry: number, id: number, x: number, y: number, is_crushed: number }
 ---@alias native.Separation { x: number, y: number, other_x: number, other_y: number }
 ---@alias native.Crossing { x: number, y: number, t: number }
----@alias native.Search { is_whole: number }
+---@alias native.Search { range: number }
 ---@alias native.Move { x: number, y: number, vx: number, vy: number, is_crushed: number, hit_count: number, ticket: number, entry: number, id: number }
 ---@alias native.Walk { dx: number, dy: number, vx: number, vy: number, slope: number, step: number, snap: number, response: number }
 ---@alias native.Answer { entry: number, id: number, response: number }
@@ -54,7 +54,7 @@
 ---@field Shift { entry: integer, id: integer, x: integer, y: integer, is_crushed: integer, size: integer, new: (fun(fields: table?): native.Shift), text: fun(record): string }
 ---@field Separation { x: integer, y: integer, other_x: integer, other_y: integer, size: integer, new: (fun(fields: table?): native.Separation), text: fun(record): string }
 ---@field Crossing { x: integer, y: integer, t: integer, size: integer, new: (fun(fields: table?): native.Crossing), text: fun(record): string }
----@field Search { is_whole: integer, size: integer, new: (fun(fields: table?): native.Search), text: fun(record): string }
+---@field Search { range: integer, size: integer, new: (fun(fields: table?): native.Search), text: fun(record): string }
 ---@field Move { x: integer, y: integer, vx: integer, vy: integer, is_crushed: integer, hit_count: integer, ticket: integer, entry: integer, id: integer, size: integer, new: (fun(fields: table?): native.Move), text: fun(record): string }
 ---@field Walk { dx: integer, dy: integer, vx: integer, vy: integer, slope: integer, step: integer, snap: integer, response: integer, size: integer, new: (fun(fields: table?): native.Walk), text: fun(record): string }
 ---@field Answer { entry: integer, id: integer, response: integer, size: integer, new: (fun(fields: table?): native.Answer), text: fun(record): string }
@@ -246,7 +246,7 @@
 ---@field pair_touches fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number, l: number): boolean
 ---@field matching fun(name: string, a: Numbers, b: boolean, c: boolean): integer
 ---@field contacts fun(name: string, a: Numbers, b: boolean): integer
----@field nearest fun(name: string, a: native.Search, b: Numbers, c: number): integer
+---@field nearest fun(name: string, a: native.Search, b: Numbers, c: number, d: number): integer
 ---@field raycast fun(name: string, a: Numbers, b: boolean, c: number, d: number, e: number): integer
 ---@field between fun(name: string, a: Numbers, b: boolean): integer
 ---@field sweep fun(name: string, a: Numbers, b: boolean, c: number, d: number): integer
