@@ -93,7 +93,7 @@ describe("a rewind is refused, and leaves the game as it was,", function()
   end)
 
   it("if only a variable differs", function()
-    refused("local a = 1\n\nfunction update() mark = { { carom.clock() } } end", "variables.* frame %d+\n[^\n]*:3: ")
+    refused("local a = 1\n\nfunction update() mark = { { carom.clock() } } end", "frame %d+: mark%[1%]%[1%] was .*:3: ")
   end)
 
   it("if the game fails on the way", function()

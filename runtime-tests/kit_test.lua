@@ -107,6 +107,22 @@ describe("an animation", function()
     refuses('no tag is named "bounse"', blink.frame, blink, 0, "bounse")
   end)
 
+  it("comes back to the first frame of a ping-pong that plays once", function()
+    assert.equal(0xff0000, gfx.animation("fixtures/images/blink.aseprite"):frame(9, "bounce", "once"):get_pixel(0, 0))
+  end)
+
+  it("loads from a JSON sheet, and follows the sheet's image through a reload and a rewind", function()
+    local game = sim.source [[
+      local sheet = gfx.animation "fixtures/images/sheet.json"
+      function draw() gfx.sprite(sheet:frame(0, "corner"), 0, 0) end]]
+    game:step(2)
+    assert.equal(0xff0000, game:pixel(1, 0))
+    assert(game:reload(bytes_of "blink-edited", "fixtures/images/blink.aseprite"))
+    game:step(2)
+    game:rewind(1)
+    assert.equal(0xffff00, game:pixel(1, 0))
+  end)
+
   it("follows its file, as does a frame that the game holds, and outlives any damage to it", function()
     local game, file = sim.load("fixtures/images/blink.lua"), "blink.aseprite"
     game:step()

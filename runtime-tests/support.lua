@@ -27,14 +27,12 @@ function support.play(frames, text)
     end
 end
 
--- A game that goes back to a checkpoint is in the same VM, where its tables have the same addresses.
+-- A rewind with no checkpoint runs the top level again, where this game reads the clock.
 function support.has_checkpoints()
-  local game = sim.source "function update() end"
-  assert(game:reload "function update() return end")
+  local game = sim.source "mark = carom.clock() function update() end"
+  assert(game:reload "mark = carom.clock() function update() return end")
   game:step(2)
-  local address = game:get "tostring(_G)"
-  game:rewind(1)
-  return address == game:get "tostring(_G)"
+  return (pcall(game.rewind, game, 1))
 end
 
 return support

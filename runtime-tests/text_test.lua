@@ -49,3 +49,46 @@ it("a text's scale gives the same pixels as the transform's, at any place", func
     assert.is_true(scaled == transformed and scaled ~= blank, ("scale %g at %g, %g"):format(scale, x, y))
   end
 end)
+
+describe("shaping", function()
+  -- Each glyph of this font is a bar, 2 pixels wide. Its height tells which it is: f 1, i 2, the ligature fi 9, alef 3,
+  -- bet 4, beh 5 alone, 6 at the start and 7 at the end of a word, ka 8 and the vowel sign i 9.
+  local ALEF, BET, BEH = "\u{5d0}", "\u{5d1}", "\u{628}"
+
+  -- The heights of the white bars from left to right, with a slash between lines.
+  local function bars(text, options)
+    options = options or {}
+    options.font = gfx.font("fixtures/bars.ttf", 10)
+    gfx.clear "black"
+    gfx.text(text, options.align and 12 or 0, 0, "white", options)
+    local lines = {}
+    for top = 0, select(2, gfx.text_size(text, { font = options.font, wrap = options.wrap })) - 1, 10 do
+      local line = ""
+      for x = 0, 10, 2 do
+        local height = 0
+        for y = top, top + 9 do
+          height = height + (gfx.get_pixel(x, y) == 0xffffff and 1 or 0)
+        end
+        line = line .. height
+      end
+      lines[#lines + 1] = line
+    end
+    return table.concat(lines, "/")
+  end
+
+  it("leaves optional ligatures off", function() assert.equal("120000", bars "fi") end)
+  it("joins Arabic letters", function() assert.equal("507600", bars(BEH .. BEH .. " " .. BEH)) end)
+  it("puts an Indic vowel sign first", function() assert.equal("980000", bars "\u{915}\u{93f}") end)
+
+  it("orders a line by the direction of its paragraph", function()
+    assert.equal("120430", bars("fi " .. ALEF .. BET))
+    assert.equal("120430", bars(ALEF .. BET .. " fi"))
+    assert.equal("430000/301200", bars(ALEF .. BET .. " fi " .. ALEF, { wrap = 8 }))
+  end)
+
+  it("aligns, reveals and colours in the order of reading", function()
+    assert.equal("000043", bars(ALEF .. BET, { align = "right" }))
+    assert.equal("060000", bars(BEH .. BEH, { reveal = 1 }))
+    assert.equal("700000", bars { { BEH, "red" }, BEH })
+  end)
+end)

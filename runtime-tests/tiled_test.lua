@@ -61,3 +61,16 @@ it("draw leaves out the objects that the script has taken, unless their layer is
   map:draw(layer)
   assert.equal(GREEN, gfx.get_pixel(12, 4))
 end)
+
+it("a layer is drawn with its blend mode", function()
+  gfx.clear "#4040c0"
+  carom.tilemap("fixtures/maps/difference.tmx"):draw()
+  assert.same({ 0xbf40c0, 0x40bfc0, 0x4040c0 }, { gfx.get_pixel(4, 4), gfx.get_pixel(12, 4), gfx.get_pixel(99, 99) })
+end)
+
+it("a class has the defaults and the member types of the map's project", function()
+  local plain, gold = unpack(carom.tilemap("fixtures/maps/classes/levels/vault.tmj"):objects())
+  assert.same({ true, 2, true, 9 }, { plain.locked, plain.coins, gold.locked, gold.coins })
+  assert.same({ tint = 0x0000ff, art = "fixtures/maps/classes/plain.png", size = 5 }, plain.look)
+  assert.same({ tint = RED, art = "fixtures/maps/classes/levels/gold.png", size = 1 }, gold.look)
+end)

@@ -23,13 +23,16 @@ mod cli;
 mod collide;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
+mod footprint;
 mod input;
+mod json;
 mod last_copy;
 mod limits;
 mod machine;
 mod math;
 #[cfg(feature = "physics")]
 mod physics;
+mod printable;
 mod raster;
 mod runtime;
 mod script;
@@ -44,7 +47,7 @@ mod web;
 mod xml;
 
 #[cfg(not(target_family = "wasm"))]
-pub use cli::run_command;
+pub use cli::{prepare_environment, run_command};
 pub use input::Input;
 pub use runtime::Game;
 pub use script::{Fault as Error, FaultKind as ErrorKind};

@@ -3,7 +3,7 @@
 const MEBIBYTE: usize = 1 << 20;
 
 /// `cli/limits.rs` says what each one is.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Limits {
     pub max_seconds: f64,
     pub max_memory: usize,

@@ -5,6 +5,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[cfg(not(target_family = "wasm"))]
 fn main() -> std::process::ExitCode {
+    // SAFETY: this is the only thread so far.
+    unsafe { carom::prepare_environment() };
     carom::run_command()
 }
 

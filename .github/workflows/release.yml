@@ -16,12 +16,14 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          # The oldest Ubuntu on offer, since a program needs the C library that it was built with.
-          - { os: ubuntu-22.04, built: carom, name: carom-linux-x86_64 }
+          # An old Ubuntu, since a program needs the C library that it was built with.
+          - { os: ubuntu-latest, container: "ubuntu:22.04", built: carom, name: carom-linux-x86_64 }
           - { os: windows-latest, built: carom.exe, name: carom-windows-x86_64.exe }
           - { os: macos-latest, built: carom, name: carom-macos-arm64 }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     env:
+      MACOSX_DEPLOYMENT_TARGET: "11.0"
       # Players then need no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     defaults:
@@ -31,8 +33,11 @@ jobs:
       - uses: actions/checkout@v4
       - if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install -y xvfb xdotool x11-xkb-utils libxcursor1 pulseaudio pulseaudio-utils
+          export DEBIAN_FRONTEND=noninteractive
+          apt-get update
+          apt-get install -y build-essential curl git xvfb xdotool x11-xkb-utils libxcursor1 pulseaudio pulseaudio-utils
+          curl --proto '=https' --fail --silent https://sh.rustup.rs | sh -s -- -y --profile minimal
+          echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
       - run: rustup update --no-self-update stable
       - run: cargo test --locked
       - if: startsWith(github.ref, 'refs/tags/')

@@ -16,7 +16,7 @@ fn expressions_print_statements_run_and_both_are_recorded() {
     let lines = "\u{feff}hero\r\n\r\nhero.x = 'é'\r\nhero.x, nil, vec2(1, 2)\nprint 'said'";
     let (ran, folder) = console(source, lines, "--frames 3 --record a.rec");
     assert_eq!(ran.succeeds(), "{ x = 3 }\n\"é\"\tnil\tvec2(1, 2)\nsaid\n");
-    assert_eq!(folder.carom("game.lua --headless --replay a.rec --verify").succeeds(), "said\n");
+    assert_eq!(folder.carom("game.lua --headless --replay a.rec --verify").ends_with(0, "holds code").out, "said\n");
 }
 
 #[test]

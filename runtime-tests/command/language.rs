@@ -3,7 +3,7 @@
 // Links LuaJIT.
 use carom as _;
 
-use crate::support::{Folder, in_repository, run};
+use crate::support::{CAROM, Folder, in_repository, run};
 
 #[test]
 fn the_standard_library_does_what_luajits_does() {
@@ -84,12 +84,49 @@ fn a_name_that_hides_another_gets_a_warning() {
     let warning = "game.lua:1: input.bind: the action \"up\" hides the key";
     assert_eq!(run("for _ = 1, 2 do input.bind { up = 'w' } end", "").ends_with(0, warning).err.lines().count(), 1);
     run("input.bind { up = { 'w', 'Up' }, jump = 'space' }", "").succeeds();
+}
 
-    let module = "local SPEED, shared = 1, math";
-    let suite =
-        "it('a', function() local game = sim.source 'require \"a\" require \"b\"' game:get '{ SPEED, shared }' end)";
-    let folder = Folder::with(&[("a.lua", module), ("b.lua", module), ("a_test.lua", suite)]);
-    assert_eq!(folder.carom("test").ends_with(0, "SPEED is a local of both a.lua and b.lua").err.lines().count(), 1);
+#[test]
+fn a_name_that_is_a_local_of_two_modules_must_be_chosen() {
+    let suite = r#"it("chooses", function()
+        local game = sim.source "require 'a' require 'b'"
+        assert.error_matches(function() game:get "SPEED" end, "SPEED is a local of both a.lua and b.lua.*locals%(")
+        game:eval "locals('b.lua').SPEED = 5"
+        assert.same({ 1, 5, true }, { game:get "locals('a.lua').SPEED, locals('b.lua').SPEED, common == math" })
+    end)"#;
+    let module = "local SPEED, common = 1, math";
+    Folder::with(&[("a.lua", module), ("b.lua", module), ("a_test.lua", suite)]).carom("test").succeeds();
+}
+
+#[test]
+fn random_programs_and_calls_give_the_same_compiled_and_interpreted() {
+    let game = in_repository("runtime-tests/fixtures/random/main.lua");
+    let folder = Folder::with(&[]);
+    let print = |flags: &[&str], variables: &[(&str, &str)]| {
+        let mut command = folder.command(CAROM, "--headless --frames 300 --seed 2");
+        let output = command.arg(&game).args(flags).envs(variables.iter().copied()).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8_lossy(&output.stdout).into_owned()
+    };
+    let interpreted = print(&["--trust"], &[("CAROM_INTERPRET", "1")]);
+    assert!(interpreted.lines().count() >= 3300);
+    for compiled in [print(&[], &[]), print(&["--trust"], &[])] {
+        for (expected, actual) in interpreted.lines().zip(compiled.lines()) {
+            assert_eq!(expected, actual);
+        }
+        assert_eq!(interpreted.lines().count(), compiled.lines().count());
+    }
+}
+
+#[test]
+fn sync_test_names_the_first_frame_and_variable_that_differ() {
+    let repeatable = "n = 0 function update() n = n + rng.int(1, 6) end";
+    let source = "n = 0 function update()\nif carom.frame() == 7 then n = { at = carom.clock() } end end";
+    for flags in ["--frames 20 --sync-test", "--frames 20 --sync-test --trust"] {
+        run(repeatable, flags).succeeds();
+        let ran = run(source, flags).ends_with(1, "by frame 8: n.at was");
+        assert!(ran.err.contains("game.lua:2: carom.clock"), "{}", ran.err);
+    }
 }
 
 #[test]

@@ -4,10 +4,16 @@ mod console;
 mod docs;
 mod explore;
 mod files;
+mod ids;
 mod language;
 mod limits;
+#[cfg(target_os = "linux")]
+mod memory;
+mod outputs;
+mod pack_contents;
 mod packing;
 mod projects;
+mod reading;
 mod replays;
 mod running;
 mod sandbox;

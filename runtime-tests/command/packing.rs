@@ -17,7 +17,7 @@ fn runtime_with(header: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_packed_game_runs_with_its_sources_gone() {
-    let folder = Folder::with(&[("common.lua", "return 'outside'"), ("game/later.txt", "later")]);
+    let folder = Folder::with(&[("common.lua", "return 'outside'"), ("game/later.txt", "later"), (".git/HEAD", "")]);
     folder.copy("scripts/platformer", "game");
     folder.edit("game/main.lua", "function draw()", "print(require '../common')\nfunction draw() if carom.frame() == 9 then print((carom.read_file 'later.txt')) end");
     folder.carom("game --headless --frames 30 --screenshot before.png").succeeds();
@@ -39,33 +39,11 @@ fn a_broken_game_is_not_packed() {
     assert!(!folder.path(&program("play")).exists());
 }
 
-#[test]
-fn an_ignore_file_leaves_files_out_unless_the_game_needs_them() {
-    let folder = Folder::with(&[
-        ("g/main.lua", "pcall(require, 'cheats') require 'lib'"),
-        ("g/.caromignore", "\u{feff}*.psd\r\n# Notes\r\n!keep.psd\r\n/raw/\r\ncheats.lua\r\n"),
-        ("g/cheats.lua", ""),
-        ("g/lib.lua", "--"),
-        ("g/art/hero.psd", "1"),
-        ("g/art/keep.psd", "123"),
-        ("g/art/raw/a.txt", "1"),
-        ("g/raw/keep.psd", "1"),
-    ]);
-    let listed = folder.carom("pack g --list").succeeds();
-    let expected = "3 art/keep.psd 1 art/raw/a.txt 2 lib.lua 38 main.lua 44 bytes in 4 files";
-    assert_eq!(listed.split_whitespace().collect::<Vec<_>>().join(" "), expected);
-    folder.write("g/.caromignore", "lib.lua");
-    folder.carom("pack g -o play").ends_with(1, "does not start without what .caromignore leaves out: lib.lua");
-    assert!(!folder.path(&program("play")).exists());
-    folder.write("g/.caromignore", "a\n[z-a]");
-    folder.carom("pack g --list").ends_with(2, ".caromignore:2: ");
-}
-
 // On macOS a signed game is a bundle.
 #[cfg(not(target_os = "macos"))]
 #[test]
 fn a_game_finds_its_data_before_a_signature_and_says_when_it_is_gone() {
-    let (folder, play) = (Folder::with(&[("g/main.lua", "print 'CAROMPAK'")]), program("play"));
+    let (folder, play) = (Folder::with(&[("g/main.id", "id"), ("g/main.lua", "print 'CAROMPAK'")]), program("play"));
     folder.carom("pack g -o play").succeeds();
     let packed = folder.read(&play);
     folder.write(&play, [&packed[..], &[0; 7], &b"a signature, which says CAROMPAK ".repeat(300)].concat());
@@ -80,11 +58,11 @@ fn a_game_finds_its_data_before_a_signature_and_says_when_it_is_gone() {
 #[cfg(unix)]
 #[test]
 fn a_bundle_keeps_its_game_in_its_resources() {
-    let folder = Folder::with(&[("g/main.lua", "print 'bundled'"), ("Mine.app/notes", "")]);
+    let folder = Folder::with(&[("g/main.id", "id"), ("g/main.lua", "print 'bundled'"), ("Mine.app/notes", "")]);
     for _ in 0..2 {
         let ran = folder.carom("pack g -o g/R&<D>.app").ends_with(0, "");
         assert_eq!(ran.err.contains("suggests macOS"), cfg!(target_os = "linux"));
-        assert!(ran.out.starts_with("Packed 1 files"));
+        assert!(ran.out.contains("Packed 2 files"));
     }
     assert!(
         folder.text("g/R&<D>.app/Contents/Info.plist").contains("CFBundleExecutable</key><string>R&amp;&lt;D&gt;<")
@@ -96,18 +74,21 @@ fn a_bundle_keeps_its_game_in_its_resources() {
     folder.carom("pack g -o Mine.app").ends_with(2, "would be overwritten");
 }
 
+#[cfg(not(target_os = "macos"))]
 #[test]
-fn a_macos_runtime_is_left_as_it_was_signed() {
-    let folder = Folder::with(&[("g/main.lua", "")]);
+#[cfg(not(target_os = "macos"))]
+fn a_macos_runtime_that_cannot_be_signed_again_is_left_as_it_was() {
+    let folder = Folder::with(&[("g/main.id", "id"), ("g/main.lua", "")]);
     folder.write("mac", runtime_with(&[0xcf, 0xfa, 0xed, 0xfe]));
     folder.carom("pack g --runtime mac -o G.app").ends_with(0, "codesign --force --sign - G.app");
-    assert!(folder.read("G.app/Contents/MacOS/G") == folder.read("mac"));
+    folder.carom("pack g --runtime mac -o bare").succeeds();
+    assert!(folder.read("bare").starts_with(&folder.read("mac")));
     folder.carom("pack g --runtime mac -o g.exe").ends_with(0, "suggests Windows, but the game will run only on macOS");
 }
 
 #[test]
 fn a_runtime_must_be_a_plain_and_whole_carom() {
-    let folder = Folder::with(&[("g/main.lua", ""), ("other", "\x7fELF of another program")]);
+    let folder = Folder::with(&[("g/main.id", "id"), ("g/main.lua", ""), ("other", "\x7fELF of another program")]);
     folder.write("broken", runtime_with(&[b"MZ".as_slice(), &[0xff; 64]].concat()));
     folder.carom("pack g -o play").succeeds();
     for (runtime, problem) in [
@@ -124,10 +105,13 @@ fn a_runtime_must_be_a_plain_and_whole_carom() {
 
 #[test]
 fn a_page_is_one_file_whose_title_stays_text() {
-    let folder =
-        Folder::with(&[("g/main.lua", "carom.config { title = '</title><script>{title}' }"), ("a.html", "mine")]);
+    let folder = Folder::with(&[
+        ("g/main.id", "id"),
+        ("g/main.lua", "carom.config { title = '</title><script>{title}' }"),
+        ("a.html", "mine"),
+    ]);
     for output in ["g/a.html", "g/a.zip", "g/a.html", "g/a.zip"] {
-        assert!(folder.carom(&format!("pack g -o {output}")).succeeds().starts_with("Packed 1 files"));
+        assert!(folder.carom(&format!("pack g -o {output}")).succeeds().contains("Packed 2 files"));
     }
     let (page, zip) = (folder.text("g/a.html"), folder.read("g/a.zip"));
     assert!(page.contains("<title>&lt;/title&gt;&lt;script&gt;{title}</title>"));
@@ -143,9 +127,25 @@ fn a_page_is_one_file_whose_title_stays_text() {
 #[test]
 fn what_the_web_cannot_run_is_not_packed_into_a_page() {
     let late = "-- 1LL\r\nlocal text, hex = '2i', 0xA1\rreturn 0x10ULL";
-    let folder = Folder::with(&[("g/main.lua", ""), ("g/lib/late.lua", late)]);
+    let folder = Folder::with(&[("g/main.id", "id"), ("g/main.lua", ""), ("g/lib/late.lua", late)]);
     folder.carom("pack g -o a.html").ends_with(1, "late.lua:3: cannot pack 0x10ULL into a page");
     folder.carom("pack g -o a.html --trust").ends_with(2, "always runs in the sandbox");
     folder.carom("pack g -o a.zip --runtime x").ends_with(2, "takes no --runtime");
     assert!(!folder.path("a.html").exists());
+}
+
+#[test]
+fn a_pack_has_its_limits_and_no_folder_of_the_builder_s() {
+    let source = "local points = {} for i = 1, 60000 do points[i] = i end gfx.polygon(points) print(io.open 'late')";
+    let folder = Folder::with(&[("g/main.id", "id"), ("g/main.lua", source)]);
+    folder.carom("pack g -o play --max-points 50000").succeeds();
+    assert!(start(&folder, &program("play")).succeeds().contains("add the line !late to .caromignore"));
+    let lowered = folder.command(folder.path(&program("play")), "--max-points 100").output().unwrap();
+    Ran::from(lowered).ends_with(1, "--max-points");
+    let cargo_home = option_env!("CARGO_HOME").unwrap_or(".cargo/registry");
+    let holds = |bytes: &[u8], path: &str| memchr::memmem::find(bytes, path.as_bytes()).is_some();
+    assert!(holds(&std::fs::read(CAROM).unwrap(), cargo_home));
+    for path in [cargo_home, folder.path("g").to_str().unwrap()] {
+        assert!(!holds(&folder.read(&program("play")), path), "{path}");
+    }
 }

@@ -25,8 +25,9 @@ fn a_replay_has_the_seed_and_the_loads_and_leaves_the_saves_alone() {
 #[test]
 fn a_changed_game_still_plays_and_its_first_different_frame_is_told() {
     let (folder, printed) = recorded();
-    folder.edit("game.lua", "5, 5)", "5, carom.frame() < 41 and 5 or 6) for _ in pairs { [{}] = 1, [{}] = 2 } do end");
-    let ran = folder.carom("game.lua --headless --replay play.rec").ends_with(0, "at frame 42\ngame.lua:3: pairs met");
+    folder.edit("game.lua", "5, 5)", "5, carom.frame() < 41 and 5 or 6) carom.clock()");
+    let ran =
+        folder.carom("game.lua --headless --replay play.rec").ends_with(0, "at frame 42\ngame.lua:3: carom.clock");
     assert_eq!(ran.out, printed);
 }
 
@@ -39,7 +40,7 @@ fn a_recording_that_is_not_whole_is_played_in_part_or_refused() {
     replay(&whole[..whole.len() - 32]).ends_with(0, "its first 89 frames");
     replay(&whole[..12]).ends_with(2, "header");
     replay(b"PK\x03\x04 something else entirely").ends_with(2, "not a Carom recording");
-    replay(&[&whole[..8], &[3], &whole[9..]].concat()).ends_with(2, "newer version");
+    replay(&[&whole[..8], &[200], &whole[9..]].concat()).ends_with(2, "newer version");
 }
 
 #[test]
@@ -67,4 +68,12 @@ fn verify_fails_a_replay_that_differs_or_ends_early() {
         folder.carom("game.lua --headless --replay a.rec").ends_with(0, &message);
         folder.carom("game.lua --headless --replay a.rec --verify").ends_with(1, &message);
     }
+}
+
+#[test]
+fn a_replay_that_gets_past_a_timeout_says_that_the_recording_stopped_there() {
+    let folder = Folder::with(&[("game.lua", "function update() while carom.frame() == 2 do end end")]);
+    folder.carom("game.lua --headless --record play.rec --max-seconds 0.2").ends_with(1, "game.lua:1");
+    folder.edit("game.lua", "== 2", "< 0");
+    folder.carom("game.lua --headless --replay play.rec").ends_with(0, "at frame 3; the recorded game stopped there");
 }

@@ -44,7 +44,7 @@ fn bytecode_is_refused_until_trusted() {
 #[test]
 fn only_the_save_folder_can_be_written() {
     let source = r#"
-        for _, path in ipairs { "../outside", "a/../../outside", "..\\outside", os.getenv("TMPDIR") .. "/outside", "link/outside" } do
+        for _, path in ipairs { "../outside", "a/../../outside", "..\\outside", os.getenv("CAROM_DATA_DIR") .. "/outside", "link/outside" } do
           print((io.open(path, "w")), (os.remove(path)))
         end
         assert(not os.remove("game.lua") and not os.rename("game.lua", "other"))

@@ -2,13 +2,16 @@
 
 use std::time::Duration;
 
-use crate::support::{CAROM, Folder, Ran, wait_until};
+#[cfg(target_os = "linux")]
+use crate::support::wait_until;
+use crate::support::{CAROM, Folder, Process, Ran};
 
 const COUNTER: &str = "carom.save('runs', carom.load('runs', 0) + 1) print(carom.load('runs'))";
 
 #[test]
 fn saves_last_between_runs_but_not_in_headless_ones_or_tests() {
     let folder = Folder::with(&[("game.lua", COUNTER), ("a_test.lua", "it('a', function() sim.load 'game.lua' end)")]);
+    folder.write("game.id", "one");
     let runs = ["", "", "--headless", "--headless --save-dir here", "--save-dir here", ""];
     assert!(folder.carom("test").succeeds().contains("\n1\n"));
     assert_eq!(runs.map(|flags| folder.carom(&format!("game.lua {flags}")).succeeds()).concat(), "1\n2\n1\n1\n2\n3\n");
@@ -129,20 +132,40 @@ fn a_log_costs_what_is_appended() {
 }
 
 #[test]
-fn what_is_loaded_before_the_title_is_set_is_that_games() {
-    let late = "local runs = carom.load('runs', 0) + 1 print(runs) require 'title' carom.save('runs', runs)";
-    let folder = Folder::with(&[("game.lua", late), ("title.lua", "carom.config { title = 'La' .. 'te' }")]);
-    folder.write("other.lua", format!("require 'title' {COUNTER}"));
-    let printed = ["other.lua", "game.lua", "game.lua", "other.lua"].map(|file| folder.carom(file).succeeds());
-    assert_eq!(printed.concat(), "1\n2\n3\n4\n");
+fn a_name_that_some_system_cannot_store_is_refused_everywhere() {
+    let source = r#"for _, name in ipairs { "a?", "a|b", "NUL", "logs/con.txt", "com1.x", "dot.", "space ", ("n"):rep(300), "LOG" } do
+          io.open("log", "w"):close()
+          local file, problem = io.open(name, "w")
+          assert(not file and problem:find "name" and not os.rename("log", name), name)
+        end
+        assert(io.open("console.txt", "w")):close()"#;
+    let folder = Folder::with(&[("game.lua", source)]);
+    folder.carom("game.lua --save-dir saves").succeeds();
+    assert_eq!(folder.path("saves").read_dir().unwrap().count(), 2);
 }
 
+/// Each copy waits until it has seen the other's save, and then both append at once.
 #[test]
-fn what_was_saved_before_the_title_was_set_is_still_found() {
-    let folder = Folder::with(&[("game.lua", COUNTER)]);
-    folder.carom("game.lua").succeeds();
-    folder.write("game.lua", format!("{COUNTER} carom.config {{ title = 'New' }}"));
-    assert_eq!([(); 2].map(|()| folder.carom("game.lua").succeeds()).concat(), "2\n3\n");
-    folder.write("game.lua", format!("carom.config {{ title = 'New' }} {COUNTER} carom.config {{ title = 'Newer' }}"));
-    folder.carom("game.lua").ends_with(0, "the title, which has changed since carom.load");
+fn two_copies_share_their_saved_data() {
+    let source = "local me, other = os.getenv('CAROM_NAMES'):match '(.)(.)'
+        local kept = io.open('kept', 'a')
+        carom.load(other)
+        carom.save(me, true)
+        repeat until carom.load(other)
+        function update()
+          kept:write(me, '\\n')
+          io.open('reopened', 'a'):write(me, '\\n'):close()
+        end";
+    let folder = Folder::with(&[("game.lua", source)]);
+    let copies = ["ab", "ba"].map(|names| {
+        let flags = format!("game.lua --headless --frames 120 --save-dir saves --max-seconds 30 --record {names}.rec");
+        Process(folder.command(CAROM, &flags).env("CAROM_NAMES", names).spawn().unwrap())
+    });
+    for mut copy in copies {
+        assert!(copy.0.wait().unwrap().success());
+    }
+    assert_eq!(["saves/kept", "saves/reopened"].map(|name| folder.text(name).lines().count()), [240, 240]);
+    let replay =
+        folder.command(CAROM, "game.lua --headless --replay ab.rec --verify").env("CAROM_NAMES", "ab").output();
+    Ran::from(replay.unwrap()).succeeds();
 }

@@ -100,6 +100,7 @@ impl Folder {
         let mut command = Command::new(program.as_ref());
         command.args(arguments.split_whitespace()).current_dir(self.0.path()).env_remove("DISPLAY");
         command.env("HOME", self.path("home")).env("XDG_DATA_HOME", self.path("home")).env("TMPDIR", self.0.path());
+        command.env("USERPROFILE", self.path("home")).env("CAROM_DATA_DIR", self.path("home/carom"));
         command
     }
 

@@ -57,7 +57,7 @@ fn a_jump_is_rewound_the_hero_picked_and_a_drag_changes_its_path_and_the_file() 
     wait_until("the game to go on", || desktop.points_of(FUTURE).is_empty());
     desktop.tell("carom.quit()");
     assert_eq!((desktop.wait_for_exit(), desktop.folder.text("err").as_str()), (Some(0), ""));
-    desktop.folder.carom("main.lua --headless --replay all.rec --verify").succeeds();
+    desktop.folder.carom("main.lua --headless --replay all.rec --verify").ends_with(0, "holds code");
 }
 
 #[test]
@@ -73,4 +73,21 @@ fn shift_f5_replays_once_and_a_watch_stays_out_of_the_game_s_pixels() {
     wait_until("the reload", || ask(&mut desktop, "n, step") == "2\t10");
     desktop.xdotool("key shift+F5");
     wait_until("the replay", || ask(&mut desktop, "n") == "20");
+}
+
+#[test]
+fn a_game_that_prints_goes_on_after_escape_at_the_prompt() {
+    let source = "function update() print('frame', carom.frame()) if input.pressed 'q' then carom.quit() end end";
+    let play = format!("#!/bin/sh\nTERM=xterm exec '{CAROM}' game.lua");
+    let Some(mut desktop) = Desktop::start(&[("game.lua", source), ("play", &play)]) else { return };
+    assert!(desktop.folder.command("chmod", "+x play").status().unwrap().success());
+    // `script` gives the game a terminal.
+    desktop.launch("script", "--quiet --flush --return --command ./play /dev/null");
+    desktop.wait_for("out", "> ");
+    desktop.write_input("\x1b");
+    let frames = |desktop: &Desktop| desktop.folder.text("out").matches("frame").count();
+    let before = frames(&desktop);
+    wait_until("more frames", || frames(&desktop) > before + 60);
+    desktop.xdotool("key q");
+    assert_eq!(desktop.wait_for_exit(), Some(0));
 }

@@ -53,7 +53,11 @@ impl Desktop {
 
     /// Writes a line to the game's standard input.
     pub fn tell(&mut self, line: &str) {
-        writeln!(self.game.as_mut().unwrap().0.stdin.as_mut().unwrap(), "{line}").unwrap();
+        self.write_input(&format!("{line}\n"));
+    }
+
+    pub fn write_input(&mut self, text: &str) {
+        self.game.as_mut().unwrap().0.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
     }
 
     /// Where the window has this colour.
@@ -237,7 +241,7 @@ fn a_packed_game_has_no_function_keys() {
     let Some(mut desktop) = Desktop::start(&[("g/main.lua", WALKER), ("g/lib.lua", "return function() end")]) else {
         return;
     };
-    desktop.folder.carom("pack g -o play").succeeds();
+    desktop.folder.carom("pack g -o play").ends_with(0, "main.id");
     desktop.launch(desktop.folder.path("play"), "");
     desktop.xdotool("key --delay 80 Right F5 F6 F12 q");
     assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "last\t1"));
@@ -323,4 +327,36 @@ fn a_game_has_its_icon_hides_the_pointer_and_hears_of_focus_fullscreen_and_its_e
     desktop.xdotool("key q");
     assert_eq!((desktop.wait_for_exit(), desktop.last_line().as_str()), (Some(0), "goodbye"));
     assert_eq!(desktop.folder.carom("game.lua --headless --replay all.rec").succeeds(), desktop.folder.text("out"));
+}
+
+#[test]
+fn a_rewind_takes_back_a_save_and_play_after_a_replay_is_saved() {
+    let source = "function update()
+        if input.pressed 'x' then carom.save('hero', nil) print 'gone' end
+        if input.pressed 's' then carom.save('hero', 'after') print 'saved' end
+        if input.pressed 'q' then carom.quit() end
+      end
+      function draw() gfx.clear(carom.frame() < 10 and 'white' or 'black') end";
+    let files =
+        [("game.lua", source), ("show.lua", "print(carom.load 'hero')"), ("set.lua", "carom.save('hero', 'old')")];
+    let Some(mut desktop) = Desktop::start(&files) else { return };
+    let saved = |desktop: &Desktop| desktop.folder.carom("show.lua --save-dir saves").succeeds();
+    desktop.folder.carom("set.lua --save-dir saves").succeeds();
+    desktop.launch(CAROM, "game.lua --save-dir saves");
+    wait_until("frame 10", || desktop.white_run(200).1 == 0);
+    desktop.settle(1);
+    desktop.xdotool("sleep 0.3 key x");
+    wait_until("the removal", || saved(&desktop) == "nil\n");
+    desktop.xdotool("keydown F7");
+    wait_until("the first frames", || desktop.white_run(200).1 > 600);
+    desktop.xdotool("keyup F7 key F6 key q");
+    assert_eq!((desktop.wait_for_exit(), saved(&desktop).as_str()), (Some(0), "old\n"));
+
+    desktop.folder.carom("game.lua --headless --frames 2 --record short.rec").succeeds();
+    desktop.launch(CAROM, "game.lua --save-dir saves --replay short.rec");
+    wait_until("the player's save", || {
+        desktop.xdotool("key s");
+        saved(&desktop) == "after\n"
+    });
+    assert!(desktop.folder.path("saves/hero.before-replay-1").exists());
 }

@@ -34,7 +34,7 @@ fn carom_exe() -> PathBuf {
 /// Wine keeps to the first display that it saw, so each test waits for the last one's Wine to end.
 fn with_game(source: &str) -> Desktop {
     assert!(Command::new("wineserver").arg("--wait").status().unwrap().success());
-    let desktop = Desktop::start(&[("g/main.lua", source)]).unwrap();
+    let desktop = Desktop::start(&[("g/main.id", "id"), ("g/main.lua", source)]).unwrap();
     for file in ["show.lua", "mathematics.lua"] {
         desktop.folder.copy(&format!("runtime-tests/fixtures/everywhere/{file}"), &format!("g/{file}"));
     }
@@ -71,7 +71,8 @@ fn a_game_is_played_and_edited_and_its_recording_replays_on_linux() {
 
     let folder = &desktop.folder;
     assert_eq!(run(folder, "wine", "carom.exe g --headless --frames 1 --save-dir saves").succeeds(), "saved\t11\n");
-    assert_eq!(folder.carom("g --headless --replay play.rec --verify").succeeds(), folder.text("out"));
+    let replay = folder.carom("g --headless --replay play.rec --verify").ends_with(0, "holds code");
+    assert_eq!(replay.out, folder.text("out"));
     // For `.ci/arm`.
     let kept = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("played-on-windows");
     std::fs::create_dir_all(&kept).unwrap();

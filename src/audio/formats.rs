@@ -30,7 +30,9 @@ fn can_end_at(bytes: &[u8], end: usize) -> bool {
 pub fn with_true_lengths(bytes: &Arc<[u8]>) -> Arc<[u8]> {
     let Some(start) = find_chunk(bytes, b"data") else { return bytes.clone() };
     let stated = word_at(bytes, start - 4).unwrap_or_default();
-    let length = if can_end_at(bytes, start.saturating_add(stated)) { stated } else { bytes.len() - start };
+    let end = start.saturating_add(stated);
+    let is_padded = stated > 0 && bytes.get(end..).is_some_and(|rest| rest.iter().all(|&byte| byte == 0));
+    let length = if is_padded || can_end_at(bytes, end) { stated } else { bytes.len() - start };
     if length == stated && word_at(bytes, 4) == Some(bytes.len() - 8) {
         return bytes.clone();
     }

@@ -111,9 +111,13 @@ impl Audio {
             voice.settings = *settings;
             return;
         }
-        match self.voice(current) {
-            Some(old) if fade > 0.0 => old.fade_speed = -1.0 / fade,
-            _ => self.stop(current),
+        // Earlier tracks may still be fading out.
+        for old in self.voices.values_mut().filter(|voice| voice.group == Group::Music) {
+            if fade > 0.0 {
+                old.fade_speed = old.fade_speed.min(-1.0 / fade);
+            } else {
+                old.stopped = true;
+            }
         }
         self.music = music.map(|(sound, settings)| self.play(sound, settings, frame));
         if let Some(new) = self.voice(self.music.unwrap_or_default()) {

@@ -8,13 +8,20 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{limits::LimitFlags, run};
+use super::{limits::LimitFlags, run, sandbox::SandboxFlags};
 use crate::{
-    desktop::{Desktop, terminal::shell_word},
+    desktop::{
+        Desktop,
+        outputs::{self, Format},
+        terminal::{say, shell_word},
+    },
     machine::{Machine, Stream},
     runtime::{Launch, write_png},
     storage::cannot_write,
-    testing::explore::{DEFAULT_FRAMES, Finding, Found, Outcome, Quest, Stage, explore, quoted},
+    testing::{
+        explore::{DEFAULT_FRAMES, Finding, Found, Outcome, Quest, Stage, explore, quoted},
+        suite_project,
+    },
 };
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -48,9 +55,8 @@ pub struct Options {
     /// Draw where the first two tracked values have been, over the game's picture
     #[arg(long, value_name = "FILE.png", requires = "track")]
     map: Option<PathBuf>,
-    /// Lift the sandbox. The bot is then far slower with --track
-    #[arg(long)]
-    trust: bool,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -63,13 +69,17 @@ fn show_status(text: &str) {
 }
 
 pub fn run(options: Options) -> Result<u8, String> {
-    let mut launch = Launch::of_path(&Desktop, &options.game, options.limits.limits()).map_err(|it| it.to_string())?;
-    launch.settings.trust = options.trust;
+    let permissions = options.sandbox.permissions();
+    let mut launch =
+        Launch::of_path(&Desktop, &options.game, options.limits.limits(), &permissions).map_err(|it| it.to_string())?;
     launch.settings.on_stuck = Some(run::exit_when_stuck());
     if let Some(map) =
         options.map.as_ref().filter(|map| map.extension().is_none_or(|it| !it.eq_ignore_ascii_case("png")))
     {
         return Err(format!("--map takes the name of a .png file, not {}", map.display()));
+    }
+    if let Some(map) = &options.map {
+        outputs::check(map, Format::Png, &launch.files)?;
     }
     if options.out.exists() && !options.out.is_dir() {
         return Err(format!("cannot write to {}: it is not a folder", options.out.display()));
@@ -110,10 +120,6 @@ pub fn run(options: Options) -> Result<u8, String> {
     report(outcome?, &quest, &options)
 }
 
-fn say(text: &str) {
-    Desktop.write(Stream::Output, format!("{text}\n").as_bytes());
-}
-
 fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -124,22 +130,29 @@ fn report(outcome: Outcome, quest: &Quest, options: &Options) -> Result<u8, Stri
         if quest.track.is_some() { format!(" and {}", counted(outcome.states as u64, "state")) } else { String::new() };
     let controls = if outcome.controls.is_empty() { "no input".into() } else { outcome.controls.join(", ") };
     let start = if IS_STOPPED.load(Ordering::Relaxed) { "Stopped after" } else { "Explored" };
-    say(&format!(
+    say(format!(
         "{start} {}{states}, with {controls}.\n\n{}",
         counted(outcome.frames, "frame"),
         outcome.message(quest)
     ));
     if let Some(found) = &outcome.found {
         let [frames, inputs] = [counted(found.play.frames, "frame"), counted(found.play.input_count() as u64, "input")];
-        say(&format!("\nIt takes {frames} and {inputs}{}.", if found.is_minimal { "" } else { ", and fewer may do" }));
+        say(format!("\nIt takes {frames} and {inputs}{}.", if found.is_minimal { "" } else { ", and fewer may do" }));
         let [recording, test] = write_files(&outcome, found, quest, options)?.map(|path| shell_word(&path));
-        let trust = if options.trust { " --trust" } else { "" };
-        say(&format!("Watch it:  carom {} --replay {recording}{trust}", shell_word(&options.game)));
-        say(&format!("Test it:   carom test {test}{trust}"));
+        let mut sandbox = options.sandbox.clone();
+        say(format!("Watch it:  carom {} --replay {recording}{}", shell_word(&options.game), sandbox.to_arguments()));
+        if suite_project(&Desktop, &options.out, &sandbox.permissions()).check(&options.game).is_err() {
+            sandbox.allow.push(options.game.clone());
+        }
+        say(format!("Test it:   carom test {test}{}", sandbox.to_arguments()));
     }
     if let Some((path, map)) = options.map.as_ref().zip(outcome.map) {
         match map {
-            Ok(map) => write_png(&Desktop, path, &map).map(|()| say(&format!("Map:       {}", path.display())))?,
+            Ok(map) => {
+                outputs::check(path, Format::Png, &outcome.game.files())?;
+                write_png(&Desktop, path, &map)?;
+                say(format!("Map:       {}", path.display()));
+            }
             Err(reason) => crate::desktop::terminal::warn(reason),
         }
     }

@@ -36,6 +36,23 @@ impl LimitFlags {
     }
 }
 
+/// Makes a packed game's limits the defaults of its flags.
+pub fn with_defaults(mut command: clap::Command, limits: Limits) -> clap::Command {
+    let defaults = [
+        ("max_seconds", limits.max_seconds.to_string()),
+        ("max_memory", limits.max_memory.to_string()),
+        ("max_image_size", limits.max_image_size.to_string()),
+        ("max_points", limits.max_points.to_string()),
+        ("max_particles", limits.max_particles.to_string()),
+        ("max_file_size", limits.max_file_size.to_string()),
+        ("max_depth", limits.max_depth.to_string()),
+    ];
+    for (flag, value) in defaults {
+        command = command.mut_arg(flag, |argument| argument.default_value(value));
+    }
+    command
+}
+
 pub fn within<const LOW: usize, const HIGH: usize>(text: &str) -> Result<usize, String> {
     let number = text.parse().ok().filter(|number| (LOW..=HIGH).contains(number));
     number.ok_or_else(|| format!("expected a whole number from {LOW} to {HIGH}"))

@@ -6,11 +6,12 @@ mod limits;
 mod new;
 mod pack;
 mod run;
+mod sandbox;
 mod test;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::desktop::{alert, join_terminal, on_deep_stack, packed, terminal};
 
@@ -46,7 +47,7 @@ enum Command {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Make one executable that holds a game and its folder
+    /// Make one executable or web page that holds a game
     Pack(pack::Options),
 }
 
@@ -57,7 +58,16 @@ struct PackedArguments {
     options: run::Options,
 }
 
-/// Does what the `carom` command does, with this process's arguments. Call it from `main`, before any thread is started.
+/// Sets the environment variables that the window needs. Call it before [`run_command`].
+///
+/// # Safety
+/// No other thread may have been started.
+pub unsafe fn prepare_environment() {
+    // SAFETY: as the caller promises.
+    unsafe { crate::desktop::prepare() };
+}
+
+/// Does what the `carom` command does, with this process's arguments.
 pub fn run_command() -> ExitCode {
     join_terminal();
     ExitCode::from(dispatch().unwrap_or_else(|problem| {
@@ -69,16 +79,18 @@ pub fn run_command() -> ExitCode {
 
 fn dispatch() -> Result<u8, String> {
     /// clap would end the process itself.
-    fn parsed<A: Parser>(run: impl FnOnce(A) -> Result<u8, String>) -> Result<u8, String> {
-        A::try_parse().map(run).unwrap_or_else(|usage| {
+    fn parsed<A: Parser>(command: clap::Command, run: impl FnOnce(A) -> Result<u8, String>) -> Result<u8, String> {
+        let arguments = command.try_get_matches().and_then(|matches| A::from_arg_matches(&matches));
+        arguments.map(run).unwrap_or_else(|usage| {
             _ = usage.print();
             Ok(usage.exit_code() as u8)
         })
     }
     if let Some(pack) = packed::own_game()? {
-        return parsed(|PackedArguments { options }| run::run(run::Source::Pack(pack), options));
+        let command = limits::with_defaults(PackedArguments::command(), pack.limits);
+        return parsed(command, |PackedArguments { options }| run::run(run::Source::Pack(pack), options));
     }
-    parsed(|arguments| match arguments {
+    parsed(Arguments::command(), |arguments| match arguments {
         Arguments { command: Some(Command::Run { game, options }), .. }
         | Arguments { game: Some(game), options, .. } => run::run(run::Source::Path(game), options),
         Arguments { command: Some(Command::Test(options)), .. } => on_deep_stack(|| test::run(options)),

@@ -3,7 +3,7 @@
 use std::{fs::File, io::Write, path::Path};
 
 use crate::{
-    desktop::terminal::shell_word,
+    desktop::{id_file::random_id, terminal::shell_word},
     script::describe::Description,
     storage::{cannot_write, folder_of},
     testing,
@@ -12,8 +12,10 @@ use crate::{
 /// Refuses before it writes anything, if any of its files is there.
 pub fn create(folder: &Path) -> Result<u8, String> {
     let stubs = Description::of_api(testing::MODULES).stubs() + include_str!("template/busted.lua");
+    let id = random_id().to_file();
     let files = [
         ("main.lua", include_str!("template/main.lua")),
+        ("main.id", &id),
         ("main_test.lua", include_str!("template/main_test.lua")),
         (".luarc.json", include_str!("template/luarc.json")),
         (".carom/api.lua", &stubs),

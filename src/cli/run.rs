@@ -7,10 +7,15 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
-use super::limits::{LimitFlags, within};
+use super::{
+    limits::{LimitFlags, within},
+    sandbox::SandboxFlags,
+};
 use crate::{
     desktop::{
-        self, Capture, CaptureFiles, Desktop, DiskSaves, console, on_deep_stack,
+        self, Capture, CaptureFiles, Desktop, DiskSaves, Identity, console,
+        id_file::IdFile,
+        on_deep_stack, outputs,
         terminal::{self, shell_word},
     },
     input::Input,
@@ -62,6 +67,9 @@ pub struct Options {
     /// Exit with 1 if the replay differs from its recording
     #[arg(long, requires = "replay")]
     verify: bool,
+    /// Roll back each frame and run it again, and stop at the first difference
+    #[arg(long)]
+    sync_test: bool,
     /// What saving one of the game's files does
     #[arg(long, value_name = "MODE", default_value = "patch")]
     on_save: OnSave,
@@ -71,9 +79,8 @@ pub struct Options {
     /// Keep the game's saved data in this folder, also when headless
     #[arg(long, value_name = "DIR")]
     save_dir: Option<PathBuf>,
-    /// Lift the sandbox: allow the FFI, programs, native modules, and writing anywhere
-    #[arg(long)]
-    trust: bool,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -89,6 +96,7 @@ pub fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
 
 pub fn exit_when_stuck() -> Arc<dyn Fn(String) + Send + Sync> {
     Arc::new(|message| {
+        console::close();
         terminal::tell(message);
         std::process::exit(1);
     })
@@ -97,38 +105,50 @@ pub fn exit_when_stuck() -> Arc<dyn Fn(String) + Send + Sync> {
 impl Options {
     fn launch(&self, source: Source) -> Result<Launch, String> {
         let limits = self.limits.limits();
+        let permissions = self.sandbox.permissions();
+        let packed_id = if let Source::Pack(pack) = &source { Some(pack.id()) } else { None };
         let mut launch = match source {
-            Source::Path(path) => Launch::of_path(&Desktop, &path, limits).map_err(|fault| fault.to_string())?,
-            Source::Pack(Pack { main, title, files }) => {
+            Source::Path(path) => {
+                Launch::of_path(&Desktop, &path, limits, &permissions).map_err(|fault| fault.to_string())?
+            }
+            Source::Pack(Pack { main, title, files, .. }) => {
                 Launch::new(&Desktop, Origin::Pack(files.into()), &main, title, limits)
             }
         };
         launch.seeds.seed = self.seed.unwrap_or(0);
-        launch.settings.trust = self.trust;
+        launch.settings.trust = permissions.trust;
         launch.settings.on_stuck = Some(exit_when_stuck());
         if !self.headless || self.save_dir.is_some() {
-            let saves = DiskSaves::new(self.save_dir.clone(), limits);
-            launch.store = Store::new(saves.map(|saves| Rc::new(saves) as _), limits);
+            let identity = match (&self.save_dir, packed_id) {
+                (Some(folder), _) => Identity::Folder(folder.clone()),
+                (None, Some(id)) => Identity::Packed(id),
+                (None, None) => Identity::IdFile(IdFile::beside(&launch.files.path_of(&launch.settings.main))),
+            };
+            launch.store = Store::new(Some(Rc::new(DiskSaves::new(identity, limits)?)), limits);
         }
         if !self.headless && self.seed.is_none() {
             launch.seed_by_clock(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
         }
+        if self.sync_test {
+            launch.enable_sync_test();
+        }
         self.refuse_to_overwrite(&launch)?;
         match &self.replay {
-            Some(path) => launch.replaying(path).map_err(|fault| fault.to_string()),
+            Some(path) => launch.replaying(path, &permissions).map_err(|fault| fault.to_string()),
             None => Ok(launch),
         }
     }
 
     /// `carom --record game.lua other.lua` is an easy slip.
     fn refuse_to_overwrite(&self, launch: &Launch) -> Result<(), String> {
-        let inputs = [Some(launch.files.path_of(&launch.settings.main)), self.replay.clone()];
-        let is_input =
-            |path: &Path| inputs.iter().flatten().any(|input| input.canonicalize().ok() == path.canonicalize().ok());
-        let is_precious =
-            |path: &&PathBuf| path.exists() && (path.extension() == Some("lua".as_ref()) || is_input(path));
-        let precious = [&self.record, &self.gif, &self.screenshot].into_iter().flatten().find(is_precious);
-        precious.map_or(Ok(()), |path| Err(format!("{} would be overwritten; name another file", path.display())))
+        let paths: Vec<&PathBuf> =
+            [&self.replay, &self.record, &self.gif, &self.screenshot].into_iter().flatten().collect();
+        for (index, path) in paths.iter().enumerate() {
+            if paths[..index].iter().any(|earlier| outputs::is_same_file(earlier, path)) {
+                return Err(outputs::refusal(path, "another flag names it too"));
+            }
+        }
+        self.capture_files().check(&launch.files)
     }
 
     fn capture_files(&self) -> CaptureFiles {
@@ -149,13 +169,8 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
-    // SAFETY: no other thread has been started.
-    unsafe {
-        desktop::prepare();
-    }
     let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
     words.extend(if let Source::Path(path) = &source { Some(shell_word(path)) } else { None });
-    words.extend(options.trust.then(|| "--trust".into()));
     let reload_mode = match options.on_save {
         OnSave::Patch => ReloadMode::Patch,
         OnSave::Restart => ReloadMode::Restart,
@@ -168,15 +183,16 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
         verifies: options.verify,
         wants_console: options.console,
         capture: options.capture_files(),
-        command: words.join(" "),
+        command: words.join(" ") + &options.sandbox.to_arguments(),
     };
     desktop::play(window, || options.launch(source))
 }
 
 fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
-    launch.keeps_history = options.record.is_some();
+    launch.keeps_history |= options.record.is_some();
     let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
     let (mut capture, has_frames) = (Capture::new(options.capture_files(), &game)?, game.has_frames());
+    capture.start(&game)?;
     let goes_on = |game: &Game| {
         let has_input = options.replay.is_none() || game.is_replaying();
         has_frames
@@ -198,7 +214,7 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
     } else if options.console {
         for line in console::piped_lines() {
             let outcome = game.run_line(&line);
-            console::answer(&game, outcome);
+            console::answer(outcome);
         }
     }
     if let Some(difference) = game.difference() {

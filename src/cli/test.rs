@@ -10,7 +10,7 @@ use std::{
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::limits::LimitFlags;
+use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
     desktop::{Desktop, Watcher, disk::files_below, terminal},
     storage::reason,
@@ -34,11 +34,13 @@ pub struct Options {
     /// Write the snapshots that are missing or differ
     #[arg(long)]
     update: bool,
+    /// Have every game roll back each frame and run it again, and fail at the first difference
+    #[arg(long)]
+    sync_test: bool,
     #[arg(long, default_value = "pretty", value_parser = format_parser())]
     format: Format,
-    /// Lift the sandbox, for the tests and their games
-    #[arg(long)]
-    trust: bool,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -73,11 +75,24 @@ fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     Ok(suites)
 }
 
-pub fn run(Options { paths, filter, watch, update, format, trust, limits }: Options) -> Result<u8, String> {
+pub fn run(
+    Options { paths, filter, watch, update, sync_test, format, sandbox, limits }: Options,
+) -> Result<u8, String> {
     let limits = limits.limits();
     let has_colors = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let exit = || std::process::exit(1);
-    let options = testing::Options { machine: &Desktop, format, has_colors, filter, update, trust, limits, exit };
+    let permissions = sandbox.permissions();
+    let options = testing::Options {
+        machine: &Desktop,
+        format,
+        has_colors,
+        filter,
+        update,
+        sync_test,
+        permissions,
+        limits,
+        exit,
+    };
     let mut suites = find_suites(&paths)?;
     loop {
         let (has_passed, used) = run_suites(&suites, &options);
@@ -86,7 +101,9 @@ pub fn run(Options { paths, filter, watch, update, format, trust, limits }: Opti
         }
         let (sender, edits) = mpsc::channel();
         let watcher = Watcher::new(limits, move |_| _ = sender.send(()));
-        used.into_iter().for_each(|(path, contents)| watcher.watch(path.display().to_string(), &path, contents));
+        for (path, contents) in used {
+            watcher.watch(path.display().to_string(), &path, contents, None);
+        }
         terminal::tell("\nWatching for saves; Ctrl+C stops.");
         while edits.recv_timeout(SEARCH_INTERVAL).is_err() && find_suites(&paths).ok().is_none_or(|now| now == suites) {
         }

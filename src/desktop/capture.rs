@@ -1,9 +1,18 @@
-//! The files that a run was asked to leave behind.
+//! The files that a run was asked to leave behind. None is touched until the game has started, and the pictures only
+//! once it has ended.
 
 use std::path::PathBuf;
 
-use super::{gif::Gif, machine::Desktop, recorder::Recorder};
-use crate::runtime::{Game, write_png};
+use super::{
+    gif::Gif,
+    machine::Desktop,
+    outputs::{self, Format},
+    recorder::Recorder,
+};
+use crate::{
+    runtime::{Game, write_png},
+    storage::Files,
+};
 
 #[derive(Clone, Default)]
 pub struct CaptureFiles {
@@ -18,14 +27,39 @@ pub struct Capture {
     files: CaptureFiles,
     recorder: Option<Recorder>,
     gif: Option<Gif>,
+    /// Whether the game has started, in a window that has opened or with none.
+    has_started: bool,
     problem: Option<String>,
+}
+
+impl CaptureFiles {
+    /// Fails if one of them would overwrite a file that the game uses, or one in another format.
+    pub fn check(&self, game_files: &Files) -> Result<(), String> {
+        for (path, format) in
+            [(&self.recording, Format::Recording), (&self.gif, Format::Gif), (&self.screenshot, Format::Png)]
+        {
+            if let Some(path) = path {
+                outputs::check(path, format, game_files)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 impl Capture {
     pub fn new(files: CaptureFiles, game: &Game) -> Result<Capture, String> {
-        let recorder = files.recording.as_deref().map(Recorder::create).transpose()?;
-        let mut capture = Capture { files, recorder, gif: None, problem: None };
-        capture.new_timeline(game).map(|()| capture)
+        files.check(&game.files())?;
+        Ok(Capture { files, recorder: None, gif: None, has_started: false, problem: None })
+    }
+
+    /// Begins the recording, unless the game has failed to start.
+    pub fn start(&mut self, game: &Game) -> Result<(), String> {
+        if self.has_started || !game.has_started() {
+            return Ok(());
+        }
+        self.has_started = true;
+        self.recorder = self.files.recording.as_deref().map(Recorder::create).transpose()?;
+        self.new_timeline(game)
     }
 
     /// Starts the recording over, for a game that has restarted or gone back in time.
@@ -36,6 +70,7 @@ impl Capture {
     }
 
     pub fn after_step(&mut self, game: &Game) -> Result<(), String> {
+        self.start(game)?;
         if let Some(recorder) = &mut self.recorder {
             recorder.follow(game)?;
         }
@@ -46,6 +81,7 @@ impl Capture {
     pub fn give_up(&mut self, problem: &str) {
         self.recorder = None;
         self.gif = None;
+        self.files.gif = None;
         self.problem = Some(problem.into());
     }
 
@@ -55,23 +91,38 @@ impl Capture {
     }
 
     fn add_to_gif(&mut self, game: &Game) -> Result<(), String> {
-        if let Some(path) = self.files.gif.take() {
+        if let Some(path) = self.files.gif.as_ref().filter(|_| self.gif.is_none()) {
             let [width, height] = self.enlarged_size(game)?;
-            self.gif = Some(Gif::create(&path, width, height)?);
+            self.gif = Some(Gif::create(path, width, height)?);
         }
         let Some(gif) = &mut self.gif else { return Ok(()) };
         game.with_screen(|screen| gif.add(screen, self.files.scale, 1.0 / game.config().rate))
     }
 
+    fn finish_gif(&mut self, game: &Game) -> Result<(), String> {
+        let Some(path) = self.files.gif.clone() else { return Ok(()) };
+        outputs::check(&path, Format::Gif, &game.files())?;
+        if self.gif.is_none() {
+            self.add_to_gif(game)?;
+        }
+        self.gif.take().map_or(Ok(()), Gif::finish)
+    }
+
+    fn write_screenshot(&self, game: &Game) -> Result<(), String> {
+        let Some(path) = &self.files.screenshot else { return Ok(()) };
+        outputs::check(path, Format::Png, &game.files())?;
+        self.enlarged_size(game)?;
+        game.with_screen(|screen| write_png(&Desktop, path, &screen.enlarged(self.files.scale)))
+    }
+
     /// One file that cannot be written does not keep the others from being.
     pub fn finish(mut self, game: &Game) -> Result<(), String> {
+        if !self.has_started {
+            return Ok(());
+        }
         let recording = self.recorder.take().map_or(Ok(()), |recorder| recorder.finish(game));
-        let only_frame = if self.files.gif.is_some() { self.add_to_gif(game) } else { Ok(()) };
-        let gif = only_frame.and(self.gif.take().map_or(Ok(()), Gif::finish));
-        let screenshot = self.files.screenshot.as_ref().map_or(Ok(()), |path| {
-            self.enlarged_size(game)?;
-            game.with_screen(|screen| write_png(&Desktop, path, &screen.enlarged(self.files.scale)))
-        });
+        let gif = self.finish_gif(game);
+        let screenshot = self.write_screenshot(game);
         self.problem.map_or(recording, Err).and(gif).and(screenshot)
     }
 }

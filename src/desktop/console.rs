@@ -4,9 +4,10 @@ use std::{
     io::{self, IsTerminal},
     sync::{
         Mutex, PoisonError,
+        atomic::{AtomicUsize, Ordering},
         mpsc::{self, Sender},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use rustyline::{
@@ -27,20 +28,49 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 pub const INPUT_IS_TAKEN: &str = "there is no console, since the script reads standard input";
 
-/// While there is a prompt, what prints a line without spoiling it.
-static PRINTER: Mutex<Option<Box<dyn ExternalPrinter + Send>>> = Mutex::new(None);
+/// A lone Esc counts as a key after this long. Until then the prompt prints nothing.
+const ESCAPE_MILLISECONDS: u16 = 50;
+/// While more than this waits to be printed above the prompt, text is printed directly.
+const MAX_QUEUED_BYTES: usize = 1 << 20;
+
+/// While there is a prompt, the queue of the thread that prints above it. That thread may have to wait for a key.
+static PRINTER: Mutex<Option<Sender<String>>> = Mutex::new(None);
+static QUEUED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// Returns false, and does nothing, unless these are whole lines for a terminal that shows the prompt.
 pub fn print_above_prompt(stream: Stream, bytes: &[u8]) -> bool {
-    let mut printer = PRINTER.lock().unwrap_or_else(PoisonError::into_inner);
+    let printer = PRINTER.lock().unwrap_or_else(PoisonError::into_inner);
     let is_for_terminal = || stream == Stream::Output || io::stderr().is_terminal();
-    let printer = printer.as_mut().filter(|_| bytes.ends_with(b"\n") && is_for_terminal());
-    printer.is_some_and(|printer| printer.print(String::from_utf8_lossy(bytes).into()).is_ok())
+    let has_room = QUEUED_BYTES.load(Ordering::Relaxed) < MAX_QUEUED_BYTES;
+    let Some(printer) = printer.as_ref().filter(|_| has_room && bytes.ends_with(b"\n") && is_for_terminal()) else {
+        return false;
+    };
+    let text = String::from_utf8_lossy(bytes).into_owned();
+    QUEUED_BYTES.fetch_add(text.len(), Ordering::Relaxed);
+    printer.send(text).is_ok()
 }
 
-/// From now on everything is printed directly, so that nothing is lost when the program ends.
+fn start_printing(mut printer: impl ExternalPrinter + Send + 'static) -> Sender<String> {
+    let (sender, queue) = mpsc::channel::<String>();
+    std::thread::spawn(move || {
+        while let Ok(mut text) = queue.recv() {
+            text.extend(queue.try_iter());
+            if printer.print(text.clone()).is_err() {
+                _ = io::Write::write_all(&mut io::stdout(), text.as_bytes());
+            }
+            QUEUED_BYTES.fetch_sub(text.len(), Ordering::Relaxed);
+        }
+    });
+    sender
+}
+
+/// Waits a moment for what is queued. From now on everything is printed directly, so that nothing is lost when the program ends.
 pub fn close() {
     PRINTER.lock().unwrap_or_else(PoisonError::into_inner).take();
+    let start = Instant::now();
+    while QUEUED_BYTES.load(Ordering::Relaxed) > 0 && start.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// Whether someone is at the terminal. A job in the background would be stopped for reading it.
@@ -67,10 +97,10 @@ pub fn is_input_taken(game: &Game) -> bool {
 }
 
 /// Prints what a line gave.
-pub fn answer(game: &Game, outcome: Result<Vec<u8>, Fault>) {
+pub fn answer(outcome: Result<Vec<u8>, Fault>) {
     match outcome {
         Ok(text) if text.is_empty() => {}
-        Ok(text) => game.settings().machine.write(Stream::Output, &[&text[..], b"\n"].concat()),
+        Ok(text) => terminal::say(String::from_utf8_lossy(&text)),
         Err(fault) => terminal::tell(fault),
     }
 }
@@ -122,10 +152,10 @@ fn prompt(sender: &Sender<Message>) -> rustyline::Result<()> {
     #[cfg(unix)]
     restore_terminal_at_exit();
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List).bracketed_paste(false);
+    let config = config.keyseq_timeout(Some(ESCAPE_MILLISECONDS));
     let mut editor = Editor::with_history(config.build(), MemHistory::new())?;
     editor.set_helper(Some(Names(sender.clone())));
-    *PRINTER.lock().unwrap_or_else(PoisonError::into_inner) =
-        editor.create_external_printer().ok().map(|it| Box::new(it) as _);
+    *PRINTER.lock().unwrap_or_else(PoisonError::into_inner) = editor.create_external_printer().ok().map(start_printing);
     loop {
         let line = editor.readline("> ")?;
         if !line.trim().is_empty() {

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tempfile::NamedTempFile;
+
 use crate::{
     limits::Limits,
     storage::{folder_of, reason},
@@ -40,25 +42,57 @@ pub fn temporary_builder() -> tempfile::Builder<'static, 'static> {
 /// Leaves the old contents or the new, whenever the process is killed.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     std::fs::create_dir_all(folder_of(path))?;
-    replace(path, bytes, None)
+    temporary_beside(path, bytes)?.persist(path)?;
+    Ok(())
 }
 
-/// As `write_atomically`, for a file that exists. It keeps its permissions, and a link to it stays one.
-pub fn rewrite_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let (path, permissions) = (path.canonicalize()?, path.metadata()?.permissions());
+/// A temporary file whose bytes have reached the disk.
+fn temporary_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
+    let mut file = temporary_builder().tempfile_in(folder_of(path))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    Ok(file)
+}
+
+/// As `write_atomically`, for a file that exists. It keeps its permissions, and a link to it stays one. Returns false, and
+/// leaves the file alone, unless it holds what is expected.
+pub fn rewrite_atomically(path: &Path, expected: &[u8], bytes: &[u8]) -> io::Result<bool> {
+    let path = path.canonicalize()?;
+    let permissions = path.metadata()?.permissions();
     if permissions.readonly() {
         return Err(io::Error::other("it is read-only"));
     }
-    replace(&path, bytes, Some(permissions))
+    let new = temporary_beside(&path, bytes)?;
+    new.as_file().set_permissions(permissions)?;
+    if std::fs::read(&path)? != expected {
+        return Ok(false);
+    }
+    swap_in(new, &path, expected)
 }
 
-fn replace(path: &Path, bytes: &[u8], permissions: Option<std::fs::Permissions>) -> io::Result<()> {
-    let mut file = temporary_builder().tempfile_in(folder_of(path))?;
-    permissions.map_or(Ok(()), |permissions| file.as_file().set_permissions(permissions))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_data()?;
-    file.persist(path)?;
-    Ok(())
+/// An editor may save at any moment. So the two files trade places, and trade back if the one that came out is not the
+/// expected one. Where the system cannot do that, the new one just takes the old one's place.
+fn swap_in(new: NamedTempFile, path: &Path, expected: &[u8]) -> io::Result<bool> {
+    if exchange(new.path(), path).is_err() {
+        new.persist(path)?;
+        return Ok(true);
+    }
+    let is_expected = std::fs::read(new.path()).is_ok_and(|displaced| displaced == expected);
+    if !is_expected {
+        exchange(new.path(), path)?;
+    }
+    Ok(is_expected)
+}
+
+#[cfg(any(target_os = "linux", target_os = "macos"))]
+fn exchange(first: &Path, second: &Path) -> io::Result<()> {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    Ok(renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE)?)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn exchange(_: &Path, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }
 
 /// As `write_atomically`, for a file that can be run.
@@ -94,4 +128,20 @@ pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
     }
     let mut found = Vec::new();
     visit(folder, &mut Vec::new(), &mut found).map(|()| found)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_editor_s_save_just_before_the_swap_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("main.lua");
+        let new = temporary_beside(&path, b"tuned").unwrap();
+        std::fs::write(&path, "edited").unwrap();
+        assert!(!swap_in(new, &path, b"as it was read").unwrap());
+        assert_eq!(std::fs::read(&path).unwrap(), b"edited");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
 }

@@ -8,18 +8,22 @@ use crate::{
     limits::Limits,
     runtime::{Game, Launch},
     script::{Fault, FaultKind},
+    storage::Permissions,
 };
 
 impl Game {
     /// Runs the top level and `init` of a file, or of a folder's `main.lua`. As in a headless run, the script is in the
     /// sandbox and its saved data stays in memory.
     pub fn load(path: impl AsRef<Path>, seed: u32) -> Result<Game, Fault> {
-        Game::seeded(Launch::of_path(&Desktop, path.as_ref(), Limits::default())?, seed)
+        Game::seeded(Launch::of_path(&Desktop, path.as_ref(), Limits::default(), &Permissions::default())?, seed)
     }
 
     /// As [`Game::load`], from text. Its paths start from the current folder.
     pub fn from_source(text: &str, seed: u32) -> Result<Game, Fault> {
-        Game::seeded(Launch::of_source(&Desktop, text.as_bytes(), Path::new("."), Limits::default()), seed)
+        Game::seeded(
+            Launch::of_source(&Desktop, text.as_bytes(), Path::new("."), Limits::default(), &Permissions::default()),
+            seed,
+        )
     }
 
     fn seeded(mut launch: Launch, seed: u32) -> Result<Game, Fault> {

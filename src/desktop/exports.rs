@@ -86,6 +86,7 @@ pub fn leave_recording(game: &Game, command: &str) -> Option<PathBuf> {
     let hash = xxhash_rust::xxh3::xxh3_64(game.timeline_bytes().unwrap_or_default());
     let path = std::env::temp_dir().join(format!("carom-error-{:08x}.rec", hash as u32));
     write_recording(game, &path).inspect_err(|problem| terminal::warn(problem)).ok()?;
-    terminal::tell(format_args!("To see it again: {command} --replay {}", shell_word(&path)));
+    let flag = if game.settings().trust && game.has_recorded_code() { " --run-recorded-code" } else { "" };
+    terminal::tell(format_args!("To see it again: {command}{flag} --replay {}", shell_word(&path)));
     Some(path)
 }

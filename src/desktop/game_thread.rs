@@ -48,7 +48,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     launch.settings.interrupt = link.interrupt.clone();
     launch.settings.is_reloadable |= options.player.has_tools;
     launch.settings.has_tools = options.player.has_tools;
-    launch.settings.takes_checkpoints = options.player.has_tools;
+    launch.settings.takes_checkpoints |= options.player.has_tools;
     let watcher = options.player.has_tools.then(|| {
         let (sender, interrupt) = (link.sender.clone(), link.interrupt.clone());
         let watcher = Watcher::new(launch.settings.limits, move |changes| {
@@ -59,10 +59,13 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         watcher
     });
     let game = Game::start(launch).map_err(|fault| fault.to_string())?;
-    let capture = Capture::new(options.capture, &game)?;
+    let mut capture = Capture::new(options.capture, &game)?;
     match game.fault() {
         Some(fault) => terminal::tell(fault),
-        None if game.exit_code().is_some() || !game.has_frames() => return finish(game, capture, options.verifies),
+        None if game.exit_code().is_some() || !game.has_frames() => {
+            capture.start(&game)?;
+            return finish(game, capture, options.verifies);
+        }
         None => {}
     }
     let has_console = options.player.has_tools && (options.wants_console || console::has_terminal());
@@ -121,6 +124,10 @@ impl Driver {
             Message::Opened => {
                 pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
                 bench.handle(Command::Begin, self);
+                if let Err(problem) = self.capture.start(bench.player.game()) {
+                    self.capture.give_up(&problem);
+                    bench.player.announce(problem);
+                }
             }
             Message::Player(command) => bench.handle(command, self),
             Message::Pointer(pointer, letterbox) => bench.move_pointer(pointer, letterbox),
@@ -131,7 +138,7 @@ impl Driver {
             }
             Message::Line(line, _done) => {
                 let outcome = bench.player.run_line(&line);
-                console::answer(bench.player.game(), outcome);
+                console::answer(outcome);
             }
             Message::Complete(text, reply) => _ = reply.send(bench.player.game().script().completions(&text)),
             Message::Close => {}

@@ -1,11 +1,13 @@
-//! The screen as a GIF file.
+//! The screen as a GIF file. It is written under a temporary name, and takes its own once it is whole.
 
 use std::{
-    fs::File,
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter},
     path::{Path, PathBuf},
 };
 
+use tempfile::NamedTempFile;
+
+use super::disk::temporary_builder;
 use crate::{
     raster::{Bitmap, Region},
     storage::{cannot_write, folder_of},
@@ -16,7 +18,7 @@ const SHORTEST_DELAY: u64 = 2;
 
 pub struct Gif {
     path: PathBuf,
-    encoder: gif::Encoder<BufWriter<File>>,
+    encoder: gif::Encoder<BufWriter<NamedTempFile>>,
     /// The picture that waits to learn how long it shows, and the part of it that is new.
     waiting: Option<(Bitmap, Region)>,
     size: [usize; 2],
@@ -43,7 +45,8 @@ impl Gif {
                 [width, height].map(|side| u16::try_from(side).map_err(|_| "it is too large for a GIF"));
             std::fs::create_dir_all(folder_of(path))?;
             let (width, height) = (width.map_err(io::Error::other)?, height.map_err(io::Error::other)?);
-            let encoder = gif::Encoder::new(BufWriter::new(File::create(path)?), width, height, &[]);
+            let file = temporary_builder().tempfile_in(folder_of(path))?;
+            let encoder = gif::Encoder::new(BufWriter::new(file), width, height, &[]);
             encoder.and_then(|mut it| it.set_repeat(gif::Repeat::Infinite).map(|()| it)).map_err(io::Error::other)
         };
         let encoder = open().map_err(|error| cannot_write(path, &error))?;
@@ -94,7 +97,11 @@ impl Gif {
 
     pub fn finish(mut self) -> Result<(), String> {
         self.write_waiting()?;
-        let closed = self.encoder.into_inner().map_err(io::Error::other).and_then(|mut file| file.flush());
-        closed.map_err(|error| cannot_write(&self.path, &error))
+        let close = || -> io::Result<()> {
+            let file = self.encoder.into_inner().map_err(io::Error::other)?.into_inner()?;
+            file.persist(&self.path)?;
+            Ok(())
+        };
+        close().map_err(|error| cannot_write(&self.path, &error))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     ffi::OsString,
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     path::{Path, PathBuf},
     sync::{LazyLock, Mutex, Once, PoisonError, Weak},
     time::{Duration, Instant},
@@ -64,6 +64,15 @@ impl Machine for Desktop {
         _ = io::stdout().flush();
     }
 
+    fn is_terminal(&self, stream: Stream) -> bool {
+        static OUTPUT: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+        static ERRORS: LazyLock<bool> = LazyLock::new(|| io::stderr().is_terminal());
+        match stream {
+            Stream::Output => *OUTPUT,
+            Stream::Errors => *ERRORS,
+        }
+    }
+
     fn read_file(&self, path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
         disk::read_limited(path, limits)
     }
@@ -72,8 +81,8 @@ impl Machine for Desktop {
         disk::write_atomically(path, bytes)
     }
 
-    fn rewrite_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        disk::rewrite_atomically(path, bytes)
+    fn rewrite_file(&self, path: &Path, expected: &[u8], bytes: &[u8]) -> io::Result<bool> {
+        disk::rewrite_atomically(path, expected, bytes)
     }
 
     fn remove_file(&self, path: &Path) {
@@ -87,5 +96,9 @@ impl Machine for Desktop {
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         path.canonicalize().ok()
+    }
+
+    fn home_folder(&self) -> Option<PathBuf> {
+        std::env::home_dir()
     }
 }

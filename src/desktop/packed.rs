@@ -36,6 +36,18 @@ pub fn marks_in(executable: &[u8]) -> Vec<usize> {
         .collect()
 }
 
+/// A heading, and then the folders that this program was built from, with tabs between. A line break ends it.
+const BUILD_FOLDERS: &str = concat!("\x7fCarom build folders\t", env!("CAROM_BUILD_FOLDERS"), "\n");
+
+/// The folders that an executable was built from. `None` for a release that does not list them.
+pub fn build_folders_in(executable: &[u8]) -> Option<Vec<Vec<u8>>> {
+    // This keeps the compiler from making a second copy of the heading.
+    let heading = std::hint::black_box(BUILD_FOLDERS).split_inclusive('\t').next()?;
+    let rest = &executable[memchr::memmem::find(executable, heading.as_bytes())? + heading.len()..];
+    let list = &rest[..memchr::memchr(b'\n', rest)?];
+    Some(list.split(|&byte| byte == b'\t').filter(|folder| !folder.is_empty()).map(Vec::from).collect())
+}
+
 /// The game's bundle that an executable lies in.
 fn bundle_of(executable: &Path) -> Option<PathBuf> {
     let bundle = executable.parent().filter(|folder| folder.ends_with("Contents/MacOS"))?.ancestors().nth(2)?;

@@ -1,10 +1,19 @@
-//! Messages on standard error. Unlike `eprintln!`, these do not panic when it cannot be written.
+//! Carom's own messages. Unlike `println!`, these do not panic when they cannot be written, and hold no control codes.
 
 use std::{fmt::Display, path::Path};
 
 use super::Desktop;
-use crate::machine::Machine;
+use crate::{
+    machine::{Machine, Stream},
+    printable::printable,
+};
 
+/// Writes a line of a command's result to standard output.
+pub fn say(text: impl Display) {
+    Desktop.write(Stream::Output, format!("{}\n", printable(&text.to_string())).as_bytes());
+}
+
+/// Writes a line to standard error.
 pub fn tell(text: impl Display) {
     Desktop.tell(&text.to_string());
 }

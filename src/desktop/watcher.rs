@@ -20,7 +20,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::disk::read_limited;
 use crate::{
     limits::Limits,
-    storage::{Contents, Files, Versions, folder_of},
+    storage::{Contents, Files, Project, Versions, folder_of},
 };
 
 const POLL: Duration = Duration::from_millis(250);
@@ -35,7 +35,7 @@ const WRITER_PATIENCE: Duration = Duration::from_secs(5);
 const YOUNG: Duration = Duration::from_secs(2);
 
 enum Message {
-    Watch(String, PathBuf, Option<Contents>),
+    Watch(String, Box<Watched>),
     Look,
     Stop,
 }
@@ -71,6 +71,8 @@ impl Writers {
 
 struct Watched {
     path: PathBuf,
+    /// A file that the game may not read is never reported.
+    project: Option<Project>,
     hash: Option<u64>,
     stamp: Option<(SystemTime, u64)>,
     empty_since: Option<Instant>,
@@ -83,6 +85,9 @@ impl Watched {
         if self.stamp.take().is_some_and(|known| Some(known) == stamp) {
             self.stamp = stamp;
             return None;
+        }
+        if let Some(project) = &self.project {
+            project.check(&self.path).ok()?;
         }
         let bytes = read_limited(&self.path, limits).ok()?;
         if writers.is_busy(&self.path) {
@@ -138,9 +143,8 @@ fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits
         let mut burst_start = None;
         while burst_start.is_none_or(|start: Instant| start.elapsed() < LONGEST_BURST) {
             match inbox.recv_timeout(if burst_start.is_some() { QUIET } else { POLL }) {
-                Ok(Message::Watch(name, path, contents)) => {
-                    let hash = contents.as_deref().map(xxh3_64);
-                    files.entry(name).or_insert(Watched { path, hash, stamp: None, empty_since: None });
+                Ok(Message::Watch(name, file)) => {
+                    files.entry(name).or_insert(*file);
                 }
                 Ok(Message::Look) => {}
                 Err(RecvTimeoutError::Timeout) => break,
@@ -169,12 +173,17 @@ impl Watcher {
     }
 
     /// `known` is what the file is taken to hold now. A name that is already watched stays as it is.
-    pub fn watch(&self, name: String, path: &Path, known: Option<Contents>) {
-        _ = self.0.send(Message::Watch(name, std::path::absolute(path).unwrap_or_else(|_| path.into()), known));
+    pub fn watch(&self, name: String, path: &Path, known: Option<Contents>, project: Option<Project>) {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let file = Watched { path, project, hash: known.as_deref().map(xxh3_64), stamp: None, empty_since: None };
+        _ = self.0.send(Message::Watch(name, file.into()));
     }
 
     pub fn watch_game(&self, files: &Files) {
-        files.held().into_iter().for_each(|(name, contents)| self.watch(name.clone(), &files.path_of(&name), contents));
+        for (name, contents) in files.held() {
+            let path = files.path_of(&name);
+            self.watch(name, &path, contents, files.project().cloned());
+        }
     }
 }
 
@@ -203,7 +212,7 @@ mod tests {
             let (file, (sender, saves)) = (root.path().join("my gäme/main.lua"), mpsc::channel());
             fs::create_dir(folder_of(&file)).and_then(|()| fs::write(&file, "first")).unwrap();
             let watcher = Watcher::new(Limits::default(), move |changes| _ = sender.send(changes));
-            watcher.watch("main".into(), &file, Some(b"first"[..].into()));
+            watcher.watch("main".into(), &file, Some(b"first"[..].into()), None);
             Fixture { file, saves, _watcher: watcher, root }
         }
 

@@ -54,7 +54,10 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
     let (width, height, scale) = form_of(view);
     let largest_fit = (monitor.room[0] / width).min(monitor.room[1] / height);
     let scale = scale.unwrap_or(largest_fit).min(LARGEST_SIDE / width.max(height)).max(1);
-    let [width, height] = [width, height].map(|side| (side * scale).min(LARGEST_SIDE));
+    // A picture that is larger than the monitor is shrunk, unless a scale was asked for.
+    let fit = (monitor.room[0] as f64 / width as f64).min(monitor.room[1] as f64 / height as f64);
+    let zoom = if fit < 1.0 && view.scale.is_none() { fit } else { scale as f64 };
+    let [width, height] = [width, height].map(|side| ((side as f64 * zoom) as usize).clamp(1, LARGEST_SIDE));
     let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
     let mut window = Window::new("", width, height, options).map_err(|error| no_display(&error))?;
     let listener = Listener::new(&mut window).ok_or_else(|| no_display(&"its keyboard cannot be read"))?;
@@ -79,7 +82,7 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
     let (mut shown_at, mut is_idle) = (None::<Instant>, false);
     _ = commands.send(Message::Opened);
     while window.is_open() {
-        let (width, height) = window.get_size();
+        let (width, height) = listener.size(&window);
         let letterbox = Letterbox::new(&scene.view.picture, width, height);
         let is_resized = (frame.width, frame.height) != (width, height);
         if width * height > 0 && (is_resized || shown_at.is_none_or(|time| time.elapsed() > REFRESH)) {
@@ -106,13 +109,17 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
                 let (view, next) = (&scene.view, &next_scene.view);
                 if form_of(next) != form_of(view) {
                     controls.apply(Action::FocusLost, &letterbox);
+                    // Windows and macOS count how often the pointer is hidden, across all windows.
+                    dress(&listener, &mut window, &View::default(), view);
                     (listener, window) = open(next)?;
                     controls.apply(Action::Fullscreen(false), &letterbox);
                     controls.apply(Action::FocusGained, &letterbox);
-                } else if next.title != view.title {
-                    window.set_title(&title_of(next));
+                } else {
+                    if next.title != view.title {
+                        window.set_title(&title_of(next));
+                    }
+                    dress(&listener, &mut window, next, view);
                 }
-                dress(&listener, &mut window, next, view);
                 scene = next_scene;
                 shown_at = None;
             }

@@ -84,6 +84,8 @@ pub struct Controls {
     pub last_pressed: Option<u8>,
     pub lacks_focus: bool,
     pub is_fullscreen: bool,
+    /// While set, a script is told of no press, release, typing or turn of the wheel.
+    pub hides_presses: bool,
     /// The buttons that are held, in the order that they went down, each with the frames since.
     ages: Vec<(u8, u32)>,
     axes: [[f64; AXES.len()]; PADS],
@@ -93,6 +95,7 @@ impl Controls {
     pub fn begin_frame(&mut self, events: &[Event]) {
         self.pressed = Buttons::default();
         self.released = Buttons::default();
+        self.hides_presses = false;
         self.wheel = 0.0;
         self.text.clear();
         self.last_pressed = None;
@@ -132,6 +135,12 @@ impl Controls {
     /// Held, or tapped within this frame.
     pub fn is_down(&self, buttons: &Buttons) -> bool {
         self.held.meets(buttons) || self.pressed.meets(buttons)
+    }
+
+    /// Whether one of them went up in this frame, and none of the others is still held.
+    pub fn is_released(&self, buttons: &Buttons) -> bool {
+        let is_still_held = |button: u8| self.held.has(button) && !self.released.has(button);
+        self.released.meets(buttons) && !buttons.numbers().any(is_still_held)
     }
 
     /// True when pressed, and then while held, after `delay` frames and every `period` frames.

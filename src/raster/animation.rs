@@ -1,48 +1,65 @@
-//! Animations from Aseprite files and GIFs.
+//! Frames with their durations and tags, from an Aseprite file, a JSON sprite sheet or a GIF.
 
 use std::io::Cursor;
 
-use aseprite_loader::{
-    binary::{
-        blend_mode::BlendMode,
-        chunks::{layer::LayerType, tags::AnimationDirection},
-        color_depth::ColorDepth,
-    },
-    loader::{AsepriteFile, LayerSelection},
-};
 use image::{AnimationDecoder, ImageDecoder, codecs::gif::GifDecoder};
 
-use super::{Bitmap, Color, Texture};
+use super::{Bitmap, Color, Image, Texture, aseprite};
 
 const MAX_FRAMES: usize = 10_000;
+/// In all of an animation's tags, with their repeats.
+const MAX_TAGGED_FRAMES: usize = 1_000_000;
 
 /// Is asked before that many frames of a width and a height are allocated, and may refuse.
 pub type Reserve<'a> = &'a dyn Fn(usize, usize, usize) -> Result<(), String>;
+/// Takes a path from the folder of the file that names it.
+pub type LoadImage<'a, 'b> = &'a mut (dyn FnMut(&str) -> Result<Image, String> + 'b);
 
 #[derive(Default)]
 pub struct Animation {
     /// The frames, each under the one before.
     sheet: Bitmap,
     pub milliseconds: Vec<f64>,
-    /// Each with its frames in the order of one playing.
-    pub tags: Vec<(String, Vec<usize>)>,
+    pub tags: Vec<Tag>,
     /// Each with its x, y, width and height.
     pub slices: Vec<(String, [f64; 4])>,
+    tagged_frames: usize,
 }
 
-pub fn is_aseprite(bytes: &[u8]) -> bool {
-    bytes.get(4..6) == Some(&[0xe0, 0xa5])
+pub struct Tag {
+    pub name: String,
+    /// In the order of one playing.
+    pub frames: Vec<usize>,
+    /// The frame that stays when it has played once.
+    pub last: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Forward,
+    Reverse,
+    PingPong,
+    PingPongReverse,
+}
+
+/// A tag as Aseprite has it.
+pub struct TagRange {
+    pub name: String,
+    pub first: usize,
+    pub last: usize,
+    pub direction: Direction,
+    /// How many times it goes from one end to the other, or 0 for no end.
+    pub repeat: usize,
 }
 
 impl Animation {
     pub fn decode(bytes: &[u8], reserve: Reserve) -> Result<Animation, String> {
         match bytes {
-            _ if is_aseprite(bytes) => Animation::of_aseprite(bytes, MAX_FRAMES + 1, reserve),
+            _ if aseprite::is_aseprite(bytes) => aseprite::decode(bytes, MAX_FRAMES + 1, reserve),
             [b'G', b'I', b'F', ..] => Animation::of_gif(bytes, reserve),
-            _ => {
-                Err("it is not an Aseprite file or a GIF; for a sheet, use gfx.animation { frames = image:grid(w, h) }"
-                    .into())
-            }
+            _ => Err("it is not an Aseprite file, a JSON sprite sheet or a GIF; \
+                for a plain sheet, use gfx.animation { frames = image:grid(w, h) }"
+                .into()),
         }
     }
 
@@ -50,15 +67,56 @@ impl Animation {
         Texture::new(self.sheet, false)
     }
 
-    fn add_frame(&mut self, rgba: &[u8], width: usize, milliseconds: f64) -> Result<(), String> {
+    /// `pixel_at` gives premultiplied pixels.
+    pub(super) fn add_frame(
+        &mut self,
+        [width, height]: [usize; 2],
+        milliseconds: f64,
+        pixel_at: impl Fn(usize, usize) -> u32,
+    ) -> Result<(), String> {
         if self.milliseconds.len() == MAX_FRAMES {
             return Err(format!("it is past the limit of {MAX_FRAMES} frames"));
         }
-        let to_pixel = |&bytes: &[u8; 4]| Color(u32::from_be_bytes(bytes).rotate_right(8)).to_pixel();
-        self.sheet.pixels.extend(rgba.as_chunks().0.iter().map(to_pixel));
+        for y in 0..height {
+            self.sheet.pixels.extend((0..width).map(|x| pixel_at(x, y)));
+        }
         self.sheet.width = width;
-        self.sheet.height = self.sheet.pixels.len() / width;
+        self.sheet.height += height;
         self.milliseconds.push(milliseconds);
+        Ok(())
+    }
+
+    /// A tag that lies past the frames is left out.
+    pub(super) fn add_tag(&mut self, range: &TagRange) -> Result<(), String> {
+        let mut pass: Vec<usize> = (range.first..self.milliseconds.len().min(range.last + 1)).collect();
+        if pass.is_empty() {
+            return Ok(());
+        }
+        self.tagged_frames += pass.len() * range.repeat.max(1);
+        if self.tagged_frames > MAX_TAGGED_FRAMES {
+            return Err(format!(
+                "with its tag {:?}, it is past the limit of {MAX_TAGGED_FRAMES} tagged frames",
+                range.name
+            ));
+        }
+        if matches!(range.direction, Direction::Reverse | Direction::PingPongReverse) {
+            pass.reverse();
+        }
+        let turns_round = matches!(range.direction, Direction::PingPong | Direction::PingPongReverse) && pass.len() > 1;
+        let is_endless_ping_pong = turns_round && range.repeat == 0;
+        let mut frames = pass.clone();
+        for _ in 1..if is_endless_ping_pong { 2 } else { range.repeat } {
+            if turns_round {
+                pass.reverse();
+            }
+            // The frame at which it turns is shown once.
+            frames.extend(&pass[usize::from(turns_round)..]);
+        }
+        let last = frames[frames.len() - 1];
+        if is_endless_ping_pong {
+            frames.pop();
+        }
+        self.tags.push(Tag { name: range.name.clone(), frames, last });
         Ok(())
     }
 
@@ -72,103 +130,11 @@ impl Animation {
             let frame = frame.map_err(broken)?;
             reserve(width, height, animation.milliseconds.len() + 1)?;
             let delay = std::time::Duration::from(frame.delay()).as_millis() as f64;
+            let rgba = frame.buffer().as_chunks().0;
+            let pixel_at = |x, y| Color(u32::from_be_bytes(rgba[y * width + x]).rotate_right(8)).to_pixel();
             // As in a browser, a frame with next to no delay lasts a tenth of a second.
-            animation.add_frame(frame.buffer(), width, if delay <= 10.0 { 100.0 } else { delay })?;
+            animation.add_frame([width, height], if delay <= 10.0 { 100.0 } else { delay }, pixel_at)?;
         }
         if animation.milliseconds.is_empty() { Err("the GIF has no frames".into()) } else { Ok(animation) }
     }
-
-    /// Takes at most `most` frames.
-    pub fn of_aseprite(bytes: &[u8], most: usize, reserve: Reserve) -> Result<Animation, String> {
-        let parsed = aseprite_loader::binary::file::parse_file(bytes);
-        let layers = parsed.map_err(|_| "the Aseprite file is damaged or cut short")?.layers;
-        if let Some(layer) = layers.iter().find(|layer| layer.layer_type == LayerType::Tilemap) {
-            return Err(format!(
-                "its layer {:?} is a tilemap; in Aseprite, convert it to an ordinary layer",
-                layer.name
-            ));
-        }
-        if let Some(layer) = layers.iter().find(|layer| matches!(layer.blend_mode, BlendMode::Unknown(_))) {
-            return Err(format!("its layer {:?} has a blend mode that is not known", layer.name));
-        }
-        let mut file = AsepriteFile::load(bytes).map_err(|error| format!("the Aseprite file is damaged ({error})"))?;
-        let (width, height, count) = (file.size().0.into(), file.size().1.into(), file.frames.len().min(most));
-        if width * height * count == 0 || file.layers.len() != layers.len() {
-            return Err("the Aseprite file is damaged".into());
-        }
-        reserve(width, height, count)?;
-        check_cels(&file, reserve)?;
-
-        let (mut animation, mut rgba) = (Animation::default(), vec![0; 4 * width * height]);
-        let shown = LayerSelection::Mask(shown_layers(&file));
-        for index in 0..count {
-            arrange_cels(&mut file, index);
-            rgba.fill(0);
-            file.render_frame(index, &mut rgba, &shown)
-                .map_err(|error| format!("the Aseprite file is damaged ({error})"))?;
-            animation.add_frame(&rgba, width, file.frames[index].duration.max(1).into())?;
-        }
-        for tag in file.tags.iter().filter(|tag| usize::from(*tag.range.start()) < count) {
-            let frames = usize::from(*tag.range.start())..count.min(usize::from(*tag.range.end()) + 1);
-            animation.tags.push((tag.name.clone(), in_direction(frames.collect(), tag.direction)));
-        }
-        for (slice, key) in file.slices().iter().filter_map(|slice| Some((slice, slice.slice_keys.first()?))) {
-            animation
-                .slices
-                .push((slice.name.into(), [key.x.into(), key.y.into(), key.width.into(), key.height.into()]));
-        }
-        Ok(animation)
-    }
-}
-
-/// The crate would panic on a cel that does not decode.
-fn check_cels(file: &AsepriteFile, reserve: Reserve) -> Result<(), String> {
-    for (index, image) in file.images.iter().enumerate() {
-        let (width, height) = (usize::from(image.width), usize::from(image.height));
-        reserve(width, height, 1)?;
-        let is_raw = !image.compressed && file.file.header.color_depth == ColorDepth::Rgba;
-        if is_raw && image.data.len() != 4 * width * height
-            || file.load_image(index, &mut vec![0; 4 * width * height]).is_err()
-        {
-            return Err("the Aseprite file has a damaged cel".into());
-        }
-    }
-    Ok(())
-}
-
-/// A layer is exported if it and all its groups are visible, and it is no reference.
-fn shown_layers(file: &AsepriteFile) -> Vec<bool> {
-    use aseprite_loader::binary::chunks::layer::LayerFlags;
-    let mut hidden_level = None;
-    let layers = file.file.layers.iter().map(|layer| {
-        let is_hidden = !layer.flags.contains(LayerFlags::VISIBLE) || layer.flags.contains(LayerFlags::REFERENCE);
-        hidden_level =
-            hidden_level.filter(|&level| layer.child_level > level).or(is_hidden.then_some(layer.child_level));
-        hidden_level.is_none()
-    });
-    layers.collect()
-}
-
-/// The crate passes over a cel's own opacity and depth, so for each frame those are given to it as its layer's and as an order.
-fn arrange_cels(file: &mut AsepriteFile, frame: usize) {
-    let cels = &file.file.frames[frame].cels;
-    for ((layer, original), cel) in file.layers.iter_mut().zip(&file.file.layers).zip(cels) {
-        layer.opacity =
-            super::color::scale_byte(original.opacity.into(), cel.as_ref().map_or(255, |cel| cel.opacity.into())) as u8;
-    }
-    let depth = |layer: usize| cels.get(layer).and_then(Option::as_ref).map_or(0, |cel| isize::from(cel.z_index));
-    file.frames[frame]
-        .cels
-        .sort_by_key(|cel| (cel.layer_index as isize + depth(cel.layer_index), depth(cel.layer_index)));
-}
-
-fn in_direction(mut frames: Vec<usize>, direction: AnimationDirection) -> Vec<usize> {
-    if matches!(direction, AnimationDirection::Reverse | AnimationDirection::PingPongReverse) {
-        frames.reverse();
-    }
-    if matches!(direction, AnimationDirection::PingPong | AnimationDirection::PingPongReverse) {
-        let way_back: Vec<usize> = frames.iter().skip(1).rev().skip(1).copied().collect();
-        frames.extend(way_back);
-    }
-    frames
 }

@@ -127,6 +127,19 @@ impl Bitmap {
         large
     }
 
+    /// Takes the nearest pixel. `factor` is below 1.
+    pub fn paste_shrunk(&mut self, source: &Bitmap, factor: f64, left: usize, top: usize) {
+        let nearest = |side: usize| {
+            (0..).map(move |at| ((f64::from(at) + 0.5) / factor) as usize).take_while(move |&at| at < side)
+        };
+        let columns: Vec<usize> = nearest(source.width).collect();
+        for (row, y) in self.pixels.chunks_exact_mut(self.width.max(1)).skip(top).zip(nearest(source.height)) {
+            for (pixel, x) in row[left..].iter_mut().zip(&columns) {
+                *pixel = source.pixels[y * source.width + x];
+            }
+        }
+    }
+
     /// Copies `source`, `factor` times as large, with its corner at `left, top`. What does not fit is cut off.
     pub fn paste_enlarged(&mut self, source: &Bitmap, factor: usize, left: usize, top: usize) {
         let width = (source.width * factor).min(self.width - left);

@@ -2,13 +2,19 @@
 
 use std::{cell::RefCell, collections::HashMap, rc::Rc};
 
-use ab_glyph::{Font as _, PxScale, ScaleFont};
+use ab_glyph::{Font as _, GlyphId, PxScale, ScaleFont};
 use glam::DVec2;
 
-use super::{Color, DrawnFont, Image, Texture, pixel_font, typeface::Typeface};
+use super::{
+    Color, DrawnFont, Image, Texture, pixel_font,
+    shaping::{PlacedGlyph, Shaper, TAB_SPACES, directional_runs, is_invisible, may_need_reordering},
+    typeface::Typeface,
+};
 
 /// The cache is emptied when its glyphs hold this many pixels.
 const CACHED_PIXELS: usize = 1 << 22;
+/// The shaped lines are forgotten when they take this much.
+const CACHED_LINE_BYTES: usize = 1 << 22;
 /// A glyph is kept enlarged only up to this many pixels. A larger one is stretched about as fast as it is copied.
 const ENLARGED_PIXELS: f64 = 4096.0;
 
@@ -19,21 +25,44 @@ pub struct Glyph {
     pub advance: f64,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum GlyphKey {
+    /// Of the built-in font, or a drawn one.
+    Character(char),
+    /// A glyph's number in a TTF or OTF file.
+    Outline(u16),
+    /// For a character that such a file lacks.
+    Missing { is_blank: bool },
+}
+
+struct Outlines {
+    typeface: Typeface,
+    scale: PxScale,
+    shaper: RefCell<Shaper>,
+}
+
 /// The default is the built-in font.
 #[derive(Default)]
 pub struct Font {
-    outlines: Option<(Typeface, PxScale)>,
+    outlines: Option<Outlines>,
     drawn: Option<DrawnFont>,
-    kerned_pairs: RefCell<HashMap<[char; 2], f64>>,
     cache: RefCell<Cache>,
+    shaped: RefCell<ShapedLines>,
 }
 
 #[derive(Default)]
 struct Cache {
-    glyphs: HashMap<char, Rc<Glyph>>,
-    /// By the character, and how many times larger it is.
-    enlarged: HashMap<(char, u8), Image>,
+    glyphs: HashMap<GlyphKey, Rc<Glyph>>,
+    /// By the glyph, and how many times larger it is.
+    enlarged: HashMap<(GlyphKey, u8), Image>,
     pixels: usize,
+}
+
+#[derive(Default)]
+struct ShapedLines {
+    /// In paragraphs from left to right, and from right to left.
+    by_text: [HashMap<Box<str>, Rc<[PlacedGlyph]>>; 2],
+    bytes: usize,
 }
 
 fn white_image(width: usize, height: usize, coverage: impl Fn(usize, usize) -> f32) -> Option<Image> {
@@ -56,14 +85,22 @@ fn pixel_glyph(character: char) -> Glyph {
     Glyph { image, offset: DVec2::ZERO, advance: pixel_font::WIDTH as f64 }
 }
 
-fn outline_glyph(typeface: &Typeface, scale: PxScale, character: char) -> Glyph {
+/// Text that runs from right to left has its brackets turned round.
+fn mirrored(character: char) -> char {
+    let pairs = [['(', ')'], ['[', ']'], ['{', '}'], ['<', '>'], ['«', '»']];
+    let pair = pairs.into_iter().find(|pair| pair.contains(&character));
+    pair.map_or(character, |[left, right]| if character == left { right } else { left })
+}
+
+impl Outlines {
+    fn missing_glyph(&self, is_blank: bool) -> Glyph {
+        let missing = missing_glyph((self.scale.x * 0.5) as usize, (self.scale.y * 0.7) as usize);
+        Glyph { image: missing.image.filter(|_| !is_blank), ..missing }
+    }
+}
+
+fn outline_glyph(typeface: &Typeface, scale: PxScale, id: GlyphId) -> Glyph {
     let font = typeface.outlines.as_scaled(scale);
-    let space = || typeface.glyph_of(' ').filter(|_| character.is_whitespace());
-    let Some(id) = typeface.glyph_of(character).or_else(space).filter(|_| character != char::REPLACEMENT_CHARACTER)
-    else {
-        let missing = missing_glyph((scale.x * 0.5) as usize, (scale.y * 0.7) as usize);
-        return Glyph { image: missing.image.filter(|_| !character.is_whitespace()), ..missing };
-    };
     let mut glyph = Glyph { image: None, offset: DVec2::ZERO, advance: font.h_advance(id).into() };
     let outlined = font.outline_glyph(id.with_scale_and_position(scale, (0.0, font.ascent().round())));
     // A damaged font can claim a glyph of any size.
@@ -97,38 +134,87 @@ impl From<DrawnFont> for Font {
 impl Font {
     /// `size` is the em square in pixels, as in CSS.
     pub fn decode(bytes: Vec<u8>, size: f64) -> Result<Font, String> {
-        let typeface = Typeface::decode(bytes)?;
+        let typeface = Typeface::decode(bytes.clone())?;
+        let shaper = Shaper::new(bytes).ok_or("the font is damaged")?.into();
         let font = &typeface.outlines;
         let ems = font.units_per_em().map_or(1.0, |em| font.height_unscaled() / em);
         if !(0.1..=10.0).contains(&ems) {
             return Err("the font is damaged".into());
         }
-        Ok(Font { outlines: Some((typeface, PxScale::from(size as f32 * ems))), ..Font::default() })
+        let scale = PxScale::from(size as f32 * ems);
+        Ok(Font { outlines: Some(Outlines { typeface, scale, shaper }), ..Font::default() })
+    }
+
+    pub fn has_outlines(bytes: &[u8]) -> bool {
+        matches!(bytes.get(..4), Some(b"\0\x01\0\0" | b"OTTO" | b"true" | b"ttcf"))
     }
 
     pub fn line_height(&self) -> f64 {
-        let of_outlines = |(typeface, scale): &(Typeface, PxScale)| {
+        let of_outlines = |Outlines { typeface, scale, .. }: &Outlines| {
             f64::from(scale.y + typeface.outlines.as_scaled(*scale).line_gap().max(0.0)).ceil()
         };
         let otherwise = self.drawn.as_ref().map_or(pixel_font::HEIGHT as f64, |drawn| drawn.line_height);
         self.outlines.as_ref().map_or(otherwise, of_outlines)
     }
 
-    pub fn kerning(&self, first: char, second: char) -> f64 {
-        const MAX_PAIRS: usize = 1 << 16;
-        let Some((typeface, scale)) = &self.outlines else {
-            return self.drawn.as_ref().and_then(|drawn| drawn.kernings.get(&[first, second]).copied()).unwrap_or(0.0);
-        };
-        let mut pairs = self.kerned_pairs.borrow_mut();
-        if pairs.len() > MAX_PAIRS {
-            pairs.clear();
+    /// Visits each glyph of a line from left to right, until `visit` returns false.
+    pub fn walk(&self, line: &str, is_paragraph_rtl: bool, mut visit: impl FnMut(&PlacedGlyph) -> bool) {
+        if self.outlines.is_some() || is_paragraph_rtl || may_need_reordering(line) {
+            self.shaped_line(line, is_paragraph_rtl).iter().all(visit);
+        } else {
+            self.place_characters(line.char_indices()).all(|glyph| visit(&glyph));
         }
-        let look_up = || typeface.kerning(first, second) * typeface.outlines.as_scaled(*scale).h_scale_factor();
-        *pairs.entry([first, second]).or_insert_with(|| look_up().into())
     }
 
-    pub fn glyph(&self, character: char) -> Rc<Glyph> {
-        if let Some(drawn) = &self.drawn {
+    /// For a font with one glyph for each character.
+    fn place_characters(&self, characters: impl Iterator<Item = (usize, char)>) -> impl Iterator<Item = PlacedGlyph> {
+        let (mut end, mut previous) = (0.0, None);
+        characters.filter(|&(_, character)| !is_invisible(character)).map(move |(offset, character)| {
+            let (shown, widths) = if character == '\t' { (' ', TAB_SPACES) } else { (character, 1.0) };
+            let (mut x, mut advance) = (end, pixel_font::WIDTH as f64);
+            if let Some(drawn) = &self.drawn {
+                x += previous.replace(character).and_then(|it| drawn.kernings.get(&[it, character])).unwrap_or(&0.0);
+                advance = drawn_glyph(drawn, shown).advance;
+            }
+            end = x + advance * widths;
+            PlacedGlyph { key: GlyphKey::Character(shown), offset, place: DVec2::new(x, 0.0), end }
+        })
+    }
+
+    fn shape(&self, line: &str, is_paragraph_rtl: bool) -> Rc<[PlacedGlyph]> {
+        if let Some(Outlines { typeface, scale, shaper }) = &self.outlines {
+            let factor = typeface.outlines.as_scaled(*scale).h_scale_factor();
+            let missing_advance = self.glyph(GlyphKey::Missing { is_blank: true }).advance;
+            return shaper.borrow_mut().shape(typeface, factor, missing_advance, line, is_paragraph_rtl).into();
+        }
+        let mut characters = Vec::new();
+        for (range, is_rtl) in directional_runs(line, is_paragraph_rtl) {
+            let run = line[range.clone()].char_indices().map(|(offset, character)| (range.start + offset, character));
+            if is_rtl {
+                characters.extend(run.rev().map(|(offset, character)| (offset, mirrored(character))));
+            } else {
+                characters.extend(run);
+            }
+        }
+        self.place_characters(characters.into_iter()).collect()
+    }
+
+    fn shaped_line(&self, line: &str, is_paragraph_rtl: bool) -> Rc<[PlacedGlyph]> {
+        let shaped = &mut *self.shaped.borrow_mut();
+        if let Some(known) = shaped.by_text[usize::from(is_paragraph_rtl)].get(line) {
+            return known.clone();
+        }
+        if shaped.bytes > CACHED_LINE_BYTES {
+            *shaped = ShapedLines::default();
+        }
+        let glyphs = self.shape(line, is_paragraph_rtl);
+        shaped.bytes += 100 + line.len() + size_of_val(&*glyphs);
+        shaped.by_text[usize::from(is_paragraph_rtl)].insert(line.into(), glyphs.clone());
+        glyphs
+    }
+
+    pub fn glyph(&self, key: GlyphKey) -> Rc<Glyph> {
+        if let (Some(drawn), GlyphKey::Character(character)) = (&self.drawn, key) {
             return drawn_glyph(drawn, character);
         }
         let cache = &mut *self.cache.borrow_mut();
@@ -137,19 +223,21 @@ impl Font {
         }
         let Cache { glyphs, pixels, .. } = cache;
         let make = || {
-            let glyph = match &self.outlines {
-                Some((font, scale)) => outline_glyph(font, *scale, character),
-                None => pixel_glyph(character),
+            let glyph = match (key, &self.outlines) {
+                (GlyphKey::Character(character), _) => pixel_glyph(character),
+                (GlyphKey::Outline(id), Some(it)) => outline_glyph(&it.typeface, it.scale, GlyphId(id)),
+                (GlyphKey::Missing { is_blank }, Some(outlines)) => outlines.missing_glyph(is_blank),
+                (_, None) => pixel_glyph(char::REPLACEMENT_CHARACTER),
             };
             *pixels += 64 + glyph.image.as_ref().map_or(0, |image| image.region.width() * image.region.height());
             Rc::new(glyph)
         };
-        glyphs.entry(character).or_insert_with(make).clone()
+        glyphs.entry(key).or_insert_with(make).clone()
     }
 
-    /// A character's image with each pixel repeated, which is faster to draw than to stretch the image each time.
+    /// A glyph's image with each pixel repeated, which is faster to draw than to stretch the image each time.
     /// There is none for a scale that is not whole, nor in a drawn font, whose pictures may change.
-    pub fn enlarged(&self, character: char, image: &Image, scale: f64) -> Option<Image> {
+    pub fn enlarged(&self, key: GlyphKey, image: &Image, scale: f64) -> Option<Image> {
         let (times, area) = (scale as u8, (image.size() * scale).element_product());
         if times < 2 || f64::from(times) != scale || area > ENLARGED_PIXELS || self.drawn.is_some() {
             return None;
@@ -159,6 +247,6 @@ impl Font {
             *pixels += 64 + area as usize;
             image.enlarged(times.into())
         };
-        Some(enlarged.entry((character, times)).or_insert_with(make).clone())
+        Some(enlarged.entry((key, times)).or_insert_with(make).clone())
     }
 }

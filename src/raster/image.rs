@@ -13,7 +13,8 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::{
     Bitmap, Color, Level, Region,
-    animation::{Animation, is_aseprite},
+    animation::Animation,
+    aseprite::{self, is_aseprite},
     color::{scale_byte, scale_pixel},
 };
 use crate::last_copy::LastCopy;
@@ -50,7 +51,7 @@ impl Texture {
     pub fn decode(bytes: &[u8], reserve: impl FnMut(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
         let reserve = RefCell::new(reserve);
         if is_aseprite(bytes) {
-            return Animation::of_aseprite(bytes, 1, &|width, height, _| reserve.borrow_mut()(width, height))
+            return aseprite::decode(bytes, 1, &|width, height, _| reserve.borrow_mut()(width, height))
                 .map(Animation::into_texture);
         }
         let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);

@@ -2,7 +2,11 @@
 //! Depends on `math` and on `collide`'s shapes.
 
 pub mod animation;
+mod aseprite;
 mod bitmap;
+mod blend_mode;
+pub mod bmfont;
+mod byte_reader;
 mod color;
 mod coverage;
 mod drawn_font;
@@ -19,8 +23,10 @@ mod pen;
 mod pixel_font;
 mod shading;
 mod shapes;
+mod shaping;
 mod simd;
 mod sprite;
+pub mod sprite_sheet;
 mod stencil;
 pub mod text;
 mod typeface;
@@ -28,7 +34,9 @@ mod typeface;
 #[cfg(test)]
 mod tests;
 
+pub use aseprite::is_aseprite;
 pub use bitmap::{Bitmap, Region};
+pub use blend_mode::BlendMode;
 pub use color::Color;
 pub use drawn_font::DrawnFont;
 pub use effects::Effect;

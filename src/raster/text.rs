@@ -2,12 +2,18 @@
 
 use std::borrow::Cow;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use unicode_linebreak::linebreaks;
 
-use super::{Blend, Color, Font, Image, Painter, Placement, font::Glyph, pen::Pen};
+use super::{
+    Bitmap, Blend, Color, Font, Image, Painter, Placement, Texture,
+    font::GlyphKey,
+    pen::Pen,
+    shaping::{is_right_to_left, may_need_reordering},
+};
+use crate::collide::Aabb;
 
-const TAB_SPACES: f64 = 4.0;
+const FIRST_SHAPED_BYTES: usize = 128;
 
 pub struct Style<'a> {
     pub font: &'a Font,
@@ -31,15 +37,6 @@ pub struct Inks<'a> {
 
 const SOFT_HYPHEN: char = '\u{ad}';
 
-/// Whether a character only guides the layout, or picks a variant of its neighbour: Unicode's "default ignorable".
-fn is_invisible(character: char) -> bool {
-    matches!(
-        u32::from(character),
-        0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f | 0x202a..=0x202e
-            | 0x2060..=0x206f | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
-    )
-}
-
 /// The first paragraph of a text, and the rest if a line ending follows that.
 fn split_paragraph(text: &str) -> (&str, Option<&str>) {
     let ends_line =
@@ -51,28 +48,60 @@ fn split_paragraph(text: &str) -> (&str, Option<&str>) {
     }
 }
 
-/// Visits each glyph with its byte offset and character, its place and where it ends, until `visit` returns false.
-fn walk(font: &Font, line: &str, mut visit: impl FnMut((usize, char), &Glyph, f64, f64) -> bool) {
-    let (mut x, mut previous) = (0.0, None);
-    for (offset, character) in line.char_indices().filter(|&(_, character)| !is_invisible(character)) {
-        let glyph = font.glyph(if character == '\t' { ' ' } else { character });
-        x += previous.replace(character).map_or(0.0, |previous| font.kerning(previous, character));
-        let end = x + glyph.advance * if character == '\t' { TAB_SPACES } else { 1.0 };
-        if !visit((offset, character), &glyph, x, end) {
-            return;
-        }
-        x = end;
-    }
+/// One line of a text.
+struct Line<'t> {
+    /// Its byte offset in the text.
+    start: usize,
+    text: Cow<'t, str>,
+    is_paragraph_rtl: bool,
 }
 
 impl Style<'_> {
-    fn width_of(&self, line: &str) -> f64 {
+    fn width_of(&self, line: &str, is_paragraph_rtl: bool) -> f64 {
         let mut width = 0.0;
-        walk(self.font, line, |_, _, _, end| {
-            width = end;
+        self.font.walk(line, is_paragraph_rtl, |glyph| {
+            width = glyph.end;
             true
         });
         width.ceil()
+    }
+
+    /// The offset of the first cluster that does not fit, in the order of reading. The very first always fits.
+    fn overflow_in(&self, text: &str, is_paragraph_rtl: bool) -> Option<usize> {
+        let overflows = |offset: usize, end: f64| offset > 0 && !self.fits(end);
+        if !is_paragraph_rtl && !may_need_reordering(text) {
+            let mut overflow = None;
+            self.font.walk(text, false, |glyph| {
+                overflow = overflows(glyph.offset, glyph.end).then_some(glyph.offset);
+                overflow.is_none()
+            });
+            return overflow;
+        }
+        let (mut widths, mut previous_end) = (Vec::new(), 0.0);
+        self.font.walk(text, is_paragraph_rtl, |glyph| {
+            widths.push((glyph.offset, glyph.end - previous_end));
+            previous_end = glyph.end;
+            true
+        });
+        widths.sort_by_key(|(offset, _)| *offset);
+        let mut end = 0.0;
+        widths.into_iter().find_map(|(offset, width)| {
+            end += width;
+            overflows(offset, end).then_some(offset)
+        })
+    }
+
+    /// Shapes longer and longer starts of the paragraph, so that a long one is not shaped whole for each of its lines.
+    fn first_overflow(&self, paragraph: &str, is_paragraph_rtl: bool) -> Option<usize> {
+        let mut length = FIRST_SHAPED_BYTES;
+        loop {
+            let start = &paragraph[..paragraph.ceil_char_boundary(length)];
+            let overflow = self.overflow_in(start, is_paragraph_rtl);
+            if overflow.is_some() || start.len() == paragraph.len() {
+                return overflow;
+            }
+            length *= 2;
+        }
     }
 
     fn fits(&self, width: f64) -> bool {
@@ -81,14 +110,8 @@ impl Style<'_> {
 
     /// The first line of a paragraph, and the rest if there is any. It breaks where Unicode's rules allow, or else
     /// between characters. Spaces at a break belong to neither line.
-    fn break_line<'t>(&self, paragraph: &'t str) -> (Cow<'t, str>, Option<&'t str>) {
-        let mut overflow = None;
-        if self.wrap.is_some() {
-            walk(self.font, paragraph, |(offset, _), _, _, end| {
-                overflow = (offset > 0 && !self.fits(end)).then_some(offset);
-                overflow.is_none()
-            });
-        }
+    fn break_line<'t>(&self, paragraph: &'t str, is_rtl: bool) -> (Cow<'t, str>, Option<&'t str>) {
+        let overflow = self.wrap.and_then(|_| self.first_overflow(paragraph, is_rtl));
         let Some(overflow) = overflow else { return (paragraph.into(), None) };
         let is_blank = |character: char| character == ' ' || character == '\t';
         let limit = paragraph.len() - paragraph[overflow..].trim_start_matches(is_blank).len();
@@ -100,32 +123,32 @@ impl Style<'_> {
         let end = paragraph[limit..].chars().next().map_or(limit, |next| limit + next.len_utf8());
         let allowed: Vec<usize> =
             linebreaks(&paragraph[..end]).map(|(cut, _)| cut).filter(|&cut| cut <= limit).collect();
-        let is_good = |line: Cow<str>| !line.trim_start().is_empty() && self.fits(self.width_of(&line));
+        let is_good = |line: Cow<str>| !line.trim_start().is_empty() && self.fits(self.width_of(&line, is_rtl));
         let cut = allowed.into_iter().rfind(|&cut| is_good(line_to(cut)));
         let line = cut.map_or(paragraph[..overflow].trim_end_matches(is_blank).into(), line_to);
         (line, Some(&paragraph[cut.unwrap_or(limit)..]).filter(|rest| !rest.is_empty()))
     }
 
-    /// Each with its byte offset.
-    fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = (usize, Cow<'t, str>)> {
-        let (mut paragraph, mut later) = (None, Some(text));
+    fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = Line<'t>> {
+        let (mut paragraph, mut later, mut is_paragraph_rtl) = (None, Some(text), false);
         std::iter::from_fn(move || {
             if paragraph.is_none() {
                 let (first, rest) = split_paragraph(later?);
                 paragraph = Some(first);
                 later = rest;
+                is_paragraph_rtl = is_right_to_left(first);
             }
-            let offset = paragraph?.as_ptr() as usize - text.as_ptr() as usize;
-            let (line, rest) = self.break_line(paragraph?);
+            let start = paragraph?.as_ptr() as usize - text.as_ptr() as usize;
+            let (line, rest) = self.break_line(paragraph?, is_paragraph_rtl);
             paragraph = rest;
-            Some((offset, line))
+            Some(Line { start, text: line, is_paragraph_rtl })
         })
     }
 
     pub fn measure(&self, text: &str) -> DVec2 {
         let line_height = self.font.line_height();
-        let grow = |size: DVec2, (_, line): (usize, Cow<str>)| {
-            DVec2::new(size.x.max(self.width_of(&line)), size.y + line_height)
+        let grow = |size: DVec2, line: Line| {
+            DVec2::new(size.x.max(self.width_of(&line.text, line.is_paragraph_rtl)), size.y + line_height)
         };
         self.lines(text).fold(DVec2::ZERO, grow) * self.scale
     }
@@ -143,13 +166,48 @@ impl Painter<'_> {
             self.text_layer(text, position + offset, inks.shown, style, &|_| shadow);
         }
         if let Some(outline) = inks.outline {
-            for place in (0..9).filter(|&place| place != 4) {
-                let offset = DVec2::new((place % 3 - 1).into(), (place / 3 - 1).into());
-                self.text_layer(text, position + offset, inks.shown, style, &|_| outline);
-            }
+            self.text_outline(text, position, inks.shown, style, outline);
         }
         let run_at = |offset: usize| inks.runs.get(inks.runs.partition_point(|(end, _)| *end <= offset));
         self.text_layer(text, position, inks.shown, style, &|offset| run_at(offset).map_or(inks.rest, |run| run.1));
+    }
+
+    /// Draws the text once in each of the eight directions.
+    fn text_around(&mut self, text: &str, position: DVec2, shown: usize, style: &Style, color: Color) {
+        for (x, y) in [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)] {
+            self.text_layer(text, position + DVec2::new(x.into(), y.into()), shown, style, &|_| color);
+        }
+    }
+
+    /// The copies overlap. Where that would show, they are drawn on a layer of their own, which is then blended once.
+    fn text_outline(&mut self, text: &str, position: DVec2, shown: usize, style: &Style, color: Color) {
+        let opaque = color.with_alpha(1.0);
+        if color == opaque && matches!(self.pen.blend, Blend::Normal | Blend::Replace) {
+            return self.text_around(text, position, shown, style, color);
+        }
+        let size = style.measure(text);
+        let corner = position - DVec2::X * size.x * style.align;
+        // Glyphs may reach out of their lines.
+        let area = Aabb { min: corner, max: corner + size }.grown(style.font.line_height() * style.scale + 1.0);
+        let region = self.pen.clip.touched_by(&Aabb::around(area.corners().map(|corner| self.pen.place(corner))));
+        if region.is_empty() {
+            return;
+        }
+        let origin = DVec2::new(region.left as f64, region.top as f64);
+        let mut layer = Bitmap::new(region.width(), region.height(), 0);
+        let transform = DAffine2::from_translation(-origin) * self.pen.transform;
+        let pen = Pen { transform, smooth: self.pen.smooth, ..Pen::new(layer.whole(), self.pen.level) };
+        Painter { target: &mut layer, pen: &pen, scratch: self.scratch }
+            .text_around(text, position, shown, style, opaque);
+
+        let blend = if self.pen.blend == Blend::Replace { Blend::Normal } else { self.pen.blend };
+        let pen = Pen { transform: DAffine2::IDENTITY, blend, ..*self.pen };
+        let tint = Color::WHITE.with_alpha(color.channels()[3]);
+        Painter { target: self.target, pen: &pen, scratch: self.scratch }.plain_sprite(
+            &Texture::new(layer, false).into(),
+            origin,
+            tint,
+        );
     }
 
     /// Draws the characters before a byte offset, each in the colour for its own offset.
@@ -166,20 +224,24 @@ impl Painter<'_> {
         let mut painter = Painter { target: self.target, pen: &Pen { blend, ..*self.pen }, scratch: self.scratch };
         let line_height = style.font.line_height() * style.scale;
         let visible = painter.visible_area().grown(2.0 * line_height);
-        for (row, (start, line)) in style.lines(text).enumerate() {
+        for (row, Line { start, text: line, is_paragraph_rtl }) in style.lines(text).enumerate() {
             let top = position.y + row as f64 * line_height;
             if top > visible.max.y || start >= shown {
                 return;
             } else if top < visible.min.y {
                 continue;
             }
-            let shift =
-                if style.align > 0.0 { (style.width_of(&line) * style.scale * style.align).floor() } else { 0.0 };
-            walk(style.font, &line, |(offset, character), glyph, x, _| {
+            let shift = if style.align > 0.0 {
+                (style.width_of(&line, is_paragraph_rtl) * style.scale * style.align).floor()
+            } else {
+                0.0
+            };
+            style.font.walk(&line, is_paragraph_rtl, |placed| {
+                let (glyph, offset) = (style.font.glyph(placed.key), start + placed.offset);
                 let position =
-                    DVec2::new(position.x - shift, top) + (glyph.offset + DVec2::X * x.round()) * style.scale;
-                if let Some(image) = glyph.image.as_ref().filter(|_| start + offset < shown) {
-                    painter.glyph(character, image, position, style, color_at(start + offset));
+                    DVec2::new(position.x - shift, top) + (glyph.offset + placed.place.round()) * style.scale;
+                if let Some(image) = glyph.image.as_ref().filter(|_| offset < shown) {
+                    painter.glyph(placed.key, image, position, style, color_at(offset));
                 }
                 position.x <= visible.max.x
             });
@@ -187,14 +249,14 @@ impl Painter<'_> {
     }
 
     #[inline]
-    fn glyph(&mut self, character: char, image: &Image, position: DVec2, style: &Style, tint: Color) {
+    fn glyph(&mut self, key: GlyphKey, image: &Image, position: DVec2, style: &Style, tint: Color) {
         // At half a pixel, a copy and a stretch may round different ways.
         let is_clear_of_halves = |corner: DVec2| (corner - corner.round()).abs().max_element() < 0.499;
         if style.scale > 1.0
             && self.pen.is_unscaled()
             && !self.pen.smooth
             && is_clear_of_halves(self.pen.place(position))
-            && let Some(enlarged) = style.font.enlarged(character, image, style.scale)
+            && let Some(enlarged) = style.font.enlarged(key, image, style.scale)
         {
             return self.plain_sprite(&enlarged, position, tint);
         }

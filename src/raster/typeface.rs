@@ -1,45 +1,10 @@
-//! A TTF or OTF file: which glyph a character has, and how two glyphs are kerned.
+//! A TTF or OTF file: its outlines, and which glyph a character has.
 
 use ab_glyph::{Font as _, FontVec, GlyphId};
-use ttf_parser::{
-    Face, Tag,
-    gpos::{PairAdjustment, PositioningSubtable, ValueRecord},
-};
+use ttf_parser::{Face, Tag};
 
 pub struct Typeface {
     pub outlines: FontVec,
-}
-
-/// What a pair of glyphs adds to the distance between them, in font units, if this subtable has the pair.
-fn pair_adjustment(subtable: &PairAdjustment, first: ttf_parser::GlyphId, second: ttf_parser::GlyphId) -> Option<f32> {
-    let index = subtable.coverage().get(first)?;
-    let (left, right): (ValueRecord, ValueRecord) = match subtable {
-        PairAdjustment::Format1 { sets, .. } => sets.get(index)?.get(second)?,
-        PairAdjustment::Format2 { classes, matrix, .. } => matrix.get((classes.0.get(first), classes.1.get(second)))?,
-    };
-    Some(f32::from(left.x_advance) + f32::from(right.x_placement))
-}
-
-/// The kerning of the GPOS table for the character's script, if the table has any.
-fn positioned_kerning(face: &Face, character: char, pair: [GlyphId; 2]) -> Option<f32> {
-    let table = face.tables().gpos?;
-    let own_script = match character {
-        '\u{370}'..='\u{3ff}' => b"grek",
-        '\u{400}'..='\u{52f}' => b"cyrl",
-        _ => b"latn",
-    };
-    let script = [own_script, b"DFLT", b"latn"].into_iter().find_map(|tag| table.scripts.find(Tag::from_bytes(tag)))?;
-    let features = script.default_language?.feature_indices.into_iter().filter_map(|index| table.features.get(index));
-    let kerning_features = features.filter(|feature| feature.tag == Tag::from_bytes(b"kern"));
-    let lookups: std::collections::BTreeSet<u16> = kerning_features.flat_map(|it| it.lookup_indices).collect();
-    let [first, second] = pair.map(|glyph| ttf_parser::GlyphId(glyph.0));
-    let adjustment = |index: &u16| {
-        table.lookups.get(*index)?.subtables.into_iter().find_map(|subtable| match subtable {
-            PositioningSubtable::Pair(subtable) => pair_adjustment(&subtable, first, second),
-            _ => None,
-        })
-    };
-    (!lookups.is_empty()).then(|| lookups.iter().filter_map(adjustment).sum())
 }
 
 impl Typeface {
@@ -83,11 +48,8 @@ impl Typeface {
         Some(self.outlines.glyph_id(character)).filter(is_real).or_else(in_older_tables).filter(is_real)
     }
 
-    /// What a pair adds to the advance, in font units.
-    pub fn kerning(&self, first: char, second: char) -> f32 {
-        let (Some(left), Some(right)) = (self.glyph_of(first), self.glyph_of(second)) else { return 0.0 };
-        let letter = if first.is_alphabetic() { first } else { second };
-        let positioned = self.face().and_then(|face| positioned_kerning(&face, letter, [left, right]));
-        positioned.unwrap_or_else(|| self.outlines.kern_unscaled(left, right))
+    /// In font units.
+    pub fn advance_of(&self, id: u16) -> f32 {
+        self.outlines.h_advance_unscaled(GlyphId(id))
     }
 }

@@ -5,13 +5,16 @@ use std::{
     time::Duration,
 };
 
-use super::timeline::{Playback, Seeds};
+use super::{
+    old_titles::old_titles,
+    timeline::{Playback, Seeds},
+};
 use crate::{
     limits::Limits,
     machine::Machine,
     math::rng::seed_from_bytes,
-    script::{Fault, FaultKind, Interrupt, Output, Settings},
-    storage::{Files, Origin, Store, folder_of, reason},
+    script::{Fault, FaultKind, Interrupt, Output, Settings, Start},
+    storage::{Files, Origin, Permissions, Project, Store, folder_of, reason},
 };
 
 #[derive(Clone)]
@@ -41,6 +44,7 @@ impl Launch {
             trust: false,
             is_reloadable: false,
             takes_checkpoints: false,
+            is_sync_test: false,
             has_tools: false,
             reads_screen: Default::default(),
             output: Output::Standard,
@@ -59,11 +63,20 @@ impl Launch {
     }
 
     /// A folder stands for its `main.lua`.
-    pub fn of_path(machine: &'static dyn Machine, path: &Path, limits: Limits) -> Result<Launch, Fault> {
+    pub fn of_path(
+        machine: &'static dyn Machine,
+        path: &Path,
+        limits: Limits,
+        permissions: &Permissions,
+    ) -> Result<Launch, Fault> {
         let file: PathBuf = if machine.list_folder(path).is_some() { path.join("main.lua") } else { path.into() };
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        let origin = Origin::Folder(folder_of(&file).into());
-        let launch = Launch::new(machine, origin, &name, title_of(machine, &file), limits);
+        let folder = folder_of(&file);
+        let mut project = Project::new(machine, folder, permissions);
+        project.allow(&file);
+        let origin = Origin::Folder(folder.into(), project);
+        let mut launch = Launch::new(machine, origin, &name, title_of(machine, &file), limits);
+        launch.settings.trust = permissions.trust;
         match launch.files.read(&name) {
             Ok(_) => Ok(launch),
             Err(missing) => {
@@ -73,10 +86,37 @@ impl Launch {
     }
 
     /// `require` and paths resolve from the folder.
-    pub fn of_source(machine: &'static dyn Machine, text: &[u8], folder: &Path, limits: Limits) -> Launch {
-        let launch = Launch::new(machine, Origin::Folder(folder.into()), SOURCE_NAME, "source".into(), limits);
+    pub fn of_source(
+        machine: &'static dyn Machine,
+        text: &[u8],
+        folder: &Path,
+        limits: Limits,
+        permissions: &Permissions,
+    ) -> Launch {
+        let origin = Origin::Folder(folder.into(), Project::new(machine, folder, permissions));
+        let mut launch = Launch::new(machine, origin, SOURCE_NAME, "source".into(), limits);
+        launch.settings.trust = permissions.trust;
         launch.files.preset(SOURCE_NAME, Some(text.into()));
         launch
+    }
+
+    /// What its first script starts from.
+    pub fn start(&self) -> Start {
+        Start {
+            seed: self.seeds.seed,
+            time: self.seeds.start_time,
+            files: self.files.clone(),
+            store: self.store.clone(),
+            is_silent: self.is_silent,
+            old_titles,
+        }
+    }
+
+    /// Has each frame rolled back and run again.
+    pub fn enable_sync_test(&mut self) {
+        self.settings.is_sync_test = true;
+        self.settings.takes_checkpoints = true;
+        self.keeps_history = true;
     }
 
     /// Makes each run and each restart a new game. Takes the time since 1970.
@@ -85,15 +125,22 @@ impl Launch {
         self.seeds = Seeds { seed, reseeds: true, start_time: now.as_secs() as i64 };
     }
 
-    /// The game gets what the recording loaded, and never sees the player's saved data. The recording's reloads are
+    /// The game gets what the recording loaded, and sees the player's saved data only once it has ended. The recording's reloads are
     /// played too, unless the files have changed since.
-    pub fn replaying(mut self, recording: &Path) -> Result<Launch, Fault> {
+    pub fn replaying(mut self, recording: &Path, permissions: &Permissions) -> Result<Launch, Fault> {
         let Settings { machine, limits, .. } = self.settings;
         let path = recording.display();
         let unplayable = |why: String| Fault::new(FaultKind::File, format!("cannot replay {path}: {why}"));
         let bytes = machine.read_file(recording, &limits).map_err(|error| unplayable(reason(&error)))?;
         let mut playback = Playback::new(&bytes).map_err(|why| unplayable(why.to_string()))?;
         let summary = playback.summary();
+        if summary.has_code && permissions.trust && !permissions.runs_recorded_code {
+            return Err(unplayable(
+                "it holds edits or console lines, which --trust would let do anything. If you trust whoever made it, \
+                 add --run-recorded-code"
+                    .into(),
+            ));
+        }
         if !summary.is_whole {
             let frames = summary.frames;
             machine.tell(&format!(
@@ -101,16 +148,22 @@ impl Launch {
             ));
         }
         playback.plays_edits = summary.last.iter().all(|(name, contents)| self.files.fetch(name).ok() == *contents);
+        if summary.has_code && playback.plays_edits {
+            machine.tell(&format!("note: the recording {path} holds code (edits or console lines), which will run"));
+        } else if summary.has_code {
+            machine
+                .tell(&format!("note: the recording {path} holds code, which is skipped because the game has changed"));
+        }
         if playback.plays_edits && !summary.first.is_empty() {
             self.settings.is_reloadable = true;
             summary.first.into_iter().for_each(|(name, contents)| self.files.preset(&name, contents));
         }
-        let store = Store::of_recording(summary.loaded, limits);
+        let store = self.store.replaying(summary.loads);
         Ok(Launch { seeds: playback.seeds, store, replay: Some(playback), ..self })
     }
 }
 
-/// Saved data is kept under the title, so games that are each a `main.lua` go by their folders' names.
+/// A `main.lua` goes by its folder's name.
 fn title_of(machine: &dyn Machine, file: &Path) -> String {
     let folder = machine.real_path(folder_of(file)).unwrap_or_default();
     let name = file.file_stem().filter(|stem| *stem != "main").or(folder.file_name());

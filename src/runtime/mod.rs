@@ -4,6 +4,7 @@
 mod frame_cache;
 mod game;
 mod launch;
+mod old_titles;
 mod picture;
 pub mod player;
 mod timeline;
@@ -11,4 +12,4 @@ mod timeline;
 pub use game::{Checkpoint, Game};
 pub use launch::Launch;
 pub use picture::write_png;
-pub use timeline::END;
+pub use timeline::{END, MAGIC as RECORDING_MAGIC};

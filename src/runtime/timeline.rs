@@ -6,13 +6,13 @@ use std::{collections::BTreeSet, rc::Rc};
 use crate::{
     input::Event,
     storage::{
-        Contents, Loaded, Slot, Versions,
+        Blob, Contents, ExternalChange, Loads, Slot, Versions,
         bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
     },
 };
 
-const MAGIC: [u8; 8] = *b"CAROMREC";
-const VERSION: u8 = 2;
+pub const MAGIC: [u8; 8] = *b"CAROMREC";
+const VERSION: u8 = 3;
 
 const CHECKED_FRAME: u8 = 1;
 const FRAME: u8 = 2;
@@ -30,8 +30,10 @@ const EVAL: u8 = 13;
 pub const END: u8 = 14;
 const FOCUS: u8 = 15;
 const FULLSCREEN: u8 = 16;
-/// The argument that makes an `EVAL` entry with no code a redraw. Earlier releases pass over such an entry.
-const REDRAW: &[u8] = b"draw";
+const REDRAW: u8 = 17;
+const EXTERNAL_CHANGE: u8 = 18;
+/// In versions 1 and 2, the argument that makes an `EVAL` entry with no code a redraw.
+const REDRAW_ARGUMENT: &[u8] = b"draw";
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Seeds {
@@ -59,7 +61,9 @@ pub struct Eval {
 #[derive(PartialEq, Debug)]
 pub enum Entry {
     Frame(Vec<Event>, FrameCheck),
-    Loaded(Slot, Option<Contents>),
+    Loaded(Slot, Option<Blob>),
+    /// With the number of the operation on saved data that noticed it.
+    ExternalChange(u64, ExternalChange),
     Reload(Versions),
     Eval(Eval),
     /// `draw` ran again, with no frame.
@@ -68,37 +72,41 @@ pub enum Entry {
 
 pub struct Timeline {
     pub bytes: Vec<u8>,
-    /// The files whose first version is already in.
+    written: Written,
+}
+
+/// What a timeline holds already, and so does not add again.
+#[derive(Clone, Default)]
+struct Written {
+    /// The files whose first version is in.
     known_files: BTreeSet<String>,
+    /// How many slots of saved data have their initial contents in.
     loads: usize,
+    /// The external changes before this operation are in.
+    operations: u64,
 }
 
 /// A place in a timeline, between two entries.
 #[derive(Clone)]
 pub struct Place {
     pub offset: usize,
-    known_files: BTreeSet<String>,
-    loads: usize,
+    written: Written,
 }
 
 impl Timeline {
     pub fn new(seeds: Seeds) -> Timeline {
         let Seeds { seed, reseeds, start_time } = seeds;
         let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes()].concat();
-        Timeline { bytes, known_files: BTreeSet::new(), loads: 0 }
+        Timeline { bytes, written: Written::default() }
     }
 
     pub fn end(&self) -> Place {
-        Place { offset: self.bytes.len(), known_files: self.known_files.clone(), loads: self.loads }
+        Place { offset: self.bytes.len(), written: self.written.clone() }
     }
 
     /// All that comes before the place.
     pub fn until(&self, place: &Place) -> Timeline {
-        Timeline {
-            bytes: self.bytes[..place.offset].into(),
-            known_files: place.known_files.clone(),
-            loads: place.loads,
-        }
+        Timeline { bytes: self.bytes[..place.offset].into(), written: place.written.clone() }
     }
 
     pub fn is_frame_at(&self, place: &Place) -> bool {
@@ -107,7 +115,7 @@ impl Timeline {
 
     /// Plays from a place up to an offset, which lie that many frames apart. `files` are the game's at the first place.
     pub fn playback(&self, seeds: Seeds, from: &Place, end: usize, frames: u64, mut files: Versions) -> Playback {
-        files.retain(|name, _| from.known_files.contains(name));
+        files.retain(|name, _| from.written.known_files.contains(name));
         let (bytes, first) = (self.bytes[from.offset..end].into(), Versions::new());
         Playback { seeds, plays_edits: true, frames_left: frames, bytes, at: 0, first, latest: files }
     }
@@ -145,17 +153,22 @@ impl Timeline {
         }
     }
 
-    /// Adds the loads that are not in yet.
-    pub fn add_loads(&mut self, loaded: &Loaded) {
-        for (slot, contents) in loaded.iter().skip(std::mem::replace(&mut self.loads, loaded.len())) {
-            let (tag, name) = match slot {
-                Slot::Value(name) => (LOADED_VALUE, &name[..]),
-                Slot::File(name) => (LOADED_FILE, name.as_bytes()),
-            };
-            self.bytes.push(tag);
-            put_bytes(&mut self.bytes, name);
-            put_compressed(&mut self.bytes, contents.as_deref());
+    /// Adds the loads that are not in yet, for a run that has made that many operations on its saved data.
+    pub fn add_loads(&mut self, loads: &Loads, operations: u64) {
+        let out = &mut self.bytes;
+        for (slot, contents) in loads.initial_after(self.written.loads) {
+            put_slot(out, slot);
+            put_compressed(out, contents.as_ref().map(Blob::to_vec).as_deref());
+            self.written.loads += 1;
         }
+        for (&operation, change) in loads.changes().range(self.written.operations.min(operations)..operations) {
+            out.push(EXTERNAL_CHANGE);
+            put_count(out, operation);
+            put_slot(out, &change.slot);
+            put_count(out, change.kept as u64);
+            put_compressed(out, change.added.as_deref());
+        }
+        self.written.operations = operations;
     }
 
     /// Adds a reload: of each file, only the stretch that the edit changed.
@@ -166,7 +179,7 @@ impl Timeline {
         for (name, new) in after {
             let old = before.get(name).and_then(Option::as_deref);
             put_bytes(out, name.as_bytes());
-            if self.known_files.insert(name.clone()) {
+            if self.written.known_files.insert(name.clone()) {
                 put_compressed(out, old);
             }
             let (old, new) = (old.unwrap_or_default(), new.as_deref().unwrap_or_default());
@@ -179,7 +192,7 @@ impl Timeline {
     }
 
     pub fn add_redraw(&mut self) {
-        self.add_eval(&Eval { code: Vec::new(), argument: REDRAW.into(), resumes: false });
+        self.bytes.push(REDRAW);
     }
 
     pub fn add_eval(&mut self, eval: &Eval) {
@@ -193,10 +206,12 @@ impl Timeline {
 #[derive(Default)]
 pub struct Summary {
     pub frames: u64,
-    pub loaded: Loaded,
+    pub loads: Loads,
     /// The files that were edited during the run, as they began and as they ended.
     pub first: Versions,
     pub last: Versions,
+    /// Whether it has edits or console lines.
+    pub has_code: bool,
     /// False if it was cut short.
     pub is_whole: bool,
 }
@@ -252,8 +267,10 @@ impl Playback {
         while let Some(entry) = rest.next_entry() {
             match entry {
                 Entry::Frame(..) => summary.frames += 1,
-                Entry::Loaded(slot, contents) => summary.loaded.push((slot, contents)),
-                Entry::Reload(_) | Entry::Eval(_) | Entry::Redraw => {}
+                Entry::Loaded(slot, contents) => summary.loads.add_initial(slot, contents),
+                Entry::ExternalChange(operation, change) => summary.loads.add_change(operation, change),
+                Entry::Reload(_) | Entry::Eval(_) => summary.has_code = true,
+                Entry::Redraw => {}
             }
         }
         Summary { is_whole: rest.bytes[rest.at..] == [END], first: rest.first, last: rest.latest, ..summary }
@@ -291,13 +308,22 @@ impl Playback {
                 FOCUS => Event::Focus(reader.byte()? != 0),
                 FULLSCREEN => Event::Fullscreen(reader.byte()? != 0),
                 _ if !events.is_empty() => return None,
-                LOADED_VALUE => break Entry::Loaded(Slot::Value(reader.bytes()?.into()), contents(&mut reader)?),
-                LOADED_FILE => break Entry::Loaded(Slot::File(reader.text()?), contents(&mut reader)?),
+                tag @ (LOADED_VALUE | LOADED_FILE) => {
+                    let slot = read_slot(tag, &mut reader)?;
+                    break Entry::Loaded(slot, reader.compressed()?.as_deref().map(Blob::from));
+                }
+                EXTERNAL_CHANGE => {
+                    let operation = reader.count()?;
+                    let slot = read_slot(reader.byte()?, &mut reader)?;
+                    let kept = reader.count()?.try_into().ok()?;
+                    break Entry::ExternalChange(operation, ExternalChange { slot, kept, added: reader.compressed()? });
+                }
+                REDRAW => break Entry::Redraw,
                 RELOAD => break Entry::Reload(self.read_reload(&mut reader)?),
                 EVAL => {
                     let (resumes, code) = (reader.byte()? != 0, reader.bytes()?.into());
                     let eval = Eval { resumes, code, argument: reader.bytes()?.into() };
-                    break if eval.code.is_empty() && eval.argument == REDRAW {
+                    break if eval.code.is_empty() && eval.argument == REDRAW_ARGUMENT {
                         Entry::Redraw
                     } else {
                         Entry::Eval(eval)
@@ -330,7 +356,24 @@ impl Playback {
 }
 
 fn starts_frame(bytes: &[u8]) -> bool {
-    bytes.first().is_some_and(|tag| !(LOADED_VALUE..=END).contains(tag))
+    bytes.first().is_some_and(|tag| !(LOADED_VALUE..=END).contains(tag) && ![REDRAW, EXTERNAL_CHANGE].contains(tag))
+}
+
+fn put_slot(out: &mut Vec<u8>, slot: &Slot) {
+    let (tag, name) = match slot {
+        Slot::Value(name) => (LOADED_VALUE, &name[..]),
+        Slot::File(name) => (LOADED_FILE, name.as_bytes()),
+    };
+    out.push(tag);
+    put_bytes(out, name);
+}
+
+fn read_slot(tag: u8, reader: &mut Reader) -> Option<Slot> {
+    match tag {
+        LOADED_VALUE => Some(Slot::Value(reader.bytes()?.into())),
+        LOADED_FILE => Some(Slot::File(reader.text()?)),
+        _ => None,
+    }
 }
 
 fn contents(reader: &mut Reader) -> Option<Option<Contents>> {
@@ -350,10 +393,15 @@ mod tests {
 
     fn sample() -> (Vec<u8>, Vec<Entry>) {
         let events = vec![Event::Button(3, true), Event::Mouse(-4.0, 0.25), Event::Text('é'), Event::Axis(1, -0.3)];
-        let (slot, value) = (Slot::Value(b"best".into()), Some(Contents::from(&b"42"[..])));
+        let (slot, value) = (Slot::Value(b"best".into()), Some(Blob::from(&b"42"[..])));
+        let change = ExternalChange { slot: Slot::File("log".into()), kept: 300, added: Some(b"more".into()) };
+        let mut loads = Loads::default();
+        loads.add_initial(slot.clone(), value.clone());
+        loads.add_change(4, change.clone());
         let eval = Eval { code: b"x = 1".into(), argument: Vec::new(), resumes: true };
         let mut timeline = Timeline::new(SEEDS);
-        timeline.add_loads(&vec![(slot.clone(), value.clone())]);
+        timeline.add_loads(&loads, 4);
+        timeline.add_loads(&loads, 5);
         timeline.add_frame(&events, FrameCheck::Checked(0xbeef));
         timeline.add_reload(&version("speed = 1 + 1"), &version("speed = 1 + 1 + 1"));
         timeline.add_frame(&[Event::Wheel(1.0)], FrameCheck::Failed);
@@ -362,6 +410,7 @@ mod tests {
         timeline.add_redraw();
         let entries = vec![
             Entry::Loaded(slot, value),
+            Entry::ExternalChange(4, change),
             Entry::Frame(events, FrameCheck::Checked(0xbeef)),
             Entry::Reload(version("speed = 1 + 1 + 1")),
             Entry::Frame(vec![Event::Wheel(1.0)], FrameCheck::Failed),

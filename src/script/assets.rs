@@ -1,12 +1,18 @@
 //! Loads an image, a font, a sound or a map from the game's files, within the limits.
 
-use std::cell::Cell;
+use std::{cell::Cell, path::Path};
+
+use serde_json::{Value, json};
 
 use super::{
     host::Host,
     vm::error::{NativeError, NativeResult},
 };
-use crate::{limits::Budget, storage::Contents};
+use crate::{
+    limits::Budget,
+    raster::{Image, Texture},
+    storage::{Contents, normalized},
+};
 
 struct Room<'a> {
     host: &'a Host,
@@ -36,4 +42,35 @@ pub fn load<T>(
         let message = format!("cannot load {path:?}: {why}");
         if room.has_run_out.get() { NativeError::OutOfMemory(message) } else { NativeError::Other(message) }
     })
+}
+
+/// The images that a font or a sprite sheet names.
+pub struct LinkedImages<'a> {
+    host: &'a Host,
+    asset: String,
+    /// The asset and its images, as a set for a script.
+    pub files: Value,
+    pub bytes: usize,
+}
+
+impl<'a> LinkedImages<'a> {
+    pub fn new(host: &'a Host, asset: &str) -> LinkedImages<'a> {
+        let asset = normalized(asset);
+        LinkedImages { host, files: json!({ &asset: true }), asset, bytes: 0 }
+    }
+
+    /// `path` is from the asset's folder.
+    pub fn load(&mut self, path: &str, budget: &dyn Budget) -> Result<Image, String> {
+        let name = normalized(&Path::new(&self.asset).with_file_name(path).to_string_lossy());
+        let contents = self.host.state.files.read(&name).map_err(|missing| missing.to_string())?;
+        let texture = Texture::decode(&contents, |width, height| {
+            budget.reserve_image(width, height)?;
+            self.bytes += 4 * width * height;
+            budget.reserve(self.bytes)
+        });
+        self.files[&name] = true.into();
+        let is_unsupported = [".tga", ".dds"].iter().any(|extension| name.to_lowercase().ends_with(extension));
+        let hint = if is_unsupported { "; choose PNG when you export it" } else { "" };
+        Ok(texture.map_err(|why| format!("cannot load {name:?}: {why}{hint}"))?.into())
+    }
 }

@@ -15,8 +15,13 @@ function entries.has_frames()
 end
 
 ---@return nil, number
-function entries.state_digest()
-  return nil, require "script.support.digest"()
+function entries.state_hash()
+  return nil, require("script.support.digest").hash()
+end
+
+---@return nil, string[]
+function entries.state_listing()
+  return nil, require("script.support.digest").listing()
 end
 
 ---@param changed table<string, boolean>

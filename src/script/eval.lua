@@ -1,5 +1,6 @@
 -- Runs a test's or the console's code inside a game.
 
+local check = require "script.support.check"
 local data = require "script.support.data"
 local heap = require "script.support.heap"
 local inspect = require("script.api.data").globals.carom.inspect
@@ -27,17 +28,38 @@ local function local_named(name)
   for _, file in ipairs(ordered.keys(run.locals)) do
     local closure = run.locals[file][name]
     if closure and first and not is_same_module(run.locals[first][name], closure) then
-      native.warn(string.format("%s is a local of both %s and %s; the test gets the first", name, first, file))
+      local problem = "%s is a local of both %s and %s; choose one, as in locals(%q).%s"
+      error(string.format(problem, name, first, file, first, name), 0)
     end
     first = first or closure and file
   end
   return first and run.locals[first][name]
 end
 
+-- The file-level locals of one file, as a table that can be read and assigned to.
+---@param file string
+---@return table
+local function locals_of(file)
+  local all = runs.current.locals
+  local closures = all[native.normalized(check.type("locals", 1, file, "string"))]
+  if not closures then
+    check.fail("locals", "the game has no file " .. check.shown(file) .. check.suggestion(file, all))
+  end
+  local function closure_of(name)
+    return closures[name] or check.fail("locals", string.format("%s has no local %s", file, check.shown(name)))
+  end
+  return setmetatable({}, {
+    __index = function(_, name) return (select(2, debug.getupvalue(closure_of(name), 1))) end,
+    __newindex = function(_, name, value) debug.setupvalue(closure_of(name), 1, value) end,
+    __metatable = "locals",
+  })
+end
+
 local scope = setmetatable({}, {
   __index = function(_, name)
     local closure = local_named(name)
     if closure then return (select(2, debug.getupvalue(closure, 1))) end
+    if name == "locals" and rawget(runs.current.env, name) == nil then return locals_of end
     return runs.current.env[name]
   end,
   __newindex = function(_, name, value)

@@ -61,6 +61,7 @@ end
 function game.frame()
   sightings.begin_frame(native.is_probing())
   local fault, update, draw = guard.run(play_frame)
+  timers.lateness = 0
   objects.free_dead()
   pace_collector()
   return fault, update or 0, draw or 0

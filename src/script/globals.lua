@@ -1,6 +1,7 @@
 -- Makes the globals for one run of the top level. Each run has its own copy of every library table.
 
 local check = require "script.support.check"
+local contents = require "script.support.contents"
 local native = require "script.vm.native"
 local packages = require "script.stdlib.package"
 local random = require "script.api.rng"
@@ -30,6 +31,21 @@ for _, file in ipairs(native.api_files) do
     -- `rng` wraps its functions, and has named them itself.
     if name ~= "rng" then check.name_all(name .. ".", functions, 0) end
   end
+end
+
+---@param prefix string
+---@param functions table
+local function name_functions(prefix, functions)
+  for key, fn in next, functions do
+    local name = prefix .. key
+    -- A function with two names goes by the first in the alphabet.
+    if type(fn) == "function" and name < (contents.names[fn] or "~") then contents.names[fn] = name end
+  end
+end
+
+name_functions("", standard.globals)
+for name, functions in next, libraries do
+  name_functions(name .. ".", functions)
 end
 
 -- Reading a name that is not there is an error only if it is a slip for one that is, so `if gfx.later then` works.
@@ -76,7 +92,6 @@ function globals.new_run()
     locals = {},
     timers = {},
     declared_timers = {},
-    timer_counts = {},
     bindings = {},
     buttons = {},
     is_starting = true,

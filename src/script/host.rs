@@ -19,14 +19,12 @@ use super::{
 use crate::{
     input::Asked,
     machine::Stream,
+    printable::{printable, printable_with_colors},
     storage::{Access, Contents, Store},
 };
 
 /// Voices that a reload's top level starts are never heard, and are numbered from here so as not to be taken for others.
 pub const FIRST_UNHEARD_VOICE: u64 = 1 << 52;
-
-/// Runs a script's top level and `init`, and returns the first title that it sets.
-pub type Trial = fn(Settings, Start) -> Option<String>;
 
 pub struct Host {
     pub settings: Rc<Settings>,
@@ -36,13 +34,14 @@ pub struct Host {
     /// All that the script has asked about, in any branch of time.
     pub asked: Asked,
     pub watchdog: Watchdog,
-    /// Where `pairs` first met a key that has no fixed order.
-    pub unordered_pairs: Option<String>,
+    /// `file:line: reason`, for the first call of each function whose result differs from run to run.
+    pub unrepeatable_calls: BTreeSet<String>,
+    /// The last warning about saved data, until the window has shown it.
+    pub save_notice: Option<String>,
     lua: WeakLua,
     /// What the script started from, which a reload's top level starts from again.
     start: Start,
     rerun: Rerun,
-    title: Title,
     warned: BTreeSet<String>,
 }
 
@@ -52,7 +51,6 @@ pub struct HostCopy {
     movers: Movers,
     probe: Probe,
     declared: Declared,
-    title: Title,
 }
 
 /// What is needed to run the top level again.
@@ -65,28 +63,19 @@ struct Rerun {
     proposed: Option<Declared>,
 }
 
-/// Saved data is kept under the title, so a script that loads before it has set one needs to know which it will set.
-#[derive(Clone)]
-struct Title {
-    trial: Trial,
-    /// What the trial found.
-    coming: Option<String>,
-    has_loaded_value: bool,
-}
-
 impl Host {
-    pub fn new(settings: Rc<Settings>, start: Start, lua: WeakLua, watchdog: Watchdog, trial: Trial) -> Host {
+    pub fn new(settings: Rc<Settings>, start: Start, lua: WeakLua, watchdog: Watchdog) -> Host {
         let state = State::new(&settings, start.seed, start.files.clone(), start.store.clone());
         Host {
             rerun: Rerun { declared: state.declared(), set_aside: None, proposed: None },
-            title: Title { trial, coming: None, has_loaded_value: false },
             settings,
             state,
             scratch: Scratch::default(),
             probe: Probe::default(),
             asked: Asked::default(),
             watchdog,
-            unordered_pairs: None,
+            unrepeatable_calls: BTreeSet::new(),
+            save_notice: None,
             lua,
             start,
             warned: BTreeSet::new(),
@@ -111,7 +100,6 @@ impl Host {
             movers: self.scratch.movers.clone(),
             probe: self.probe.clone(),
             declared: self.rerun.declared.clone(),
-            title: self.title.clone(),
         }
     }
 
@@ -120,7 +108,6 @@ impl Host {
         self.scratch.movers.clone_from(&copy.movers);
         self.probe.clone_from(&copy.probe);
         self.rerun.declared.clone_from(&copy.declared);
-        self.title.clone_from(&copy.title);
     }
 
     /// A start from the files and the saved data as they are now.
@@ -157,55 +144,33 @@ impl Host {
         }
     }
 
-    /// A silent trial, in the sandbox and with no saved data, tells which title the script will set.
-    fn foresee_title(&self) -> String {
-        let settings =
-            Settings { trust: false, is_reloadable: false, takes_checkpoints: false, ..(*self.settings).clone() };
-        let start = Start { store: Store::new(None, settings.limits), is_silent: true, ..self.start_from_here() };
-        self.watchdog.delegating(|| (self.title.trial)(settings, start)).unwrap_or_else(|| self.settings.title.clone())
-    }
-
-    pub fn note_loaded_value(&mut self) {
-        self.title.has_loaded_value = true;
-    }
-
-    /// Notes a title that the script sets, and warns if that parts what it saves from what it has loaded.
-    pub fn set_title(&mut self, title: &str) {
-        let before = self.title.coming.as_ref().filter(|_| self.state.first_title.is_none());
-        let is_moved = self.state.store.keeps_apart(before.unwrap_or(&self.state.config.title), title);
-        if is_moved && self.title.has_loaded_value && self.rerun.set_aside.is_none() {
-            self.warn("saved data is kept under the title, which has changed since carom.load was called".into());
-        }
-        self.state.first_title.get_or_insert_with(|| title.into());
-    }
-
     /// Runs work on the saved data, and shows the warnings that it leads to.
     pub fn with_store<R>(&mut self, work: impl FnOnce(&mut Store, Access) -> R) -> R {
-        let is_untitled = self.state.first_title.is_none() && self.state.config.title == self.settings.title;
-        let is_unknown = is_untitled && self.state.frame == 0 && self.title.coming.is_none();
-        let depends_on_title = || self.state.store.keeps_apart("a", "b");
-        if is_unknown && depends_on_title() {
-            self.title.coming = Some(self.foresee_title());
+        if let Some(backend) = self.state.store.active_backend().filter(|backend| backend.take_migration_request()) {
+            let start = self.start_from_here();
+            backend.migrate(&self.watchdog.delegating(|| (start.old_titles)(&self.settings, start, &self.state)));
         }
-        let title = &self.state.config.title;
-        let coming_title = self.title.coming.as_ref().filter(|coming| is_untitled && *coming != title);
-        let access = Access {
-            title: coming_title.unwrap_or(title),
-            earlier_title: coming_title.map(|_| title.as_str()),
-            may_write: !self.start.is_silent && self.rerun.set_aside.is_none(),
-        };
-        let result = work(&mut self.state.store, access);
-        for warning in self.state.store.take_warnings() {
-            self.warn(warning);
-        }
+        let is_live = !self.start.is_silent && self.rerun.set_aside.is_none();
+        let result = work(&mut self.state.store, if is_live { Access::Live } else { Access::Simulated });
+        self.show_save_warnings();
         result
+    }
+
+    pub fn show_save_warnings(&mut self) {
+        if self.start.is_silent {
+            return;
+        }
+        for warning in self.state.store.take_warnings() {
+            self.warn(warning.clone());
+            self.save_notice = Some(warning);
+        }
     }
 
     /// Shows a warning, unless this run has shown it before.
     pub fn warn(&mut self, text: String) {
         const MAX_REMEMBERED: usize = 10_000;
         if !self.warned.contains(&text) {
-            self.print(format!("warning: {text}\n").as_bytes(), Stream::Errors);
+            self.print(format!("warning: {}\n", printable(&text)).as_bytes(), Stream::Errors);
         }
         if self.warned.len() < MAX_REMEMBERED {
             self.warned.insert(text);
@@ -219,6 +184,10 @@ impl Host {
             Output::Captured(captured) if stream == Stream::Output => {
                 let room = MAX_CAPTURED.saturating_sub(captured.borrow().len());
                 captured.borrow_mut().extend(&text[..text.len().min(room)]);
+            }
+            _ if !self.settings.trust && self.settings.machine.is_terminal(stream) => {
+                let text = printable_with_colors(&String::from_utf8_lossy(text));
+                self.settings.machine.write(stream, text.as_bytes());
             }
             _ => self.settings.machine.write(stream, text),
         }

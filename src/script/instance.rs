@@ -16,14 +16,15 @@ use super::{
     settings::Settings,
     sources::{ENTRIES, FOR_TOOLS, LAYERS, Source},
     state::{Request, Start, State},
-    suspects::Suspects,
     vm::{
+        Vm,
         image::{Heap, Image},
         native::Natives,
         watchdog::Watchdog,
     },
 };
 use crate::{
+    footprint::Counted,
     input::{Asked, Event},
     machine::Machine,
     storage::Versions,
@@ -32,9 +33,7 @@ use crate::{
 pub struct Instance {
     settings: Rc<Settings>,
     entries: Table,
-    lua: Lua,
-    /// For a VM that can be copied. It closes the state, and so is dropped after the handles.
-    heap: Option<Heap>,
+    vm: Vm,
     /// Lua holds a pointer to it, so it is dropped after the state is closed.
     host: Rc<RefCell<Host>>,
 }
@@ -46,8 +45,9 @@ pub struct InstanceCopy {
 }
 
 impl InstanceCopy {
-    pub fn bytes(&self) -> usize {
-        self.image.bytes() + self.host.state.bytes
+    /// The bytes that it adds to a sum of copies.
+    pub fn count_bytes(&self, counted: &mut Counted) -> usize {
+        self.image.bytes() + self.host.state.footprint.count(counted)
     }
 
     pub fn has_picture(&self) -> bool {
@@ -80,22 +80,25 @@ pub struct Patched {
     pub fault: Option<Fault>,
 }
 
+/// The watchdog may touch a VM only while that runs, so it is disarmed however a call into the VM ends.
+struct DisarmOnDrop<'a>(&'a RefCell<Host>);
+
+impl Drop for DisarmOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.borrow().disarm();
+    }
+}
+
 /// mlua's own calls fail only for a lack of memory.
 fn from_mlua(error: mlua::Error) -> Fault {
     Fault::new(FaultKind::OutOfMemory, error)
-}
-
-fn first_title(settings: Settings, start: Start) -> Option<String> {
-    let trial = Instance::new(settings.into(), start).ok()?;
-    _ = trial.start();
-    trial.state().first_title.clone()
 }
 
 pub(super) fn new_host(lua: &Lua, settings: Rc<Settings>, start: Start) -> Rc<RefCell<Host>> {
     let name = start.files.path_of(&settings.main).display().to_string();
     let Settings { machine, limits, interrupt, on_stuck, .. } = (*settings).clone();
     let watchdog = Watchdog::new(lua.state(), machine, name, limits.max_seconds, interrupt, on_stuck);
-    Rc::new(RefCell::new(Host::new(settings, start, lua.weak(), watchdog, first_title)))
+    Rc::new(RefCell::new(Host::new(settings, start, lua.weak(), watchdog)))
 }
 
 pub(super) fn register_api<'a>(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Natives<'a> {
@@ -110,38 +113,38 @@ pub(super) fn register_api<'a>(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Nat
 
 impl Instance {
     pub fn new(settings: Rc<Settings>, start: Start) -> Result<Instance, Fault> {
-        let copyable = (settings.takes_checkpoints && !settings.trust).then(Heap::new).flatten();
-        // SAFETY: `ffi` and `debug` are for Carom's own Lua. Scripts run in an environment without them.
-        let plain = || (None, unsafe { Lua::unsafe_new() });
-        let (mut heap, lua) = copyable.map_or_else(plain, |(heap, lua)| (Some(heap), lua));
-        let host = new_host(&lua, settings.clone(), start);
+        let mut vm = Vm::new(settings.takes_checkpoints && !settings.trust);
+        let lua = vm.lua();
+        let host = new_host(lua, settings.clone(), start);
         let boot = || {
-            lua.register_module("script.registered", register_api(&lua, &host).finish()?)?;
+            lua.register_module("script.registered", register_api(lua, &host).finish()?)?;
             for source in own_sources().chain(FOR_TOOLS) {
-                preload(&lua, settings.machine, source)?;
+                preload(lua, settings.machine, source)?;
             }
             lua.globals().get::<Function>("require")?.call::<Table>("script.boot")
         };
         let entries = boot().map_err(from_mlua)?;
-        heap.as_mut().map(|heap| heap.seal(&lua)).transpose().map_err(from_mlua)?;
-        Ok(Instance { entries, lua, heap, host, settings })
+        vm.seal().map_err(from_mlua)?;
+        Ok(Instance { entries, vm, host, settings })
     }
 
     pub fn is_copyable(&self) -> bool {
-        self.heap.is_some()
+        self.vm.heap().is_some()
     }
 
     pub fn prepare_for_copy(&self) {
-        self.heap.iter().for_each(Heap::prepare_for_image);
+        if let Some(heap) = self.vm.heap() {
+            heap.prepare_for_image();
+        }
     }
 
     pub fn copy(&self, with_picture: bool) -> Option<InstanceCopy> {
-        Some(InstanceCopy { image: self.heap.as_ref()?.image()?, host: self.host().copy(with_picture) })
+        Some(InstanceCopy { image: self.vm.heap()?.image()?, host: self.host().copy(with_picture) })
     }
 
     /// Makes the instance what it was when one of its own copies was made. Returns false, and does nothing, if it cannot.
     pub fn put_back(&self, copy: &InstanceCopy) -> bool {
-        let is_done = self.heap.as_ref().is_some_and(|heap| heap.put_back(&copy.image));
+        let is_done = self.vm.heap().is_some_and(|heap| heap.put_back(&copy.image));
         if is_done {
             self.host_mut().put_back(&copy.host);
         }
@@ -188,9 +191,18 @@ impl Instance {
         self.host_mut().set_silent(is_silent);
     }
 
-    /// For a run that goes on from an earlier time, whose later saves are on the disk.
-    pub fn forget_what_is_stored(&self) {
-        self.host_mut().state.store.forget_what_is_stored();
+    /// For a run that goes on from an earlier time: takes back what it has saved since.
+    pub fn resume_saving(&self) {
+        let mut host = self.host_mut();
+        host.state.store.resume();
+        host.show_save_warnings();
+    }
+
+    /// What the player should be told about saved data.
+    pub fn take_save_notice(&self) -> Option<String> {
+        let mut host = self.host_mut();
+        let failure = host.state.store.active_backend().and_then(|backend| backend.failure());
+        failure.map(|failure| format!("not saved yet: {failure}")).or(host.save_notice.take())
     }
 
     /// Returns whether the screen will be painted.
@@ -215,8 +227,21 @@ impl Instance {
         self.host().lua_bytes()
     }
 
-    pub fn suspects(&self) -> Suspects {
-        Suspects::of(&self.host())
+    /// What the VM keeps ready for its next copy.
+    pub fn spare_bytes(&self) -> usize {
+        self.vm.heap().map_or(0, Heap::spare_bytes)
+    }
+
+    /// What it takes itself, apart from its copies.
+    pub fn bytes(&self) -> usize {
+        let state = self.state();
+        let screen_bytes = 4 * state.config.width * state.config.height;
+        self.vm.heap().map_or(0, Heap::capacity) + state.objects.bytes + screen_bytes
+    }
+
+    /// The calls that the script has made whose results differ from run to run, each on a new line.
+    pub fn unrepeatable_calls(&self) -> String {
+        self.host().unrepeatable_calls.iter().map(|line| format!("\n{line}")).collect()
     }
 
     /// Stores the files that the script has left open.
@@ -239,13 +264,14 @@ impl Instance {
 
     /// Calls an entry of `boot.lua`, which returns a fault or `nil`, and then its results.
     fn enter<R: FromLuaMulti>(&self, entries: &Table, name: &str, arguments: impl IntoLuaMulti) -> Result<R, Fault> {
+        let disarm = DisarmOnDrop(&self.host);
         let outcome = entries
             .get::<Function>(name)
             .and_then(|entry| entry.call::<(Option<Reported>, mlua::MultiValue)>(arguments));
-        self.host().disarm();
+        drop(disarm);
         match outcome.map_err(from_mlua)? {
             (Some(Reported(fault)), _) => Err(self.locate(fault)),
-            (None, results) => self.lua.unpack_multi(results).map_err(from_mlua),
+            (None, results) => self.vm.lua().unpack_multi(results).map_err(from_mlua),
         }
     }
 
@@ -257,9 +283,9 @@ impl Instance {
         arguments: impl IntoLuaMulti,
     ) -> Result<R, Fault> {
         let was_probing = std::mem::take(&mut self.host_mut().probe.is_on);
-        let mut arguments = self.lua.pack_multi(arguments).map_err(from_mlua)?;
+        let mut arguments = self.vm.lua().pack_multi(arguments).map_err(from_mlua)?;
         for word in [name, module] {
-            arguments.push_front(self.lua.pack(word).map_err(from_mlua)?);
+            arguments.push_front(self.vm.lua().pack(word).map_err(from_mlua)?);
         }
         let outcome = self.enter(&self.entries, "ask", arguments);
         self.host_mut().probe.is_on = was_probing;
@@ -335,15 +361,22 @@ impl Instance {
     }
 
     /// A hash of all that the script can reach, which is equal for games in the same state.
-    pub fn state_digest(&self) -> Result<f64, Fault> {
-        self.enter(&self.entries, "state_digest", ())
+    pub fn state_hash(&self) -> Result<f64, Fault> {
+        self.enter(&self.entries, "state_hash", ())
+    }
+
+    /// The path and the text of each plain value that the script can reach, to find where two states differ.
+    pub fn state_listing(&self) -> Vec<(String, String)> {
+        let texts: Vec<BString> = self.enter(&self.entries, "state_listing", ()).unwrap_or_default();
+        texts.as_chunks().0.iter().map(|[path, value]| (path.to_string(), value.to_string())).collect()
     }
 
     /// Takes up edited files. On failure the game, and its view of its files, is as it was.
     pub fn reload(&self, changes: &Versions) -> Result<Patched, Fault> {
         let edited = self.state().files.with_changes(changes);
         let before = std::mem::replace(&mut self.host_mut().state.files, edited);
-        let names = self.lua.create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(from_mlua)?;
+        let names =
+            self.vm.lua().create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(from_mlua)?;
         let outcome = self.enter::<(Table, Option<Reported>)>(&self.entries, "reload", names);
         self.host_mut().end_rerun();
         let (news, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
@@ -368,9 +401,13 @@ impl Instance {
         modules: &[Source],
         arguments: impl FnOnce(&Lua) -> mlua::Result<Table>,
     ) -> Result<R, Fault> {
+        assert!(!self.is_copyable(), "a VM that can be copied takes no more Rust functions");
         let load = || {
-            modules.iter().try_for_each(|source| preload(&self.lua, self.settings.machine, source))?;
-            Ok((self.lua.globals().get::<Function>("require")?.call::<Table>(modules[0].0)?, arguments(&self.lua)?))
+            modules.iter().try_for_each(|source| preload(self.vm.lua(), self.settings.machine, source))?;
+            Ok((
+                self.vm.lua().globals().get::<Function>("require")?.call::<Table>(modules[0].0)?,
+                arguments(self.vm.lua())?,
+            ))
         };
         let (entries, arguments) = load().map_err(from_mlua)?;
         self.enter(&entries, "main", arguments)

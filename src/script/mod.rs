@@ -12,6 +12,8 @@ mod looking;
 mod objects;
 mod probe;
 mod questions;
+#[cfg(not(target_family = "wasm"))]
+pub mod references;
 mod scopes;
 mod scratch;
 mod settings;
@@ -19,7 +21,6 @@ mod source;
 pub mod sources;
 mod state;
 mod state_copy;
-mod suspects;
 mod vm;
 pub mod watches;
 
@@ -31,6 +32,5 @@ pub use probe::Mark;
 pub use questions::Tracked;
 pub use settings::{Output, Settings};
 pub use source::{first_cdata_literal, is_word, tokens};
-pub use state::{Config, Request, Start};
-pub use suspects::Suspects;
+pub use state::{Config, Request, Start, State};
 pub use vm::watchdog::{Interrupt, STACK_BYTES};

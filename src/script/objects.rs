@@ -2,6 +2,7 @@
 
 use std::{
     cell::{RefCell, RefMut},
+    collections::BTreeSet,
     rc::Rc,
 };
 
@@ -70,7 +71,7 @@ kinds!(
 pub struct Objects {
     /// Each with the bytes that it is charged.
     slots: Slab<(Object, usize)>,
-    emitters: Vec<u32>,
+    emitters: BTreeSet<u32>,
     pub bytes: usize,
 }
 
@@ -83,7 +84,7 @@ impl Objects {
     pub fn add(&mut self, object: impl Kind, bytes: usize) -> usize {
         let id = self.slots.insert((object.wrap(), 0));
         if let Object::Emitter(_) = self.slots[id].0 {
-            self.emitters.push(id as u32);
+            self.emitters.insert(id as u32);
         }
         self.charge(id as u32, bytes);
         id
@@ -93,7 +94,7 @@ impl Objects {
         let Some((object, bytes)) = self.slots.try_remove(id as usize) else { return };
         self.bytes -= bytes;
         if let Object::Emitter(_) = object {
-            self.emitters.retain(|&emitter| emitter != id);
+            self.emitters.remove(&id);
         }
     }
 
@@ -140,13 +141,14 @@ impl Objects {
     }
 
     pub fn step_emitters(&mut self, dt: f64) {
-        for index in 0..self.emitters.len() {
-            let id = self.emitters[index];
+        let emitters = std::mem::take(&mut self.emitters);
+        for &id in &emitters {
             if let Ok(emitter) = self.get_mut::<Emitter>(id) {
                 emitter.step(dt);
                 let bytes = emitter.bytes();
                 self.charge(id, bytes);
             }
         }
+        self.emitters = emitters;
     }
 }

@@ -196,9 +196,12 @@ local function attempt_reload(changed)
   ---@type any
   local reload = { live = runs.current, fresh = globals.new_run(), changed = changed, lent = {}, assets = {} }
   reload.undo = new_undo()
+  local last_number = dialect.object_numbers[0]
   local fault = prepare(reload)
   if fault then
     reload.undo:restore()
+    -- A refused reload is not in the timeline, and so must not change what `tostring` gives later.
+    dialect.object_numbers[0] = last_number
     return fault
   end
   local news = {

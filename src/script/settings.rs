@@ -28,6 +28,8 @@ pub struct Settings {
     pub is_reloadable: bool,
     /// Whether the VM is to be one that can be copied. With `trust` it never is.
     pub takes_checkpoints: bool,
+    /// Whether each frame is rolled back and run again, and a difference is an error.
+    pub is_sync_test: bool,
     /// Whether anyone can see watches, or the locals of an error.
     pub has_tools: bool,
     /// Is set once any run of the game has read a pixel of the screen. From then on every frame has to be painted.

@@ -54,6 +54,20 @@ pub fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     std::iter::from_fn(next).filter(|(_, token)| !token[0].is_ascii_whitespace() && !token.starts_with(b"--"))
 }
 
+/// The text of each string in a script. Of the escapes, only `\\` is understood, which is enough for paths.
+pub fn string_literals(script: &[u8]) -> Vec<String> {
+    let text = plain_text(script);
+    let contents = |token: &[u8]| {
+        let token = String::from_utf8_lossy(token);
+        if let Some(rest) = token.strip_prefix(['"', '\'']) {
+            return Some(rest.strip_suffix(['"', '\''])?.replace(r"\\", r"\"));
+        }
+        let bracket = token.strip_prefix('[')?.find('[')? + 2;
+        Some(token.get(bracket..token.len().checked_sub(bracket)?)?.to_owned())
+    };
+    tokens(&text).filter_map(|(_, token)| contents(token)).collect()
+}
+
 /// The line and the text of the first numeral such as `1LL` or `2i`, which only LuaJIT has.
 pub fn first_cdata_literal(text: &[u8]) -> Option<(usize, String)> {
     let is_cdata = |token: &[u8]| {

@@ -41,9 +41,9 @@ pub const FOR_TOOLS: &[Source] = &[];
 
 /// The layers below the API, from the top down.
 pub const LAYERS: [&[Source]; 4] = [
-    sources!("script", "stdlib": "date" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
-    sources!("script", "reload": "likeness" "merge" "pairing" "snapshot" "swap" "undo"),
-    sources!("script", "support": "check" "contents" "data" "digest" "grid" "guard" "heap" "hints" "hits" "objects"
+    sources!("script", "stdlib": "date" "debug" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
+    sources!("script", "reload": "likeness" "merge" "pairing" "snapshot" "swap" "timer_pairing" "undo"),
+    sources!("script", "support": "check" "contents" "data" "digest" "grid" "guard" "heap" "hints" "hits" "next" "objects"
         "ordered" "runs" "shapes" "sightings" "targets" "vectors"),
-    sources!("script", "vm": "buffers" "dialect" "lua52" "luajit" "native" "stack"),
+    sources!("script", "vm": "buffers" "corrections" "dialect" "lua52" "luajit" "native" "stack"),
 ];

@@ -36,6 +36,8 @@ pub struct Start {
     pub store: Store,
     /// While simulating again, nothing is printed or written.
     pub is_silent: bool,
+    /// Finds the titles that earlier releases kept the game's saved data under.
+    pub old_titles: fn(&Settings, Start, &State) -> Vec<String>,
 }
 
 /// A clone shares all that `StateCopy` copies besides.
@@ -59,7 +61,7 @@ pub struct State {
     pub effects: Generator,
     /// The direction and the share of the camera's shake in this frame, once it has been asked for.
     pub shake: Option<(f64, f64)>,
-    /// The first title that the script has set.
+    /// The first title that the script has set, for `Start::old_titles`.
     pub first_title: Option<String>,
     pub request: Option<Request>,
     /// For the window, until that has taken it.

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     collide::World,
+    footprint::Footprint,
     raster::{Bitmap, Image, Texture},
     tilemap::Map,
 };
@@ -19,49 +20,70 @@ pub struct StateCopy {
     worlds: Vec<(Shared<World>, World)>,
     /// What the screen showed. A frame begins by clearing it, so most copies go without.
     pub picture: Option<Bitmap>,
-    /// Roughly what it takes. What it shares with others counts by its share.
-    pub bytes: usize,
+    pub footprint: Footprint,
 }
 
-/// A holder's share of something that takes that many bytes.
-fn share<T>(of: &Rc<T>, bytes: usize) -> usize {
-    bytes / Rc::strong_count(of)
-}
+/// Roughly what an entry of `Audio::played` takes.
+const PLAYED_BYTES: usize = 100;
 
 impl StateCopy {
     pub fn of(state: &State, with_picture: bool) -> StateCopy {
-        let picture = with_picture.then(|| state.graphics.screen().clone());
-        let bytes = picture.as_ref().map_or(0, |picture| 4 * picture.pixels.len()) + 100 * state.audio.played.len();
-        let (canvases, maps, worlds) = Default::default();
-        let mut copy = StateCopy { state: state.clone(), canvases, maps, worlds, picture, bytes };
+        let mut copy = StateCopy {
+            state: state.clone(),
+            canvases: Vec::new(),
+            maps: Vec::new(),
+            worlds: Vec::new(),
+            picture: with_picture.then(|| state.graphics.screen().clone()),
+            footprint: Footprint::default(),
+        };
+        copy.footprint.add(copy.picture.as_ref().map_or(0, |picture| 4 * picture.pixels.len()));
+        copy.footprint.add(PLAYED_BYTES * state.audio.played.len());
+        state.store.add_to(&mut copy.footprint);
         for (object, bytes) in state.objects.all() {
-            match object {
-                Object::Image(image) => copy.add_image(image),
-                Object::Emitter(emitter) => emitter.images().for_each(|image| copy.add_image(image)),
-                Object::Map(map) => copy.add_map(map),
-                Object::Tiles(tiles) => copy.add_map(&tiles.borrow().map),
-                Object::World(world) => copy.worlds.push((world.clone(), world.borrow().clone())),
-                _ => {}
-            }
-            copy.bytes += match object {
-                Object::Image(image) => share(&image.texture, *bytes),
-                Object::Map(map) => share(map, *bytes),
-                Object::Font(font) => share(font, *bytes),
-                Object::Mesh(mesh) => share(mesh, *bytes),
-                Object::Sound(sound) => share(sound, *bytes),
-                Object::Flow(flow) => share(flow, *bytes),
-                _ => *bytes,
-            };
+            copy.add_object(object, *bytes);
         }
         // The target can be painted on without being chosen again.
         state.graphics.target().texture.last_copy.forget();
         copy
     }
 
+    fn add_object(&mut self, object: &Object, bytes: usize) {
+        self.footprint.add(size_of::<Object>());
+        match object {
+            Object::Image(image) => self.add_image(image),
+            Object::Font(font) => self.footprint.add_shared(font, bytes),
+            Object::Mesh(mesh) => self.footprint.add_shared(mesh, bytes),
+            Object::Sound(sound) => self.footprint.add_shared(sound, bytes),
+            Object::Flow(flow) => self.footprint.add_shared(flow, bytes),
+            Object::Map(map) => {
+                self.footprint.add_shared(map, bytes);
+                self.add_map(map);
+            }
+            Object::Tiles(tiles) => {
+                self.footprint.add(bytes);
+                self.add_map(&tiles.borrow().map);
+            }
+            Object::Emitter(emitter) => {
+                self.footprint.add(bytes);
+                for image in emitter.images() {
+                    self.add_image(image);
+                }
+            }
+            Object::World(world) => {
+                self.footprint.add(bytes);
+                self.footprint.add_shared(world, bytes);
+                self.worlds.push((world.clone(), world.borrow().clone()));
+            }
+            _ => self.footprint.add(bytes),
+        }
+    }
+
     fn add_image(&mut self, Image { texture, .. }: &Image) {
+        let bytes = 4 * texture.bitmap.borrow().pixels.len();
+        self.footprint.add_shared(texture, bytes);
         if texture.is_canvas {
             let pixels = texture.last_copy.get_or_make(|| texture.bitmap.borrow().clone());
-            self.bytes += share(&pixels, 4 * pixels.pixels.len());
+            self.footprint.add_shared(&pixels, bytes);
             self.canvases.push((texture.clone(), pixels));
         }
     }
@@ -69,7 +91,7 @@ impl StateCopy {
     fn add_map(&mut self, shared: &Shared<Map>) {
         let map = shared.borrow();
         let contents = map.last_copy.get_or_make(|| map.clone());
-        self.bytes += share(&contents, 4 * map.cell_count() * map.layers.len());
+        self.footprint.add_shared(&contents, 4 * map.cell_count() * map.layers.len());
         self.maps.push((shared.clone(), contents));
         map.images().for_each(|image| self.add_image(image));
     }

@@ -10,7 +10,7 @@ use std::{
     sync::Arc,
 };
 
-use super::reason;
+use super::{Project, project::is_hidden, reason};
 use crate::{limits::Limits, machine::Machine, suggest::did_you_mean};
 
 pub type Contents = Arc<[u8]>;
@@ -20,7 +20,7 @@ pub type Versions = BTreeMap<String, Option<Contents>>;
 
 #[derive(Clone)]
 pub enum Origin {
-    Folder(PathBuf),
+    Folder(PathBuf, Project),
     Pack(Arc<Versions>),
 }
 
@@ -109,10 +109,18 @@ impl Files {
         self.first_bytes.get()
     }
 
+    /// A packed game has none.
+    pub fn project(&self) -> Option<&Project> {
+        match &self.origin {
+            Origin::Folder(_, project) => Some(project),
+            Origin::Pack(_) => None,
+        }
+    }
+
     /// Where a file is, as the user would write it from where the command was started.
     pub fn path_of(&self, name: &str) -> PathBuf {
         match &self.origin {
-            Origin::Folder(folder) if folder != Path::new(".") => folder.join(name),
+            Origin::Folder(folder, _) if folder != Path::new(".") => folder.join(name),
             _ => name.into(),
         }
     }
@@ -136,14 +144,20 @@ impl Files {
     /// The file as it is now, whatever is held.
     pub fn fetch(&self, name: &str) -> io::Result<Contents> {
         match &self.origin {
-            Origin::Folder(_) if self.is_in_wrong_case(name) => Err(io::ErrorKind::NotFound.into()),
-            Origin::Folder(_) => self.machine.read_file(&self.path_of(name), &self.limits).map(Contents::from),
+            Origin::Folder(_, project) => {
+                let path = self.path_of(name);
+                project.check(&path).map_err(io::Error::other)?;
+                if self.is_in_wrong_case(name) {
+                    return Err(io::ErrorKind::NotFound.into());
+                }
+                self.machine.read_file(&path, &self.limits).map(Contents::from)
+            }
             Origin::Pack(files) => files.get(name).cloned().flatten().ok_or(io::ErrorKind::NotFound.into()),
         }
     }
 
     /// Whether the name leads to a file only because this disk ignores letter case, as a pack and other systems do not.
-    fn is_in_wrong_case(&self, name: &str) -> bool {
+    pub fn is_in_wrong_case(&self, name: &str) -> bool {
         let other = if name == name.to_uppercase() { name.to_lowercase() } else { name.to_uppercase() };
         // Most such disks tell the true spelling here, which saves listing the folders.
         let is_in_doubt = self.machine.real_path(&self.path_of(&other)).is_some_and(|real| !real.ends_with(name));
@@ -179,8 +193,20 @@ impl Files {
     pub fn why_missing(&self, name: &str) -> String {
         match self.fetch(name) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => reason(&error),
+            _ if self.project().is_none() => {
+                let hint = did_you_mean(name, self.names_near(name));
+                format!("no such file in the packed game (to pack it, add the line !{name} to .caromignore){hint}")
+            }
             _ => format!("no such file{}", did_you_mean(name, self.names_near(name))),
         }
+    }
+
+    /// The files in a folder. Each name is from the game's folder.
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let name_in_folder = |name: &str| normalized(&Path::new(folder).join(name).to_string_lossy());
+        let mut names = self.names_near(&name_in_folder("file"));
+        names.retain(|name| *name == name_in_folder(name.rsplit('/').next().unwrap_or_default()));
+        names
     }
 
     /// The files in the folder that `name` points into, found whatever the letter case.
@@ -194,7 +220,11 @@ impl Files {
             let alike = names.into_iter().find(|name| name.eq_ignore_ascii_case(part));
             folder.push(alike.as_deref().unwrap_or(part.as_os_str()));
         }
-        self.listing(&folder).into_iter().map(|name| normalized(&folder.join(name).to_string_lossy())).collect()
+        if self.project().is_some_and(|project| project.check(&self.path_of(&folder.to_string_lossy())).is_err()) {
+            return Vec::new();
+        }
+        let visible = self.listing(&folder).into_iter().filter(|name| !is_hidden(name.as_ref()));
+        visible.map(|name| normalized(&folder.join(name).to_string_lossy())).collect()
     }
 
     /// Every file that the game has asked for, as the game has it.

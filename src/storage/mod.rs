@@ -2,7 +2,9 @@
 
 pub mod bytes;
 mod files;
+pub mod id;
 pub mod pack;
+mod project;
 mod saves;
 
 use std::{
@@ -11,7 +13,8 @@ use std::{
 };
 
 pub use files::{Contents, Files, Origin, Versions, normalized};
-pub use saves::{Access, Loaded, SaveFile, SaveStore, Slot, Store};
+pub use project::{Permissions, Project, is_hidden, repository_of};
+pub use saves::{Access, Blob, ExternalChange, Loads, SaveBackend, Slot, Store};
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -33,6 +36,9 @@ pub fn safe_name(text: &[u8]) -> String {
 /// An error's text without its "(os error 2)".
 pub fn reason(error: &io::Error) -> String {
     let text = error.to_string();
+    if error.get_ref().is_some_and(|cause| cause.is::<project::Refusal>()) {
+        return text;
+    }
     text.split(" (os error").next().unwrap_or(&text).to_lowercase()
 }
 

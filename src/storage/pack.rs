@@ -1,4 +1,4 @@
-//! A game's files, appended to an executable: the main file's name, the default title and each file, then a
+//! A game's files, appended to an executable: the main file's name, the default title, the limits and each file, then a
 //! trailer with their length, their XXH3 hash, a version byte and `CAROMPAK`.
 
 use std::io::{Cursor, Read, Seek, SeekFrom};
@@ -7,17 +7,20 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Versions,
-    bytes::{Reader, put_bytes, put_compressed},
+    bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
+    id::GameId,
 };
+use crate::limits::Limits;
 
 const MAGIC: [u8; 8] = *b"CAROMPAK";
-const VERSION: u8 = 1;
+const VERSION: u8 = 2;
 const TRAILER: usize = 25;
 
 #[derive(PartialEq, Debug)]
 pub struct Pack {
     pub main: String,
     pub title: String,
+    pub limits: Limits,
     pub files: Versions,
 }
 
@@ -26,12 +29,22 @@ impl Pack {
         let start = out.len();
         put_bytes(out, self.main.as_bytes());
         put_bytes(out, self.title.as_bytes());
+        put_limits(out, &self.limits);
         for (name, contents) in &self.files {
             put_bytes(out, name.as_bytes());
             put_compressed(out, contents.as_deref());
         }
         let (length, hash) = ((out.len() - start) as u64, xxh3_64(&out[start..]));
         out.extend([&length.to_le_bytes()[..], &hash.to_le_bytes(), &[VERSION], &MAGIC].concat());
+    }
+
+    /// A pack of the first version has no id, and goes by the text of its main file.
+    pub fn id(&self) -> GameId {
+        let file = self.files.get(&GameId::file_name(&self.main)).cloned().flatten();
+        let id = file.and_then(|file| GameId::parse(&file).ok());
+        id.unwrap_or_else(|| {
+            GameId::from_hash_of(self.files.get(&self.main).and_then(Option::as_deref).unwrap_or_default())
+        })
     }
 
     /// `None` if nothing is appended to the executable.
@@ -45,8 +58,8 @@ impl Pack {
             let (length, hash) = (u64::from_le_bytes(trailer.array()?), u64::from_le_bytes(trailer.array()?));
             file.seek(SeekFrom::Start(end.checked_sub(length)?)).ok()?;
             let mut body = vec![0; length as usize];
-            file.read_exact(&mut body).ok().filter(|()| xxh3_64(&body) == hash && trailer.byte() == Some(VERSION))?;
-            Pack::parse(&body)
+            file.read_exact(&mut body).ok().filter(|()| xxh3_64(&body) == hash)?;
+            Pack::parse(&body, trailer.byte()?)
         };
         unpack().map(Some).ok_or_else(|| "the game packed in this program is damaged".into())
     }
@@ -57,14 +70,44 @@ impl Pack {
         ends.find_map(|end| Pack::read(Cursor::new(&bytes[..end])).ok()?)
     }
 
-    pub fn parse(body: &[u8]) -> Option<Pack> {
+    fn parse(body: &[u8], version: u8) -> Option<Pack> {
         let mut reader = Reader(body);
-        let mut pack = Pack { main: reader.text()?, title: reader.text()?, files: Versions::new() };
+        let main = reader.text()?;
+        let title = reader.text()?;
+        let limits = match version {
+            1 => Limits::default(),
+            VERSION => read_limits(&mut reader)?,
+            _ => return None,
+        };
+        let mut pack = Pack { main, title, limits, files: Versions::new() };
         while !reader.0.is_empty() {
             pack.files.insert(reader.text()?, reader.compressed()?.map(Into::into));
         }
         Some(pack)
     }
+}
+
+fn put_limits(out: &mut Vec<u8>, limits: &Limits) {
+    let Limits { max_seconds, max_memory, max_image_size, max_points, max_particles, max_file_size, max_depth } =
+        *limits;
+    put_number(out, max_seconds);
+    for limit in [max_memory, max_image_size, max_points, max_particles, max_file_size, max_depth] {
+        put_count(out, limit as u64);
+    }
+}
+
+fn read_limits(reader: &mut Reader) -> Option<Limits> {
+    let max_seconds = reader.number()?;
+    let mut next = || usize::try_from(reader.count()?).ok();
+    Some(Limits {
+        max_seconds,
+        max_memory: next()?,
+        max_image_size: next()?,
+        max_points: next()?,
+        max_particles: next()?,
+        max_file_size: next()?,
+        max_depth: next()?,
+    })
 }
 
 #[cfg(test)]
@@ -77,7 +120,9 @@ mod tests {
         let files =
             [("main.lua", &b"print(1) print(1) print(1) print(1)"[..]), ("art/é.png", &[0, 255]), ("empty", &[])];
         let files = files.map(|(name, bytes)| (name.to_owned(), Some(bytes.into()))).into();
-        let (pack, mut program) = (Pack { main: "main.lua".into(), title: "Game".into(), files }, b"program".to_vec());
+        let limits = Limits { max_seconds: 0.5, max_points: 50_000, ..Limits::default() };
+        let pack = Pack { main: "main.lua".into(), title: "Game".into(), limits, files };
+        let mut program = b"program".to_vec();
         assert_eq!(Pack::read(Cursor::new(&program)), Ok(None));
         pack.append_to(&mut program);
         let (mut random, mut parsed) = (Generator::sfc32(1), 0);
@@ -89,8 +134,16 @@ mod tests {
                 Ok(None) => assert!(index >= program.len() - MAGIC.len()),
                 Err(_) => assert!(index >= 7),
             }
-            parsed += usize::from(Pack::parse(&damaged[7..damaged.len() - TRAILER]).is_some());
+            parsed += usize::from(Pack::parse(&damaged[7..damaged.len() - TRAILER], VERSION).is_some());
         }
         assert!((1..50_000).contains(&parsed));
+    }
+
+    #[test]
+    fn a_pack_of_the_first_version_opens() {
+        let bytes = include_bytes!("../../runtime-tests/fixtures/formats/version-1.pack");
+        let pack = Pack::read(Cursor::new(bytes)).unwrap().unwrap();
+        assert_eq!((pack.main.as_str(), pack.title.as_str(), pack.limits), ("main.lua", "old", Limits::default()));
+        assert_eq!(pack.files["main.lua"].as_deref(), Some(&b"print 'from version 1'\n"[..]));
     }
 }

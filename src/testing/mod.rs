@@ -22,10 +22,10 @@ use crate::{
     machine::Machine,
     runtime::Launch,
     script::{
-        Fault, Instance, Output, Reported, Start,
+        Fault, Instance, Output, Reported,
         sources::{Source, sources},
     },
-    storage::{Contents, Files, folder_of, normalized},
+    storage::{Contents, Files, Permissions, Project, folder_of, normalized},
 };
 
 /// The Lua that a suite's state has besides a game's. The first has the entry.
@@ -39,7 +39,8 @@ pub struct Options {
     pub has_colors: bool,
     pub filter: Option<String>,
     pub update: bool,
-    pub trust: bool,
+    pub sync_test: bool,
+    pub permissions: Permissions,
     pub limits: Limits,
     /// Is called once the report is finished, if a test is stuck where it cannot be stopped.
     pub exit: fn(),
@@ -65,14 +66,32 @@ fn lock(report: &SharedReport) -> MutexGuard<'_, Report> {
 /// Files, each as it was when read.
 pub type Used = BTreeMap<PathBuf, Option<Contents>>;
 
+/// A suite may also read below the folder that the command was run from, and busted's settings there.
+fn with_current_folder(machine: &dyn Machine, permissions: &Permissions) -> Permissions {
+    let mut permissions = permissions.clone();
+    permissions.allowed.push(".".into());
+    let settings = machine.real_path(Path::new(".")).map(|folder| folder.join(".busted"));
+    // A link could lead anywhere.
+    permissions.allowed.extend(settings.filter(|path| machine.real_path(path).as_ref() == Some(path)));
+    permissions
+}
+
+/// What a suite in this folder may read.
+pub fn suite_project(machine: &'static dyn Machine, folder: &Path, permissions: &Permissions) -> Project {
+    Project::new(machine, folder, &with_current_folder(machine, permissions))
+}
+
 impl Suite {
     fn folder(&self) -> &Path {
         folder_of(&self.path)
     }
 
-    /// A path that a test has given.
-    fn path_of(&self, path: &BString) -> PathBuf {
-        self.folder().join(normalized(&path.to_string()))
+    /// A path that a test has given, if the suite may read it.
+    fn path_of(&self, name: &BString) -> Result<PathBuf, String> {
+        let path = self.folder().join(normalized(&name.to_string()));
+        let project = suite_project(self.options.machine, self.folder(), &self.options.permissions);
+        project.check(&path).map_err(|refusal| format!("cannot read {name:?}: {refusal}"))?;
+        Ok(path)
     }
 
     /// The way from the suite's folder to the folder that the command was run from, if that is another one.
@@ -89,7 +108,6 @@ impl Suite {
         let report = self.report.clone();
         let suite = self.path.display().to_string();
         let exit = self.options.exit;
-        launch.settings.trust = self.options.trust;
         launch.settings.output = Output::Captured(self.printed.clone());
         launch.settings.on_stuck = Some(Arc::new(move |message| {
             lock(&report).finish_stuck(&suite, message);
@@ -108,13 +126,11 @@ impl Suite {
     }
 
     fn run(self: &Rc<Suite>) -> Result<(), Fault> {
-        let launch = self.adopt(Launch::of_path(self.options.machine, &self.path, self.options.limits)?);
-        let Launch { settings, seeds, files, store, is_silent, .. } = launch;
-        let (held, suite, report) = (files.at_start(), self.clone(), self.report.clone());
-        let vm = Instance::new(
-            settings.into(),
-            Start { seed: seeds.seed, time: seeds.start_time, files, store, is_silent },
-        )?;
+        let Options { machine, limits, ref permissions, .. } = self.options;
+        let launch =
+            self.adopt(Launch::of_path(machine, &self.path, limits, &with_current_folder(machine, permissions))?);
+        let (held, suite, report) = (launch.files.at_start(), self.clone(), self.report.clone());
+        let vm = Instance::new(launch.settings.clone().into(), launch.start())?;
         let outcome = vm.extend(MODULES, |lua| {
             let tools = sim::tools(lua, self, vm.delegate())?;
             tools.set("filter", self.options.filter.as_deref())?;

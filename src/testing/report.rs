@@ -2,6 +2,7 @@
 
 use crate::{
     machine::{Machine, Stream},
+    printable::printable,
     xml::escaped,
 };
 
@@ -42,7 +43,7 @@ fn on_one_line(text: &str) -> String {
 }
 
 fn prefixed(prefix: &str, text: &str) -> String {
-    text.lines().flat_map(|line| line.split('\r')).map(|line| format!("{prefix}{line}\n")).collect()
+    text.lines().flat_map(|line| line.split('\r')).map(|line| format!("{prefix}{}\n", printable(line))).collect()
 }
 
 /// Passed, failed and pending.

@@ -38,7 +38,7 @@ end
 ---@return Game
 local function start(name, source, is_path, options)
   check.type(name, 1, source, "string")
-  local given = check.options(name, 2, options, check.names "seed replay saves")
+  local given = check.options(name, 2, options, check.names "seed replay saves sync_test")
   local seed = seed_of(name, given.seed)
   local replay = check.optional(check.type, name, 'option "replay"', given.replay, nil, "string")
   local saves = {}
@@ -48,14 +48,17 @@ local function start(name, source, is_path, options)
   end
   started = started + 1
   if started % GAMES_BETWEEN_COLLECTIONS == 0 then collectgarbage() end
-  local handle = check.succeeded(name, module.tools.start(source, is_path, seed, replay, saves))
+  local settings = { is_path = is_path, seed = seed, replay = replay, saves = saves }
+  settings.sync_test = check.optional(check.type, name, 'option "sync_test"', given.sync_test, false, "boolean")
+  local handle = check.succeeded(name, module.tools.start(source, settings))
   return objects.new(kind, { handle = handle })
 end
 
 ---Starts a game, and runs it to the end of `init`. Paths are from the test's folder. With `replay`, each step takes
----its input from that recording, while it lasts. `saves` is what `carom.load` finds, by name.
+---its input from that recording, while it lasts. `saves` is what `carom.load` finds, by name. With `sync_test`,
+---each frame is rolled back and run again, and the first difference is an error.
 ---@param path string
----@param options { seed: number|string|nil, replay: string?, saves: table<string, any>? }?
+---@param options { seed: number|string|nil, replay: string?, saves: table<string, any>?, sync_test: boolean? }?
 ---@return Game
 function sim.load(path, options)
   return start("sim.load", path, true, options)
@@ -63,7 +66,7 @@ end
 
 ---Starts a game from its text.
 ---@param text string
----@param options { seed: number|string|nil, replay: string?, saves: table<string, any>? }?
+---@param options { seed: number|string|nil, replay: string?, saves: table<string, any>?, sync_test: boolean? }?
 ---@return Game
 function sim.source(text, options)
   return start("sim.source", text, false, options)

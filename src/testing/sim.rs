@@ -10,14 +10,14 @@ use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods
 use super::{
     Options, Suite,
     explore::{self, Quest},
-    snapshots,
+    snapshots, with_current_folder,
 };
 use crate::{
     audio::{Group, Settings},
     input::{Event, Input, names},
     runtime::{Game, Launch},
     script::Fault,
-    storage::{Slot, Store, Versions, normalized},
+    storage::{Loads, Slot, Versions, normalized},
 };
 
 /// Runs work outside the test's own time limit.
@@ -25,6 +25,15 @@ type Delegate = Rc<dyn Fn(&mut dyn FnMut())>;
 /// Values by name, in the format of saved data.
 type Saves = BTreeMap<BString, BString>;
 type SimResult<T = bool> = Result<T, String>;
+
+struct StartOptions {
+    /// Whether the source is a path, and not the game's text.
+    is_path: bool,
+    seed: u32,
+    replay: Option<BString>,
+    saves: Saves,
+    sync_test: bool,
+}
 
 struct Sim {
     game: Game,
@@ -65,21 +74,29 @@ pub(super) fn tools(
         };
         Ok(delegated(&own_delegate, || Sim::explore(&own_suite, &own_delegate, &path, &quest, lua)))
     };
-    let start = move |_: &Lua, (source, is_path, seed, replay, saves): (BString, bool, u32, Option<BString>, Saves)| {
-        Ok(delegated(&delegate, || Sim::start(&suite, &delegate, &source, is_path, seed, replay, saves)))
+    let start = move |_: &Lua, (source, options): (BString, Table)| {
+        let options = StartOptions {
+            is_path: options.get("is_path")?,
+            seed: options.get("seed")?,
+            replay: options.get("replay")?,
+            saves: options.get("saves")?,
+            sync_test: options.get("sync_test")?,
+        };
+        Ok(delegated(&delegate, || Sim::start(&suite, &delegate, &source, options)))
     };
     lua.create_table_from([("start", lua.create_function(start)?), ("explore", lua.create_function(explore)?)])
 }
 
 impl Sim {
     fn launch(suite: &Suite, source: &BString, is_path: bool) -> SimResult<Launch> {
-        let Options { machine, limits, .. } = suite.options;
+        let Options { machine, limits, ref permissions, .. } = suite.options;
         let mut launch = if is_path {
-            Launch::of_path(machine, &suite.path_of(source), limits)
+            let path = suite.path_of(source)?;
+            Launch::of_path(machine, &path, limits, permissions)
                 .map_err(text)
-                .inspect_err(|_| _ = suite.used.borrow_mut().insert(suite.path_of(source), None))?
+                .inspect_err(|_| _ = suite.used.borrow_mut().insert(path, None))?
         } else {
-            Launch::of_source(machine, source, suite.folder(), limits)
+            Launch::of_source(machine, source, suite.folder(), limits, &with_current_folder(machine, permissions))
         };
         launch.settings.is_reloadable = true;
         launch.settings.takes_checkpoints = true;
@@ -105,21 +122,20 @@ impl Sim {
         describe().map_err(|error| error.to_string())
     }
 
-    fn start(
-        suite: &Rc<Suite>,
-        delegate: &Delegate,
-        source: &BString,
-        is_path: bool,
-        seed: u32,
-        replay: Option<BString>,
-        saves: Saves,
-    ) -> SimResult<Sim> {
-        let (mut launch, limits) = (Sim::launch(suite, source, is_path)?, suite.options.limits);
+    fn start(suite: &Rc<Suite>, delegate: &Delegate, source: &BString, options: StartOptions) -> SimResult<Sim> {
+        let StartOptions { is_path, seed, replay, saves, sync_test } = options;
+        let mut launch = Sim::launch(suite, source, is_path)?;
         launch.seeds.seed = seed;
-        let saved = saves.into_iter().map(|(name, bytes)| (Slot::Value(name.into()), Some(bytes[..].into())));
-        launch.store = Store::of_recording(saved.collect(), limits);
+        if sync_test || suite.options.sync_test {
+            launch.enable_sync_test();
+        }
+        let mut loads = Loads::default();
+        for (name, bytes) in saves {
+            loads.add_initial(Slot::Value(name.into()), Some(bytes[..].into()));
+        }
+        launch.store = launch.store.replaying(loads);
         if let Some(path) = replay {
-            launch = launch.replaying(&suite.path_of(&path)).map_err(text)?;
+            launch = launch.replaying(&suite.path_of(&path)?, &suite.options.permissions).map_err(text)?;
         }
         let sim = Sim::new(Game::start(launch).map_err(text)?, suite, delegate);
         sim.game.check().map_err(text).map(|()| sim)

@@ -38,7 +38,7 @@ impl Map {
 
     /// Leaves out the objects that the script has taken, unless `with_taken`.
     pub fn draw(&self, painter: &mut Painter, layer: &Layer, time: f64, with_taken: bool) {
-        painter.with_blend(layer.blend, |painter| self.draw_contents(painter, layer, time, with_taken));
+        painter.with_blend_mode(layer.blend_mode, |painter| self.draw_contents(painter, layer, time, with_taken));
     }
 
     fn draw_contents(&self, painter: &mut Painter, layer: &Layer, time: f64, with_taken: bool) {
@@ -46,7 +46,8 @@ impl Map {
         if !visible.size().is_finite() {
             return;
         }
-        let drift = (visible.center() - self.parallax_origin) * (1.0 - layer.parallax);
+        // Tiled's editor adds the origin, although its manual subtracts it.
+        let drift = (visible.center() + self.parallax_origin) * (1.0 - layer.parallax);
         if let Some((image, repeats)) = &layer.picture {
             let local = visible.moved(-layer.offset - drift);
             let copies = |axis: usize| {

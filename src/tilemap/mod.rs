@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::{
     collide::{Aabb, Shape},
     last_copy::LastCopy,
-    raster::{Blend, Color, Image},
+    raster::{BlendMode, Color, Image},
 };
 
 /// A cell holds the index of its tile in `Map::kinds`, 0 for none, under these bits.
@@ -63,7 +63,7 @@ pub struct Layer {
     pub parallax: DVec2,
     pub tint: Color,
     /// In place of the painter's own.
-    pub blend: Option<Blend>,
+    pub blend_mode: BlendMode,
     pub visible: bool,
     pub one_way: bool,
     /// An image layer has this and no cells: its picture, and whether that repeats along each axis.
@@ -101,7 +101,7 @@ impl Layer {
             offset,
             parallax,
             tint: Color::WHITE,
-            blend: None,
+            blend_mode: BlendMode::Normal,
             visible: true,
             one_way: false,
             picture: None,

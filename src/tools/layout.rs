@@ -15,29 +15,31 @@ const LETTER_WIDTH: f64 = 6.0;
 pub struct Letterbox {
     pub(super) window: [usize; 2],
     pub(super) corner: [usize; 2],
-    pub(super) factor: usize,
+    /// A whole number, unless the picture has to shrink.
+    pub(super) factor: f64,
 }
 
 impl Default for Letterbox {
     fn default() -> Letterbox {
-        Letterbox { window: [0; 2], corner: [0; 2], factor: 1 }
+        Letterbox { window: [0; 2], corner: [0; 2], factor: 1.0 }
     }
 }
 
 impl Letterbox {
     pub fn new(picture: &Bitmap, width: usize, height: usize) -> Letterbox {
-        let factor = (width / picture.width).min(height / picture.height).max(1);
-        let corner =
-            [width.saturating_sub(picture.width * factor) / 2, height.saturating_sub(picture.height * factor) / 2];
+        let fit = (width.max(1) as f64 / picture.width as f64).min(height.max(1) as f64 / picture.height as f64);
+        let factor = if fit < 1.0 { fit } else { fit.floor() };
+        let margin = |room: usize, side: usize| room.saturating_sub((side as f64 * factor).round() as usize) / 2;
+        let corner = [margin(width, picture.width), margin(height, picture.height)];
         Letterbox { window: [width, height], corner, factor }
     }
 
     pub fn to_game(self, x: f64, y: f64) -> [f64; 2] {
-        [(x, self.corner[0]), (y, self.corner[1])].map(|(at, edge)| ((at - edge as f64) / self.factor as f64).floor())
+        [(x, self.corner[0]), (y, self.corner[1])].map(|(at, edge)| ((at - edge as f64) / self.factor).floor())
     }
 
     pub fn to_window(self, point: DVec2) -> DVec2 {
-        point * self.factor as f64 + DVec2::from_array(self.corner.map(|edge| edge as f64))
+        point * self.factor + DVec2::from_array(self.corner.map(|edge| edge as f64))
     }
 
     pub(super) fn size(&self) -> DVec2 {
@@ -67,5 +69,20 @@ impl Letterbox {
     pub(super) fn row(&self, index: usize, width: usize) -> Aabb {
         let width = width as f64 * LETTER_WIDTH * self.scale() + 2.0 * self.padding();
         Aabb::new(self.size().x - width, (index + 2) as f64 * self.line_height(), width, self.line_height())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_picture_that_does_not_fit_is_shrunk() {
+        let picture = Bitmap { width: 4, height: 2, pixels: (1..=8).collect() };
+        let letterbox = Letterbox::new(&picture, 2, 3);
+        assert_eq!(letterbox.to_game(1.5, 1.5), [3.0, 1.0]);
+        let mut frame = Bitmap::new(2, 3, 0);
+        frame.paste_shrunk(&picture, letterbox.factor, letterbox.corner[0], letterbox.corner[1]);
+        assert_eq!(frame.pixels, [0, 0, 6, 8, 0, 0]);
     }
 }

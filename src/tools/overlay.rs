@@ -45,11 +45,16 @@ impl Overlay {
         let (view, [width, height], [left, top]) = (&scene.view, letterbox.window, letterbox.corner);
         frame.width = width;
         frame.height = height;
-        if view.picture.pixels.len() * letterbox.factor.pow(2) != width * height || left + top > 0 {
+        let factor = letterbox.factor as usize;
+        if view.picture.pixels.len() * factor.pow(2) != width * height || left + top > 0 {
             frame.pixels.clear();
         }
         frame.pixels.resize(width * height, 0);
-        frame.paste_enlarged(&view.picture, letterbox.factor, left, top);
+        if factor > 0 {
+            frame.paste_enlarged(&view.picture, factor, left, top);
+        } else {
+            frame.paste_shrunk(&view.picture, letterbox.factor, left, top);
+        }
 
         let wrap = Some((letterbox.size().x - 4.0 * letterbox.padding()).max(1.0));
         let style = Style { font: &self.font, scale: letterbox.scale(), align: 0.0, wrap };

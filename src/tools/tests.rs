@@ -32,10 +32,10 @@ impl Rig {
         }
         let main = folder.path().join("main.lua");
         std::fs::write(&main, edit(std::fs::read_to_string(&main).unwrap())).unwrap();
-        let mut launch = Launch::of_path(&Desktop, folder.path(), Limits::default()).unwrap();
+        let permissions = crate::storage::Permissions { trust, ..Default::default() };
+        let mut launch = Launch::of_path(&Desktop, folder.path(), Limits::default(), &permissions).unwrap();
         let settings = &mut launch.settings;
         (settings.is_reloadable, settings.takes_checkpoints, settings.has_tools) = (true, true, true);
-        settings.trust = trust;
         launch.keeps_history = true;
         let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: true };
         let bench = Workbench::new(Player::new(Game::start(launch).unwrap(), options));

@@ -80,13 +80,14 @@ impl Drag {
     /// Fails with a reason, and what the file now holds.
     fn write(&self, player: &Player) -> Result<(), (String, Contents)> {
         let (Number { file, contents, .. }, files) = (&self.number, player.game().files());
-        let (path, now) = (files.path_of(file), files.fetch(file).ok());
-        if now.as_ref() != Some(contents) {
-            let reason = format!("{} has changed since it was read, so it is left as it is", path.display());
-            return Err((reason, now.unwrap_or_else(|| contents.clone())));
-        }
-        let outcome = player.game().settings().machine.rewrite_file(&path, &self.number.file_with(&self.applied));
-        outcome.map_err(|error| (cannot_write(&path, &error), contents.clone()))
+        let path = files.path_of(file);
+        let machine = player.game().settings().machine;
+        let reason = match machine.rewrite_file(&path, contents, &self.number.file_with(&self.applied)) {
+            Ok(true) => return Ok(()),
+            Ok(false) => format!("{} has changed since it was read, so it is left as it is", path.display()),
+            Err(error) => cannot_write(&path, &error),
+        };
+        Err((reason, files.fetch(file).unwrap_or_else(|_| contents.clone())))
     }
 }
 

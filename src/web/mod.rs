@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use crate::{
     limits::Limits,
+    storage::Permissions,
     testing::{Format, Options, run_suites},
 };
 
@@ -22,7 +23,8 @@ extern "C" fn carom_test(max_seconds: f64) -> bool {
         has_colors: false,
         filter: host::text("filter"),
         update: false,
-        trust: false,
+        sync_test: false,
+        permissions: Permissions::default(),
         limits: Limits { max_seconds, ..Limits::default() },
         exit: || {},
     };

@@ -11,7 +11,6 @@ use super::{
 use crate::{
     audio::Mixer,
     input::{Event, names, pads},
-    limits::Limits,
     machine::Machine,
     math::rng::seed_from_text,
     raster::Bitmap,
@@ -71,10 +70,9 @@ fn send(events: impl IntoIterator<Item = Event>) {
 
 fn launch(now: f64) -> Result<Launch, String> {
     let bytes = host::ask("game", "", &[]).unwrap_or_default();
-    let Pack { main, title, files } = Pack::read(Cursor::new(bytes))?.ok_or("this game's data is gone")?;
-    let limits = Limits::default();
+    let Pack { main, title, limits, files } = Pack::read(Cursor::new(bytes))?.ok_or("this game's data is gone")?;
     let mut launch = Launch::new(&Browser, Origin::Pack(files.into()), &main, title, limits);
-    launch.store = Store::new(Some(Rc::new(BrowserSaves)), limits);
+    launch.store = Store::new(Some(Rc::new(BrowserSaves::default())), limits);
     launch.keeps_history = true;
     match host::text("seed") {
         Some(seed) => launch.seeds.seed = seed_from_text(&seed),
@@ -119,6 +117,9 @@ extern "C" fn carom_show() {
     with_page(|page| {
         let fullscreen_request = page.player.take_fullscreen_request();
         let game = page.player.game();
+        if let Some(notice) = game.take_save_notice() {
+            host::tell("notice", &notice, &[]);
+        }
         let ((width, height), config) = (game.size(), game.config());
         let view = json!({
             "width": width,
@@ -173,7 +174,7 @@ extern "C" fn carom_recording() {
     });
 }
 
-/// The page is being closed.
+/// The page is being hidden or closed.
 #[unsafe(no_mangle)]
 extern "C" fn carom_close() {
     with_page(|page| page.player.close());

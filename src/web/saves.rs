@@ -1,48 +1,53 @@
-//! Saved data in the browser's storage, under the paths that it has on a disk.
+//! Saved data in the browser. `web/page/storage.js` keeps it, tries failed writes again, and tells the player of them.
 
-use std::{io, path::PathBuf};
+use std::{cell::Cell, io, path::PathBuf};
 
 use super::host;
-use crate::storage::{SaveFile, SaveStore, safe_name};
+use crate::storage::{SaveBackend, safe_name};
 
-/// When the storage is refused or full, the page tells the player. The game plays on, with what it saved in memory.
-pub struct BrowserSaves;
+#[derive(Default)]
+pub struct BrowserSaves {
+    has_asked_to_migrate: Cell<bool>,
+}
 
-impl SaveStore for BrowserSaves {
-    fn folder(&self, title: &str) -> PathBuf {
-        PathBuf::from("carom").join(safe_name(title.as_bytes()))
+impl SaveBackend for BrowserSaves {
+    fn path_of(&self, name: &str) -> PathBuf {
+        name.into()
     }
 
-    fn read(&self, file: &SaveFile) -> io::Result<Vec<u8>> {
-        host::ask("load", &file.path.to_string_lossy(), &[])
+    fn read(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
+        match host::ask("load", name, &[]) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            outcome => outcome.map(Some),
+        }
     }
 
-    fn prepare(&self, file: &SaveFile) -> io::Result<bool> {
-        Ok(self.read(file).is_ok_and(|contents| !contents.is_empty()))
-    }
-
-    fn replace(&self, file: &SaveFile, contents: &[u8]) -> io::Result<()> {
-        host::tell("save", &file.path.to_string_lossy(), contents);
+    fn check_writable(&self, _: &str) -> io::Result<()> {
         Ok(())
     }
 
-    fn append(&self, _: &SaveFile, _: usize, _: &[u8]) -> io::Result<bool> {
-        Ok(false)
-    }
-
-    fn remove(&self, file: &SaveFile) -> io::Result<()> {
-        host::tell("forget", &file.path.to_string_lossy(), &[]);
+    fn replace(&self, name: &str, contents: &[u8]) -> io::Result<()> {
+        host::tell("save", name, contents);
         Ok(())
     }
 
-    fn set_aside(&self, file: &SaveFile) -> io::Result<PathBuf> {
-        let numbered = |number| SaveFile {
-            folder: file.folder.clone(),
-            path: format!("{}.damaged-{number}", file.path.display()).into(),
-        };
-        let aside = (1..).map(numbered).find(|aside| self.read(aside).is_err()).expect("numbers do not run out");
-        self.replace(&aside, &self.read(file)?)?;
-        self.read(&aside).map_err(|_| io::Error::other("there is no room for a copy"))?;
-        self.remove(file).map(|()| aside.path)
+    fn append(&self, name: &str, added: &[u8]) -> io::Result<()> {
+        host::tell("append", name, added);
+        Ok(())
+    }
+
+    fn remove(&self, name: &str) -> io::Result<()> {
+        host::tell("remove", name, &[]);
+        Ok(())
+    }
+
+    fn take_migration_request(&self) -> bool {
+        !self.has_asked_to_migrate.replace(true) && host::text("needsMigration").is_some()
+    }
+
+    fn migrate(&self, titles: &[String]) {
+        for title in titles {
+            host::tell("migrate", &safe_name(title.as_bytes()), &[]);
+        }
     }
 }

@@ -1,6 +1,6 @@
 // Starts the game, runs it, and offers `carom` to automation.
 /* global Pacer, Player, display, element, lineWriter, listenToKeyboard, listenToPads, listenToPointer, loading */
-/* global speaker, storage */
+/* global SaveStorage, speaker, warnOfTemporaryStorage, watchForLeaving */
 
 (() => {
   const query = new URLSearchParams(location.search);
@@ -9,6 +9,8 @@
   let player;
   /** @type {ReturnType<typeof listenToPads>} */
   let pads;
+  const storage = new SaveStorage(`carom:${document.documentElement.dataset.game}`);
+  let resume = () => {};
   let rate = 60;
   let isRunning = true;
 
@@ -31,6 +33,7 @@
   function step(frames) {
     if (!isRunning) return;
     try {
+      resume();
       pads.poll();
       player.call("step", frames);
       speaker.feed(player);
@@ -45,16 +48,24 @@
   function listen() {
     pads = listenToPads(player);
     const devices = [listenToKeyboard(player, offerRecording), listenToPointer(player), pads];
+    const isFramed = window !== top;
     function releaseAll() {
       player.call("focus", false);
       devices.forEach((device) => device.forget());
+      element("prompt").hidden = !isFramed;
     }
+    function regainFocus() {
+      if (!document.hasFocus()) return;
+      player.call("focus", true);
+      element("prompt").hidden = true;
+    }
+    // Until a frame is clicked, keys go to the page around it.
+    if (isFramed && !document.hasFocus()) releaseAll();
     addEventListener("blur", releaseAll);
-    const regainFocus = () => document.hasFocus() && player.call("focus", true);
     addEventListener("focus", regainFocus);
     document.addEventListener("visibilitychange", () => (document.hidden ? releaseAll() : regainFocus()));
     document.addEventListener("fullscreenchange", reportFullscreen);
-    addEventListener("pagehide", () => player.call("close"));
+    resume = watchForLeaving(player, storage);
     element("download").addEventListener("click", offerRecording);
     setInterval(() => speaker.feed(player), 10);
   }
@@ -72,10 +83,12 @@
   async function start() {
     await loading.finish();
     const [wasm, ownLua, game] = await Promise.all(["wasm", "lua", "game"].map((name) => loading.take(name)));
+    await storage.open();
+    warnOfTemporaryStorage();
     const modules = JSON.parse(new TextDecoder().decode(ownLua));
     const printers = { output: lineWriter(console.log), errors: lineWriter(console.error) };
     player = await Player.load(wasm, {
-      ...storage,
+      ...storage.host,
       ownLua: (name) => modules[name],
       game: () => game,
       seed: () => query.get("seed") ?? (isManual ? "0" : undefined),
@@ -94,13 +107,14 @@
       },
     });
     player.call("start", Date.now() / 1000);
-    element("progress").hidden = true;
+    element("loading").hidden = true;
     listen();
     step(0);
     if (!isManual) run();
   }
 
   for (const type of ["keydown", "pointerdown", "pointerup"]) addEventListener(type, () => speaker.wake(), true);
+  element("restart").addEventListener("click", () => location.reload());
   const ready = start();
   ready.catch(fail);
   const carom = { ready, step: (frames = 1) => step(Math.max(0, frames)), checksum: () => player.request("checksum")?.[0] };

@@ -11,6 +11,8 @@
 class Player {
   /** @type {Record<string, (...numbers: (number | boolean)[]) => number>} */
   #exports = {};
+  /** @type {WebAssembly.Memory | undefined} */
+  #memory;
   /** The key, button or axis that the call under way is about. */
   #name = "";
   /** @type {[string, Uint8Array<ArrayBuffer>] | undefined} */
@@ -35,7 +37,10 @@ class Player {
     player.#exports = await new Promise((resolve, reject) => {
       instantiate({
         instantiateWasm(imports, take) {
-          WebAssembly.instantiate(compiled, imports).then(take, reject);
+          WebAssembly.instantiate(compiled, imports).then((instance) => {
+            player.#memory = Object.values(instance.exports).find((it) => it instanceof WebAssembly.Memory);
+            take(instance);
+          }, reject);
           return {};
         },
         ask(question, subject, bytes) {
@@ -61,6 +66,21 @@ class Player {
    */
   call(action, ...numbers) {
     return this.#exports[`_carom_${action}`](...numbers);
+  }
+
+  /**
+   * As `call`, but the player is then as it was before. Between calls, all of its state is in its memory.
+   * @param {string} action
+   */
+  callAndRestore(action) {
+    const memory = /** @type {WebAssembly.Memory} */ (this.#memory);
+    const before = new Uint8Array(memory.buffer).slice();
+    try {
+      this.call(action);
+    } finally {
+      // The allocator takes memory that it has not used yet for zeros.
+      new Uint8Array(memory.buffer).fill(0, before.length).set(before);
+    }
   }
 
   /**

@@ -97,6 +97,15 @@ const display = {
   },
 
   /**
+   * Ends the notice with a link that opens in a new tab.
+   * @param {string} textContent
+   * @param {string} href
+   */
+  addLink(textContent, href) {
+    element("notice").append(Object.assign(document.createElement("a"), { textContent, href, target: "_blank" }));
+  },
+
+  /**
    * Shows the error screen.
    * @param {string} problem
    * @param {boolean} hasRecording
@@ -105,7 +114,7 @@ const display = {
     if (!element("error").hidden) return;
     element("problem").textContent = problem;
     element("offer").hidden = !hasRecording;
-    element("progress").hidden = true;
+    element("loading").hidden = true;
     element("error").hidden = false;
   },
 };

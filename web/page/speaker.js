@@ -14,6 +14,9 @@ const speaker = {
 
   /** A browser allows sound only from the first key, click or touch on. */
   wake() {
+    // Without this, an iPhone whose ringer is off plays nothing.
+    const { audioSession } = /** @type {{ audioSession?: { type: string } }} */ (navigator);
+    if (audioSession) audioSession.type = "playback";
     this.context ??= new AudioContext({ sampleRate: this.RATE });
     if (this.context.state !== "running") this.context.resume().catch(() => {});
   },

@@ -3,32 +3,10 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { after, afterEach, test } from "node:test";
-import { GAMES, folder, isFirefox, launch, pack, packSource, root, until, write } from "./support.mjs";
+import { test } from "node:test";
+import { chromiumOnly, open } from "./browser.mjs";
+import { GAMES, folder, isFirefox, pack, packSource, root, until, write } from "./support.mjs";
 import { carom as command } from "./support.mjs";
-
-const browser = await launch();
-const pages = [];
-afterEach(() => Promise.all(pages.splice(0).map((page) => page.close())));
-after(() => browser.close());
-const chromiumOnly = { skip: isFirefox && "it needs Chromium's protocol" };
-
-// The page has `lines`, which is what it printed. `prepare` runs in it before its own scripts.
-async function open(address, prepare) {
-  const page = await browser.newPage();
-  pages.push(page);
-  page.lines = [];
-  page.on("console", (message) => page.lines.push(message.text()));
-  page.on("pageerror", (error) => page.lines.push(`uncaught: ${error.message}`));
-  page.heard = (line) => until(`${line} in ${page.lines}`, () => page.lines.includes(line));
-  page.step = (frames) => page.evaluate((frames) => carom.step(frames), frames);
-  page.shown = (id) => page.$eval(`#${id}`, (element) => (element.checkVisibility() ? element.textContent : ""));
-  await page.setViewport({ width: 1300, height: 740 });
-  if (prepare) await page.evaluateOnNewDocument(prepare);
-  await page.goto(address);
-  await page.evaluate(() => window.carom?.ready);
-  return page;
-}
 
 // Catches what the page offers as a download.
 function catchDownloads() {
@@ -44,11 +22,23 @@ async function takeDownload(page) {
   return name;
 }
 
+test("random programs and library calls print the same as on the desktop", async () => {
+  const game = path.join(root, "runtime-tests/fixtures/random");
+  const page = await open(`${pack(game)}?manual&seed=3`, () => {
+    window.printed = [];
+    console.log = (line) => window.printed.push(line);
+  });
+  await page.step(300);
+  const expected = command(game, "--headless", "--frames", "300", "--seed", "3").trimEnd().split("\n");
+  assert.ok(expected.length >= 3300);
+  assert.deepEqual(await page.evaluate(() => window.printed.join("\n").split("\n")), expected);
+});
+
 for (const name of GAMES) {
   test(`${name} plays with real keys and clicks, and its recording replays on the desktop`, async () => {
     const game = path.join(root, "scripts", name);
     const address = pack(game);
-    assert.ok(fs.statSync(new URL(address)).size < 3_500_000);
+    assert.ok(fs.statSync(new URL(address)).size < 4_000_000);
     const page = await open(`${address}?manual&seed=7`, catchDownloads);
     for (const key of [" ", "ArrowRight", "ArrowUp", "ArrowLeft", " ", "ArrowRight"]) {
       await page.keyboard.down(key);
@@ -65,7 +55,7 @@ for (const name of GAMES) {
     command(game, "--headless", "--replay", recording, "--verify");
     const load = `sim.load([[${game}]], { replay = [[${recording}]] })`;
     write("same_test.lua", `it("a", function() local game = ${load} game:finish() print(game:checksum()) end)`);
-    assert.match(command("test", "same_test.lua"), new RegExp(checksum));
+    assert.match(command("test", "same_test.lua", "--allow", game), new RegExp(checksum));
     assert.deepEqual(page.lines, []);
     fs.mkdirSync(path.join(root, "target/web"), { recursive: true });
     await page.screenshot({ path: path.join(root, `target/web/${path.parse(name).name}.png`) });
@@ -134,6 +124,37 @@ test("pads come and go", async () => {
   assert.equal(page.lines.join("|"), "pad2_a|pad2_left_trigger|stick -1|tick|no pad2_a|no pad2_left_trigger");
 });
 
+test("a pad of another layout has one stick, and a button that is held as the focus goes is not pressed again", async () => {
+  const page = await open(`${echo}?manual`, () => (navigator.getGamepads = () => window.pads ?? []));
+  await page.evaluate(() => {
+    const buttons = Array.from({ length: 9 }, (_, i) => ({ value: Number(i === 0 || i === 6) }));
+    const standard = { index: 1, connected: true, mapping: "standard", buttons: [], axes: [] };
+    window.pads = [{ index: 0, connected: true, mapping: "", buttons, axes: [0, 0, -1, -1] }, standard];
+    carom.step(1);
+    dispatchEvent(new Event("blur"));
+    carom.step(3);
+  });
+  await page.heard("no pad2_a");
+  assert.deepEqual(page.lines.filter((line) => line.includes("pad")), ["pad2_a", "no pad2_a"]);
+});
+
+test("a frame asks for a click, and has no focus before it", async () => {
+  const game = packSource("asking", `function update() if was ~= carom.focused() then was = carom.focused() print(was) end end`);
+  const page = await open(write("around.html", `<iframe src="${game}" width="640" height="360"></iframe>`));
+  await page.heard("false");
+  await page.frames()[1].waitForSelector("#prompt", { visible: true });
+  await page.mouse.click(100, 100);
+  await page.heard("true");
+  await page.frames()[1].waitForSelector("#prompt", { hidden: true });
+});
+
+test("the error screen can start the game again", async () => {
+  const page = await open(packSource("failing", `print "started" function update() error "no" end`));
+  await page.waitForSelector("#restart", { visible: true });
+  await page.click("#restart");
+  await until("a second start", () => page.lines.filter((line) => line === "started").length === 2);
+});
+
 test("a hidden tab pauses, and releases the keys", chromiumOnly, async () => {
   const page = await open(echo);
   await page.keyboard.down("KeyW");
@@ -157,22 +178,6 @@ test("in a frame that has no storage, it plays, says so, and does not scroll the
   await page.heard("1");
   await new Promise((resolve) => setTimeout(resolve, 300));
   assert.equal(await page.evaluate(() => scrollY), 0);
-});
-
-test("saved data lasts through a reload of the page, and a full storage is told of", async () => {
-  const source = `local runs = carom.load("runs", 0) + 1
-    carom.config { title = "Keeper" }
-    carom.save("runs", runs)
-    io.open("log.txt", "a"):write("é\\0", runs):close()
-    print(runs, #io.open("log.txt"):read "*a")
-    function update() carom.save("runs", ("x"):rep(2e7)) print "still playing" end`;
-  const page = await open(`${packSource("keeper", source)}?manual`);
-  await page.heard("1\t4");
-  await page.step(1);
-  await page.heard("still playing");
-  assert.match(await page.shown("notice"), /storage is full/);
-  await page.reload();
-  await page.heard("2\t8");
 });
 
 test("sound begins at the first key, and music loops with no gap", async () => {

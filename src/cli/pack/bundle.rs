@@ -1,8 +1,8 @@
 //! A macOS bundle. The game is a file in its resources, since `codesign` refuses a program with data on its end.
 
-use std::{io, path::Path, process::Command};
+use std::{io, path::Path};
 
-use super::runtime::Runtime;
+use super::runtime::{Runtime, sign_ad_hoc};
 use crate::{
     desktop::{
         disk::{write_atomically, write_program},
@@ -27,6 +27,7 @@ fn description(name: &str) -> String {
   <key>CFBundleShortVersionString</key><string>1.0</string>
   <key>CFBundleVersion</key><string>1</string>
   <key>LSApplicationCategoryType</key><string>public.app-category.games</string>
+  <key>LSMinimumSystemVersion</key><string>11.0</string>
   <key>NSHighResolutionCapable</key><true/>
   <key>{BUNDLE_KEY}</key><true/>
 </dict>
@@ -44,12 +45,13 @@ pub fn write(bundle: &Path, runtime: &Runtime, pack: &Pack) -> io::Result<()> {
     write_program(&bundle.join("Contents/MacOS").join(&*name), &runtime.bytes)
 }
 
-/// macOS calls a downloaded bundle damaged unless it has at least this signature, which needs no account.
+/// macOS calls a downloaded bundle damaged unless it is signed.
 pub fn sign(bundle: &Path) {
-    let mut codesign = Command::new("/usr/bin/codesign");
-    codesign.args(["--force", "--sign", "-"]).arg(Path::new(".").join(bundle));
-    if !codesign.output().is_ok_and(|ran| ran.status.success()) {
-        let command = format!("codesign --force --sign - {}", shell_word(bundle));
+    if !sign_ad_hoc(bundle) {
+        let mut command = format!("codesign --force --sign - {}", shell_word(bundle));
+        if cfg!(windows) {
+            command = format!("chmod -R +x {} && {command}", shell_word(bundle));
+        }
         terminal::warn(format_args!(
             "macOS will call this bundle damaged until it is signed. On a Mac, run: {command}"
         ));

@@ -1,96 +1,303 @@
-//! Which of a game's files are packed.
+//! Which files are packed.
+//!
+//! 1. A game that is a folder's `main.lua` starts from that folder's files, and any other game from its one file.
+//! 2. `.caromignore` can add more, and the game is started once, to see what it reads.
+//! 3. Each packed script, map and font is searched for the names of other files, until no more turn up.
+//!
+//! Steps 2 and 3 never bring in a file that is hidden or ignored. If the game asks for one by name, packing stops.
 
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use walkdir::WalkDir;
 
-use super::page::is_page;
+use super::{
+    page::is_page,
+    rules::{IGNORE_FILE, Rules, Verdict},
+};
 use crate::{
     cli::test::is_suite,
     desktop::{
-        Desktop,
-        disk::files_below,
+        disk::read_limited,
         packed::{is_bundle, is_packed_executable},
-        terminal,
     },
-    runtime::{Game, Launch},
-    storage::{Files, Origin, Versions, normalized, pack::Pack, plain_text, reason},
+    limits::Limits,
+    script::references::{self, Reference, is_absolute},
+    storage::{Contents, Files, Project, Versions, normalized, reason},
+    tilemap::tiled::find_project,
 };
 
-const IGNORE_FILE: &str = ".caromignore";
+const BACKUP_ENDINGS: [&str; 7] = ["~", ".bak", ".orig", ".swp", ".swo", ".tmp", "#"];
 
-/// Whether `carom pack` wrote this, or the bundle that it lies in.
-pub fn is_packed(path: &Path) -> bool {
-    let is_in_bundle = path.ancestors().any(|folder| folder.extension().is_some() && is_bundle(folder));
-    is_in_bundle || path.is_file() && (is_page(path) || is_packed_executable(path))
+pub struct Selection {
+    pub included: Versions,
+    /// Each with the reason. A folder's name ends in a slash.
+    pub left_out: BTreeMap<String, &'static str>,
 }
 
-/// The patterns of the game's `.caromignore`, which are git's.
-fn read_ignored(files: &Files) -> Result<Gitignore, String> {
-    let path = files.path_of(IGNORE_FILE);
-    let text = match files.fetch(IGNORE_FILE) {
-        Ok(bytes) => plain_text(&bytes),
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Vec::new(),
-        Err(error) => return Err(format!("cannot read {}: {}", path.display(), reason(&error))),
-    };
-    let mut patterns = GitignoreBuilder::new(".");
-    for (line, number) in String::from_utf8_lossy(&text).lines().zip(1..) {
-        patterns.add_line(None, line).map_err(|error| format!("{}:{number}: {error}", path.display()))?;
+#[derive(Debug, thiserror::Error)]
+pub enum SelectionError {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error(
+        "{asker} {name}, which is {why}, so nothing was packed. If everyone who gets the game may see that file, add \
+         the line !{name} to {IGNORE_FILE}"
+    )]
+    Excluded { asker: String, name: String, why: &'static str },
+    #[error(
+        "the game reads {0} by its absolute path, which no player has, so nothing was packed. Copy the file into the \
+         game's folder, and read it from there"
+    )]
+    Absolute(String),
+}
+
+impl From<String> for SelectionError {
+    fn from(problem: String) -> SelectionError {
+        SelectionError::Unreadable(problem)
     }
-    patterns.build().map_err(|error| format!("{}: {error}", path.display()))
 }
 
-/// As in git, nothing brings back a file whose folder is left out.
-fn is_ignored(ignored: &Gitignore, name: &str) -> bool {
-    let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]).filter(|folder| !folder.ends_with(".."));
-    folders.any(|folder| ignored.matched(folder, true).is_ignore()) || ignored.matched(name, false).is_ignore()
+/// Which of a folder's files a walk takes.
+#[derive(Clone, Copy, PartialEq)]
+enum Walk<'a> {
+    /// Those whose path from the folder starts with the text.
+    StartingWith(&'a str),
+    OnlyAdded,
 }
 
-/// The game's whole folder, since a script may load any of it later; but no tests, snapshots, recordings or packed games.
-fn folder_contents(files: &Files, ignored: &Gitignore) -> Result<Versions, String> {
-    let (folder, mut contents) = (files.path_of("."), Versions::new());
-    for path in files_below(&folder)? {
-        let name = normalized(&path.strip_prefix(&folder).unwrap_or(&path).to_string_lossy());
-        let is_for_testing =
-            is_suite(&path) || name.ends_with(".rec") || name.split('/').any(|part| part == "snapshots");
-        if !is_for_testing && !is_ignored(ignored, &name) && !is_packed(&path) {
-            let bytes =
-                files.fetch(&name).map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?;
-            contents.insert(name, Some(bytes));
+struct Selector<'a> {
+    files: &'a Files,
+    /// What the game could read without `--trust`.
+    project: &'a Project,
+    main: &'a str,
+    limits: Limits,
+    rules: Rules,
+    selection: Selection,
+    /// Included files that have yet to be searched for names.
+    unsearched: Vec<String>,
+    followed: BTreeSet<Reference>,
+}
+
+/// Whether `carom pack` wrote this file or bundle.
+pub fn is_packed(path: &Path) -> bool {
+    if path.is_dir() { is_bundle(path) } else { path.is_file() && (is_page(path) || is_packed_executable(path)) }
+}
+
+/// Why a file or a folder is no part of a game, unless the game asks for it.
+fn why_not_part_of_a_game(path: &Path, is_folder: bool) -> Option<&'static str> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_test = if is_folder { name == "snapshots" } else { is_suite(path) };
+    if is_packed(path) {
+        Some("a packed game")
+    } else if is_folder && path.join("CACHEDIR.TAG").exists() {
+        Some("a build folder")
+    } else if is_test {
+        Some("a test")
+    } else if !is_folder && name.ends_with(".rec") {
+        Some("a recording")
+    } else {
+        BACKUP_ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some("a backup")
+    }
+}
+
+/// `files` are those of the game once it has started.
+pub fn select(files: &Files, project: &Project, main: &str, limits: Limits) -> Result<Selection, SelectionError> {
+    let mut selector = Selector {
+        files,
+        project,
+        main,
+        limits,
+        rules: Rules::read(&files.path_of("."))?,
+        selection: Selection { included: Versions::new(), left_out: BTreeMap::new() },
+        unsearched: Vec::new(),
+        followed: BTreeSet::new(),
+    };
+    for (name, contents) in files.held() {
+        let Some(contents) = contents else { continue };
+        if is_absolute(&name) {
+            return Err(SelectionError::Absolute(name));
+        }
+        if name != main {
+            selector.refuse_if_excluded(&name, "as it starts, the game reads")?;
+        }
+        selector.include(name, contents);
+    }
+    selector.walk("", if main == "main.lua" { Walk::StartingWith("") } else { Walk::OnlyAdded })?;
+    while let Some(name) = selector.unsearched.pop() {
+        selector.search(&name)?;
+    }
+    let Selection { included, left_out } = &mut selector.selection;
+    left_out.retain(|name, _| !included.contains_key(name));
+    for (name, why) in left_out.iter_mut().filter(|(name, _)| name.ends_with('/')) {
+        if included.range(name.clone()..).next().is_some_and(|(file, _)| file.starts_with(name)) {
+            *why = "all but the files above";
         }
     }
-    Ok(contents)
+    Ok(selector.selection)
 }
 
-/// Starts a game in silence, and tells of its error if it has one.
-fn try_out(mut launch: Launch, trust: bool) -> Option<Game> {
-    launch.settings.trust = trust;
-    launch.is_silent = true;
-    Game::ready(launch).inspect_err(|fault| terminal::tell(fault)).ok()
-}
-
-pub fn listing(files: &Versions) -> String {
-    let sizes = || files.iter().map(|(name, contents)| (name, contents.as_ref().map_or(0, |bytes| bytes.len())));
-    let lines: String =
-        sizes().map(|(name, size)| format!("{size:>10}  {}\n", name.replace(char::is_control, "?"))).collect();
-    format!("{lines}{:>10}  bytes in {} files\n", sizes().map(|(_, size)| size).sum::<usize>(), files.len())
-}
-
-/// The pack, and the title that the game sets. `None` if the game does not start, which has then been told.
-pub fn gather(launch: Launch, trust: bool) -> Result<Option<(Pack, String)>, String> {
-    let (ignored, limits) = (read_ignored(&launch.files)?, launch.settings.limits);
-    // Starting the game finds a broken script, and the files that it loads from outside its folder.
-    let Some(game) = try_out(launch, trust) else { return Ok(None) };
-    let loaded = game.files().held().into_iter().filter(|(_, contents)| contents.is_some());
-    let (left_out, kept): (Versions, Versions) = loaded.partition(|(name, _)| is_ignored(&ignored, name));
-    let mut files = folder_contents(&game.files(), &ignored)?;
-    files.extend(kept);
-    let pack = Pack { main: game.settings().main.clone(), title: game.settings().title.clone(), files };
-    let packed = Launch::new(&Desktop, Origin::Pack(pack.files.clone().into()), &pack.main, pack.title.clone(), limits);
-    if !left_out.is_empty() && try_out(packed, trust).is_none() {
-        let names = left_out.into_keys().collect::<Vec<_>>().join(", ");
-        terminal::tell(format_args!("carom: the game does not start without what {IGNORE_FILE} leaves out: {names}"));
-        return Ok(None);
+impl Selector<'_> {
+    fn include(&mut self, name: String, contents: Contents) {
+        if !self.selection.included.contains_key(&name) {
+            self.unsearched.push(name.clone());
+            self.selection.included.insert(name, Some(contents));
+        }
     }
-    Ok(Some((pack, game.config().title.clone())))
+
+    fn read_and_include(&mut self, name: String) -> Result<(), String> {
+        if !self.selection.included.contains_key(&name) {
+            let path = self.files.path_of(&name);
+            let bytes = read_limited(&path, &self.limits);
+            self.include(
+                name,
+                bytes.map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?.into(),
+            );
+        }
+        Ok(())
+    }
+
+    fn refuse_if_excluded(&self, name: &str, asker: &str) -> Result<(), SelectionError> {
+        match self.rules.judge(name, false)? {
+            Verdict::Excluded(why) => Err(SelectionError::Excluded { asker: asker.into(), name: name.into(), why }),
+            _ => Ok(()),
+        }
+    }
+
+    fn is_outside(&self, name: &str) -> bool {
+        self.project.is_outside(&self.files.path_of(name))
+    }
+
+    fn is_file(&self, name: &str) -> bool {
+        self.exists(name) && self.files.path_of(name).is_file()
+    }
+
+    fn search(&mut self, name: &str) -> Result<(), SelectionError> {
+        let contents = self.selection.included[name].clone().unwrap_or_default();
+        if name.ends_with(".lua") || name == self.main {
+            for reference in references::in_script(&contents) {
+                if !self.followed.contains(&reference) {
+                    self.follow(&reference, name)?;
+                    self.followed.insert(reference);
+                }
+            }
+        }
+        let is_map = [".tmx", ".tmj", ".json"].iter().any(|extension| name.to_lowercase().ends_with(extension));
+        let tiled_project = if is_map { find_project(name, self.files) } else { None };
+        for other in references::in_asset(name, &contents).into_iter().chain(tiled_project) {
+            if self.is_file(&other)
+                && !self.is_outside(&other)
+                && !matches!(self.rules.judge(&other, false)?, Verdict::Excluded(_))
+            {
+                self.read_and_include(other)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The letter case must be right, even on a disk that ignores it.
+    fn exists(&self, name: &str) -> bool {
+        self.files.path_of(name).exists() && !self.files.is_in_wrong_case(name)
+    }
+
+    fn follow(&mut self, reference: &Reference, script: &str) -> Result<(), SelectionError> {
+        let names: Vec<&String> = reference.names.iter().filter(|name| self.exists(name)).collect();
+        if names.is_empty() {
+            for (folder, start) in &reference.prefixes {
+                if self.exists(folder) && self.files.path_of(folder).is_dir() && !self.is_outside(folder) {
+                    self.walk(folder, Walk::StartingWith(start))?;
+                }
+            }
+        }
+        for name in names {
+            let path = self.files.path_of(name);
+            if self.selection.included.contains_key(name) {
+                continue;
+            }
+            if self.is_outside(name) {
+                self.selection.left_out.insert(name.clone(), "outside the project; --allow adds it");
+            } else if path.is_dir() {
+                self.walk(name, Walk::StartingWith(""))?;
+            } else if path.is_file() && !is_packed(&path) {
+                self.refuse_if_excluded(name, &format!("{script} names"))?;
+                self.read_and_include(name.clone())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn why_left_out(
+        &self,
+        name: &str,
+        is_folder: bool,
+        depth: usize,
+        walk: Walk,
+    ) -> Result<Option<&'static str>, String> {
+        if self.is_outside(name) {
+            return Ok(Some("a link out of the project"));
+        }
+        let path = self.files.path_of(name);
+        Ok(match self.rules.judge(name, is_folder)? {
+            Verdict::Excluded(why) => Some(why),
+            Verdict::Added => is_packed(&path).then_some("a packed game"),
+            Verdict::Neutral if walk == Walk::OnlyAdded => Some("not named by the game"),
+            Verdict::Neutral if depth == 0 => None,
+            Verdict::Neutral => why_not_part_of_a_game(&path, is_folder),
+        })
+    }
+
+    fn walk(&mut self, folder: &str, walk: Walk) -> Result<(), String> {
+        let top = self.files.path_of(&format!("./{folder}"));
+        let mut entries = WalkDir::new(&top).follow_links(true).min_depth(usize::from(folder.is_empty())).into_iter();
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
+                // A link that leads nowhere or in a circle, or a folder that the game has no need of.
+                Err(error) if error.path().is_some_and(Path::is_symlink) || walk == Walk::OnlyAdded => continue,
+                Err(error) => return Err(error.to_string()),
+            };
+            let below = entry.path().strip_prefix(&top).unwrap_or(entry.path()).to_string_lossy();
+            let name = normalized(&format!("./{folder}/{below}"));
+            let is_folder = entry.file_type().is_dir();
+            let is_wanted =
+                !matches!(walk, Walk::StartingWith(start) if entry.depth() > 0 && !below.starts_with(start));
+            let why = if is_wanted { self.why_left_out(&name, is_folder, entry.depth(), walk)? } else { None };
+            if is_folder && (!is_wanted || why.is_some()) {
+                entries.skip_current_dir();
+            }
+            if let Some(why) = why {
+                self.leave_out(name, is_folder, why)?;
+            } else if is_wanted && entry.file_type().is_file() {
+                self.read_and_include(name)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn leave_out(&mut self, name: String, is_folder: bool, why: &'static str) -> Result<(), String> {
+        if !is_folder {
+            self.selection.left_out.insert(name, why);
+            return Ok(());
+        }
+        if self.rules.can_add_files() && !self.is_outside(&name) && !name.ends_with(".git") {
+            self.add_files_below(&name)?;
+        }
+        self.selection.left_out.insert(name + "/", why);
+        Ok(())
+    }
+
+    /// Finds what `.caromignore` adds within a folder that is left out.
+    fn add_files_below(&mut self, folder: &str) -> Result<(), String> {
+        let top = self.files.path_of(folder);
+        for entry in WalkDir::new(&top).into_iter().flatten().filter(|entry| entry.path().is_file()) {
+            let below = entry.path().strip_prefix(&top).unwrap_or(entry.path());
+            let name = normalized(&format!("{folder}/{}", below.display()));
+            if self.rules.judge(&name, false)? == Verdict::Added && !self.is_outside(&name) && !is_packed(entry.path())
+            {
+                self.read_and_include(name)?;
+            }
+        }
+        Ok(())
+    }
 }

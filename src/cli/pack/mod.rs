@@ -3,25 +3,32 @@
 mod bundle;
 mod contents;
 mod page;
+mod report;
+mod rules;
 mod runtime;
 
 use std::{
-    io::Write,
+    fmt::Display,
     path::{Path, PathBuf},
 };
 
+use contents::SelectionError;
 use runtime::{Runtime, System};
 
-use super::limits::LimitFlags;
+use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
     desktop::{
         Desktop,
         disk::{write_atomically, write_program},
+        id_file::{IdFile, random_id},
         terminal,
     },
-    runtime::Launch,
-    storage::{cannot_write, pack::Pack},
+    runtime::{Game, Launch},
+    script::Fault,
+    storage::{Permissions, Project, cannot_write, id::GameId, pack::Pack},
 };
+
+const ITCH_FILE_BYTES: usize = 200_000_000;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -34,12 +41,11 @@ pub struct Options {
     /// Pack with this carom executable, which may be another system's [default: this one]
     #[arg(long, value_name = "FILE")]
     runtime: Option<PathBuf>,
-    /// List the files that are packed, and their sizes; a .caromignore leaves files out
+    /// List every file that is packed, with its size, and every file that is left out
     #[arg(long)]
     list: bool,
-    /// Lift the sandbox while the game is started once, to check it
-    #[arg(long)]
-    trust: bool,
+    #[command(flatten)]
+    sandbox: SandboxFlags,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -84,10 +90,18 @@ impl Product {
         match self {
             Product::Page => page::html(pack, title).and_then(write).map_err(unwritable),
             Product::ZippedPage => {
-                page::html(pack, title).and_then(|page| page::zipped(&page)).and_then(write).map_err(unwritable)
+                let page = page::html(pack, title).map_err(unwritable)?;
+                if page.len() > ITCH_FILE_BYTES {
+                    terminal::warn(format_args!(
+                        "the page is {} MB, and itch.io takes no file over 200 MB",
+                        page.len() / 1_000_000
+                    ));
+                }
+                page::zipped(&page).and_then(write).map_err(unwritable)
             }
             Product::Executable(runtime) => write_program(output, &runtime.with(pack)?).map_err(unwritable),
-            Product::Bundle(runtime) => {
+            Product::Bundle(mut runtime) => {
+                runtime.remove_build_folders();
                 bundle::write(output, &runtime, pack).map_err(unwritable)?;
                 if runtime.system == System::MacOs {
                     bundle::sign(output);
@@ -105,26 +119,55 @@ fn refuse_to_overwrite(output: &Path) -> Result<(), String> {
     Ok(())
 }
 
-pub fn run(Options { game, mut output, runtime, list, trust, limits }: Options) -> Result<u8, String> {
-    let launch = Launch::of_path(&Desktop, &game, limits.limits()).map_err(|fault| fault.to_string())?;
+/// Starts the game in silence, which finds a broken script and the files that it reads.
+fn start(mut launch: Launch) -> Result<Game, Fault> {
+    launch.is_silent = true;
+    Game::ready(launch)
+}
+
+pub fn run(Options { game, mut output, runtime, list, sandbox, limits }: Options) -> Result<u8, String> {
+    let permissions = sandbox.permissions();
+    let limits = limits.limits();
+    let launch = Launch::of_path(&Desktop, &game, limits, &permissions).map_err(|fault| fault.to_string())?;
     let product = output.as_mut().map(|output| Product::choose(output, runtime)).transpose()?;
     output.as_deref().map(refuse_to_overwrite).transpose()?;
     let is_for_web = matches!(product, Some(Product::Page | Product::ZippedPage));
-    if is_for_web && trust {
+    if is_for_web && permissions.trust {
         return Err("a page always runs in the sandbox, so a game that needs --trust cannot be one".into());
     }
-    let files = launch.files.clone();
-    let Some((pack, title)) = contents::gather(launch, trust)? else { return Ok(1) };
-    if is_for_web && let Some(problem) = page::syntax_problem(&pack, &files) {
-        terminal::tell(problem);
-        return Ok(1);
+    let game = match start(launch) {
+        Ok(game) => game,
+        Err(fault) => return Ok(refuse(fault)),
+    };
+    let files = game.files();
+    let main = game.settings().main.clone();
+    let project = Project::new(&Desktop, &files.path_of("."), &Permissions { trust: false, ..permissions });
+    let mut selection = match contents::select(&files, &project, &main, limits) {
+        Ok(selection) => selection,
+        Err(SelectionError::Unreadable(problem)) => return Err(problem),
+        Err(refusal) => return Ok(refuse(format_args!("carom: {refusal}"))),
+    };
+    if is_for_web && let Some(problem) = page::syntax_problem(&selection.included, &main, &files) {
+        return Ok(refuse(problem));
     }
-    if list {
-        _ = write!(std::io::stdout(), "{}", contents::listing(&pack.files));
-    }
+
+    let id_file = IdFile::beside(&files.path_of(&main));
+    let id = if output.is_some() { id_file.read_or_create()? } else { id_file.read()?.unwrap_or_else(random_id) };
+    selection.left_out.remove(&GameId::file_name(&main));
+    selection.included.insert(GameId::file_name(&main), Some(id.to_file().as_bytes().into()));
+    let report = if list { report::listing(&selection) } else { report::summary(&selection) };
+    terminal::say(report.trim_end());
+
     if let Some((product, output)) = product.zip(output) {
-        product.write(&output, &pack, &title)?;
-        _ = writeln!(std::io::stdout(), "Packed {} files into {}", pack.files.len(), output.display());
+        let pack = Pack { main, title: game.settings().title.clone(), limits, files: selection.included };
+        product.write(&output, &pack, &game.config().title)?;
+        terminal::say(format_args!("Packed {} files into {}", pack.files.len(), output.display()));
     }
     Ok(0)
+}
+
+/// Tells why the game cannot be packed, and returns the exit status.
+fn refuse(problem: impl Display) -> u8 {
+    terminal::tell(problem);
+    1
 }

@@ -16,7 +16,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 
 use crate::{
     script::{first_cdata_literal, own_sources},
-    storage::{Files, pack::Pack},
+    storage::{Files, Versions, pack::Pack},
     xml::escaped,
 };
 
@@ -25,8 +25,7 @@ macro_rules! page_scripts {
 }
 
 const START: &str = include_str!("../../../web/page/page.html");
-const SCRIPTS: &str =
-    page_scripts!("loading" "player" "screen" "storage" "speaker" "keyboard" "pointer" "pads" "pacer" "main");
+const SCRIPTS: &str = page_scripts!("loading" "player" "screen" "records" "database" "storage" "leaving" "speaker" "keyboard" "pointer" "pads" "pacer" "main");
 const GLUE: &str = include_str!("../../../web/player/glue.js");
 const WASM: &[u8] = include_bytes!("../../../web/player/player.wasm.gz");
 
@@ -41,8 +40,8 @@ fn gzipped(bytes: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 /// The first thing in a script that the web's Lua cannot read, with its file and line.
-pub fn syntax_problem(pack: &Pack, files: &Files) -> Option<String> {
-    let mut scripts = pack.files.iter().filter(|(name, _)| name.ends_with(".lua") || **name == pack.main);
+pub fn syntax_problem(packed: &Versions, main: &str, files: &Files) -> Option<String> {
+    let mut scripts = packed.iter().filter(|(name, _)| name.ends_with(".lua") || *name == main);
     scripts.find_map(|(name, text)| {
         let (line, numeral) = first_cdata_literal(text.as_ref()?)?;
         let why = "the web has no 64-bit integers and no imaginary numbers; write a plain number";
@@ -66,7 +65,7 @@ pub fn html(pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
     let parts: Vec<_> =
         data.iter().flat_map(|(name, it)| it.chunks(PART_BYTES).map(move |part| (name, part))).collect();
 
-    let mut page = START.replace("{title}", &escaped(title)).into_bytes();
+    let mut page = START.replace("{id}", &pack.id().to_string()).replace("{title}", &escaped(title)).into_bytes();
     writeln!(page, "<script>{GLUE}</script>\n<script>\"use strict\";\n{SCRIPTS}</script>")?;
     for (index, (name, part)) in parts.iter().enumerate() {
         let (done, all) = (index + 1, parts.len());

@@ -1,9 +1,9 @@
 //! The `carom` executable that a game is packed with, which may be another system's.
 
-use std::path::Path;
+use std::{path::Path, process::Command};
 
 use crate::{
-    desktop::packed::{HAS_GAME, is_packed_executable, marks_in},
+    desktop::packed::{HAS_GAME, build_folders_in, is_packed_executable, marks_in},
     storage::{pack::Pack, reason},
 };
 
@@ -62,7 +62,38 @@ impl Runtime {
         let system = System::of_executable(&bytes).filter(|_| !marks_in(&bytes).is_empty()).ok_or_else(|| {
             format!("{} is not a carom executable, or is from a release that has no --runtime", path.display())
         })?;
+        if build_folders_in(&bytes).is_none() {
+            return Err(format!(
+                "{} is from an earlier release of Carom, and cannot run this one's packs",
+                path.display()
+            ));
+        }
         Ok(Runtime { system, bytes })
+    }
+
+    /// Blanks the folders that the executable was built in. The compiler leaves them in the messages of internal errors,
+    /// and they hold the name of whoever built it.
+    pub fn remove_build_folders(&mut self) {
+        for folder in build_folders_in(&self.bytes).unwrap_or_default() {
+            let starts: Vec<usize> = memchr::memmem::find_iter(&self.bytes, &folder).collect();
+            for start in starts {
+                self.bytes[start..start + folder.len()].fill(b'_');
+            }
+        }
+    }
+
+    /// As `remove_build_folders`, for macOS, which kills a program whose signed bytes have changed. Only a Mac can sign it
+    /// again, and anywhere else the runtime is a release that someone else has built.
+    fn remove_build_folders_and_sign(&mut self) -> Option<()> {
+        let mut copy = Runtime { system: self.system, bytes: self.bytes.clone() };
+        copy.remove_build_folders();
+        let folder = tempfile::tempdir().ok()?;
+        let path = folder.path().join("carom");
+        std::fs::write(&path, copy.bytes).ok()?;
+        if sign_ad_hoc(&path) {
+            self.bytes = std::fs::read(&path).ok()?;
+        }
+        Some(())
     }
 
     /// One executable that holds the game.
@@ -70,13 +101,24 @@ impl Runtime {
         if self.system == System::Windows {
             make_windowed(&mut self.bytes).ok_or("the runtime is damaged: it is not a whole 64-bit program")?;
         }
-        // macOS kills a program whose signed bytes have changed.
-        if self.system != System::MacOs {
-            marks_in(&self.bytes).into_iter().for_each(|at| self.bytes[at] = HAS_GAME);
+        if self.system == System::MacOs {
+            self.remove_build_folders_and_sign().ok_or("cannot write a temporary file")?;
+        } else {
+            self.remove_build_folders();
+            for at in marks_in(&self.bytes) {
+                self.bytes[at] = HAS_GAME;
+            }
         }
         pack.append_to(&mut self.bytes);
         Ok(self.bytes)
     }
+}
+
+/// Gives a program or a bundle the signature that needs no account. Returns whether it could.
+pub fn sign_ad_hoc(path: &Path) -> bool {
+    let mut codesign = Command::new("/usr/bin/codesign");
+    codesign.args(["--force", "--sign", "-"]).arg(Path::new(".").join(path));
+    codesign.output().is_ok_and(|ran| ran.status.success())
 }
 
 /// Makes a Windows program open no console. It also drops a signature, which would be void, and which a signing tool

@@ -18,6 +18,9 @@ const MAX_TURNS: usize = 16;
 /// Lengths below this are rounding.
 const SLACK: f64 = 16.0 * TOLERANCE;
 
+/// How far from an edge the ground is probed for.
+const NEAR: f64 = 1e-3;
+
 const GROUND: usize = 0;
 const CEILING: usize = 1;
 const LEFT: usize = 2;
@@ -225,15 +228,35 @@ impl Walker<'_> {
     fn footing(&mut self, touching: &[Contact]) -> Result<Option<Contact>, Key> {
         let most_level = touching.iter().min_by(|a, b| a.hit.normal.y.total_cmp(&b.hit.normal.y));
         match most_level {
-            Some(contact) if self.is_level(contact) || self.is_perch(contact)? => Ok(Some(*contact)),
+            Some(contact) if self.is_level(contact) || self.is_wedged(touching) || self.is_perch(contact)? => {
+                Ok(Some(*contact))
+            }
             _ => Ok(None),
         }
+    }
+
+    /// Whether two steep slopes, or a slope and a wall, hold the body up between them.
+    fn is_wedged(&self, touching: &[Contact]) -> bool {
+        let normals = || touching.iter().map(|contact| contact.hit.normal);
+        normals().filter(|left| left.x > 0.0).any(|left| {
+            // The pushes that cancel each other sideways add up to one that points up.
+            normals().any(|right| right.x < 0.0 && left.y * -right.x + right.y * left.x < -TOLERANCE)
+        })
+    }
+
+    /// Drops a speck from a point, and gives the height of the level ground that it lands on. It finds none from inside a solid.
+    fn ground_below(&mut self, point: DVec2, reach: f64) -> Result<Option<f64>, Key> {
+        let radius = NEAR / 10.0;
+        self.drive(Shape::Rect(Aabb::point(point).grown(radius)), DVec2::Y * reach)?;
+        let Mover { outcome, obstacles, .. } = &*self.mover;
+        let landing = outcome.impacts.iter().find(|it| obstacles[it.obstacle].response != Some(Response::Cross));
+        let is_ground = landing.is_some_and(|it| it.hit.depth == 0.0 && -it.hit.normal.y >= self.least_level);
+        Ok(is_ground.then_some(point.y + outcome.offset.y + radius))
     }
 
     /// Whether a contact is with the edge of a low ledge. A round body meets that at a steep angle, and could not step up
     /// if it slid off.
     fn is_perch(&mut self, contact: &Contact) -> Result<bool, Key> {
-        const NEAR: f64 = 1e-3;
         let Hit { point, normal, .. } = contact.hit;
         let (bottom, reach) =
             (self.shape.bounds().max.y, self.shape.farthest(0, -normal).y + self.shape.radius() * -normal.y);
@@ -241,10 +264,7 @@ impl Walker<'_> {
             return Ok(false);
         }
         let above = point + DVec2::new(-normal.x.signum() * NEAR, -20.0 * NEAR);
-        self.drive(Shape::Rect(Aabb::point(above).grown(NEAR / 10.0)), DVec2::Y * 40.0 * NEAR)?;
-        let Mover { outcome, obstacles, .. } = &*self.mover;
-        let landing = outcome.impacts.iter().find(|it| obstacles[it.obstacle].response != Some(Response::Cross));
-        Ok(landing.is_some_and(|it| it.hit.depth == 0.0 && -it.hit.normal.y >= self.least_level))
+        Ok(self.ground_below(above, 40.0 * NEAR)?.is_some())
     }
 
     /// Goes `across`, up or down whatever is not a wall. Returns false if that was not possible.
@@ -265,7 +285,7 @@ impl Walker<'_> {
                 side => side == CEILING && !*is_grounded,
             };
             let next = highest_gradient(blockers.iter(), across).filter(|_| blockers.iter().all(can_follow));
-            if blockers.is_empty() || next.is_none() && *is_grounded && self.step_up(start.x + across)? {
+            if blockers.is_empty() || next.is_none() && *is_grounded && self.step_up(start.x + across, &blockers)? {
                 break;
             }
             is_free = self.strike(&blockers);
@@ -303,13 +323,39 @@ impl Walker<'_> {
         Ok(has_ground)
     }
 
-    /// Goes up, across to `goal` and down again, if that ends on a ledge. Returns whether it did.
-    fn step_up(&mut self, goal: f64) -> Result<bool, Key> {
+    /// Gets over what blocks the way to `goal`, if that is a low ledge. Returns whether it did.
+    fn step_up(&mut self, goal: f64, blockers: &[Contact]) -> Result<bool, Key> {
         if self.gait.step == 0.0 {
             return Ok(false);
         }
+        if self.step_up_by(self.gait.step, goal)? {
+            return Ok(true);
+        }
+        // A whole step may be too high for a doorway, so the body rises only to the top of the sill. That is probed for at
+        // intervals of the body's own height, one of which lies in any opening that it fits.
+        let bounds = self.shape.bounds();
+        let feet = bounds.max.y + self.outcome.offset.y;
+        let Some(sill) = blockers.iter().max_by(|a, b| a.hit.point.y.total_cmp(&b.hit.point.y)) else {
+            return Ok(false);
+        };
+        let x = sill.hit.point.x + (goal - self.outcome.offset.x).signum() * NEAR;
+        let mut height = self.gait.step + NEAR;
+        for _ in 0..MAX_TURNS {
+            if let Some(top) = self.ground_below(DVec2::new(x, feet - height), height)? {
+                return self.step_up_by((feet - top).clamp(0.0, self.gait.step), goal);
+            }
+            height -= (bounds.max.y - bounds.min.y - 2.0 * NEAR).max(NEAR);
+            if height <= 0.0 {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// Goes up, across to `goal` and down again, if that ends on a ledge. Returns whether it did.
+    fn step_up_by(&mut self, rise: f64, goal: f64) -> Result<bool, Key> {
         let start = self.outcome.offset;
-        let up = self.try_leg(start, DVec2::NEG_Y * self.gait.step)?;
+        let up = self.try_leg(start, DVec2::NEG_Y * rise)?;
         let across = self.try_leg(up.end, DVec2::X * (goal - up.end.x))?;
         let down = self.try_leg(across.end, DVec2::Y * (start.y - across.end.y + SLACK))?;
         let Some(ledge) = self.footing(&down.touching)? else { return Ok(false) };
@@ -365,7 +411,7 @@ impl Walker<'_> {
         Ok(())
     }
 
-    /// A perch counts as level.
+    /// A perch or a wedge counts as level.
     fn as_ground(&self, ground: Contact) -> Hit {
         if self.is_level(&ground) { ground.hit } else { Hit { normal: DVec2::NEG_Y, ..ground.hit } }
     }

@@ -48,11 +48,16 @@ fn translate(pad: usize, event: EventType) -> Vec<Event> {
 pub fn listen(send: impl Fn(Event) -> bool + Send + Sync + 'static) {
     std::thread::spawn(move || {
         // Its filters have a dead zone, which would add to Carom's.
-        let Ok(mut gilrs) = GilrsBuilder::new().with_default_filters(false).build() else { return };
+        let Ok(mut gilrs) = GilrsBuilder::new().with_default_filters(false).set_update_state(false).build() else {
+            return;
+        };
         let mut pads: [Option<GamepadId>; PADS] = Default::default();
         loop {
             let next = gilrs.next_event_blocking(None).filter_ev(&axis_dpad_to_button, &mut gilrs);
-            let Some(gilrs::Event { id, event, .. }) = next else { continue };
+            let Some(next) = next else { continue };
+            // The filter releases only a direction that gilrs has recorded as pressed.
+            gilrs.update(&next);
+            let gilrs::Event { id, event, .. } = next;
             let known = pads.iter().position(|pad| *pad == Some(id));
             let Some(pad) = known.or_else(|| pads.iter().position(Option::is_none)) else { continue };
             pads[pad] = (event != EventType::Disconnected).then_some(id);

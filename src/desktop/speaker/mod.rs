@@ -1,8 +1,8 @@
 //! The sound device. It is opened at the first sound, and again whenever it goes away. Without one, the game plays in
 //! silence. A device that has gone can block any call for good, so each has a thread that no one ever waits for.
 
-#[cfg_attr(target_os = "linux", path = "linux.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "other.rs")]
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod device;
 
 use std::{

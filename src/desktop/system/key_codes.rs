@@ -21,11 +21,12 @@ pub const WINDOWS: &Runs = &[
     (0x15b, "left_super right_super menu"),
 ];
 
+/// The key left of 1 is 0x0a on an ISO keyboard, and 0x32 on others.
 #[cfg(any(test, target_os = "macos"))]
 pub const MACOS: &Runs = &[
     (
         0x00,
-        "a s d f h g z x c v - b q w e r y t 1 2 3 4 6 5 equal 9 7 minus 8 0 right_bracket o u left_bracket i p enter",
+        "a s d f h g z x c v backquote b q w e r y t 1 2 3 4 6 5 equal 9 7 minus 8 0 right_bracket o u left_bracket i p enter",
     ),
     (0x25, "l j apostrophe k semicolon backslash comma slash n m period tab space backquote backspace - escape"),
     (0x36, "right_super left_super left_shift capslock left_alt left_ctrl right_shift right_alt right_ctrl - -"),

@@ -5,12 +5,16 @@ use std::rc::Rc;
 
 use super::{Game, Standing};
 use crate::{
+    footprint::Counted,
     runtime::timeline::{Place, Timeline},
     script::{Instance, InstanceCopy},
 };
 
 /// How far back the checkpoints lie close together, and F7 reaches.
 pub const RECENT_SECONDS: f64 = 60.0;
+
+/// Each `carom.restart` makes a new VM, and checkpoints keep at most this many of the old ones alive.
+const MAX_OLD_VMS: usize = 32;
 
 pub struct Checkpoint {
     /// A copy fits only the VM that it came from, so that outlives a `carom.restart`.
@@ -28,8 +32,9 @@ impl Checkpoint {
         self.standing.steps
     }
 
-    pub fn bytes(&self) -> usize {
-        self.copy.bytes() + self.script.lua_bytes() / Rc::strong_count(&self.script)
+    /// The bytes that it adds to a sum of checkpoints.
+    pub fn count_bytes(&self, counted: &mut Counted) -> usize {
+        self.copy.count_bytes(counted)
     }
 
     pub(super) fn has_picture(&self) -> bool {
@@ -43,6 +48,11 @@ impl Checkpoint {
     /// Makes its VM what it was. Returns whether it could.
     pub(super) fn restore(&self) -> bool {
         self.script.put_back(&self.copy)
+    }
+
+    /// As `restore`, and gives the VM.
+    pub(super) fn restored(&self) -> Option<&Instance> {
+        self.restore().then_some(&self.script)
     }
 }
 
@@ -66,9 +76,20 @@ impl Checkpoints {
         Checkpoints { list, cost: self.cost, ..Checkpoints::default() }
     }
 
-    #[cfg(test)]
-    pub(super) fn bytes(&self) -> usize {
-        self.list.iter().map(|checkpoint| checkpoint.bytes()).sum()
+    /// What each one keeps alive that no later one does.
+    pub(super) fn sizes(&self, budget: usize) -> Vec<usize> {
+        let mut counted = Counted::default();
+        let mut sizes = vec![0; self.list.len()];
+        for (index, checkpoint) in self.list.iter().enumerate().rev() {
+            let script = &checkpoint.script;
+            let script_bytes = match self.list.get(index + 1) {
+                None => script.spare_bytes(),
+                Some(next) if Rc::ptr_eq(&next.script, script) => 0,
+                Some(_) => (script.bytes() + script.spare_bytes()).max(budget / MAX_OLD_VMS),
+            };
+            sizes[index] = checkpoint.count_bytes(&mut counted) + script_bytes;
+        }
+        sizes
     }
 
     /// Adds play, and returns whether a checkpoint is due. One is worth its cost only if playing on from the last takes
@@ -104,12 +125,17 @@ impl Checkpoints {
     /// Drops those that are least missed: all but a few of those older than `recent` steps, and then more until the rest
     /// fit the budget.
     fn thin(&mut self, recent: u64, budget: usize) {
-        let steps: Vec<u64> = self.list.iter().map(|checkpoint| checkpoint.steps()).collect();
-        let sizes: Vec<usize> = self.list.iter().map(|checkpoint| checkpoint.bytes()).collect();
-        // One after a hang spares a rewind from sitting through that again.
-        let is_precious = |index: usize| self.list[index].standing.has_hung();
-        let kept = thinned(&steps, &sizes, is_precious, recent, budget);
-        self.list = kept.into_iter().map(|index| self.list[index].clone()).collect();
+        // What a dropped one shared now counts for an earlier one, so the sizes are taken again until none is dropped.
+        loop {
+            let steps: Vec<u64> = self.list.iter().map(|checkpoint| checkpoint.steps()).collect();
+            // One after a hang spares a rewind from sitting through that again.
+            let is_precious = |index: usize| self.list[index].standing.has_hung();
+            let kept = thinned(&steps, &self.sizes(budget), is_precious, recent, budget);
+            if kept.len() == self.list.len() {
+                return;
+            }
+            self.list = kept.into_iter().map(|index| self.list[index].clone()).collect();
+        }
     }
 }
 
@@ -168,7 +194,9 @@ impl Game {
         }
         self.script = checkpoint.script.clone();
         self.script.set_silent(is_silent);
-        self.script.forget_what_is_stored();
+        if !is_silent {
+            self.script.resume_saving();
+        }
         self.standing.clone_from(&checkpoint.standing);
         self.timeline = self.timeline.as_ref().zip(checkpoint.place.as_ref()).map(|(all, place)| all.until(place));
         self.checkpoints = self.checkpoints.take().map(|checkpoints| checkpoints.until(checkpoint.offset()));

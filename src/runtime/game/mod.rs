@@ -5,20 +5,22 @@
 //! | `patch` | is edited in place | goes on | stays | stays |
 //! | `carom.restart` | starts again | goes on | stays | may move on |
 //! | `restart` | starts again, on the new files | begins again | is read again | may move on |
-//! | `replay_on` | plays the inputs on the new files | begins again | is what the run loaded | stays |
-//! | `rewind_to` | plays the past, and is then patched | is cut short | is what the run loaded | stays |
+//! | `replay_on` | plays the inputs on the new files | begins again | follows the new play | stays |
+//! | `rewind_to` | plays the past, and is then patched | is cut short | goes back too | stays |
 
 mod checkpoints;
 mod reading;
 mod resimulate;
 #[cfg(test)]
 mod tests;
+mod verify;
 
 use std::{collections::BTreeSet, rc::Rc};
 
 use checkpoints::Checkpoints;
 pub use checkpoints::{Checkpoint, RECENT_SECONDS};
 pub use resimulate::Progress;
+use verify::Rollback;
 
 use super::{
     launch::Launch,
@@ -26,7 +28,7 @@ use super::{
 };
 use crate::{
     input::Input,
-    script::{Fault, FaultKind, Instance, Manner, Request, Start, Timings},
+    script::{Fault, FaultKind, Instance, Manner, Request, Timings},
     storage::{Files, Store, Versions},
 };
 
@@ -54,10 +56,14 @@ pub struct Game {
     replay: Option<Playback>,
     /// The first step of a replay that did not come out as recorded.
     first_difference: Option<u64>,
+    /// The first step that failed in the recording, and not in this replay of it.
+    recorded_failure: Option<u64>,
     manner: Manner,
     /// Whether the screen shows the last frame.
     is_painted: bool,
     timings: Timings,
+    /// For `--sync-test` in a game that has no checkpoints.
+    follower: Option<Box<Rollback>>,
 }
 
 /// Where a game stands, apart from its script.
@@ -98,8 +104,8 @@ impl Game {
     }
 
     fn start_without_edits(launch: Launch) -> Result<Game, Fault> {
-        let Launch { settings, seeds, files, store, keeps_history, is_silent, replay } = launch;
-        let start = Start { seed: seeds.seed, time: seeds.start_time, files, store, is_silent };
+        let start = launch.start();
+        let Launch { settings, seeds, keeps_history, replay, .. } = launch;
         let began = settings.machine.clock();
         let mut game = Game {
             keeps_history,
@@ -128,9 +134,11 @@ impl Game {
             recording: None,
             replay: None,
             first_difference: None,
+            recorded_failure: None,
             manner: Manner::default(),
             is_painted: true,
             timings: Timings::default(),
+            follower: None,
         }
     }
 
@@ -170,6 +178,10 @@ impl Game {
         if self.standing.fault.is_some() || self.standing.exit.is_some() {
             return self.check();
         }
+        if self.replay.is_none() && !self.script.is_silent() {
+            self.script.state().store.end_replay();
+        }
+        let rollback = self.prepare_sync_test();
         let recorded = self.replay.as_mut().and_then(|replay| {
             replay.frames_left -= 1;
             if let Entry::Frame(events, outcome) = replay.next_entry()? { Some((events, outcome)) } else { None }
@@ -196,6 +208,9 @@ impl Game {
         };
         if recorded.as_ref().is_some_and(|(_, then)| ![outcome, FrameCheck::Unchecked].contains(then)) {
             self.first_difference.get_or_insert(self.standing.steps);
+            if has_failed_before {
+                self.recorded_failure.get_or_insert(self.standing.steps);
+            }
         }
         let script = Rc::as_ptr(&self.script);
         self.obey_request();
@@ -204,6 +219,9 @@ impl Game {
             self.keep_checkpoint(self.standing.has_hung(), true);
         } else if self.checkpoints.is_some() {
             self.note_play(1, began);
+        }
+        if let Some(Err(difference)) = rollback.map(|rollback| self.run_sync_test(rollback)) {
+            self.standing.fault = Some(difference);
         }
         self.play_edits();
         self.check()
@@ -237,11 +255,15 @@ impl Game {
 
     /// Adds to the timeline. Loads come first, so that a recording cut short still has those of its last frame.
     fn record(&mut self, add: impl FnOnce(&mut Timeline)) {
+        let store = &self.script.state().store;
+        let changed_bytes = store.loads().changed_bytes();
         if let Some(timeline) = &mut self.timeline {
-            timeline.add_loads(&self.script.state().store.loaded());
+            timeline.add_loads(&store.loads(), store.operations());
             add(timeline);
+        } else if changed_bytes > 0 && !self.script.is_silent() {
+            store.forget_external_changes();
         }
-        self.timeline.take_if(|timeline| timeline.bytes.len() > MAX_TIMELINE_BYTES);
+        self.timeline.take_if(|timeline| timeline.bytes.len() + changed_bytes > MAX_TIMELINE_BYTES);
     }
 
     /// Plays what the replay has before its next frame.
@@ -309,7 +331,7 @@ impl Game {
     /// Starts afresh, with a new timeline. A game that was playing plays on if the new one fails to start.
     pub(crate) fn restart(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
         self.close_files();
-        let mut launch = self.relaunch(self.files().afresh(changes), self.script.state().store.afresh());
+        let mut launch = self.relaunch(self.files().afresh(changes), self.script.state().store.fresh());
         if self.seeds.reseeds {
             launch.seeds.seed = xxhash_rust::xxh3::xxh3_64(&self.seeds.seed.to_le_bytes()) as u32;
         }

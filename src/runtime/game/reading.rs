@@ -54,6 +54,11 @@ impl Game {
         self.script.take_fullscreen_request()
     }
 
+    /// What the player should be told about saved data.
+    pub(crate) fn take_save_notice(&self) -> Option<String> {
+        self.script.take_save_notice()
+    }
+
     pub(crate) fn audio(&self) -> Ref<'_, Audio> {
         Ref::map(self.script.state(), |state| &state.audio)
     }
@@ -96,6 +101,11 @@ impl Game {
         self.standing.steps
     }
 
+    /// Whether its top level and `init` have run without an error.
+    pub(crate) fn has_started(&self) -> bool {
+        self.standing.is_initialized
+    }
+
     pub(crate) fn fault(&self) -> Option<&Fault> {
         self.standing.fault.as_ref()
     }
@@ -129,13 +139,21 @@ impl Game {
         let has_ended_early =
             self.is_replaying() && (self.standing.exit.is_some() || self.standing.is_initialized && !self.has_frames());
         let step = self.first_difference.or(has_ended_early.then_some(self.standing.steps + 1))?;
-        Some(format!("the replay first differs from the recording at frame {step}{}", self.script.suspects()))
+        let failure = "; the recorded game stopped there, with an error or at its time limit, and this one did not";
+        let failure = if self.recorded_failure == Some(step) { failure } else { "" };
+        let calls = self.script.unrepeatable_calls();
+        Some(format!("the replay first differs from the recording at frame {step}{failure}{calls}"))
     }
 
     pub(crate) fn timeline_bytes(&self) -> Result<&[u8], Fault> {
         let lost =
             || Fault::new(FaultKind::History, "this run's history grew too large to keep; a restart begins anew");
         Ok(&self.timeline.as_ref().ok_or_else(lost)?.bytes)
+    }
+
+    /// Whether its recording would hold edits or console lines.
+    pub(crate) fn has_recorded_code(&self) -> bool {
+        self.playback().is_ok_and(|playback| playback.summary().has_code)
     }
 
     pub(crate) fn to_recording(&self) -> Result<Vec<u8>, Fault> {

@@ -12,29 +12,26 @@ use crate::{
         launch::Launch,
         timeline::{Entry, Playback},
     },
-    script::{Fault, FaultKind, Manner, Suspects},
+    script::{Fault, FaultKind, Manner},
     storage::{Files, Versions},
 };
 
 /// Is told the steps done and the steps in all, and returns whether to go on.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
 
-fn history_fault(message: impl std::fmt::Display) -> Fault {
+pub(super) fn history_fault(message: impl std::fmt::Display) -> Fault {
     Fault::new(FaultKind::History, message)
-}
-
-fn variables_differ(steps: u64, suspects: &Suspects) -> Fault {
-    history_fault(format!("simulated again, the game's variables come out differently by frame {steps}{suspects}"))
 }
 
 impl Game {
     /// Goes back to how the game was after that many steps, and keeps today's code. A replay goes on from there.
     /// If the past does not come out as it was, or on any other failure, the game is untouched.
     pub(crate) fn rewind_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
-        let (steps, files, suspects) = (steps.min(self.steps()), self.files().held(), self.script.suspects());
+        let steps = steps.min(self.steps());
+        let files = self.files().held();
         self.close_files();
         let present = self.checkpoint(true);
-        let past = self.checked_past(steps, present.as_ref(), &suspects, progress).and_then(|mut past| {
+        let past = self.verified_past(steps, present.as_ref(), progress).and_then(|mut past| {
             let then = past.files().held();
             let edits: Versions = files.into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
             if !edits.is_empty() {
@@ -105,7 +102,7 @@ impl Game {
     }
 
     /// Takes the VM back from a twin.
-    fn come_back(&mut self, present: Option<&Checkpoint>) {
+    pub(super) fn come_back(&mut self, present: Option<&Checkpoint>) {
         if present.is_some_and(|present| !present.restore()) {
             self.standing.is_initialized = false;
             self.standing.fault =
@@ -115,67 +112,12 @@ impl Game {
         self.script.set_manner(self.manner);
     }
 
-    /// The game as it was after that many steps.
-    fn checked_past(
-        &self,
-        steps: u64,
-        present: Option<&Checkpoint>,
-        suspects: &Suspects,
-        progress: Progress,
-    ) -> Result<Game, Fault> {
-        let start = self.checkpoint_before(steps).filter(|_| present.is_some());
-        if let Some((start, present)) = start.as_deref().zip(present).filter(|_| suspects.are_serious) {
-            let next = self.checkpoints.as_ref().and_then(|checkpoints| checkpoints.after(steps));
-            self.check_stretch(start, next.as_deref().unwrap_or(present), suspects, progress)?;
-        }
-        let mut past = self.twin_before(steps, present.is_some())?;
-        past.set_manner(self.manner);
-        if suspects.are_serious { past.play_to(steps, progress) } else { past.skip_to(steps, progress) }?;
-        past.check_pictures(steps, suspects)?;
-        // A frame that failed may have been stopped at any point, so its state proves nothing.
-        if !suspects.are_serious || start.is_some() || past.fault().is_some() {
-            return Ok(past);
-        }
-        // Pictures do not show everything. A second run must agree with the first, and lead to the present.
-        let mut witness = self.twin_before(steps, false)?;
-        for (game, steps) in [(&past, steps), (self, self.steps())] {
-            if game.fault().is_none() {
-                witness.play_to(steps, progress)?;
-                witness.check_pictures(steps, suspects)?;
-                if witness.script.state_digest()? != game.script.state_digest()? {
-                    return Err(variables_differ(steps, suspects));
-                }
-            }
-        }
-        Ok(past)
-    }
-
-    /// Fails unless playing on from one checkpoint leads to the variables of another.
-    fn check_stretch(
-        &self,
-        from: &Checkpoint,
-        to: &Checkpoint,
-        suspects: &Suspects,
-        progress: Progress,
-    ) -> Result<(), Fault> {
-        if to.standing.fault.is_some() || !to.restore() {
-            return Ok(());
-        }
-        let digest = to.script.state_digest()?;
-        let Some(mut witness) = self.twin_from(from, to.offset(), to.steps()) else { return Ok(()) };
-        witness.checkpoints = None;
-        witness.set_manner(Manner { is_unseen: true, ..Manner::default() });
-        witness.play_to(to.steps(), progress)?;
-        witness.check_pictures(to.steps(), suspects)?;
-        if witness.script.state_digest()? == digest { Ok(()) } else { Err(variables_differ(to.steps(), suspects)) }
-    }
-
-    fn checkpoint_before(&self, steps: u64) -> Option<std::rc::Rc<Checkpoint>> {
+    pub(super) fn checkpoint_before(&self, steps: u64) -> Option<std::rc::Rc<Checkpoint>> {
         self.checkpoints.as_ref()?.leading_to(steps, self.timeline.as_ref()?)
     }
 
     /// A twin that has yet to pass that step, with the rest of the timeline to play.
-    fn twin_before(&self, steps: u64, may_borrow: bool) -> Result<Game, Fault> {
+    pub(super) fn twin_before(&self, steps: u64, may_borrow: bool) -> Result<Game, Fault> {
         let end = self.timeline_bytes()?.len();
         let start = self.checkpoint_before(steps).filter(|_| may_borrow);
         match start.and_then(|start| self.twin_from(&start, end, self.steps())) {
@@ -188,7 +130,7 @@ impl Game {
     }
 
     /// A twin at a checkpoint, with the timeline to play up to an offset, which is at that step.
-    fn twin_from(&self, checkpoint: &Checkpoint, end: usize, steps: u64) -> Option<Game> {
+    pub(super) fn twin_from(&self, checkpoint: &Checkpoint, end: usize, steps: u64) -> Option<Game> {
         let (timeline, place) = (self.timeline.as_ref()?, checkpoint.place.as_ref()?);
         checkpoint.restore().then_some(())?;
         let mut twin = Game {
@@ -201,7 +143,6 @@ impl Game {
         let files = twin.files().held();
         twin.replay = Some(timeline.playback(self.seeds, place, end, steps - checkpoint.steps(), files));
         twin.script.set_silent(true);
-        twin.script.forget_what_is_stored();
         twin.is_painted = checkpoint.has_picture();
         twin.set_manner(Manner::default());
         twin.play_edits();
@@ -213,17 +154,6 @@ impl Game {
         let Ok(mut playback) = self.playback().map(|playback| playback.after(steps)) else { return Vec::new() };
         let input_of = |entry| if let Entry::Frame(events, _) = entry { Some(Input { events }) } else { None };
         std::iter::from_fn(|| playback.next_entry()).filter_map(input_of).collect()
-    }
-
-    /// Fails unless the simulation has got this far with every frame as it was recorded.
-    fn check_pictures(&self, steps: u64, suspects: &Suspects) -> Result<(), Fault> {
-        let Some(step) = self.first_difference.or((self.steps() < steps).then_some(self.steps())) else {
-            return Ok(());
-        };
-        Err(history_fault(match self.fault() {
-            Some(fault) => format!("simulated again, the game fails at frame {step}: {}{suspects}", fault.message),
-            None => format!("simulated again, the game comes out differently at frame {step}{suspects}"),
-        }))
     }
 
     /// Plays the inputs so far on the changed files. On failure the game is untouched.
@@ -242,7 +172,7 @@ impl Game {
         Ok(())
     }
 
-    fn playback(&self) -> Result<Playback, Fault> {
+    pub(super) fn playback(&self) -> Result<Playback, Fault> {
         Playback::new(self.timeline_bytes()?).map_err(history_fault)
     }
 
@@ -255,7 +185,7 @@ impl Game {
     }
 
     /// As `play_to`, but only the last frame is painted, or probed.
-    fn skip_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
+    pub(super) fn skip_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
         let manner = self.manner;
         self.set_manner(Manner { is_unseen: true, is_probing: false, ..manner });
         self.play_to(steps.saturating_sub(1), progress)?;
@@ -264,7 +194,7 @@ impl Game {
     }
 
     /// Plays the replay up to that step, or until the game fails or quits.
-    fn play_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
+    pub(super) fn play_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
         let goes_on = |game: &Game| game.steps() < steps && game.is_replaying() && game.exit_code().is_none();
         while goes_on(self) && self.step(&Input::default()).is_ok() {
             if !progress(self.steps(), steps) {
@@ -277,6 +207,7 @@ impl Game {
     /// Makes a twin the game that is played.
     fn into_live(mut self, manner: Manner) -> Game {
         self.script.set_silent(false);
+        self.script.resume_saving();
         self.set_manner(manner);
         self.standing.exit = None;
         self.hangs.split_off(&(self.steps() + 1));

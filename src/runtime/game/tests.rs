@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use super::*;
-use crate::{desktop::Desktop, limits::Limits};
+use crate::{desktop::Desktop, limits::Limits, storage::Permissions};
 
 fn start(source: &str, limits: Limits, trust: bool) -> Game {
-    let mut launch = Launch::of_source(&Desktop, source.as_bytes(), Path::new("."), limits);
+    let permissions = Permissions { trust, ..Permissions::default() };
+    let mut launch = Launch::of_source(&Desktop, source.as_bytes(), Path::new("."), limits, &permissions);
     (launch.settings.is_reloadable, launch.settings.takes_checkpoints, launch.keeps_history) = (true, true, true);
-    launch.settings.trust = trust;
     Game::ready(launch).unwrap()
 }
 
@@ -38,7 +38,7 @@ fn get(game: &mut Game, line: &str) -> String {
 #[test]
 fn a_rewind_starts_from_a_checkpoint_even_across_a_restart_but_not_with_trust() {
     let source = "n = 0 function update() n = n + 1 if carom.frame() == 20 then carom.restart() end end";
-    for (trust, simulated) in [(false, 5), (true, 15 + 30)] {
+    for (trust, simulated) in [(false, 5 + 6), (true, 15 + 30)] {
         let mut game = start(source, Limits::default(), trust);
         play(&mut game, 10);
         edit(&mut game, &format!("{source} "));
@@ -76,7 +76,7 @@ fn checkpoints_stay_within_the_memory_limit() {
         play(&mut game, 1);
         game.keep_checkpoint(false, false);
     }
-    let bytes = game.checkpoints.as_ref().unwrap().bytes();
+    let bytes: usize = game.checkpoints.as_ref().unwrap().sizes(64 << 20).iter().sum();
     assert!((40 << 20..=64 << 20).contains(&bytes), "{bytes}");
     rewind(&mut game, 15);
     assert_eq!(get(&mut game, "carom.frame(), #big"), "5\t500000");

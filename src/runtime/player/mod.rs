@@ -145,6 +145,9 @@ impl Player {
                 self.due += period;
             }
         }
+        if let Some(notice) = self.game.take_save_notice() {
+            self.notify(notice);
+        }
         let now = self.now();
         self.due = self.due.max(now - period);
         self.has_new_view |= self.notice.take_if(|(_, until)| now > *until).is_some();
@@ -268,7 +271,7 @@ impl Player {
         if !had_differed && let Some(difference) = self.game.difference() {
             self.announce(difference);
         } else if was_replaying && !self.game.is_replaying() {
-            self.notify("the replay is over; you have the controls".into());
+            self.notify("the replay is over; you have the controls, and the game saves from here on".into());
         }
         if let Err(fault) = outcome {
             self.game.settings().machine.tell(&fault.to_string());

@@ -13,6 +13,7 @@ use crate::{
     machine::{Machine, Stream, Supervised},
     raster::Level,
     runtime::Launch,
+    storage::Permissions,
 };
 
 const COUNTER: &str = "local n, step = 0, 1 function update() n = n + step end function draw() gfx.clear(n) end";
@@ -70,7 +71,8 @@ impl Rig {
     /// Has played ten frames.
     fn new(reload_mode: ReloadMode) -> Rig {
         let machine = Box::leak(Box::<Bare>::default());
-        let mut launch = Launch::of_source(machine, COUNTER.as_bytes(), Path::new("."), Limits::default());
+        let mut launch =
+            Launch::of_source(machine, COUNTER.as_bytes(), Path::new("."), Limits::default(), &Permissions::default());
         launch.settings.is_reloadable = true;
         launch.settings.takes_checkpoints = true;
         launch.keeps_history = true;
@@ -161,7 +163,13 @@ fn an_edit_patches_restarts_or_replays_and_a_broken_one_changes_nothing() {
 #[test]
 fn a_packed_game_s_error_screen_names_its_recording() {
     let machine = Box::leak(Box::<Bare>::default());
-    let launch = Launch::of_source(machine, b"function update() error 'oops' end", Path::new("."), Limits::default());
+    let launch = Launch::of_source(
+        machine,
+        b"function update() error 'oops' end",
+        Path::new("."),
+        Limits::default(),
+        &Permissions::default(),
+    );
     let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
     let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
     rig.0.handle(Command::Begin, &mut Unseen);
@@ -173,7 +181,9 @@ fn a_packed_game_s_error_screen_names_its_recording() {
 fn a_tap_before_the_first_frame_counts() {
     let machine = Box::leak(Box::<Bare>::default());
     let source = b"function draw() gfx.clear(input.pressed 'a' and 7 or 0) end";
-    let game = Game::start(Launch::of_source(machine, source, Path::new("."), Limits::default())).unwrap();
+    let game =
+        Game::start(Launch::of_source(machine, source, Path::new("."), Limits::default(), &Permissions::default()))
+            .unwrap();
     let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
     let mut rig = Rig(Player::new(game, options), machine);
     for command in [Command::Begin, Command::Event(Event::Button(0, true)), Command::Event(Event::Button(0, false))] {

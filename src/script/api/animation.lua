@@ -22,8 +22,8 @@ local SLACK = 1e-7
 local MOST_FRAMES = 10000
 local OPTIONS, MODES = check.names "frames fps tags", { once = true, loop = false }
 
--- One playing of a tag: its frames by number, and the time at which each ends.
----@alias Sequence { frames: integer[], ends: number[] }
+-- One playing of a tag: its frames by number, the time at which each ends, and the frame that stays afterwards.
+---@alias Sequence { frames: integer[], ends: number[], last: integer }
 
 ---@param frames integer[]
 ---@param durations number[]
@@ -35,7 +35,7 @@ local function sequence_of(frames, durations, per_second)
     sum = sum + durations[frame]
     ends[i] = sum / per_second
   end
-  return { frames = frames, ends = ends }
+  return { frames = frames, ends = ends, last = frames[#frames] }
 end
 
 ---@param first integer
@@ -52,13 +52,14 @@ end
 ---@param state State
 ---@param durations number[]
 ---@param per_second number
----@param tags table<string, integer[]>
+---@param tags table<string, { frames: integer[], last: integer }>
 ---@return Animation
 local function new_animation(state, durations, per_second, tags)
   state.all = sequence_of(numbers_from(1, #durations), durations, per_second)
   state.tags = {}
-  for tag, frames in next, tags do
-    state.tags[tag] = sequence_of(frames, durations, per_second)
+  for name, tag in next, tags do
+    state.tags[name] = sequence_of(tag.frames, durations, per_second)
+    state.tags[name].last = tag.last
   end
   return objects.new(kind, state)
 end
@@ -82,7 +83,7 @@ local function from_images(name, options)
     local range = check.type(name, arg, ranges[tag], "table")
     local first = check.whole(name, "the first frame of " .. arg, range[1], 1, count)
     local last = check.optional(check.whole, name, "the last frame of " .. arg, range[2], first, 1, count)
-    tags[tag] = numbers_from(first, last)
+    tags[tag] = { frames = numbers_from(first, last), last = last }
     recipe[#recipe + 1] = string.format("%q %d %d", tag, first, last)
   end
   local size = states[frames[1]].fields
@@ -91,8 +92,8 @@ local function from_images(name, options)
   return new_animation(state, durations, fps, tags)
 end
 
----Loads an Aseprite file, with its visible layers, durations and tags, or an animated GIF. Or makes an animation from
----images, at 10 frames a second unless `fps` is given; each tag is then its first and its last frame, from 1.
+---Loads an Aseprite file or a JSON sprite sheet, with its durations and tags, or an animated GIF. Or makes an animation
+---from images, at 10 frames a second unless `fps` is given; each tag is then its first and its last frame, from 1.
 ---@param source string|{ frames: Image[], fps: number?, tags: table<string, integer[]>? }
 ---@return Animation
 function gfx.animation(source)
@@ -150,7 +151,7 @@ function Animation:frame(seconds, tag, mode)
       low = middle + 1
     end
   end
-  local number = sequence.frames[low]
+  local number = time < ends[#ends] and sequence.frames[low] or sequence.last
   state.frames[number] = state.frames[number] or cut_frame(name, self, number)
   return state.frames[number]
 end

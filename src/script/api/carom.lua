@@ -43,9 +43,12 @@ function carom.time()
   return native.time()
 end
 
+local note_clock = check.unrepeatable "carom.clock is real time"
+
 ---Real seconds, for benchmarks. A replay does not reproduce it.
 ---@return number
 function carom.clock()
+  note_clock()
   return native.clock()
 end
 
@@ -97,7 +100,7 @@ end
 function carom.save(name, value)
   check.type("carom.save", 1, name, "string")
   local bytes = value ~= nil and data.encode("carom.save", "value", value, false) or nil
-  check.succeeded("carom.save", native.save(name, false, bytes))
+  check.succeeded("carom.save", objects.attempt(native.save, name, false, bytes))
 end
 
 ---What was saved under the name, or `default`.

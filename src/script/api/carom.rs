@@ -48,40 +48,42 @@ pub fn register(natives: &mut Natives) {
         lua.create_string(&contents).map_err(|_| host.out_of_memory())
     });
     natives.attempt("load", |host, lua, (name, is_file): (BString, bool)| {
-        if !is_file {
-            host.note_loaded_value();
-        }
-        let loaded = with_slot(host, name, is_file, |store, access, slot| {
-            store.load(access, &slot, |bytes| lua.create_string(bytes))
-        });
-        loaded?.transpose().map_err(|_| host.out_of_memory())
+        let Some(contents) = with_slot(host, name, is_file, Store::load)? else { return Ok(None) };
+        lua.create_string(contents.to_vec()).map(Some).map_err(|_| host.out_of_memory())
     });
     natives.attempt("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
         host.check_room(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
-        with_slot(host, name, is_file, |store, access, slot| store.save(access, slot, value.map(Vec::from)))?;
+        let value = value.map(Vec::from);
+        with_slot(host, name, is_file, |store, access, slot| store.save(access, slot, value.as_deref()))?;
         Ok(true)
     });
     natives.function("discard_save", |host, name: BString| {
-        host.with_store(|store, access| store.discard(access, Slot::Value(name.into())));
+        host.with_store(|store, access| store.discard(access, &Slot::Value(name.into())));
     });
     natives.attempt("saved_length", |host, _, path: BString| {
-        with_slot(host, path, true, |store, access, slot| store.load(access, &slot, <[u8]>::len))
+        // Appending must not cost a read of the whole file, but another copy of the game may have created it.
+        let contents = with_slot(host, path, true, |store, access, slot| match store.peek(slot)? {
+            Some(contents) => Ok(Some(contents)),
+            None => store.load(access, slot),
+        });
+        Ok(contents?.map(|contents| contents.len()))
     });
     natives.attempt("open_saved", |host, _, (path, contents): (BString, Option<BString>)| {
         host.check_room(path.len() + contents.as_ref().map_or(0, |contents| contents.len()))?;
-        with_slot(host, path, true, |store, access, slot| store.open(access, slot, contents.map(Vec::from)))?;
+        let contents = contents.map(Vec::from);
+        with_slot(host, path, true, |store, access, slot| store.open(access, slot, contents.as_deref()))?;
         Ok(true)
     });
     natives.attempt("write_saved", |host, _, (path, position, bytes): (BString, Option<usize>, BString)| {
-        host.check_room(bytes.len())?;
+        let length = with_slot(host, path.clone(), true, |store, _, slot| store.peek(slot))?.map_or(0, |it| it.len());
+        // Writing past the end fills the gap with zeros.
+        host.check_room(
+            bytes.len() + position.unwrap_or(0).min(host.settings.limits.file_bytes()).saturating_sub(length),
+        )?;
         with_slot(host, path, true, |store, access, slot| store.write(access, slot, position, &bytes))
     });
-    natives.attempt("flush_saved", |host, _, path: BString| {
-        with_slot(host, path, true, |store, access, slot| store.flush(access, &slot)).map(|()| true)
-    });
-    natives.attempt("close_saved", |host, _, path: BString| {
-        with_slot(host, path, true, |store, access, slot| store.close(access, &slot)).map(|()| true)
-    });
+    natives.attempt("flush_saved", |host, _, path: BString| with_slot(host, path, true, Store::flush).map(|()| true));
+    natives.attempt("close_saved", |host, _, path: BString| with_slot(host, path, true, Store::close).map(|()| true));
 }
 
 /// Runs work on the slot of a value's name, or of a file's path.
@@ -89,15 +91,11 @@ fn with_slot<R>(
     host: &mut Host,
     name: BString,
     is_file: bool,
-    work: impl FnOnce(&mut Store, Access, Slot) -> Result<R, String>,
+    work: impl FnOnce(&mut Store, Access, &Slot) -> Result<R, String>,
 ) -> NativeResult<R> {
-    host.with_store(|store, access| {
-        let slot = match is_file {
-            true => store.file_slot(access.title, &name.to_string()),
-            false => Some(Slot::Value(name.into())),
-        };
-        Ok(work(store, access, slot.ok_or("without --trust, a script can write only to its save folder")?)?)
-    })
+    let slot = if is_file { Slot::of_path(&name.to_string()) } else { Some(Slot::Value(name.into())) };
+    let slot = slot.ok_or("without --trust, a script can write only to its save folder")?;
+    Ok(host.with_store(|store, access| work(store, access, &slot))?)
 }
 
 fn icon_of(host: &Host, id: u32) -> NativeResult<Arc<Bitmap>> {
@@ -123,7 +121,7 @@ fn configure(host: &mut Host, options: &Table) -> NativeResult {
     };
     host.check_room_for_image(config.width, config.height)?;
     if title.is_some() {
-        host.set_title(&config.title);
+        host.state.first_title.get_or_insert_with(|| config.title.clone());
     }
     host.state.configure(config);
     Ok(())

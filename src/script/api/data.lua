@@ -137,6 +137,10 @@ end
 ---@return string? message
 function carom.from_json(text)
   local value, message = native.from_json(check.type("carom.from_json", 1, text, "string"))
+  if message and native.is_memory_error(message) then
+    collectgarbage()
+    value, message = native.from_json(text)
+  end
   if not message then return value end
   if native.is_memory_error(message) then check.fail("carom.from_json", message) end
   return nil, message

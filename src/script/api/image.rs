@@ -12,18 +12,26 @@ use super::{
     records::Vector,
 };
 use crate::{
-    raster::{Color, Image, Placement, Texture, animation::Animation},
+    json,
+    raster::{
+        Color, Image, Placement, Texture,
+        animation::{Animation, Tag},
+        is_aseprite, sprite_sheet,
+    },
     script::{
-        assets,
+        assets::{self, LinkedImages},
         host::Host,
         vm::{
             arguments::{Numbers, Optional, Pointer},
             error::NativeResult,
             native::Natives,
+            values::Values,
         },
     },
-    storage::normalized,
+    storage::plain_text,
 };
+
+const MAX_SHEET_DEPTH: usize = 32;
 
 pub fn register(natives: &mut Natives) {
     natives.attempt("load_image", |host, _, path: BString| {
@@ -96,23 +104,36 @@ fn add(host: &mut Host, texture: Texture) -> usize {
 }
 
 /// Describes the animation, whose `id` is an image with each frame under the one before.
-fn load_animation(host: &mut Host, lua: &mlua::Lua, path: BString) -> NativeResult<mlua::Value> {
+fn load_animation(host: &mut Host, lua: Values, path: BString) -> NativeResult<mlua::Value> {
     let name = path.to_string();
+    let mut images = LinkedImages::new(host, &name);
     let animation = assets::load(host, &name, |bytes, budget| {
-        Animation::decode(&bytes, &|width, height, count| {
+        let reserve = |width, height, count| {
             budget.reserve_image(width, height)?;
             budget.reserve((4 * width * height).saturating_mul(count))
-        })
+        };
+        let text = plain_text(&bytes);
+        if is_aseprite(&bytes) || !text.trim_ascii_start().starts_with(b"{") {
+            return Animation::decode(&bytes, &reserve);
+        }
+        let counts =
+            json::count(&text, MAX_SHEET_DEPTH).map_err(|why| format!("the sprite sheet is damaged: {why}"))?;
+        budget.reserve(counts.tree_bytes())?;
+        sprite_sheet::decode(&String::from_utf8_lossy(&text), &reserve, &mut |path| images.load(path, budget))
     })?;
-    let from_one = |frames: &[usize]| frames.iter().map(|frame| frame + 1).collect::<Value>();
+    let files = images.files;
+    let describe = |tag: &Tag| {
+        let frames: Value = tag.frames.iter().map(|frame| frame + 1).collect();
+        (tag.name.clone(), json!({ "frames": frames, "last": tag.last + 1 }))
+    };
     // Of two with one name, the first counts.
-    let tags: Value = animation.tags.iter().rev().map(|(name, frames)| (name.clone(), from_one(frames))).collect();
+    let tags: Value = animation.tags.iter().rev().map(describe).collect();
     let slices: Value = animation.slices.iter().rev().map(|(name, area)| (name.clone(), json!(area))).collect();
     let (milliseconds, count) = (json!(animation.milliseconds), animation.milliseconds.len());
     let texture = animation.into_texture();
     let sheet = texture.bitmap.borrow().whole();
     let description = json!({
-        "id": add(host, texture), "files": { normalized(&name): true }, "w": sheet.width(), "h": sheet.height() / count,
+        "id": add(host, texture), "files": files, "w": sheet.width(), "h": sheet.height() / count,
         "milliseconds": milliseconds, "tags": tags, "slices": slices,
     });
     Ok(to_lua(lua, &description)?)

@@ -4,7 +4,10 @@ use mlua::BString;
 
 use super::records::Vector;
 use crate::{
-    input::names::{self, Buttons},
+    input::{
+        Controls,
+        names::{self, Buttons},
+    },
     script::{
         host::Host,
         vm::{arguments::Pointer, native::Natives},
@@ -16,6 +19,11 @@ fn set(host: &mut Host, id: u32) -> Buttons {
     let (buttons, favourite) = host.scratch.button_sets.get(id as usize).copied().unwrap_or_default();
     favourite.into_iter().for_each(|button| host.asked.buttons.set(button, true));
     buttons
+}
+
+/// The controls, unless this frame's presses are hidden from the script.
+fn with_presses(host: &Host) -> Option<&Controls> {
+    Some(&host.state.controls).filter(|controls| !controls.hides_presses)
 }
 
 fn ask_about_axes(host: &mut Host, axes: std::ops::Range<usize>, pad: Option<usize>) {
@@ -45,15 +53,22 @@ pub fn register(natives: &mut Natives) {
         let buttons = set(host, id);
         host.state.controls.is_down(&buttons)
     });
-    natives.ffi("is_pressed", |host: &mut Host, id: u32| set(host, id).meets(&host.state.controls.pressed));
-    natives.ffi("is_released", |host: &mut Host, id: u32| set(host, id).meets(&host.state.controls.released));
+    natives.ffi("hide_presses", |host: &mut Host, is_on: bool| host.state.controls.hides_presses = is_on);
+    natives.ffi("is_pressed", |host: &mut Host, id: u32| {
+        let buttons = set(host, id);
+        with_presses(host).is_some_and(|controls| controls.pressed.meets(&buttons))
+    });
+    natives.ffi("is_released", |host: &mut Host, id: u32| {
+        let buttons = set(host, id);
+        with_presses(host).is_some_and(|controls| controls.is_released(&buttons))
+    });
     natives.ffi("is_repeated", |host: &mut Host, id: u32, delay: f64, period: f64| {
         let (buttons, rate) = (set(host, id), host.state.config.rate);
-        host.state.controls.repeats(&buttons, delay * rate, (period * rate).max(1.0))
+        with_presses(host).is_some_and(|controls| controls.repeats(&buttons, delay * rate, (period * rate).max(1.0)))
     });
     natives.function("last_pressed", |host, ()| {
         names::key("k").into_iter().for_each(|any_key| host.asked.buttons.set(any_key, true));
-        host.state.controls.last_pressed.and_then(names::name_of)
+        with_presses(host)?.last_pressed.and_then(names::name_of)
     });
     natives.ffi("show_cursor", |host: &mut Host, is_shown: bool| host.state.shows_cursor = is_shown);
     natives.ffi("axis", |host: &mut Host, number: u32| {
@@ -75,10 +90,10 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("wheel", |host: &mut Host| {
         host.asked.wheel = true;
-        host.state.controls.wheel
+        with_presses(host).map_or(0.0, |controls| controls.wheel)
     });
     natives.function("typed", |host, ()| {
         host.asked.text = true;
-        host.state.controls.text.clone()
+        with_presses(host).map(|controls| controls.text.clone()).unwrap_or_default()
     });
 }

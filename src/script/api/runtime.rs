@@ -65,7 +65,7 @@ pub fn register(natives: &mut Natives) {
     natives.function("exposing_locals", |_, text: BString| BString::from(source::exposing_locals(&text)));
     natives.attempt("owners", |_, lua, (text, line, field): (BString, usize, BString)| {
         let table_of = |owner: scopes::Owner| {
-            let names = lua.create_sequence_from(owner.names.into_iter().map(BString::from))?;
+            let names = lua.create_list(owner.names)?;
             names.raw_set("slot", owner.slot).map(|()| names)
         };
         scopes::owners(&text, line, &field)
@@ -75,9 +75,11 @@ pub fn register(natives: &mut Natives) {
             .map_err(NativeError::from)
     });
     natives.attempt("locals_at", |_, lua, (text, line, function_line): (BString, usize, usize)| {
-        Ok(lua.create_sequence_from(scopes::locals_at(&text, line, function_line).into_iter().map(BString::from))?)
+        Ok(lua.create_list(scopes::locals_at(&text, line, function_line))?)
     });
-    natives.function("note_unordered", |host, location: BString| host.unordered_pairs.replace(location.to_string()));
+    natives.function("note_unrepeatable", |host, text: BString| {
+        host.unrepeatable_calls.insert(host.state.files.with_whole_path(&text.to_string()));
+    });
 
     natives.ffi("is_probing", |host: &mut Host| host.probe.is_on);
     natives.ffi("begin_redraw", |host: &mut Host| host.state.graphics.begin_frame());

@@ -31,10 +31,15 @@ local function advance(state)
   -- This stays set if the task fails or is stopped.
   state.has_failed = true
   state.remaining = 0
+  state.is_exact = false
   state.awaited = nil
+  local lateness = timers.lateness
   nested = outer + 1
   local is_fine, problem = coroutine.resume(thread, unpack(arguments, 1, arguments.n))
   nested = outer
+  native.hide_presses(false)
+  state.lateness = lateness
+  timers.lateness = is_fine and lateness or 0
   if not is_fine then guard.raise_from(thread, problem) end
   state.has_failed = nil
   state.is_over = state.is_over or coroutine.status(thread) == "dead"
@@ -51,7 +56,22 @@ function carom.run(fn, ...)
   return timer
 end
 
+-- A press that has started the task, or has ended one of its waits, does not end another.
+---@param state State
+---@param is_over fun(): any
+local function wait_until(state, is_over)
+  native.hide_presses(not state.may_see_presses)
+  local result = is_over()
+  native.hide_presses(false)
+  while not result do
+    coroutine.yield()
+    result = is_over()
+  end
+  state.may_see_presses = false
+end
+
 ---Makes a task wait: for the next frame, for some seconds, until a timer is over, or until a function returns true.
+---One key press ends only one of a task's waits.
 ---@param what number|Timer|(fun(): any)|nil
 function carom.wait(what)
   local name, state = "carom.wait", tasks[coroutine.running()]
@@ -60,7 +80,7 @@ function carom.wait(what)
   if not coroutine.isyieldable() then check.fail(name, "a task cannot wait inside a call such as table.sort") end
   local awaited = objects.states[what]
   if what == nil or type(what) == "number" then
-    state.remaining = check.size(name, 1, what or 0)
+    timers.set_delay(state, check.size(name, 1, what or 0))
     coroutine.yield()
   elseif awaited and awaited.kind == state.kind then
     if awaited == state then check.fail(name, "a task cannot wait for itself") end
@@ -68,9 +88,7 @@ function carom.wait(what)
     state.awaited = what
     coroutine.yield()
   elseif type(what) == "function" then
-    while not what() do
-      coroutine.yield()
-    end
+    wait_until(state, what)
   else
     check.wrong(name, 1, "seconds, a timer or a function", what)
   end

@@ -43,7 +43,7 @@ local function grid_font(name, options)
   return objects.new(font_kind, state)
 end
 
----Loads a TTF or OTF font, that many pixels high, or a BMFont text file (`.fnt`). Or makes a font from an image with a
+---Loads a TTF or OTF font, that many pixels high, or with no height a BMFont file. Or makes a font from an image with a
 ---grid of glyphs, which `chars` names row by row. Glyphs from pictures are tinted by the text's colour.
 ---@param source string|{ image: Image, w: integer, h: integer, chars: string }
 ---@param height number?
@@ -52,10 +52,7 @@ function gfx.font(source, height)
   local name = "gfx.font"
   if type(source) == "table" then return grid_font(name, source) end
   if type(source) ~= "string" then check.wrong(name, 1, "a path, or a table with an image", source) end
-  if string.find(string.lower(source), "%.fnt$") then
-    if height ~= nil then check.fail(name, "a BMFont has its own height; draw it with the option scale") end
-    return objects.new(font_kind, objects.load_asset(name, native.load_bmfont, source))
-  end
+  if height == nil then return objects.new(font_kind, objects.load_asset(name, native.load_bmfont, source)) end
   local state = objects.load_asset(name, native.load_font, source, check.within(name, 2, height, 1, 2048))
   state.height = height
   return objects.new(font_kind, state)

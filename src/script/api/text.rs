@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use std::path::Path;
-
 use glam::DVec2;
 use mlua::{BString, IntoLua};
 use serde_json::json;
@@ -15,25 +13,29 @@ use super::{
 };
 use crate::{
     raster::{
-        DrawnFont, Font, Image, Texture,
+        DrawnFont, Font, Image, bmfont,
         text::{Inks, Style},
     },
     script::{
-        assets,
+        assets::{self, LinkedImages},
         host::Host,
         vm::{
             arguments::{Numbers, Optional, Pointer, Record, Text},
             error::NativeResult,
             native::Natives,
+            values::Values,
         },
     },
-    storage::{normalized, plain_text},
+    storage::plain_text,
 };
 
 pub fn register(natives: &mut Natives) {
     natives.attempt("load_font", |host, _, (path, size): (BString, f64)| {
         let (font, weight) = assets::load(host, &path.to_string(), |bytes, budget| {
-            let weight = bytes.len() + 64 * (size * size) as usize;
+            if !Font::has_outlines(&bytes) && bmfont::is_bmfont(&String::from_utf8_lossy(&plain_text(&bytes))) {
+                return Err("a BMFont has its own height; draw it with the option scale".into());
+            }
+            let weight = 2 * bytes.len() + 64 * (size * size) as usize;
             budget.reserve(weight)?;
             Ok((Font::decode(bytes.to_vec(), size)?, weight))
         })?;
@@ -60,23 +62,18 @@ pub fn register(natives: &mut Natives) {
     );
 }
 
-fn load_bmfont(host: &mut Host, lua: &mlua::Lua, path: BString) -> NativeResult<impl IntoLua + use<>> {
-    let name = normalized(&path.to_string());
-    let (mut files, mut weight) = (json!({ &name: true }), 0);
-    let font = assets::load(host, &name, |bytes, budget| {
-        weight = 4 * bytes.len();
-        DrawnFont::of_bmfont(&String::from_utf8_lossy(&plain_text(&bytes)), |page| {
-            let page = normalized(&Path::new(&name).with_file_name(page).to_string_lossy());
-            let bytes = host.state.files.read(&page).map_err(|missing| missing.to_string())?;
-            let texture = Texture::decode(&bytes, |width, height| {
-                budget.reserve_image(width, height)?;
-                weight += 4 * width * height;
-                budget.reserve(weight)
-            });
-            files[&page] = true.into();
-            Ok(texture.map_err(|why| format!("cannot load {page:?}: {why}"))?.into())
-        })
+fn load_bmfont(host: &mut Host, lua: Values, path: BString) -> NativeResult<impl IntoLua + use<>> {
+    let name = path.to_string();
+    let mut pages = LinkedImages::new(host, &name);
+    let (font, file_bytes) = assets::load(host, &name, |bytes, budget| {
+        if Font::has_outlines(&bytes) {
+            return Err("a TTF or OTF font needs a height, as in gfx.font(path, 16)".into());
+        }
+        let text = plain_text(&bytes);
+        let font = bmfont::decode(&bytes, &String::from_utf8_lossy(&text), &mut |page| pages.load(page, budget))?;
+        Ok((font, bytes.len()))
     })?;
+    let (files, weight) = (pages.files, pages.bytes + 4 * file_bytes);
     let id = host.state.objects.add(Rc::new(Font::from(font)), weight);
     Ok(to_lua(lua, &json!({ "id": id, "files": files }))?)
 }

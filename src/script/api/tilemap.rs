@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use glam::DVec2;
-use mlua::{BString, Lua};
+use mlua::BString;
 use serde_json::{Value, json};
 
 use super::{
@@ -23,6 +23,7 @@ use crate::{
             arguments::{Numbers, Optional, Pointer, Record},
             error::NativeResult,
             native::Natives,
+            values::Values,
         },
     },
     tilemap::{
@@ -152,7 +153,7 @@ fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, ce
     Ok(add(host, Map::new(size, [0, 0], [columns as usize, rows as usize], kinds, vec![Layer::of_cells(cells)])))
 }
 
-fn load(host: &mut Host, lua: &Lua, path: BString) -> NativeResult<mlua::Value> {
+fn load(host: &mut Host, lua: Values, path: BString) -> NativeResult<mlua::Value> {
     let name = path.to_string();
     let loaded = assets::load(host, &name, |_, budget| tiled::load(&name, &host.state.files, budget))?;
     for warning in &loaded.warnings {

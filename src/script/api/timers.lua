@@ -17,13 +17,22 @@ local SLACK = 1e-7
 local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
 local MAX_CALLS_A_FRAME = 1000
 
-local timers = { globals = { carom = carom } }
+local timers = {
+  globals = { carom = carom },
+  -- A timer ends between two frames, and is run in the second. This is how long ago the one that is being run ended. It
+  -- counts toward whatever that one starts, so that a chain of timers keeps time.
+  lateness = 0,
+}
+
+-- For each table that has been tweened, the move that last took each of its fields.
+---@type table<table, table<any, table>>
+local field_owners = setmetatable({}, { __mode = "k" })
 
 ---A timer, a tween or a task.
 ---@class Timer
 local Timer = {}
 local kind = objects.kind("timer", Timer, false, {
-  identity = "declared",
+  family = "declared",
   callback = "declared",
   is_over = "declared",
   subject = "value",
@@ -35,9 +44,20 @@ local kind = objects.kind("timer", Timer, false, {
   awaited = "value",
 })
 
+-- A task's arguments tell it from others that run the same function.
+function kind.contents(state)
+  local copy = { argument_count = state.arguments and state.arguments.n }
+  for index = 1, copy.argument_count or 0 do
+    copy["argument " .. index] = state.arguments[index]
+  end
+  return copy
+end
+
 ---Stops it for good.
 function Timer:cancel()
-  objects.self("timer:cancel", self, kind).is_over = true
+  local state = objects.self("timer:cancel", self, kind)
+  if not state.is_over then state.lateness = timers.lateness end
+  state.is_over = true
 end
 
 ---Whether it has ended, or was cancelled.
@@ -53,6 +73,14 @@ function Timer:ignore_freeze()
   return self
 end
 
+-- Makes a timer or a task due that many seconds after the exact time of whatever is being run. 0 is the next frame.
+---@param state State
+---@param seconds number
+function timers.set_delay(state, seconds)
+  state.is_exact = seconds > 0
+  state.remaining = state.is_exact and seconds - timers.lateness or 0
+end
+
 -- A task's state has `advance`, which runs it up to its next wait.
 ---@param state State
 ---@return Timer
@@ -60,12 +88,11 @@ local function start(state)
   local run, timer = runs.current, objects.new(kind, state)
   run.timers[#run.timers + 1] = timer
   if run.is_starting and not state.subject then
-    local family = state.advance and "task"
+    state.family = state.advance and "task"
       or string.format("%s %.17g", state.period and "every" or "after", state.remaining)
-    run.timer_counts[family] = (run.timer_counts[family] or 0) + 1
-    state.identity = family .. " #" .. run.timer_counts[family]
-    run.declared_timers[state.identity] = timer
+    table.insert(run.declared_timers, timer)
   end
+  if state.remaining then timers.set_delay(state, state.remaining) end
   return timer
 end
 
@@ -86,7 +113,8 @@ function carom.every(seconds, fn)
   return start { remaining = seconds, period = seconds, callback = check.callable("carom.every", 2, fn) }
 end
 
----Moves the table's fields to the goals over that time, and then calls `done`.
+---Moves the table's fields to the goals over that time, and then calls `done`. It takes those fields over from any
+---older tween, which goes on without them.
 ---@param subject table
 ---@param goals table<any, number>
 ---@param seconds number
@@ -100,7 +128,7 @@ function carom.tween(subject, goals, seconds, ease, done)
     local from = check.number(name, "the field " .. check.shown(key) .. " of argument 1", subject[key])
     moves[i] = { key = key, from = from, to = check.number(name, "the goal " .. check.shown(key), goals[key]) }
   end
-  return start {
+  local timer = start {
     subject = subject,
     moves = moves,
     seconds = check.size(name, 3, seconds),
@@ -108,6 +136,13 @@ function carom.tween(subject, goals, seconds, ease, done)
     ease = type(ease) == "function" and ease or check.choice(name, 4, ease == nil and "linear" or ease, native.Ease),
     callback = check.optional(check.callable, name, 5, done),
   }
+  local owners = field_owners[subject] or setmetatable({}, { __mode = "kv" })
+  field_owners[subject] = owners
+  for _, move in ipairs(moves) do
+    if owners[move.key] then owners[move.key].is_taken_over = true end
+    owners[move.key] = move
+  end
+  return timer
 end
 
 ---While on, timers, tweens, tasks and particles stand still, as for a pause menu.
@@ -132,7 +167,7 @@ local function move_fields(state)
       or check.number("carom.tween", "the result of its ease", ease(share))
   end
   for _, move in ipairs(state.moves) do
-    state.subject[move.key] = native.lerp(move.from, move.to, share)
+    if not move.is_taken_over then state.subject[move.key] = native.lerp(move.from, move.to, share) end
   end
 end
 
@@ -143,11 +178,14 @@ end
 local function call(state)
   local is_hopeless = (state.attempts or 0) >= 2 and rawequal(guard.culprit, state.callback)
   local result
+  timers.lateness = state.is_exact and math.max(0, -state.remaining) or 0
+  state.lateness = timers.lateness
   if state.callback and not is_hopeless then
     state.attempts = (state.attempts or 0) + 1
     result = state.callback()
   end
   state.attempts = 0
+  timers.lateness = 0
   return result
 end
 
@@ -157,6 +195,7 @@ local function repeat_due(state)
     local wait = call(state)
     wait = type(wait) == "number" and check.size("carom.every", "the period that was returned", wait) or state.period
     state.remaining = state.remaining + wait
+    state.is_exact = wait > 0
     if state.is_over or state.remaining > SLACK then return end
     if wait == 0 then break end
   end
@@ -184,6 +223,23 @@ local function is_running(state)
   return not state.is_over and (state.ignores_freeze or not native.is_frozen())
 end
 
+-- Runs a task that has waited, until it waits for a time that is still to come.
+---@param state State
+---@param lateness number
+---@param may_see_presses boolean Whether its next wait for a condition may end by a press in this frame.
+local function resume_task(state, lateness, may_see_presses)
+  for _ = 1, MAX_CALLS_A_FRAME do
+    timers.lateness = lateness
+    state.may_see_presses = may_see_presses
+    state.advance(state)
+    timers.lateness = 0
+    if not (state.is_exact and state.remaining <= SLACK and is_running(state)) then return end
+    lateness = math.max(0, -state.remaining)
+    may_see_presses = state.may_see_presses
+  end
+  state.remaining = 0
+end
+
 -- A task that has failed starts again once a reload has come, as a timer's function is called again.
 ---@param state State
 ---@param dt number
@@ -193,10 +249,10 @@ local function step_task(state, dt)
     state.is_over = not state.is_mended or state.attempts >= 2 and rawequal(guard.culprit, state.callback)
     state.is_mended = nil
     state.thread = nil
-    if not state.is_over then state.advance(state) end
+    if not state.is_over then resume_task(state, 0, false) end
   elseif not state.awaited then
     state.remaining = state.remaining - dt
-    if state.remaining <= SLACK then state.advance(state) end
+    if state.remaining <= SLACK then resume_task(state, state.is_exact and math.max(0, -state.remaining) or 0, true) end
   end
 end
 
@@ -213,20 +269,55 @@ local function step_timer(state, dt)
   end
 end
 
+-- Runs the timers from a position on that were made in this frame, and are so short that they are over already.
+---@param list userdata[]
+---@param first integer
+---@return integer first Of those that are made later.
+local function catch_up(list, first)
+  local count = #list
+  for i = first, count do
+    local state = states[list[i]]
+    if state.is_exact and state.remaining <= SLACK and is_running(state) then
+      local step = state.advance and step_task or step_timer
+      step(state, 0)
+    end
+  end
+  return count + 1
+end
+
+-- A task goes on in the frame in which its timer ends. The latest come first: tasks wait for those they started.
+---@param list userdata[]
+local function resume_waiters(list)
+  for i = #list, 1, -1 do
+    local state = states[list[i]]
+    local awaited = states[state.awaited]
+    if awaited and awaited.is_over and is_running(state) then
+      resume_task(state, awaited.lateness or 0, not awaited.advance)
+    end
+  end
+end
+
 ---@param dt number
 function timers.step(dt)
   local list, has_waiters = runs.current.timers, false
   local count = drop_finished(list)
+  timers.lateness = 0
   for i = 1, count do
     local state = states[list[i]]
     local step = state.advance and step_task or step_timer
-    has_waiters = has_waiters or state.awaited ~= nil
     if is_running(state) then step(state, dt) end
+    has_waiters = has_waiters or state.awaited ~= nil
   end
-  -- A task goes on in the frame in which its timer ends. The latest come first: tasks wait for those they started.
-  for i = has_waiters and count or 0, 1, -1 do
-    local state = states[list[i]]
-    if state.awaited and states[state.awaited].is_over and is_running(state) then state.advance(state) end
+  local first_new = count + 1
+  for _ = 1, MAX_CALLS_A_FRAME do
+    if has_waiters then resume_waiters(list) end
+    if list[first_new] == nil then return end
+    first_new = catch_up(list, first_new)
+    has_waiters = true
+  end
+  -- What cannot be caught up with is not owed to later frames.
+  for i = first_new, #list do
+    states[list[i]].remaining = math.max(0, states[list[i]].remaining)
   end
 end
 
@@ -253,7 +344,7 @@ end
 ---@param fresh Run
 ---@param pairing Pairing
 function timers.take_over(live, fresh, pairing)
-  for _, timer in next, live.declared_timers do
+  for _, timer in ipairs(live.declared_timers) do
     if not pairing.new_of[timer] then states[timer].is_over = true end
   end
   drop_finished(live.timers)
@@ -276,7 +367,6 @@ function timers.take_over(live, fresh, pairing)
       if was_cancelled and not kept.is_over then live.timers[#live.timers + 1] = old end
     end
   end
-  live.timer_counts = fresh.timer_counts
 end
 
 timers.start = start

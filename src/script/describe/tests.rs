@@ -21,8 +21,8 @@ fn keep_up_to_date(name: &str, text: &str) {
 
 fn empty_script() -> (Rc<Settings>, Start) {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/runtime-tests/fixtures").as_ref();
-    let Launch { settings, files, store, .. } = Launch::of_source(&Desktop, b"", folder, Default::default());
-    (settings.into(), Start { seed: 0, time: 0, files, store, is_silent: true })
+    let launch = Launch::of_source(&Desktop, b"", folder, Default::default(), &Default::default());
+    (launch.settings.clone().into(), Start { is_silent: true, ..launch.start() })
 }
 
 /// Runs the function `main` of a module among Carom's own, which returns `nil` and a list of texts.

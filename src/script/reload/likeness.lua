@@ -39,6 +39,7 @@ end
 function likeness.digester(identity, ignores_code)
   local numbers, count, known = {}, 0, {}
   local function number_for(value)
+    if value == nil then return -1 end
     if value ~= value then return 0 end
     if not numbers[value] then
       numbers[value] = count + 1

@@ -3,7 +3,7 @@
 
 local contents = require "script.support.contents"
 local likeness = require "script.reload.likeness"
-local objects = require "script.support.objects"
+local pair_timers = require "script.reload.timer_pairing"
 local snapshot = require "script.reload.snapshot"
 
 local next, length = next, snapshot.length
@@ -24,6 +24,7 @@ local next, length = next, snapshot.length
 ---@field old_of table<any, any>
 ---@field new_of table<any, any>
 ---@field accepted Proposal[]
+---@field same_variable table<userdata, userdata> For a new timer, the old one that was in its variable.
 ---@field package proposals table<any, Proposal[]> By either node.
 ---@field package digest fun(shot: Snapshot, node: any): integer
 ---@field package unsettled Proposal[] Those with lists or keys that places cannot match.
@@ -32,6 +33,8 @@ Pairing.__index = Pairing
 
 -- Proposals for a node beyond this many are looked into only once accepted, which keeps the search linear.
 local MAX_EXPLORED = 4
+-- In place of a key, for a pair that `timer_pairing` has found.
+local BY_FUNCTION = {}
 
 ---@package
 ---@param a any
@@ -41,8 +44,11 @@ local MAX_EXPLORED = 4
 function Pairing:propose(a, b, key)
   local kind = self.old.kinds[a]
   if not kind or kind ~= self.new.kinds[b] or rawequal(a, b) or self.new_of[a] or self.old_of[b] then return end
-  -- An object that has an `identity`, as a timer does, is paired only with one that has the same.
-  if objects.kinds[kind] and self.old.copies[a].identity ~= self.new.copies[b].identity then return end
+  -- A top-level timer is paired by its function. The variable that holds it is only a hint.
+  if kind == "timer" and (self.old.copies[a].family or self.new.copies[b].family) and key ~= BY_FUNCTION then
+    if type(key) ~= "number" then self.same_variable[b] = a end
+    return
+  end
   local of_old, of_new = self.proposals[a] or {}, self.proposals[b] or {}
   for _, known in ipairs(#of_old < #of_new and of_old or of_new) do
     if rawequal(known.old, a) and rawequal(known.new, b) then
@@ -253,6 +259,16 @@ function Pairing:match_leftovers(ignores_code)
   return found
 end
 
+---@package
+function Pairing:settle_leftovers()
+  for _, ignores_code in ipairs { false, true } do
+    repeat
+      local count = #self.accepted
+      self:settle(self:match_leftovers(ignores_code))
+    until count == #self.accepted
+  end
+end
+
 -- Whether two versions set a key to the same thing.
 ---@param a any
 ---@param b any
@@ -275,6 +291,7 @@ return function(old, new)
   local self = setmetatable({ old = old, new = new, old_of = {}, new_of = {}, accepted = {} }, Pairing)
   self.proposals = {}
   self.unsettled = {}
+  self.same_variable = {}
   self.digest = likeness.digester(function() end)
   local found = { self:propose(old.root, new.root, "") }
   -- The roots are the same whatever a script has pointed at them.
@@ -282,11 +299,9 @@ return function(old, new)
     self:propose(root, new.root[name], name).score = math.huge
   end
   self:settle(found)
-  for _, ignores_code in ipairs { false, true } do
-    repeat
-      local count = #self.accepted
-      self:settle(self:match_leftovers(ignores_code))
-    until count == #self.accepted
-  end
+  self:settle_leftovers()
+  local count = #self.accepted
+  pair_timers(self, function(a, b) self:settle { self:propose(a, b, BY_FUNCTION) } end)
+  if #self.accepted > count then self:settle_leftovers() end
   return self
 end

@@ -52,6 +52,8 @@ local function conversions_at(zone, time)
   local thursday = fields_at(zone, time + (3 - since_monday) * 86400 + (12 - now.hour) * 3600)
   local days_ahead = (now.wday - utc.wday + 1) % 7 - 1
   local ahead = (days_ahead * 24 + now.hour - utc.hour) * 60 + now.min - utc.min
+  local minutes = math.abs(ahead)
+  local offset = string.format("%s%02d%02d", ahead < 0 and "-" or "+", math.floor(minutes / 60), minutes % 60)
   local on_the_clock = (now.hour + 11) % 12 + 1
   return {
     a = string.sub(DAYS[now.wday], 1, 3),
@@ -81,8 +83,9 @@ local function conversions_at(zone, time)
     W = math.floor((now.yday + 6 - since_monday) / 7),
     y = now.year % 100,
     Y = now.year,
-    z = string.format("%s%02d%02d", ahead < 0 and "-" or "+", math.floor(math.abs(ahead) / 60), math.abs(ahead) % 60),
-    Z = zone == "!" and "GMT" or os.date("%Z", time) --[[@as string]] or "",
+    z = offset,
+    -- Systems and browsers have different names for a zone, so it goes by its offset.
+    Z = zone == "!" and "GMT" or ahead == 0 and "UTC" or offset,
   }
 end
 

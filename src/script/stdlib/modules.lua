@@ -7,7 +7,11 @@ local runs = require "script.support.runs"
 
 local format = string.format
 
-local modules = {}
+local modules = {
+  -- The functions that stand for whole files.
+  ---@type table<function, boolean>
+  top_levels = setmetatable({}, { __mode = "k" }),
+}
 
 local HINTS = {
   { "%z", "the line has a zero byte, as UTF-16 does: save the file as UTF-8" },
@@ -55,11 +59,13 @@ local function compile(file, bytes, locals)
   end
   local exposing = locals and load(native.exposing_locals(text), "@" .. file, "t", env)
   if not (locals and exposing) then return chunk end
-  return exposing(function(closures)
+  local top_level = exposing(function(closures)
     for name, closure in next, closures do
       locals[name] = closure
     end
   end)
+  modules.top_levels[top_level] = true
+  return top_level
 end
 
 -- The file as a function, whose file-level locals a reload and a test can see.

@@ -42,7 +42,7 @@ local function search(stem, templates)
       local file = folder .. string.gsub(template, "%?", function() return stem end)
       local bytes, problem = read_module(native.normalized(file))
       if bytes then return file, bytes end
-      local hint = string.match(problem or "", "; did you mean .*") or ""
+      local hint = string.match(problem or "", "no such file(.*)") or ""
       local is_absent = string.find(problem or "", "no such file", 1, true)
       problems = problems .. (is_absent and format("\n\tno file '%s'%s", file, hint) or "\n\t" .. problem)
     end
@@ -86,13 +86,21 @@ local function find_preloaded(name)
   return format("\n\tno field package.preload['%s']", name)
 end
 
--- A name with a slash in it, or that ends in `.lua`, is taken as a path.
+-- As in LuaJIT, each dot in a name stands for a slash. Failing that, a name that has a slash or ends in `.lua` is a
+-- path.
 ---@param name string
 ---@return function|string
 local function find_file(name)
-  local stem = string.gsub(name, "%.lua$", "")
-  if not string.find(stem, "[/\\]") then stem = string.gsub(stem, "%.", "/") end
-  local file, found = search(stem, setting("path", "string"))
+  local way_up, rest = string.match(name, "^([./\\]*[/\\])(.*)")
+  local as_module = (way_up or "") .. string.gsub(rest or name, "%.", "/")
+  local as_path = string.gsub(name, "%.lua$", "")
+  if not string.find(as_path, "[/\\]") then as_path = string.gsub(as_path, "%.", "/") end
+  local file, found = search(as_module, setting("path", "string"))
+  if not file and as_path ~= as_module then
+    local problems = found
+    file, found = search(as_path, setting("path", "string"))
+    found = file and found or problems .. found
+  end
   return file and modules.compile_file(native.normalized(file), found) or found
 end
 

@@ -25,7 +25,7 @@ end
 
 local globals = part_of(
   _G,
-  [[assert collectgarbage error gcinfo getmetatable ipairs next pcall rawequal rawget rawlen
+  [[assert error getmetatable ipairs pcall rawequal rawget rawlen
   rawset select setmetatable tonumber tostring type unpack _VERSION]]
 )
 local libraries = {
@@ -34,7 +34,7 @@ local libraries = {
   debug = native.trusted and part_of(debug) or { traceback = debug.traceback },
   io = part_of(require "script.stdlib.io"),
   math = part_of(math),
-  os = part_of(os, not native.trusted and "difftime getenv" or nil),
+  os = part_of(os, not native.trusted and "difftime" or nil),
   string = part_of(string),
   table = part_of(table),
 }
@@ -43,7 +43,10 @@ local libraries = {
 libraries.table.new = nil
 libraries.table.clear = nil
 
+libraries.debug.getinfo = require("script.stdlib.debug").getinfo
+
 globals.pairs = ordered.pairs
+globals.next = require "script.support.next"
 globals.dofile = modules.dofile
 globals.require = packages.require
 globals.module = packages.module
@@ -58,6 +61,33 @@ function globals.print(...)
     texts[i] = check.type("print", "the result of __tostring", tostring(texts[i]), "string")
   end
   native.print(table.concat(texts, "\t") .. "\n", false)
+end
+
+local note_memory_count = check.unrepeatable "the collector's numbers differ from run to run"
+
+---@param option string?
+---@param ... any
+---@return any
+function globals.collectgarbage(option, ...)
+  if option == "count" or option == "step" then note_memory_count() end
+  return collectgarbage(option --[[@as "count"]], ...)
+end
+
+---@return integer
+function globals.gcinfo()
+  return math.floor(globals.collectgarbage "count")
+end
+
+---@param t table
+---@param visit function
+---@return any
+function libraries.table.foreach(t, visit)
+  check.type("table.foreach", 2, visit, "function")
+  for _, key in ipairs(ordered.keys(check.type("table.foreach", 1, t, "table"))) do
+    local result = nil
+    if rawget(t, key) ~= nil then result = visit(key, rawget(t, key)) end
+    if result ~= nil then return result end
+  end
 end
 
 -- A handler runs with hooks off when the watchdog raised the error, so it could never be stopped.
@@ -250,22 +280,12 @@ else
   libraries.os.remove = files.remove
   libraries.os.rename = files.rename
 
-  -- Without `func`, which could be one of Carom's own.
-  ---@param thread any
-  ---@param which any
-  ---@param what any
-  ---@return debuginfo?
-  function libraries.debug.getinfo(thread, which, what)
-    if type(thread) ~= "thread" then
-      thread, which, what = coroutine.running(), thread, which
-    end
-    if type(which) ~= "function" then
-      which = check.whole("debug.getinfo", 1, which, 0, 1e6) + (thread == coroutine.running() and 1 or 0)
-    end
-    what = string.gsub(check.type("debug.getinfo", 2, what or "flnSu", "string"), "[^flnSuL]", "")
-    local frame = debug.getinfo(thread, which, what)
-    if frame and frame.func and not runs.is_script(frame.func) then frame.func = nil end
-    return frame
+  -- Other variables may hold the user's passwords.
+  ---@param name string
+  ---@return string?
+  function libraries.os.getenv(name)
+    local is_visible = string.find(check.type("os.getenv", 1, name, "string"), "^CAROM_")
+    return is_visible and os.getenv(name) or nil
   end
 end
 

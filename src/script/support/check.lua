@@ -26,6 +26,18 @@ function check.name_all(prefix, functions, skipped)
   end
 end
 
+-- Returns a function to call before doing what differs from run to run. A replay that differs then names the line.
+---@param reason string
+---@return function
+function check.unrepeatable(reason)
+  local has_noted = false
+  return function()
+    if has_noted then return end
+    has_noted = true
+    native.note_unrepeatable(stack.where() .. reason)
+  end
+end
+
 -- A value in a message. Runs no script code.
 ---@param value any
 ---@return string

@@ -1,6 +1,6 @@
 -- Sorts tables, functions and objects by what they hold, since their addresses differ from run to run.
 
-local dialect = require "script.vm.dialect"
+local serial_number = require("script.vm.dialect").serial_number
 
 local type, next, format = type, next, string.format
 
@@ -8,9 +8,13 @@ local contents = {
   -- The order in which objects and coroutines were made. They show no contents, so this stands for those.
   ---@type table<any, integer>
   births = setmetatable({}, { __mode = "k" }),
+  -- The name of each function of the library, which is written in C on one VM and in Lua on another.
+  ---@type table<function, string>
+  names = {},
 }
 
-local births, birth_count = contents.births, 0
+local births, names = contents.births, contents.names
+local birth_count = 0
 
 -- Values are first compared by their own fields, and only those that tie by what lies further down.
 local DEPTHS = { 1, 2, 4 }
@@ -56,10 +60,10 @@ local function describer(known, copies)
   end
 
   local function describe_function(fn, depth)
+    if names[fn] then return "library " .. names[fn] end
     local info = debug.getinfo(fn, "Su")
-    local parts = { info.short_src, describe_number(info.linedefined), string.match(tostring(fn), "builtin#%d+") or "" }
+    local parts = { info.short_src, describe_number(info.linedefined) }
     if info.what == "C" or getfenv(fn) == _G then return table.concat(parts, " ") end
-    parts[#parts + 1] = dialect.code_of(fn)
     for index = 1, info.nups do
       parts[#parts + 1] = describe(select(2, debug.getupvalue(fn, index)), depth - 1)
     end
@@ -83,10 +87,16 @@ local function describer(known, copies)
   return describe
 end
 
+---@param a table|function
+---@param b table|function
+---@return boolean
+local function is_older(a, b)
+  return serial_number(a) < serial_number(b)
+end
+
 ---@param values any[]
 ---@param describe fun(value: any, depth: integer): string
 ---@param level integer
----@return boolean has_ties
 local function sort(values, describe, level)
   local texts, groups = {}, {}
   for _, value in ipairs(values) do
@@ -98,23 +108,26 @@ local function sort(values, describe, level)
     table.insert(groups[text], value)
   end
   table.sort(texts)
-  local count, has_ties = 0, false
+  local count = 0
   for _, text in ipairs(texts) do
     local group = groups[text]
-    if #group > 1 and (level == #DEPTHS or sort(group, describe, level + 1)) then has_ties = true end
+    if group[2] ~= nil and level == #DEPTHS then
+      table.sort(group, is_older)
+    elseif group[2] ~= nil then
+      sort(group, describe, level + 1)
+    end
     table.move(group, 1, #group, count + 1, values)
     count = count + #group
   end
-  return has_ties
 end
 
--- Sorts in place, and runs no script code. Values that are alike in every field stay in no fixed order.
+-- Sorts in place, and runs no script code. Of values that are alike in every field, the oldest comes first. Age is only
+-- the last resort, since compiled code may put off making a table until it is needed.
 ---@param values any[]
 ---@param known table<any, integer> Numbers for the values that already have a place in some order.
 ---@param copies table<any, table>? What to take some tables to hold, in place of what they hold now.
----@return boolean has_ties
 function contents.sort(values, known, copies)
-  return #values > 1 and sort(values, describer(known, copies or {}), 1)
+  if values[2] ~= nil then sort(values, describer(known, copies or {}), 1) end
 end
 
 return contents

@@ -134,6 +134,17 @@ function objects.allocate(name, allocate, ...)
   return (allocate(name, ...))
 end
 
+-- Calls a native function that returns a problem. If memory ran out, garbage is collected and it is called once more.
+---@param call fun(...): any, string?
+---@param ... any
+---@return any, string?
+function objects.attempt(call, ...)
+  local result, problem = call(...)
+  if not (problem and native.is_memory_error(problem)) then return result, problem end
+  collect()
+  return call(...)
+end
+
 -- Loads a file of the game's, and returns the state for it. A reload loads it again if one of its `files` has changed.
 ---@param name string
 ---@param load fun(path: string, setting: any): any, string? A native call.

@@ -3,7 +3,6 @@
 
 local check = require "script.support.check"
 local contents = require "script.support.contents"
-local native = require "script.vm.native"
 
 local new_table = require("script.vm.dialect").new_table
 
@@ -22,9 +21,9 @@ local type, next, rawget, rawequal = type, next, rawget, rawequal
 ---@field children table<any, KeySet>
 ---@field order KeyOrder?
 
-local ordered = {}
-
 local RANKS = { number = 1, string = 2, boolean = 3 }
+local ordered = { RANKS = RANKS }
+
 local REFERENCE = 4
 local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
 -- A table with at most this many keys, all plain, is looked up in the tree.
@@ -45,18 +44,21 @@ local key_set_count = 0
 -- The table that `pairs` was just given, until its loop takes the first step.
 ---@type table|false
 local starting = false
-local has_noted_ties = false
 
----@param a any
----@param b any
----@return boolean
-local function precedes(a, b)
-  local rank, other = RANKS[type(a)] or REFERENCE, RANKS[type(b)] or REFERENCE
-  if rank ~= other then return rank < other end
-  if rank == REFERENCE then return arrivals[a] < arrivals[b] end
-  if rank == RANKS.boolean then return b and not a end
-  return a < b
+-- Makes a comparison of keys: numbers, strings, booleans, and then references by their places.
+---@param places table<any, integer>
+---@return fun(a: any, b: any): boolean
+function ordered.comparator(places)
+  return function(a, b)
+    local rank, other = RANKS[type(a)] or REFERENCE, RANKS[type(b)] or REFERENCE
+    if rank ~= other then return rank < other end
+    if rank == REFERENCE then return places[a] < places[b] end
+    if rank == RANKS.boolean then return b and not a end
+    return a < b
+  end
 end
+
+local precedes = ordered.comparator(arrivals)
 
 ---@param key any
 ---@return boolean
@@ -140,10 +142,7 @@ end
 
 ---@param strangers any[]
 local function welcome(strangers)
-  if contents.sort(strangers, arrivals) and not has_noted_ties then
-    has_noted_ties = true
-    native.note_unordered(check.where())
-  end
+  contents.sort(strangers, arrivals)
   for _, key in ipairs(strangers) do
     arrival_count = arrival_count + 1
     arrivals[key] = arrival_count
@@ -274,39 +273,75 @@ function ordered.hand_over(old, new)
   arrivals[new] = arrivals[old] or arrivals[new]
 end
 
+-- Whether the keys are the whole numbers from 1 to their count. The order that `next` has them in must not matter.
 ---@param t table
 ---@return boolean
-local function is_sequence_in_order(t)
-  local position = 0
+local function is_sequence(t)
+  local count, is_in_order = 0, true
   for key in next, t do
-    position = position + 1
-    if not rawequal(key, position) then return false end
+    count = count + 1
+    if not rawequal(key, count) then is_in_order = false end
+    if not is_in_order and (type(key) ~= "number" or rawget(t, count) == nil) then return false end
+  end
+  for index = 1, is_in_order and 0 or count do
+    if rawget(t, index) == nil then return false end
   end
   return true
 end
 
--- `pairs` never hands out `next` itself: LuaJIT compiles a loop specially for that, and such a loop skips items once
--- it has also been given another function.
+---@param key any
+---@return boolean
+local function is_index(key)
+  return type(key) == "number" and key >= 1 and key % 1 == 0
+end
+
+-- The lowest index among the keys that is above a given one, and whether there are keys of other kinds.
+---@param t table
+---@param floor number
+---@return number?, boolean
+local function lowest_index_above(t, floor)
+  local lowest, has_other_keys = nil, false
+  for key in next, t do
+    if not is_index(key) then
+      has_other_keys = true
+    elseif key > floor and not (lowest and lowest < key) then
+      lowest = key
+    end
+  end
+  return lowest, has_other_keys
+end
+
+-- A loop over a list also visits the items that are appended during it, and passes over those that are removed.
+-- A script may use this function on any table, as in `local next = pairs {}`, so other keys follow the indices.
 ---@param t table
 ---@param key any
 ---@return any key
 ---@return any value
 local function step_sequence(t, key)
-  local following, value = next(t, key)
-  if following == nil then return nil end
-  return following, value
+  if key == nil or is_index(key) then
+    local index = (key or 0) + 1
+    local value = rawget(t, index)
+    if value ~= nil then return index, value end
+    local lowest, has_other_keys = lowest_index_above(t, index)
+    if lowest then return lowest, rawget(t, lowest) end
+    if not has_other_keys then return nil end
+    key = nil
+  end
+  local step = order_of(t).step
+  repeat
+    key = step(t, key)
+  until not is_index(key)
+  if key == nil then return nil end
+  return key, rawget(t, key)
 end
 
 ---@param t table
 ---@return function, any, any
 function ordered.pairs(t)
   local metatable = debug.getmetatable(t)
-  if metatable and rawget(metatable, "__pairs") ~= nil then
-    local step, state, first = pairs(t)
-    return rawequal(step, next) and step_sequence or step, state, first
-  end
+  if metatable and rawget(metatable, "__pairs") ~= nil then return pairs(t) end
   check.type("pairs", 1, t, "table")
-  if is_sequence_in_order(t) then return step_sequence, t, nil end
+  if is_sequence(t) then return step_sequence, t, nil end
   local step = order_of(t).step
   starting = t
   return step, t, nil

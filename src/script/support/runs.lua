@@ -6,8 +6,7 @@
 ---@field loaded table<string, any>
 ---@field locals table<string, table<string, function>> For each file, a closure over each file-level local.
 ---@field timers userdata[]
----@field declared_timers table<string, userdata> Those made by a top level, by kind, seconds and order.
----@field timer_counts table<string, integer> How many of those there are, by kind and seconds.
+---@field declared_timers userdata[] Those made by a top level.
 ---@field bindings table<string, string>
 ---@field buttons table<string, number> The native number of each input name used so far.
 ---@field is_starting boolean Whether a top level is running.

@@ -20,41 +20,17 @@ for name in string.gmatch("abs ceil cos floor max min sin sqrt", "%a+") do
   math[name] = c.add_shortcut("math." .. name, math[name])
 end
 
-
----@return integer
-function gcinfo()
-  return math.floor(collectgarbage "count")
-end
-
----@param number integer
----@param digits integer?
----@return string
-function bit.tohex(number, digits)
-  digits = digits or 8
-  local text = string.format(digits < 0 and "%08X" or "%08x", bit.tobit(number) % 2 ^ 32)
-  return string.sub(text, 9 - math.min(8, math.abs(digits)))
-end
-
 ---@param list table
 ---@return integer
 function table.getn(list)
   return #list
 end
 
----@param t table
----@param visit function
----@return any
-function table.foreach(t, visit)
-  for key, value in next, t do
-    local result = visit(key, value)
-    if result ~= nil then return result end
-  end
-end
-
 ---@param list table
 ---@param visit function
 ---@return any
 function table.foreachi(list, visit)
+  assert(type(list) == "table" and type(visit) == "function", "table.foreachi takes a table and a function")
   for i = 1, #list do
     local result = visit(i, list[i])
     if result ~= nil then return result end
@@ -68,7 +44,8 @@ end
 ---@param to table?
 ---@return table
 function table.move(from, first, last, at, to)
-  to = to or from
+  if to == nil then to = from end
+  assert(type(from) == "table" and type(to) == "table", "table.move takes a table")
   local is_forward = at > last or at <= first or not rawequal(to, from)
   for i = is_forward and first or last, is_forward and last or first, is_forward and 1 or -1 do
     rawset(to, at + i - first, rawget(from, i))
@@ -85,7 +62,9 @@ end
 
 local lua52 = {
   ALLOCATION_FAILED = "not enough memory",
-  code_of = c.code_of,
+  bytecode_of = c.code_of,
+  serial_number = c.serial_number,
+  is_local_live = function() return true end,
   copy_numbers = c.copy_numbers,
   new_numbers = c.new_numbers,
   new_table = c.new_table,

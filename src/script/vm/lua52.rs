@@ -1,4 +1,4 @@
-//! Calls from Lua 5.2, through `build/lua52/natives.c`. That gives each native its arguments in a row of slots.
+//! Calls from Lua 5.2, through `build/lua52/source/natives.c`. That gives each native its arguments in a row of slots.
 
 use std::{
     cell::RefCell,
@@ -10,7 +10,7 @@ use mlua::ffi::lua_State;
 
 use super::{
     arguments::{Argument, Reply},
-    native::{FfiFunction, Natives, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
+    native::{FfiFunction, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
 };
 use crate::script::host::Host;
 
@@ -18,7 +18,7 @@ use crate::script::host::Host;
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C-unwind" {
-    fn carom_open_library(state: *mut lua_State) -> c_int;
+    pub fn carom_open_library(state: *mut lua_State) -> c_int;
 }
 
 /// The arguments that are yet to be taken.
@@ -89,10 +89,11 @@ pub fn binding(name: &str, signature: &Signature) -> String {
     format!("{name} {reply}{}{arguments}\n", if signature.can_fail { '!' } else { '.' })
 }
 
-pub fn add_library(natives: &mut Natives) {
-    // SAFETY: it is an ordinary C function of Lua's.
-    let open = unsafe { natives.lua.create_c_function(carom_open_library) };
-    natives.set("open_library", open);
+/// # Safety
+/// The VM must be alive.
+pub unsafe fn bytes_in_use(state: *mut lua_State) -> usize {
+    // SAFETY: a page has one thread.
+    1024 * unsafe { mlua::ffi::lua_gc(state, mlua::ffi::LUA_GCCOUNT, 0) } as usize
 }
 
 pub fn set_has_failed(has_failed: bool) {

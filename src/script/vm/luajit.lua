@@ -1,17 +1,22 @@
 -- The `Dialect` of LuaJIT.
 
+local c = require("script.registered").open_library()
 local ffi = require "ffi"
 
 -- Shapes come in many table layouts, and each takes traces of its own. With the defaults the cache keeps flushing.
 jit.opt.start("maxtrace=16000", "maxmcode=65536", "maxside=400", "maxsnap=2000", "maxrecord=12000", "maxirconst=2000")
 -- Each tail call in a trace counts against this, and the argument checks make many.
 jit.opt.start "loopunroll=60"
+-- Narrowing computes with integers where it guesses that it may. That loses the sign of a zero, and rounds otherwise.
+jit.opt.start "-narrow"
 
 local luajit = {
   ALLOCATION_FAILED = "not enough memory",
   HAS_JIT = true,
   new_table = require "table.new",
   new_userdata = newproxy,
+  serial_number = c.serial_number,
+  is_local_live = c.is_local_live,
   new_numbers = ffi.typeof "double[?]",
   forget_traces = function() jit.flush() end,
   with_shortcut = function() end,
@@ -25,7 +30,7 @@ end
 
 ---@param fn function
 ---@return string
-function luajit.code_of(fn)
+function luajit.bytecode_of(fn)
   ---@type any
   local stripped_and_sorted = "sd"
   return string.dump(fn, stripped_and_sorted)

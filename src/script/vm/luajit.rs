@@ -1,10 +1,16 @@
 //! Calls from LuaJIT, through its FFI. Each native gets a C entry point with its own arguments, and a Lua wrapper.
 
-use std::cell::RefCell;
+use std::{
+    cell::RefCell,
+    ffi::c_int,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use mlua::ffi::lua_State;
 
 use super::{
     arguments::{Argument, Reply},
-    native::{FfiFunction, Natives, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
+    native::{FfiFunction, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
 };
 use crate::script::host::Host;
 
@@ -53,8 +59,20 @@ pub fn binding(name: &str, signature: &Signature) -> String {
     )
 }
 
-/// LuaJIT has its library built in.
-pub fn add_library(_: &mut Natives) {}
+// In `build/luajit/source/lj_carom_debug.c`.
+unsafe extern "C-unwind" {
+    pub fn carom_open_library(state: *mut lua_State) -> c_int;
+    fn carom_shared_total(state: *mut lua_State) -> *mut usize;
+}
+
+/// The bytes that a VM has in use. Any thread may ask.
+///
+/// # Safety
+/// The VM must be alive, and its heap not being restored.
+pub unsafe fn bytes_in_use(state: *mut lua_State) -> usize {
+    // SAFETY: the count lies within the VM, which writes it only atomically.
+    unsafe { AtomicUsize::from_ptr(carom_shared_total(state)).load(Ordering::Relaxed) }
+}
 
 /// The wrapper asks for a message whenever a call returns NaN.
 pub fn set_has_failed(_: bool) {}

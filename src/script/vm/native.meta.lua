@@ -39,6 +39,8 @@
 ---@class Native
 ---@field NONE number
 ---@field take_failure fun(...): any
+---@field open_library fun(): table
+---@field hash_state fun(roots: table, hidden_fields: table): number
 ---@field api_files string[]
 ---@field Vector { x: integer, y: integer, z: integer, size: integer, new: (fun(fields: table?): native.Vector), text: fun(record): string }
 ---@field Point { x: integer, y: integer, size: integer, new: (fun(fields: table?): native.Point), text: fun(record): string }
@@ -105,7 +107,7 @@
 ---@field exposing_locals fun(...): any
 ---@field owners fun(...): any, string?
 ---@field locals_at fun(...): any, string?
----@field note_unordered fun(...): any
+---@field note_unrepeatable fun(...): any
 ---@field is_probing fun(): boolean
 ---@field begin_redraw fun(): nil
 ---@field begin_draw fun(): nil
@@ -230,6 +232,7 @@
 ---@field button_set fun(...): any
 ---@field axis_number fun(...): any, string?
 ---@field is_down fun(a: number): boolean
+---@field hide_presses fun(a: boolean): nil
 ---@field is_pressed fun(a: number): boolean
 ---@field is_released fun(a: number): boolean
 ---@field is_repeated fun(a: number, b: number, c: number): boolean

@@ -16,6 +16,8 @@ use super::{
     arguments::{Choice, Record, Reply},
     dialect,
     error::{NativeError, NativeResult},
+    state_hash,
+    values::Values,
 };
 use crate::script::host::Host;
 
@@ -105,7 +107,7 @@ type Callback = Box<dyn Fn(&mut Host, &Lua, MultiValue) -> mlua::Result<MultiVal
 
 /// Gathers what `vm/native.lua` gives to the rest of Carom's Lua.
 pub struct Natives<'a> {
-    pub(super) lua: &'a Lua,
+    lua: &'a Lua,
     host: &'a Rc<RefCell<Host>>,
     table: mlua::Result<Table>,
     /// A line for each record, with its name and its fields.
@@ -127,7 +129,8 @@ impl<'a> Natives<'a> {
             dialect::set_has_failed(false);
             FAILURE.take()
         });
-        dialect::add_library(&mut natives);
+        natives.c_function("open_library", "fun(): table", dialect::carom_open_library);
+        natives.c_function("hash_state", "fun(roots: table, hidden_fields: table): number", state_hash::hash_state);
         natives
     }
 
@@ -138,6 +141,12 @@ impl<'a> Natives<'a> {
         {
             self.table = Err(error);
         }
+    }
+
+    fn c_function(&mut self, name: &str, lua_type: &str, function: mlua::lua_CFunction) {
+        // SAFETY: each is an ordinary C function of Lua's.
+        self.set(name, unsafe { self.lua.create_c_function(function) });
+        self.annotate(name, lua_type);
     }
 
     fn annotate(&mut self, name: &str, lua_type: &str) {
@@ -211,11 +220,11 @@ impl<'a> Natives<'a> {
     pub fn attempt<Arguments: FromLuaMulti, R: IntoLua>(
         &mut self,
         name: &str,
-        function: impl Fn(&mut Host, &Lua, Arguments) -> NativeResult<R> + 'static,
+        function: impl Fn(&mut Host, Values, Arguments) -> NativeResult<R> + 'static,
     ) {
         let call = move |host: &mut Host, lua: &Lua, given| {
             let arguments = Arguments::from_lua_multi(given, lua)?;
-            let outcome = without_panics(|| Ok(function(host, lua, arguments)?.into_lua(lua)?));
+            let outcome = without_panics(|| Ok(function(host, Values::new(lua), arguments)?.into_lua(lua)?));
             outcome.map_err(|error| message_of(error, Some(host))).into_lua_multi(lua)
         };
         self.set_callback(name, Box::new(call));

@@ -17,7 +17,9 @@ pub fn limit_memory(lua: &Lua, bytes: Option<usize>) {
 }
 
 impl Heap {
-    pub fn new() -> Option<(Heap, Lua)> {
+    /// # Safety
+    /// As for the desktop's.
+    pub(super) unsafe fn new() -> Option<(Heap, Lua)> {
         None
     }
 
@@ -26,6 +28,14 @@ impl Heap {
     }
 
     pub fn prepare_for_image(&self) {
+        match *self {}
+    }
+
+    pub fn spare_bytes(&self) -> usize {
+        match *self {}
+    }
+
+    pub fn capacity(&self) -> usize {
         match *self {}
     }
 

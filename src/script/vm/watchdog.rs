@@ -12,6 +12,7 @@ use std::{
 
 use mlua::ffi;
 
+use super::dialect;
 use crate::machine::{Machine, Supervised};
 
 /// The native stack that a thread running scripts needs. Lua code that calls itself through C functions fills
@@ -109,9 +110,8 @@ impl Supervised for Watched {
     fn tick(&self, seconds: f64) {
         let mut state = lock(&self.state);
         let Some(main_thread) = state.running else { return };
-        // SAFETY: the VM is alive while `running` is set, and this only reads one aligned word. That races with the
-        // VM's own thread, so the value may be a moment old, but it is never torn on the processors that LuaJIT runs on.
-        let lua_kibibytes = unsafe { ffi::lua_gc(main_thread as *mut _, ffi::LUA_GCCOUNT, 0) };
+        // SAFETY: while `running` is set the VM is alive and running, so no checkpoint is being restored.
+        let lua_bytes = unsafe { dialect::bytes_in_use(main_thread as *mut _) };
         state.seconds += if state.is_delegating { seconds * DELEGATED_SHARE } else { seconds };
         let is_stuck = state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating;
         if let Some(on_stuck) = self.on_stuck.as_ref().filter(|_| is_stuck) {
@@ -122,7 +122,7 @@ impl Supervised for Watched {
             ));
         } else if state.seconds > state.patience.unwrap_or(self.limit).min(self.limit) {
             state.hook(Stop::TimedOut);
-        } else if lua_kibibytes as usize > state.lua_room / 1024 {
+        } else if lua_bytes > state.lua_room {
             state.hook(Stop::OutOfMemory);
         } else if state.seconds > GRACE_SECONDS && self.interrupt.0.load(Ordering::Relaxed) {
             state.hook(Stop::Interrupted);

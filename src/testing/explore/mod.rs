@@ -126,8 +126,8 @@ impl Outcome {
         match (&self.found, &self.unconfirmed, &quest.goal) {
             (Some(found), ..) => found.finding.message(quest),
             (_, Some(finding), _) => {
-                let (what, suspects) = (finding.message(quest), self.game.script().suspects());
-                format!("this was seen once, but not when the same input was played afresh: {what}{suspects}")
+                let (what, calls) = (finding.message(quest), self.game.script().unrepeatable_calls());
+                format!("this was seen once, but not when the same input was played afresh: {what}{calls}")
             }
             (.., Some(goal)) => format!("the goal `{goal}` was not reached in {} frames", self.frames),
             _ => format!("nothing was found in {} frames", self.frames),

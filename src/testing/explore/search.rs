@@ -13,7 +13,7 @@ use super::{
     play::{Play, Timed},
     runner::Runner,
 };
-use crate::{math::rng::Generator, runtime::Checkpoint, script::Tracked};
+use crate::{footprint::Counted, math::rng::Generator, runtime::Checkpoint, script::Tracked};
 
 /// The least and the most frames of an attempt from a state in the archive, and of one from the start.
 const SHORT_ATTEMPT: [f64; 2] = [80.0, 320.0];
@@ -129,7 +129,11 @@ impl<'a> Search<'a> {
         let owner = way.lineage().take_while(|it| it.frames == way.frames).last().filter(|_| is_far);
         if let Some((owner, checkpoint)) = owner.and_then(|owner| Some((owner, self.runner.checkpoint()?))) {
             owner.branch.checkpoints.borrow_mut().insert(way.frames, Rc::downgrade(&checkpoint));
-            self.kept.push_back((checkpoint.clone(), checkpoint.bytes()));
+            let mut counted = Counted::default();
+            if let Some((previous, _)) = self.kept.back() {
+                previous.count_bytes(&mut counted);
+            }
+            self.kept.push_back((checkpoint.clone(), checkpoint.count_bytes(&mut counted)));
             while self.kept.iter().map(|(_, bytes)| bytes).sum::<usize>() > self.runner.game.checkpoint_budget() / 2 {
                 self.kept.pop_front();
             }

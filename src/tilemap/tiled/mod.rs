@@ -3,6 +3,7 @@
 mod cells;
 mod node;
 mod objects;
+mod project;
 mod properties;
 mod shapes;
 mod sources;
@@ -16,7 +17,8 @@ use glam::DVec2;
 use node::Node;
 pub use objects::Object;
 use objects::ObjectReader;
-use properties::{Table, is_set, properties};
+pub use project::find_project;
+use properties::{Table, is_set};
 use serde_json::{Value, json};
 use sources::{Document, Sources};
 use tilesets::{ID_BITS, Tilesets};
@@ -24,7 +26,7 @@ use tilesets::{ID_BITS, Tilesets};
 use super::{FLIP_BITS, Layer, Map};
 use crate::{
     limits::Budget,
-    raster::{Blend, Color},
+    raster::{BlendMode, Color},
     storage::{Contents, Files, normalized},
 };
 
@@ -54,30 +56,24 @@ struct Loader<'a> {
     /// In the order of drawing.
     layers: Vec<Placed>,
     objects: Vec<Object>,
-    warnings: Vec<String>,
+}
+
+fn blend_mode_of(layer: Node, inherited: BlendMode) -> Result<BlendMode, String> {
+    match layer.text("mode") {
+        "" | "normal" => Ok(inherited),
+        mode => BlendMode::from_name(mode)
+            .ok_or_else(|| format!("layer {:?} has the blend mode {mode:?}, which is not known", layer.text("name"))),
+    }
 }
 
 impl Loader<'_> {
-    fn blend_of(&mut self, source: Node) -> Option<Blend> {
-        match source.text("mode") {
-            "" | "normal" => None,
-            "add" => Some(Blend::Add),
-            "multiply" => Some(Blend::Multiply),
-            mode => {
-                let name = source.text("name");
-                self.warnings.push(format!("layer {name:?} has the blend mode {mode:?}, and is drawn without it"));
-                None
-            }
-        }
-    }
-
     fn add_layers(&mut self, parent: Node, group: Option<&Placed>, map: &Rc<Document>) -> Result<(), String> {
         let plain = Layer::of_cells(Vec::new());
         let outer = group.map_or(&plain, |group| &group.layer);
         for source in parent.list("layers") {
             let kind = source.text("type");
             let mut fields = group.map(|group| group.properties.clone()).unwrap_or_default();
-            fields.extend(properties(source, map));
+            fields.extend(self.sources.classes.properties(source, source.text("class"), map));
             // Image layers had `x, y` before there were offsets.
             let is_placed_by_xy = kind == "imagelayer" && !source.has("offsetx") && !source.has("offsety");
             let offset = if is_placed_by_xy { source.point("x", "y") } else { source.point("offsetx", "offsety") };
@@ -87,7 +83,7 @@ impl Loader<'_> {
                 parallax: outer.parallax
                     * DVec2::from(["parallaxx", "parallaxy"].map(|key| source.number_or(key, 1.0))),
                 tint: outer.tint.times(tint),
-                blend: self.blend_of(source).or(outer.blend),
+                blend_mode: blend_mode_of(source, outer.blend_mode)?,
                 visible: outer.visible && source.flag_or("visible", true),
                 one_way: is_set(&fields, "platform"),
                 ..Layer::of_cells(Vec::new())
@@ -142,6 +138,10 @@ impl Loader<'_> {
 pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, String> {
     let mut sources = Sources::new(files, budget);
     let document = sources.document(&normalized(path), "map")?;
+    if let Some(project) = find_project(&document.path, files) {
+        let classes = project::read_classes(&*sources.parse_file(&project).map_err(|why| format!("{project}: {why}"))?);
+        sources.classes = classes.map_err(|why| format!("{project}: {why}"))?;
+    }
     let root = document.root();
     if !["", "orthogonal"].contains(&root.text("orientation")) {
         return Err(format!("{} maps are not supported, only orthogonal ones", root.text("orientation")));
@@ -151,12 +151,11 @@ pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, St
         return Err("its tiles have no size".into());
     }
     let tilesets = Tilesets::load(&document, &mut sources, cell)?;
-    let mut loader = Loader { sources, tilesets, layers: Vec::new(), objects: Vec::new(), warnings: Vec::new() };
+    let mut loader = Loader { sources, tilesets, layers: Vec::new(), objects: Vec::new() };
     loader.add_layers(root, None, &document)?;
     let (first, counts) = loader.fill_cells(root)?;
-    let Loader { sources, tilesets, layers, objects, mut warnings } = loader;
-    warnings
-        .extend(tilesets.stray_id.map(|id| format!("tile {id} is beyond the end of its tileset, and has no picture")));
+    let Loader { sources, tilesets, layers, objects } = loader;
+    let stray = tilesets.stray_id.map(|id| format!("tile {id} is beyond the end of its tileset, and has no picture"));
 
     // Scripts number the layers of tiles and pictures, so those of objects come after them.
     let mut layers: Vec<(usize, Placed)> = (1..).zip(layers).collect();
@@ -172,12 +171,12 @@ pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, St
         })
     };
     let description = json!({
-        "properties": properties(root, &document),
+        "properties": sources.classes.properties(root, root.text("class"), &document),
         "tiles": tilesets.fields().map(|(id, fields)| json!({ "number": id, "properties": fields })).collect::<Value>(),
         "layers": layers.iter().map(describe).collect::<Value>(),
     });
     let mut map = Map::new(cell, first, counts, tilesets.kinds, layers.into_iter().map(|(_, it)| it.layer).collect());
     map.parallax_origin = root.point("parallaxoriginx", "parallaxoriginy");
     map.is_reversed = [root.text("renderorder").starts_with("left"), root.text("renderorder").ends_with("up")];
-    Ok(Loaded { map, description, objects, files: sources.read, warnings })
+    Ok(Loaded { map, description, objects, files: sources.read, warnings: stray.into_iter().collect() })
 }

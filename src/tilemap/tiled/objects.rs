@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     node::Node,
-    properties::{Table, properties},
+    properties::Table,
     shapes::{shapes, turned_rect},
     sources::{Document, Sources},
     tilesets::{ID_BITS, Tilesets},
@@ -23,6 +23,8 @@ pub struct Object {
     pub fields: Table,
 }
 
+/// Roughly. A class gives every object a copy of its members.
+const BYTES_PER_FIELD: usize = 100;
 const SHAPE_KEYS: [&str; 6] = ["ellipse", "capsule", "point", "polygon", "polyline", "text"];
 
 pub struct ObjectReader<'a, 'b> {
@@ -39,7 +41,7 @@ impl ObjectReader<'_, '_> {
             let template = self.sources.document(&map.resolve(object.text("template")), "template")?;
             let (model, tileset) = (template.root().get("object"), template.root().get("tileset"));
             attributes = model.0.as_object().cloned().unwrap_or_default();
-            fields = properties(model, &template);
+            fields = self.sources.classes.properties(model, "", &template);
             let cell = model.count("gid") as u32;
             if cell != 0 {
                 let local_id = ((cell & ID_BITS) as usize).saturating_sub(tileset.count("firstgid").max(1));
@@ -51,7 +53,7 @@ impl ObjectReader<'_, '_> {
             }
         }
         attributes.extend(object.0.as_object().cloned().unwrap_or_default());
-        fields.extend(properties(object, map));
+        fields.extend(self.sources.classes.properties(object, "", map));
         Ok((attributes.into(), fields))
     }
 
@@ -90,7 +92,10 @@ impl ObjectReader<'_, '_> {
                 pictures.extend(is_visible.then_some((object.number("y"), picture)));
                 vec![shape]
             };
-            let (tile_class, mut fields) = self.tilesets.details.get(&id).cloned().unwrap_or_default();
+            let (tile_class, tile_fields) = self.tilesets.details.get(&id).cloned().unwrap_or_default();
+            let mut fields = self.sources.classes.defaults(object.class());
+            fields.extend(tile_fields);
+            self.sources.budget.reserve(BYTES_PER_FIELD.saturating_mul(fields.len() * self.objects.len()))?;
             let standard = json!({
                 "id": object.count("id"),
                 "name": object.text("name"),

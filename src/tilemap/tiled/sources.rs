@@ -7,12 +7,16 @@ use std::{
 
 use serde_json::Value;
 
-use super::{cells::decode_base64, node::Node, xml};
+use super::{cells::decode_base64, node::Node, properties::Classes, xml};
 use crate::{
+    json,
     limits::Budget,
     raster::{Image, Texture},
     storage::{Contents, Files, normalized, plain_text},
 };
+
+/// The deepest that `serde_json` reads by itself.
+const MAX_JSON_DEPTH: usize = 128;
 
 /// A map, a tileset or a template.
 pub struct Document {
@@ -26,6 +30,7 @@ pub struct Sources<'a> {
     pub budget: &'a dyn Budget,
     /// Every file that was asked for. One that is missing is empty.
     pub read: BTreeMap<String, Contents>,
+    pub classes: Classes,
     documents: HashMap<String, Rc<Document>>,
     /// By path and by the colour that is made clear.
     images: HashMap<(String, Option<u32>), Image>,
@@ -44,7 +49,7 @@ impl Document {
     }
 }
 
-fn parse(bytes: &[u8]) -> Result<Value, String> {
+fn parse(bytes: &[u8], budget: &dyn Budget) -> Result<Value, String> {
     let converted = xml::declared_encoding(bytes).filter(|encoding| *encoding != encoding_rs::UTF_8);
     let text = converted.map_or_else(|| plain_text(bytes), |encoding| encoding.decode(bytes).0.as_bytes().to_vec());
     let text = String::from_utf8(text).map_err(|error| {
@@ -52,15 +57,34 @@ fn parse(bytes: &[u8]) -> Result<Value, String> {
         format!("line {line} is not UTF-8; save the file as that")
     })?;
     match text.trim_start().chars().next() {
-        Some('{') => serde_json::from_str(&text).map_err(|error| format!("the file is damaged: {error}")),
-        Some('<') => xml::parse(&text),
+        Some('{') => {
+            let damaged = |error| format!("the file is damaged: {error}");
+            let counts = json::count(text.as_bytes(), MAX_JSON_DEPTH).map_err(damaged)?;
+            budget.reserve(counts.tree_bytes().saturating_add(text.len()))?;
+            serde_json::from_str(&text).map_err(damaged)
+        }
+        Some('<') => {
+            // Each element becomes an object, and each attribute a field.
+            let count = |mark| memchr::memchr_iter(mark, text.as_bytes()).count();
+            let counts =
+                json::Counts { objects: count(b'<'), fields: count(b'='), items: count(b','), ..Default::default() };
+            budget.reserve(counts.tree_bytes().saturating_add(text.len()))?;
+            xml::parse(&text)
+        }
         _ => Err("it is not a Tiled file in XML or JSON".into()),
     }
 }
 
 impl<'a> Sources<'a> {
     pub fn new(files: &'a Files, budget: &'a dyn Budget) -> Sources<'a> {
-        Sources { files, budget, read: BTreeMap::new(), documents: HashMap::new(), images: HashMap::new() }
+        Sources {
+            files,
+            budget,
+            read: BTreeMap::new(),
+            classes: Classes::default(),
+            documents: HashMap::new(),
+            images: HashMap::new(),
+        }
     }
 
     fn bytes(&mut self, path: &str) -> Result<Contents, String> {
@@ -69,14 +93,19 @@ impl<'a> Sources<'a> {
         contents
     }
 
+    pub fn parse_file(&mut self, path: &str) -> Result<Rc<Document>, String> {
+        let bytes = self.bytes(path)?;
+        self.budget.reserve(bytes.len())?;
+        Ok(Rc::new(Document { path: path.into(), root: parse(&bytes, self.budget)? }))
+    }
+
     /// `kind` is `"map"`, `"tileset"` or `"template"`.
     pub fn document(&mut self, path: &str, kind: &str) -> Result<Rc<Document>, String> {
-        /// What a byte of a file can grow to as a tree.
-        const GROWTH: usize = 20;
         if !self.documents.contains_key(path) {
             let bytes = self.bytes(path)?;
-            self.budget.reserve(bytes.len() * GROWTH)?;
-            let root = parse(&bytes).map_err(|why| if kind == "map" { why } else { format!("{path}: {why}") })?;
+            self.budget.reserve(bytes.len())?;
+            let root =
+                parse(&bytes, self.budget).map_err(|why| if kind == "map" { why } else { format!("{path}: {why}") })?;
             self.documents.insert(path.into(), Rc::new(Document { path: path.into(), root }));
         }
         let document = self.documents[path].clone();

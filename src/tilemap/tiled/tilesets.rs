@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{
     node::Node,
-    properties::{Table, is_set, properties},
+    properties::{Table, is_set},
     shapes::shapes,
     sources::{Document, Sources},
 };
@@ -178,7 +178,7 @@ impl Tilesets {
         }
         for &id in pictures.keys().chain(tiles.keys().filter(|id| !pictures.contains_key(id))) {
             let tile = Node(tiles.get(&id).unwrap_or(&Value::Null));
-            let fields = properties(tile, document);
+            let fields = sources.classes.properties(tile, tile.class(), document);
             let mut kind = self.kind_of(id, tile, tileset, &pictures, node.text("tilerendersize") == "grid");
             kind.one_way = is_set(&fields, "platform");
             if kind.shapes.len() as u64 > Map::PARTS {

@@ -1,21 +1,25 @@
 //! Reads the application's events ahead of minifb, which misses the middle button, backquote and lost focus, and types
 //! characters for the arrow keys.
 
-use std::{cell::RefCell, ptr::NonNull};
+use std::{
+    cell::{Cell, RefCell},
+    ptr::NonNull,
+};
 
 use block2::RcBlock;
 use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
 use minifb::Window;
 use objc2::{
     AnyThread, MainThreadMarker, MainThreadOnly, define_class, msg_send,
-    rc::{Retained, autoreleasepool},
+    rc::Retained,
     runtime::{AnyObject, NSObject, NSObjectProtocol, ProtocolObject},
 };
 use objc2_app_kit::{
     NSApplication, NSApplicationDelegate, NSApplicationTerminateReply, NSEvent, NSEventMask, NSEventModifierFlags,
-    NSEventType, NSImage, NSWindow, NSWindowCollectionBehavior, NSWindowStyleMask,
+    NSEventType, NSImage, NSView, NSWindow, NSWindowCollectionBehavior, NSWindowStyleMask,
 };
 use objc2_foundation::{NSData, NSPoint};
+use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
 use crate::desktop::system::{
     key_codes::{MACOS, key_at},
@@ -41,6 +45,8 @@ const POINTS_IN_A_NOTCH: f64 = 20.0;
 
 thread_local! {
     static ACTIONS: RefCell<Vec<Action>> = const { RefCell::new(Vec::new()) };
+    /// Until its first update has ended, minifb handles input through null pointers.
+    static IS_OPENING: Cell<bool> = const { Cell::new(false) };
 }
 
 fn report(action: Action) {
@@ -65,11 +71,17 @@ define_class!(
     }
 );
 
-/// `None` outside the window's contents, as on its title bar.
-fn pointer_in(window: &NSWindow, point: NSPoint) -> Option<Action> {
-    let size = window.contentView()?.bounds().size;
-    let is_inside = (0.0..size.width).contains(&point.x) && (0.0..size.height).contains(&point.y);
-    is_inside.then_some(Action::Pointer(point.x as f32, (size.height - point.y) as f32))
+/// Takes a point of the window, and gives it from the top left of the picture's view.
+fn place_in(view: &NSView, point: NSPoint) -> (f32, f32) {
+    let point = view.convertPoint_fromView(point, None);
+    (point.x as f32, (view.bounds().size.height - point.y) as f32)
+}
+
+/// `None` outside the picture's view, as on the title bar.
+fn pointer_in(view: &NSView, point: NSPoint) -> Option<Action> {
+    let ((x, y), size) = (place_in(view, point), view.bounds().size);
+    let is_inside = (0.0..size.width).contains(&x.into()) && (0.0..size.height).contains(&y.into());
+    is_inside.then_some(Action::Pointer(x, y))
 }
 
 fn take_key(event: &NSEvent, is_down: bool) {
@@ -93,9 +105,9 @@ fn take_modifier(event: &NSEvent) {
     }
 }
 
-fn take_click(window: &NSWindow, event: &NSEvent, is_down: bool) {
+fn take_click(view: &NSView, event: &NSEvent, is_down: bool) {
     let Some(name) = ["mouse_left", "mouse_right", "mouse_middle"].get(event.buttonNumber() as usize) else { return };
-    match pointer_in(window, event.locationInWindow()) {
+    match pointer_in(view, event.locationInWindow()) {
         Some(pointer) => report(pointer),
         None if is_down => return,
         None => {}
@@ -103,14 +115,14 @@ fn take_click(window: &NSWindow, event: &NSEvent, is_down: bool) {
     report(Action::Button(name, is_down));
 }
 
-fn take(window: &NSWindow, event: &NSEvent) {
+fn take(view: &NSView, event: &NSEvent) {
     use NSEventType as Type;
     match event.r#type() {
         Type::KeyDown => take_key(event, true),
         Type::KeyUp => take_key(event, false),
         Type::FlagsChanged => take_modifier(event),
-        Type::LeftMouseDown | Type::RightMouseDown | Type::OtherMouseDown => take_click(window, event, true),
-        Type::LeftMouseUp | Type::RightMouseUp | Type::OtherMouseUp => take_click(window, event, false),
+        Type::LeftMouseDown | Type::RightMouseDown | Type::OtherMouseDown => take_click(view, event, true),
+        Type::LeftMouseUp | Type::RightMouseUp | Type::OtherMouseUp => take_click(view, event, false),
         Type::ScrollWheel if event.scrollingDeltaY() != 0.0 => {
             let notch = if event.hasPreciseScrollingDeltas() { POINTS_IN_A_NOTCH } else { 1.0 };
             report(Action::Wheel(event.scrollingDeltaY() / notch));
@@ -119,8 +131,15 @@ fn take(window: &NSWindow, event: &NSEvent) {
     }
 }
 
+fn is_input(event: &NSEvent) -> bool {
+    use NSEventType as Type;
+    ![Type::AppKitDefined, Type::SystemDefined, Type::ApplicationDefined, Type::Periodic].contains(&event.r#type())
+}
+
 pub struct Listener {
     window: Retained<NSWindow>,
+    /// The one that shows the picture. minifb's content view also lies under the title bar.
+    view: Retained<NSView>,
     monitor: Retained<AnyObject>,
     /// The application does not keep its delegate alive.
     _delegate: Retained<Delegate>,
@@ -131,24 +150,30 @@ pub struct Listener {
 impl Listener {
     pub fn new(window: &mut Window) -> Option<Listener> {
         let main = MainThreadMarker::new()?;
+        let RawWindowHandle::AppKit(handle) = window.window_handle().ok()?.as_raw() else { return None };
+        // SAFETY: that handle is an NSView.
+        let view: Retained<NSView> = unsafe { Retained::retain(handle.ns_view.as_ptr().cast())? };
         // SAFETY: minifb's handle is an NSWindow, and NSObject's `init` takes nothing.
         let (window, delegate): (Retained<NSWindow>, Retained<Delegate>) =
             unsafe { (Retained::retain(window.get_window_handle().cast())?, msg_send![Delegate::alloc(main), init]) };
         NSApplication::sharedApplication(main).setDelegate(Some(ProtocolObject::from_ref(&*delegate)));
         window.setCollectionBehavior(NSWindowCollectionBehavior::FullScreenPrimary);
-        let theirs = window.clone();
+        let theirs = view.clone();
         let handler = RcBlock::new(move |event: NonNull<NSEvent>| {
             // SAFETY: AppKit passes a live event.
-            take(&theirs, unsafe { event.as_ref() });
-            event.as_ptr()
+            let live = unsafe { event.as_ref() };
+            take(&theirs, live);
+            if IS_OPENING.get() && is_input(live) { std::ptr::null_mut() } else { event.as_ptr() }
         });
-        // SAFETY: the handler returns the event that it was given.
+        // SAFETY: the handler returns the event that it was given, or null to drop it.
         let monitor = unsafe { NSEvent::addLocalMonitorForEventsMatchingMask_handler(NSEventMask::Any, &handler) }?;
-        Some(Listener { window, monitor, _delegate: delegate, had_focus: false, was_fullscreen: false })
+        IS_OPENING.set(true);
+        Some(Listener { window, view, monitor, _delegate: delegate, had_focus: false, was_fullscreen: false })
     }
 
     /// What has happened since the last call.
     pub fn poll(&mut self, _: &mut Window) -> Vec<Action> {
+        IS_OPENING.set(false);
         let has_focus = self.window.isKeyWindow();
         if std::mem::replace(&mut self.had_focus, has_focus) != has_focus {
             report(if has_focus { Action::FocusGained } else { Action::FocusLost });
@@ -160,11 +185,14 @@ impl Listener {
         ACTIONS.take()
     }
 
-    /// The pointer's place. minifb's allows for a title bar, also when the window fills the screen.
+    /// minifb's size follows only a resize by hand.
+    pub fn size(&self, _: &Window) -> (usize, usize) {
+        let size = self.view.bounds().size;
+        (size.width as usize, size.height as usize)
+    }
+
     pub fn pointer(&self, _: &Window) -> Option<(f32, f32)> {
-        let point = self.window.mouseLocationOutsideOfEventStream();
-        let height = autoreleasepool(|_| self.window.contentView().map(|view| view.bounds().size.height))?;
-        Some((point.x as f32, (height - point.y) as f32))
+        Some(place_in(&self.view, self.window.mouseLocationOutsideOfEventStream()))
     }
 
     pub fn set_fullscreen(&mut self, _: &Window, is_on: bool) {

@@ -143,6 +143,10 @@ impl Listener {
         }
     }
 
+    pub fn size(&self, window: &Window) -> (usize, usize) {
+        window.get_size()
+    }
+
     pub fn pointer(&self, window: &Window) -> Option<(f32, f32)> {
         window.get_unscaled_mouse_pos(minifb::MouseMode::Pass)
     }

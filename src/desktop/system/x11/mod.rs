@@ -5,6 +5,8 @@ mod fullscreen;
 mod listener;
 mod places;
 
+use std::cell::Cell;
+
 use connection::Connection;
 pub use listener::Listener;
 use x11_dl::xlib;
@@ -13,6 +15,10 @@ use super::reports::Monitor;
 
 /// Room for a window's borders, and for its title bar and a panel.
 const FRAME: [usize; 2] = [16, 80];
+
+thread_local! {
+    static KEPT_OPEN: Cell<Option<Connection>> = const { Cell::new(None) };
+}
 
 /// Sets the process up for Xlib's own input method, which composes dead keys only in a UTF-8 locale.
 ///
@@ -28,7 +34,8 @@ pub unsafe fn prepare() {
 }
 
 pub fn monitor() -> Option<Monitor> {
-    let connection = Connection::open()?;
+    // It stays open, since an X server resets when its last client leaves.
+    let connection = KEPT_OPEN.take().or_else(Connection::open)?;
     let (xlib, display) = (&connection.xlib, connection.display);
     // SAFETY: the display is open, and the attributes are plain data.
     let root = unsafe {
@@ -40,6 +47,7 @@ pub fn monitor() -> Option<Monitor> {
         connection.main_monitor().unwrap_or([0, 0, root.width as isize, root.height as isize]);
     let has_manager = root.all_event_masks & xlib::SubstructureRedirectMask != 0;
     let frame = if has_manager { FRAME } else { [0, 0] };
+    KEPT_OPEN.set(Some(connection));
     Some(Monitor {
         room: [(width as usize).saturating_sub(frame[0]), (height as usize).saturating_sub(frame[1])],
         centre: Some([left + width / 2, top + height / 2]),

@@ -110,6 +110,11 @@ impl Arena {
         Arena { ledger, chunks: Vec::new(), spare_pages: Vec::new(), limit: usize::MAX }
     }
 
+    pub fn capacity(&self) -> usize {
+        let blocks = self.chunks.iter().chain(self.ledger.large.values().map(|block| &**block));
+        blocks.map(|block| block.layout.size()).sum()
+    }
+
     fn page(&self, number: usize) -> *mut u8 {
         self.chunks[number / PAGES_IN_CHUNK].start.as_ptr().wrapping_add(number % PAGES_IN_CHUNK * PAGE_BYTES)
     }
@@ -206,6 +211,9 @@ impl Arena {
                     next.previous = page;
                 }
             }
+            // Valgrind cannot see into a page, so a use after free is made to show.
+            #[cfg(test)]
+            object.write_bytes(0xdd, SIZES[class]);
             object.cast::<*mut u8>().write((*page).free);
             (*page).free = object;
             (*page).objects -= 1;

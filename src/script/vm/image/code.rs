@@ -14,7 +14,7 @@ struct Area {
     bytes: usize,
 }
 
-// In `build/luajit_code.c`.
+// In `build/luajit/source/lj_carom_code.c`.
 unsafe extern "C" {
     fn carom_newest_area(state: *mut lua_State) -> *mut Area;
     fn carom_write_area(state: *mut lua_State, area: *mut Area, bytes: *const u8);
@@ -22,7 +22,8 @@ unsafe extern "C" {
     fn carom_forget_traces(state: *mut lua_State);
 }
 
-/// A copy of one area. While it lives, the area is left mapped.
+/// A copy of one area. A flush of the traces, as on every reload, unmaps the area even so. It is therefore used only if it is
+/// still chained or parked.
 pub struct AreaCopy {
     area: *mut Area,
     bytes: Vec<u8>,

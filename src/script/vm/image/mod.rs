@@ -61,7 +61,10 @@ static ALLOCATE: ffi::lua_Alloc = arena::allocate;
 
 impl Heap {
     /// A VM with all the standard libraries. There is none if the system's addresses are too high for LuaJIT.
-    pub fn new() -> Option<(Heap, Lua)> {
+    ///
+    /// # Safety
+    /// The heap must outlive the `Lua`.
+    pub(super) unsafe fn new() -> Option<(Heap, Lua)> {
         let arena = Box::into_raw(Box::new(Arena::new()));
         // SAFETY: the arena outlives the state. mlua makes one thread, and keeps it in the registry.
         unsafe {
@@ -94,6 +97,10 @@ impl Heap {
         })?;
         nest.call::<()>((&nest, DEEPEST_CALLS))?;
         lua.set_named_registry_value("carom.nest", nest)?;
+        // A Rust value that is garbage already would be finalized once in each branch of time. One pass runs the
+        // finalizers, and the second frees.
+        lua.gc_collect()?;
+        lua.gc_collect()?;
         self.handles = self.handles_now();
         // Each is kept alive, so that no later value can pass for it by having its address.
         // SAFETY: the stack has these values, and room for one more.
@@ -128,6 +135,16 @@ impl Heap {
         self.stock.prepare();
     }
 
+    pub fn spare_bytes(&self) -> usize {
+        self.stock.spare_bytes()
+    }
+
+    /// What the VM has taken from the system.
+    pub fn capacity(&self) -> usize {
+        // SAFETY: Rust is running, so the allocator is not.
+        unsafe { (*self.arena).capacity() }
+    }
+
     /// There is none unless the VM is at rest.
     pub fn image(&self) -> Option<Image> {
         // SAFETY: the state is alive and not running, so no one is using the arena.
@@ -150,6 +167,8 @@ impl Heap {
         unsafe {
             let room_for_handles = ffi::lua_gettop(self.handle_stack);
             self.code.borrow_mut().put_back(self.state, &image.code, || (*self.arena).put_back(&image.contents));
+            let missing = (room_for_handles - ffi::lua_gettop(self.handle_stack)).max(0);
+            assert!(ffi::lua_checkstack(self.handle_stack, missing) != 0, "the stack had that room before");
             ffi::lua_settop(self.handle_stack, room_for_handles);
         }
         true
@@ -190,7 +209,8 @@ mod tests {
         end";
 
     fn churning() -> (Function, Lua, Heap) {
-        let (mut heap, lua) = Heap::new().unwrap();
+        // SAFETY: the tuple that is returned drops the heap last.
+        let (mut heap, lua) = unsafe { Heap::new() }.unwrap();
         let holds_many = |lua: &Lua, count: usize| {
             lua.create_sequence_from((0..count * 9).map(|_| lua.create_table()).collect::<mlua::Result<Vec<_>>>()?)
         };

@@ -35,6 +35,12 @@ impl Stock {
         }
     }
 
+    /// What it holds, or will hold by the time of the next copy.
+    pub fn spare_bytes(&self) -> usize {
+        let spare = self.0.borrow();
+        spare.sheets.len().max(spare.wanted) * SHEET_BYTES
+    }
+
     pub fn copy<'a>(&self, stretches: impl Iterator<Item = &'a [Byte]>) -> Sheets {
         let (spare, mut sheets) = (&mut *self.0.borrow_mut(), Vec::<Vec<Byte>>::new());
         for mut rest in stretches {
@@ -77,7 +83,7 @@ impl Sheets {
 impl Drop for Sheets {
     fn drop(&mut self) {
         let spare = &mut *self.stock.0.borrow_mut();
-        let room = (2 * spare.wanted).saturating_sub(spare.sheets.len());
+        let room = spare.wanted.saturating_sub(spare.sheets.len());
         self.sheets.iter_mut().for_each(Vec::clear);
         spare.sheets.extend(self.sheets.drain(..).take(room));
     }
