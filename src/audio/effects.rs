@@ -32,8 +32,11 @@ pub const EFFECTS: [(&str, &[Part]); 7] = [
 impl Sound {
     /// `index` is the place in `EFFECTS`.
     pub fn effect(index: usize, seed: u32) -> Sound {
-        let ((name, parts), mut random) = (EFFECTS[index], Generator::sfc32(seed));
-        let (pitch, pace, bend) = (random.between(0.75, 1.3), random.between(0.8, 1.25), random.between(0.8, 1.2));
+        let (name, parts) = EFFECTS[index];
+        let mut random = Generator::sfc32(seed);
+        let pitch = random.between(0.75, 1.3);
+        let pace = random.between(0.8, 1.25);
+        let bend = random.between(0.8, 1.2);
         let tones = parts.iter().enumerate().map(|(place, &(wave, from, to, length, volume))| Tone {
             wave,
             frequency: from * pitch,

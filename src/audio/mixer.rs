@@ -27,7 +27,9 @@ impl Playing {
 impl Mixer {
     /// Fades everything out. The next `follow` picks each voice up where the game has it.
     pub fn silence(&mut self) {
-        self.playing.iter_mut().for_each(Playing::stop);
+        for playing in &mut self.playing {
+            playing.stop();
+        }
         self.last_started = 0;
     }
 

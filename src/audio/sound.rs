@@ -39,9 +39,12 @@ fn frames_of(tone: &Tone) -> impl Iterator<Item = Frame> {
     // Even a tone with no attack or decay fades this briefly, since a sudden edge clicks.
     const LEAST_FADE: f64 = 0.002;
     let rate = f64::from(SAMPLE_RATE);
-    let (mut phase, mut noise, mut held) = (0.25, Generator::sfc32(1), 0.0);
+    let mut phase = 0.25;
+    let mut noise = Generator::sfc32(1);
+    let mut held = 0.0;
     let sample = move |index: usize| {
-        let (time, before) = (index as f64 / rate, phase);
+        let time = index as f64 / rate;
+        let before = phase;
         phase += lerp(tone.frequency, tone.final_frequency, time / tone.length) / rate;
         // Noise takes a new value eight times a cycle, so that its frequency sets how bright it is.
         if index == 0 || f64::floor(phase * 8.0) != f64::floor(before * 8.0) {

@@ -30,7 +30,9 @@ fn wav() -> Arc<[u8]> {
 
 /// The left and right channels of one second of a game, which calls `frame` sixty times.
 fn render(mut frame: impl FnMut(&mut Audio, u64)) -> [Vec<f32>; 2] {
-    let (mut mixer, mut audio, mut samples) = (Mixer::default(), Audio::default(), vec![0.0; 2 * SAMPLE_RATE as usize]);
+    let mut mixer = Mixer::default();
+    let mut audio = Audio::default();
+    let mut samples = vec![0.0; 2 * SAMPLE_RATE as usize];
     for (number, chunk) in (0..).zip(samples.chunks_mut(2 * SAMPLE_RATE as usize / 60)) {
         audio.step(1.0 / 60.0);
         frame(&mut audio, number);

@@ -77,7 +77,9 @@ impl Audio {
         }
         self.played.push_back(Played { name: sound.name.clone(), frame, settings });
         self.last_voice += 1;
-        let (group, fade, fade_speed) = (Group::Sounds, 1.0, 0.0);
+        let group = Group::Sounds;
+        let fade = 1.0;
+        let fade_speed = 0.0;
         self.voices
             .insert(self.last_voice, Voice { sound, settings, position: 0.0, group, fade, fade_speed, stopped: false });
         self.last_voice
@@ -93,7 +95,9 @@ impl Audio {
     }
 
     pub fn stop(&mut self, id: u64) {
-        self.voice(id).into_iter().for_each(|voice| voice.stopped = true);
+        if let Some(voice) = self.voice(id) {
+            voice.stopped = true;
+        }
     }
 
     pub fn current_music(&self) -> Option<(Rc<Sound>, Settings)> {

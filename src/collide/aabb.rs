@@ -78,11 +78,14 @@ impl Aabb {
 
     /// The multiples of `direction`, within `0..=reach`, over which this box meets `other`.
     pub fn passage(&self, direction: DVec2, reach: f64, other: &Aabb) -> Option<(f64, f64)> {
-        let (low, high) = (other.min - self.max, other.max - self.min);
-        let (mut enter, mut exit) = (0.0_f64, reach);
+        let low = other.min - self.max;
+        let high = other.max - self.min;
+        let mut enter = 0.0_f64;
+        let mut exit = reach;
         for axis in 0..2 {
             if direction[axis] != 0.0 {
-                let (a, b) = (low[axis] / direction[axis], high[axis] / direction[axis]);
+                let a = low[axis] / direction[axis];
+                let b = high[axis] / direction[axis];
                 enter = enter.max(a.min(b));
                 exit = exit.min(a.max(b));
             } else if low[axis] > 0.0 || high[axis] < 0.0 {

@@ -47,7 +47,9 @@ impl Index for Rearranged {
     }
 
     fn within(&self, area: &Aabb, visit: &mut dyn FnMut(Item, &Shape)) {
-        self.moved.iter().for_each(|(key, shape)| visit(item_of(*key), shape));
+        for (key, shape) in &self.moved {
+            visit(item_of(*key), shape);
+        }
         self.walls.within(area, |key, shape| {
             if !self.hidden.contains(&key) {
                 visit(item_of(key), shape);
@@ -56,7 +58,9 @@ impl Index for Rearranged {
     }
 
     fn along(&self, start: &Aabb, direction: DVec2, reach: f64, visit: &mut dyn FnMut(Item, &Shape) -> f64) {
-        self.moved.iter().for_each(|(key, shape)| _ = visit(item_of(*key), shape));
+        for (key, shape) in &self.moved {
+            _ = visit(item_of(*key), shape);
+        }
         let offer = |key, shape: &Shape| if self.hidden.contains(&key) { reach } else { visit(item_of(key), shape) };
         self.walls.along(start, direction, reach, offer);
     }
@@ -133,7 +137,9 @@ fn moving_order(loads: &[Load], delta: DVec2) -> Vec<usize> {
     let must_precede = |first: usize, second: usize| {
         loads[second].support == Some(first) || is_in_the_way(&loads[first].shape, &loads[second].shape, delta)
     };
-    let (mut order, mut is_reached, mut is_placed) = (Vec::new(), vec![false; loads.len()], vec![false; loads.len()]);
+    let mut order = Vec::new();
+    let mut is_reached = vec![false; loads.len()];
+    let mut is_placed = vec![false; loads.len()];
     for start in 0..loads.len() {
         let mut waiting = Vec::from_iter((!is_reached[start]).then_some(start));
         while let Some(&index) = waiting.last() {

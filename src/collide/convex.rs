@@ -26,7 +26,8 @@ pub fn outward(edge: DVec2) -> DVec2 {
 }
 
 pub fn nearest_on_segment(point: DVec2, a: DVec2, b: DVec2) -> DVec2 {
-    let (along, squared) = ((point - a).dot(b - a), (b - a).length_squared());
+    let along = (point - a).dot(b - a);
+    let squared = (b - a).length_squared();
     match along {
         ..=0.0 => a,
         _ if along >= squared => b,
@@ -42,7 +43,8 @@ impl Convex {
     /// The point of this surface that faces `other`, given the normal from this shape to it.
     /// Where two faces lie against each other, the middle of the stretch that they share.
     pub fn point_facing(&self, other: &Convex, normal: DVec2) -> DVec2 {
-        let (origin, tangent) = (self.points[0], normal.perp());
+        let origin = self.points[0];
+        let tangent = normal.perp();
         let (height, low, high) = self.extreme_face(origin, normal, tangent);
         let (_, other_low, other_high) = other.extreme_face(origin, -normal, tangent);
         let middle = ((low.max(other_low) + high.min(other_high)) * 0.5).max(low).min(high);

@@ -42,8 +42,11 @@ pub fn from_inside(direction: DVec2) -> Option<Crossing> {
 #[inline(always)]
 pub fn into_circle(center: DVec2, radius: f64, direction: DVec2) -> Result<Option<Crossing>, Delicate> {
     // Measured from the closest approach, which keeps its precision for far, small circles.
-    let (approach, side, squared) = (direction.dot(center), direction.perp_dot(center), center.length_squared());
-    let (inner, outer) = ((radius - MARGIN).max(0.0), radius + MARGIN);
+    let approach = direction.dot(center);
+    let side = direction.perp_dot(center);
+    let squared = center.length_squared();
+    let inner = (radius - MARGIN).max(0.0);
+    let outer = radius + MARGIN;
     let is_outside = squared > outer * outer;
     if (side.abs() > outer) | is_outside & (approach < 0.0) {
         Ok(None)

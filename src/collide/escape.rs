@@ -74,7 +74,8 @@ impl Escape {
     }
 
     fn add(&mut self, difference: Difference) {
-        let (mut boundaries, mut places) = (Vec::with_capacity(16), Vec::with_capacity(64));
+        let mut boundaries = Vec::with_capacity(16);
+        let mut places = Vec::with_capacity(64);
         for (a, b) in edges(&difference.points) {
             if a != b {
                 let lift = if difference.radius > 0.0 { outward(b - a) * difference.radius } else { DVec2::ZERO };
@@ -92,7 +93,9 @@ impl Escape {
         let bounds = difference.bounds().grown(TOLERANCE);
         for (_, others) in self.differences.iter().filter(|(other, _)| other.bounds().meets(&bounds)) {
             for &boundary in &boundaries {
-                others.iter().for_each(|&other| crossings(boundary, other, &mut places));
+                for &other in others.iter() {
+                    crossings(boundary, other, &mut places);
+                }
             }
         }
         for position in places.into_iter().filter(|position| position.length_squared() <= self.limit * self.limit) {
@@ -113,7 +116,8 @@ fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
     match (first, second) {
         (Boundary::Edge(a, b), Boundary::Edge(c, d)) => {
             let cross = (b - a).perp_dot(d - c);
-            let (t, u) = ((c - a).perp_dot(d - c), (c - a).perp_dot(b - a));
+            let t = (c - a).perp_dot(d - c);
+            let u = (c - a).perp_dot(b - a);
             // Both shares lie from 0 to 1, tested without dividing.
             if (2.0 * t - cross).abs().max((2.0 * u - cross).abs()) < cross.abs() * (1.0 + 2e-9) {
                 places.push(a + (b - a) * (t / cross));
@@ -122,7 +126,8 @@ fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
         (Boundary::Edge(a, b), Boundary::Arc(center, radius))
         | (Boundary::Arc(center, radius), Boundary::Edge(a, b)) => {
             let (direction, length) = (b - a).normalize_and_length();
-            let (along, side) = (direction.dot(center - a), direction.perp_dot(center - a));
+            let along = direction.dot(center - a);
+            let side = direction.perp_dot(center - a);
             if side.abs() <= radius + TOLERANCE {
                 let half_chord = (radius * radius - side * side).max(0.0).sqrt();
                 let ends = [along - half_chord, along + half_chord];

@@ -55,7 +55,8 @@ pub fn classify(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict
 
 fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
     let radius = a.radius() + b.radius();
-    let (inner, outer) = ((radius - MARGIN).max(0.0), radius + reach + MARGIN);
+    let inner = (radius - MARGIN).max(0.0);
+    let outer = radius + reach + MARGIN;
     let inward = b.bounds().center() - a.bounds().center();
     let mut nearest = a.farthest(i, inward) - b.farthest(j, -inward);
     let mut ends = [nearest; 2];
@@ -86,7 +87,8 @@ fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
             };
             return if inner > 0.0 || is_clear_of(1) && is_clear_of(2) { Verdict::Deep } else { Verdict::Unsure };
         }
-        let (first, second) = (nearest_on(ends[0], next), nearest_on(ends[1], next));
+        let first = nearest_on(ends[0], next);
+        let second = nearest_on(ends[1], next);
         (nearest, ends) = if first.0.length_squared() <= second.0.length_squared() { first } else { second };
     }
     Verdict::Unsure
@@ -96,10 +98,13 @@ fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
 /// `None` if rounding has hidden a face.
 #[inline]
 pub fn facing_point(a: &Shape, i: usize, b: &Shape, j: usize, normal: DVec2) -> Option<DVec2> {
-    let (tangent, tilt) = (normal.perp(), normal.perp() * 1e-9);
-    let (first, last) = (b.farthest(j, normal - tilt), b.farthest(j, normal + tilt));
+    let tangent = normal.perp();
+    let tilt = normal.perp() * 1e-9;
+    let first = b.farthest(j, normal - tilt);
+    let last = b.farthest(j, normal + tilt);
     let [low, high] = [-tilt, tilt].map(|tilt| tangent.dot(a.farthest(i, tilt - normal) - first));
-    let (from, to) = (low.max(0.0), high.min(tangent.dot(last - first)));
+    let from = low.max(0.0);
+    let to = high.min(tangent.dot(last - first));
     let along = if first == last { 0.0 } else { from.midpoint(to) };
     (from <= to + TOLERANCE).then(|| first + tangent * along + normal * b.radius())
 }

@@ -59,11 +59,14 @@ impl Difference {
             (a, &[only]) => difference.points.extend(a.iter().map(|&point| only - point)),
             (a, b) => {
                 let next = |index: usize, points: &[DVec2]| if index + 1 == points.len() { 0 } else { index + 1 };
-                let (mut i, mut j) = (topmost(a, -1.0), topmost(b, 1.0));
-                let (mut a_left, mut b_left) = (a.len(), b.len());
+                let mut i = topmost(a, -1.0);
+                let mut j = topmost(b, 1.0);
+                let mut a_left = a.len();
+                let mut b_left = b.len();
                 while a_left + b_left > 0 {
                     difference.points.push(b[j] - a[i]);
-                    let (a_edge, b_edge) = (a[i] - a[next(i, a)], b[next(j, b)] - b[j]);
+                    let a_edge = a[i] - a[next(i, a)];
+                    let b_edge = b[next(j, b)] - b[j];
                     if b_left == 0 || a_left > 0 && comes_first(a_edge, b_edge) {
                         i = next(i, a);
                         a_left -= 1;
@@ -95,12 +98,18 @@ impl Difference {
             return around_point(offset - only, self.radius);
         }
         // The edge whose line is farthest in front of the offset, by signed squared distance.
-        let (mut farthest, mut face) = (f64::MIN, DVec2::NEG_Y);
+        let mut farthest = f64::MIN;
+        let mut face = DVec2::NEG_Y;
         // The nearest place on the edges: its squared distance, the way from it, and its edge unless it is a corner.
-        let (mut nearest, mut away, mut nearest_edge) = (f64::MAX, DVec2::ZERO, DVec2::ZERO);
+        let mut nearest = f64::MAX;
+        let mut away = DVec2::ZERO;
+        let mut nearest_edge = DVec2::ZERO;
         for (a, b) in edges(&self.points) {
-            let (edge, relative) = (b - a, offset - a);
-            let (side, along, squared) = (relative.perp_dot(edge), relative.dot(edge), edge.length_squared());
+            let edge = b - a;
+            let relative = offset - a;
+            let side = relative.perp_dot(edge);
+            let along = relative.dot(edge);
+            let squared = edge.length_squared();
             let from_line = side * (side.abs() / squared);
             if from_line > farthest {
                 farthest = from_line;
@@ -151,7 +160,8 @@ impl Difference {
     /// How far the difference reaches across the line along `direction`, on the side where it reaches least.
     /// Near zero, the line only grazes it.
     pub fn straddle(&self, direction: DVec2) -> f64 {
-        let (mut low, mut high) = (f64::MAX, f64::MIN);
+        let mut low = f64::MAX;
+        let mut high = f64::MIN;
         for &point in &self.points {
             let side = direction.perp_dot(point);
             low = if side < low { side } else { low };
@@ -163,15 +173,18 @@ impl Difference {
     /// Where the line along the unit `direction` enters, which may be behind the origin. A miss by less than
     /// `slack` counts.
     pub fn entry(&self, direction: DVec2, slack: f64) -> Option<Crossing> {
-        let (mut distance, mut face) = (f64::MAX, None);
+        let mut distance = f64::MAX;
+        let mut face = None;
         for (a, b) in edges(&self.points) {
             let across = direction.perp_dot(a - b);
             if across <= slack {
                 continue;
             }
             let lift = if self.radius > 0.0 { outward(b - a) * self.radius } else { DVec2::ZERO };
-            let (a, b) = (a + lift, b + lift);
-            let (a_side, b_side) = (direction.perp_dot(a), direction.perp_dot(b));
+            let a = a + lift;
+            let b = b + lift;
+            let a_side = direction.perp_dot(a);
+            let b_side = direction.perp_dot(b);
             if a_side >= -slack && b_side <= slack {
                 let crossed = direction.dot(a + (b - a) * (a_side / across).clamp(0.0, 1.0));
                 if crossed < distance {
@@ -217,7 +230,8 @@ impl Difference {
 /// A cast whose line has entered before its start. `back` is where the line enters from the other side.
 #[inline]
 fn from_surface(entry: Crossing, back: Crossing, direction: DVec2, tolerance: f64) -> Option<Crossing> {
-    let (ahead, behind) = (-back.distance, -entry.distance);
+    let ahead = -back.distance;
+    let behind = -entry.distance;
     // The start is on the surface: on the face where the line leaves, or on the one where it enters.
     let depth_at_exit = ahead * back.normal.dot(direction);
     let leaving = ahead <= 0.0 || depth_at_exit <= tolerance && depth_at_exit <= behind * -entry.normal.dot(direction);
@@ -236,8 +250,10 @@ pub fn cast(a: &Shape, a_part: usize, b: &Shape, b_part: usize, direction: DVec2
     let (Shape::Rect(a), Shape::Rect(b)) = (a, b) else {
         return Difference::of_parts(a, a_part, b, b_part).cast(direction, tolerance);
     };
-    let (min, max) = (b.min - a.max, b.max - a.min);
-    let (first, second) = (min * direction.perp(), max * direction.perp());
+    let min = b.min - a.max;
+    let max = b.max - a.min;
+    let first = min * direction.perp();
+    let second = max * direction.perp();
     if first.max(second).element_sum().min(-first.min(second).element_sum()) <= tolerance {
         return None;
     }

@@ -109,7 +109,8 @@ fn nearest_of_many(a: &Shape, b: &Shape) -> ((f64, DVec2), usize, usize) {
         parts.swap(0, first.unwrap_or(0));
         parts
     };
-    let (others, mut best) = (ordered(b, a), ((f64::INFINITY, DVec2::ZERO), 0, 0));
+    let others = ordered(b, a);
+    let mut best = ((f64::INFINITY, DVec2::ZERO), 0, 0);
     for (i, bounds) in ordered(a, b) {
         for &(j, other_bounds) in &others {
             let ((least, _), ..) = best;
@@ -200,7 +201,8 @@ pub fn contact(a: &Shape, b: &Shape) -> Option<Hit> {
     let mut blocker = Some(overlapping_parts(a, b, TOLERANCE)?);
     // Parting the bounds always works, so nothing longer is worth a look.
     let boxes = between_boxes(&a.bounds(), &b.bounds(), 0.0);
-    let (mut escape, mut push) = (Escape::new(-boxes.distance, TOLERANCE / 2.0), DVec2::ZERO);
+    let mut escape = Escape::new(-boxes.distance, TOLERANCE / 2.0);
+    let mut push = DVec2::ZERO;
     while let Some(parts) = blocker {
         match parts {
             Overlap::Parts(i, j) => escape.avoid_parts(a, i, 0, b, j),
@@ -216,7 +218,8 @@ pub fn contact(a: &Shape, b: &Shape) -> Option<Hit> {
 
 /// The first touch as `a` moves by `delta`. Shapes that start in overlap hit at once, with their contact.
 pub fn sweep(a: &Shape, delta: DVec2, b: &Shape) -> Option<Hit> {
-    let (start, goal) = (a.bounds().grown(TOLERANCE), b.bounds());
+    let start = a.bounds().grown(TOLERANCE);
+    let goal = b.bounds();
     let across = delta.perp_dot(goal.center() - start.center()).abs() * 2.0;
     if (across > delta.perp().abs().dot(start.size() + goal.size())) | !start.swept(delta).meets(&goal) {
         return None;
@@ -246,8 +249,10 @@ pub fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option
         let difference = Difference::of_parts(a, i, b, j);
         // A thin shape can enter along the cut between two parts, grazing both.
         let along_seam = || {
-            let (entry, exit) = (difference.entry(direction, TOLERANCE)?, difference.entry(-direction, TOLERANCE)?);
-            let (from, to) = (entry.distance.max(0.0), -exit.distance);
+            let entry = difference.entry(direction, TOLERANCE)?;
+            let exit = difference.entry(-direction, TOLERANCE)?;
+            let from = entry.distance.max(0.0);
+            let to = -exit.distance;
             let inside = to > from && overlaps(&a.moved(direction * from.midpoint(to)), b);
             inside.then_some(Crossing { distance: from, ..entry })
         };

@@ -60,9 +60,11 @@ impl Outline {
 
     fn centroid(&self) -> DVec2 {
         let origin = self.bounds.center();
-        let (mut area, mut moment) = (0.0, DVec2::ZERO);
+        let mut area = 0.0;
+        let mut moment = DVec2::ZERO;
         for (a, b) in self.parts().iter().flat_map(|part| edges(&part.points)) {
-            let (a, b) = (a - origin, b - origin);
+            let a = a - origin;
+            let b = b - origin;
             area += a.perp_dot(b);
             moment += (a + b) * a.perp_dot(b);
         }
@@ -86,7 +88,8 @@ impl Outline {
                 return false;
             }
             // An edge of a polygon that crosses itself may have the inside on both sides.
-            let (on_edge, across) = (nearest.lerp(a.midpoint(b), 1e-3), (b - a).perp().normalize() * TOLERANCE / 10.0);
+            let on_edge = nearest.lerp(a.midpoint(b), 1e-3);
+            let across = (b - a).perp().normalize() * TOLERANCE / 10.0;
             !(self.covers(on_edge + across) && self.covers(on_edge - across))
         };
         self.covers(point) && !edges(&self.vertices).any(is_surface_near)
@@ -112,10 +115,14 @@ fn as_convex(vertices: &[DVec2]) -> Option<Points> {
     if points.iter().all(|&point| nearest_on_segment(point, start, end).distance(point) <= NOISE) {
         return Some(without_repeats(&[start, end]));
     }
-    let (mut corners, mut turned, mut sense) = (Points::new(), 0.0, 0.0);
+    let mut corners = Points::new();
+    let mut turned = 0.0;
+    let mut sense = 0.0;
     for (index, &point) in points.iter().enumerate() {
-        let (before, after) = (point - points[(index + count - 1) % count], points[(index + 1) % count] - point);
-        let (cross, dot) = (before.perp_dot(after), before.dot(after));
+        let before = point - points[(index + count - 1) % count];
+        let after = points[(index + 1) % count] - point;
+        let cross = before.perp_dot(after);
+        let dot = before.dot(after);
         if cross.abs() <= 1e-13 * dot.abs() {
             if dot < 0.0 {
                 return None;
@@ -166,7 +173,8 @@ fn trapezoids(vertices: &[DVec2]) -> Vec<Points> {
     // Left side, right side, top and bottom; and for each left side, its latest trapezoid.
     let mut found: Vec<(usize, usize, f64, f64)> = Vec::new();
     let mut latest = vec![usize::MAX; sides.len()];
-    let (mut active, mut entered) = (Vec::new(), 0);
+    let mut active = Vec::new();
+    let mut entered = 0;
     let mut work_left = MAX_WORK;
     for level in levels.windows(2) {
         let middle = level[0].midpoint(level[1]);
@@ -181,7 +189,8 @@ fn trapezoids(vertices: &[DVec2]) -> Vec<Points> {
             active.sort_by(|&a, &b| x(a, top.midpoint(bottom)).total_cmp(&x(b, top.midpoint(bottom))));
             work_left = work_left.saturating_sub(active.len());
             let crossing = active.windows(2).find_map(|pair| {
-                let (above, below) = (x(pair[1], top) - x(pair[0], top), x(pair[1], bottom) - x(pair[0], bottom));
+                let above = x(pair[1], top) - x(pair[0], top);
+                let below = x(pair[1], bottom) - x(pair[0], bottom);
                 let y = top + (bottom - top) * above / (above - below);
                 (above * below < 0.0 && y > top + NOISE && y < bottom - NOISE).then_some(y)
             });
@@ -189,7 +198,8 @@ fn trapezoids(vertices: &[DVec2]) -> Vec<Points> {
                 slabs.extend([(y, bottom), (top, y)]);
                 continue;
             }
-            let (mut winding, mut left) = (0, 0);
+            let mut winding = 0;
+            let mut left = 0;
             for &side in &active {
                 if winding == 0 {
                     left = side;
@@ -222,7 +232,8 @@ fn stacked(sides: &[Side], trapezoids: Vec<(usize, usize, f64, f64)>) -> Vec<Poi
     const MOST_CORNERS: usize = 10;
     let lean = |side: usize| (sides[side].bottom.x - sides[side].top.x) / (sides[side].bottom.y - sides[side].top.y);
     let key = |edge: [DVec2; 2]| [edge[0].x, edge[1].x, edge[0].y].map(|number| (number + 0.0).to_bits());
-    let (mut stacks, mut by_bottom) = (Vec::<Stack>::new(), BTreeMap::<_, usize>::new());
+    let mut stacks = Vec::<Stack>::new();
+    let mut by_bottom = BTreeMap::<_, usize>::new();
     for (left, right, top, bottom) in trapezoids {
         let [top, bottom] = [top, bottom].map(|y| [sides[left].at(y), sides[right].at(y).max(sides[left].at(y))]);
         let fits = |&above: &usize| {

@@ -19,7 +19,9 @@ pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 
     // The exact test comes after the sort, which has it read the shapes in order, unless room runs short before.
     let overlap = |&[a, b]: &[u32; 2]| narrow::overlaps(&items[a as usize].1, &items[b as usize].1);
     // Whether two items meet is too hard for the processor to guess. So each pair is written, and only some are counted.
-    let (mut pairs, mut count, mut tested) = (vec![[0; 2]; items.len() + GROUP], 0, None);
+    let mut pairs = vec![[0; 2]; items.len() + GROUP];
+    let mut count = 0;
+    let mut tested = None;
     for (band, ends) in (0..).zip(starts.windows(2)) {
         let band_entries = &dealt[ends[0]..ends[1]];
         for (index, a) in band_entries[..band_entries.len() - GROUP].iter().enumerate() {
@@ -50,7 +52,9 @@ pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 
     let mut pairs = radix_sorted(pairs, usize::BITS - items.len().leading_zeros());
     let count = keep(&mut pairs, overlap);
     pairs.truncate(count);
-    pairs.chunk_by_mut(|a, b| a[0] == b[0]).for_each(|partners| partners.sort_unstable_by_key(|pair| pair[1]));
+    for partners in pairs.chunk_by_mut(|a, b| a[0] == b[0]) {
+        partners.sort_unstable_by_key(|pair| pair[1]);
+    }
     Ok(pairs)
 }
 
@@ -102,23 +106,28 @@ fn dealt(entries: &[Entry], bands: usize) -> (Vec<Entry>, Vec<usize>) {
         changes[usize::from(entry.first_band)] += 1;
         changes[usize::from(entry.last_band) + 1] -= 1;
     }
-    let (mut starts, mut count) = (vec![0], 0);
+    let mut starts = vec![0];
+    let mut count = 0;
     for (band, change) in changes[..bands].iter().enumerate() {
         count += change;
         starts.push(starts[band] + count as usize + GROUP);
     }
-    let (mut dealt, mut next) = (vec![Entry::NONE; starts[bands] + 1], starts.clone());
+    let mut dealt = vec![Entry::NONE; starts[bands] + 1];
+    let mut next = starts.clone();
     for [_, index] in radix_sorted(entries.iter().map(|entry| [ordered_bits(entry.edges.x), entry.index]).collect(), 32)
     {
         let entry = entries[index as usize];
-        let (first, last) = (usize::from(entry.first_band), usize::from(entry.last_band));
+        let first = usize::from(entry.first_band);
+        let last = usize::from(entry.last_band);
         // The second band is always written to, and counts it only if the entry is in it.
         for band in first..=last.max(first + 1) {
             dealt[next[band]] = entry;
             next[band] += usize::from(band <= last);
         }
     }
-    next.into_iter().for_each(|end| dealt[end] = Entry::NONE);
+    for end in next {
+        dealt[end] = Entry::NONE;
+    }
     (dealt, starts)
 }
 
@@ -153,9 +162,14 @@ fn radix_sorted(mut entries: Vec<[u32; 2]>, bits: u32) -> Vec<[u32; 2]> {
     let mut sorted = vec![[0; 2]; entries.len()];
     for shift in (0..bits).step_by(DIGIT as usize) {
         let digit = |entry: &[u32; 2]| (entry[0] >> shift) as usize % (1 << DIGIT);
-        let (mut next, mut total) = ([0_u32; 1 << DIGIT], 0);
-        entries.iter().for_each(|entry| next[digit(entry)] += 1);
-        next.iter_mut().for_each(|count| total += std::mem::replace(count, total));
+        let mut next = [0_u32; 1 << DIGIT];
+        let mut total = 0;
+        for entry in entries.iter() {
+            next[digit(entry)] += 1;
+        }
+        for count in next.iter_mut() {
+            total += std::mem::replace(count, total);
+        }
         for entry in &entries {
             sorted[next[digit(entry)] as usize] = *entry;
             next[digit(entry)] += 1;

@@ -49,7 +49,8 @@ pub fn part_gap(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> (f64, D
 
 #[inline]
 pub fn between_boxes(a: &Aabb, b: &Aabb, radius: f64) -> Separation {
-    let (gaps, apart) = (a.gaps(b), a.center() - b.center());
+    let gaps = a.gaps(b);
+    let apart = a.center() - b.center();
     let away = DVec2::new(if apart.x < 0.0 { -1.0 } else { 1.0 }, if apart.y > 0.0 { 1.0 } else { -1.0 });
     if gaps.x > 0.0 && gaps.y > 0.0 {
         return around_point(gaps * away, radius);

@@ -70,7 +70,8 @@ impl Found {
     /// least `wanted` items. Returns that range, or `None` if it held the whole target.
     pub fn nearest(&mut self, shape: &Shape, target: &Target, beyond: f64, wanted: usize) -> Option<f64> {
         const GROWTH: f64 = 4.0;
-        let (bounds, whole) = (shape.bounds(), target.bounds());
+        let bounds = shape.bounds();
+        let whole = target.bounds();
         let mut range = (bounds.gaps(&whole).max_element().max(0.0) + 32.0).max(GROWTH * beyond);
         loop {
             let area = bounds.grown(range);

@@ -42,7 +42,8 @@ fn into_capsule(a: DVec2, b: DVec2, radius: f64, direction: DVec2) -> Result<Opt
 #[inline(always)]
 fn into_box(center: DVec2, half: DVec2, axis: DVec2, direction: DVec2) -> Result<Option<Crossing>, Delicate> {
     let [center, heading] = [center, direction].map(|v| DVec2::new(axis.dot(v), axis.perp_dot(v)));
-    let (gaps, straddle) = (center.abs() - half, half.dot(heading.perp().abs()) - heading.perp_dot(center).abs());
+    let gaps = center.abs() - half;
+    let straddle = half.dot(heading.perp().abs()) - heading.perp_dot(center).abs();
     if (straddle < -MARGIN) | (gaps.cmpgt(DVec2::splat(MARGIN)) & (center * heading).cmplt(DVec2::ZERO)).any() {
         Ok(None)
     } else if gaps.max_element() < -MARGIN {
@@ -56,7 +57,8 @@ fn into_box(center: DVec2, half: DVec2, axis: DVec2, direction: DVec2) -> Result
 }
 
 fn into_parts(origin: DVec2, direction: DVec2, range: f64, shape: &Shape) -> Option<Crossing> {
-    let (start, eye) = (Aabb::point(origin).grown(TOLERANCE), Shape::point(origin));
+    let start = Aabb::point(origin).grown(TOLERANCE);
+    let eye = Shape::point(origin);
     let (to_bounds, _) = start.passage(direction, range, &shape.bounds())?;
     let mut best: Option<Crossing> = None;
     for part in 0..shape.part_count() {

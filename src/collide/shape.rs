@@ -100,9 +100,10 @@ impl Shape {
                 center + axis.rotate(half.copysign(DVec2::new(axis.dot(toward), axis.perp_dot(toward))))
             }
             Shape::Polygon { ref outline, position, axis, .. } => {
-                let (points, toward) =
-                    (&outline.parts()[part].points[..], DVec2::new(axis.dot(toward), axis.perp_dot(toward)));
-                let (mut best, mut most) = (0, f64::MIN);
+                let points = &outline.parts()[part].points[..];
+                let toward = DVec2::new(axis.dot(toward), axis.perp_dot(toward));
+                let mut best = 0;
+                let mut most = f64::MIN;
                 for (index, point) in points.iter().enumerate() {
                     let reach = toward.dot(*point);
                     best = std::hint::select_unpredictable(reach > most, index, best);
@@ -148,12 +149,15 @@ impl Shape {
             Shape::Circle { center, radius } => Convex::new(&[center], radius),
             Shape::Capsule { a, b, radius } => Convex::new(&[a, b], radius),
             Shape::Turned { center, half, axis } => {
-                let (u, v) = (axis * half.x, axis.perp() * half.y);
+                let u = axis * half.x;
+                let v = axis.perp() * half.y;
                 Convex::new(&[center - u - v, center + u - v, center + u + v, center - u + v], 0.0)
             }
             Shape::Polygon { ref outline, position, axis, .. } => {
                 let mut part = Convex::new(&outline.parts()[index].points, 0.0);
-                part.points.iter_mut().for_each(|point| *point = position + axis.rotate(*point));
+                for point in part.points.iter_mut() {
+                    *point = position + axis.rotate(*point);
+                }
                 part
             }
         }

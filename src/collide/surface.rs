@@ -63,7 +63,9 @@ pub fn find_touches(body: &Shape, obstacle: usize, shape: &Shape, reach: f64, to
     if body.part_count() == 1 && shape.part_count() == 1 {
         consider((0, 0));
     } else {
-        part_pairs(body, DVec2::ZERO, shape).for_each(consider);
+        for pair in part_pairs(body, DVec2::ZERO, shape) {
+            consider(pair);
+        }
     }
 }
 
@@ -77,7 +79,8 @@ fn join_corners(touches: &mut [Touch]) {
             if !touches[a].is_corner() {
                 break;
             }
-            let ([left, shared], [also_shared, right]) = (touches[a].own_normals, touches[b].own_normals);
+            let [left, shared] = touches[a].own_normals;
+            let [also_shared, right] = touches[b].own_normals;
             let holds = left.dot(shared).max(right.dot(shared)) > TOLERANCE;
             if touches[b].is_corner() && shared.dot(also_shared) > SAME && holds {
                 for touch in [a, b] {

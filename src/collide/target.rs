@@ -142,11 +142,17 @@ impl Target {
         let mut offer_loose = |(entry, shape): &(u32, Shape)| offer(Key { entry: *entry, ..Key::default() }, shape);
         match &self.tree {
             Some(tree) => tree.within(&area, |index| offer_loose(&self.shapes[index as usize])),
-            None => self.shapes.iter().for_each(offer_loose),
+            None => {
+                for loose in &self.shapes {
+                    offer_loose(loose);
+                }
+            }
         }
         for collection in &self.collections {
             collection.index.borrow().within(&area, &mut |item, shape| {
-                collection.key(item).into_iter().for_each(|key| offer(key, shape));
+                if let Some(key) = collection.key(item) {
+                    offer(key, shape);
+                }
             });
         }
     }
@@ -154,7 +160,8 @@ impl Target {
     /// Visits the items that `start` may touch within `reach` along the unit `direction`, in no set order.
     /// Each visit returns how far is still of interest.
     pub fn along(&self, start: &Aabb, direction: DVec2, mut reach: f64, mut visit: impl FnMut(Key, &Shape) -> f64) {
-        let (start, full_reach) = (start.grown(2.0 * TOLERANCE), reach);
+        let start = start.grown(2.0 * TOLERANCE);
+        let full_reach = reach;
         let mut offer = |key: Option<Key>, shape: &Shape| {
             if let Some(key) = key.filter(|_| start.passage(direction, reach, &shape.bounds()).is_some()) {
                 reach = reach.min(visit(key, shape));
@@ -165,7 +172,11 @@ impl Target {
             |(entry, shape): &(u32, Shape)| offer(Some(Key { entry: *entry, ..Key::default() }), shape);
         match &self.tree {
             Some(tree) => tree.along(&start, direction, full_reach, |index| offer_loose(&self.shapes[index as usize])),
-            None => self.shapes.iter().for_each(|loose| _ = offer_loose(loose)),
+            None => {
+                for loose in &self.shapes {
+                    offer_loose(loose);
+                }
+            }
         }
         for collection in &self.collections {
             let index = collection.index.borrow();

@@ -69,7 +69,9 @@ impl Node {
     }
 
     fn set(&mut self, branch: usize, (bounds, child): Entry) {
-        (0..4).for_each(|side| self.sides[side][branch] = bounds.0[side]);
+        for side in 0..4 {
+            self.sides[side][branch] = bounds.0[side];
+        }
         self.children[branch] = child;
     }
 
@@ -161,7 +163,9 @@ impl Tree {
 
     fn new_node(&mut self, is_leaf: bool, entries: &[Entry]) -> u32 {
         let index = self.nodes.insert(Node::new(is_leaf)) as u32;
-        entries.iter().for_each(|&entry| self.append(index, entry));
+        for &entry in entries.iter() {
+            self.append(index, entry);
+        }
         index
     }
 
@@ -210,11 +214,14 @@ impl Tree {
         if node.count < FANOUT {
             return self.append(index, entry);
         }
-        let (is_leaf, parent) = (node.is_leaf, node.parent);
+        let is_leaf = node.is_leaf;
+        let parent = node.parent;
         let mut entries: SmallVec<[Entry; FANOUT + 1]> = node.entries().chain([entry]).collect();
         let (kept, moved) = split(&mut entries, FANOUT / 2);
         *self.node_mut(index) = Node { parent, ..Node::new(is_leaf) };
-        kept.iter().for_each(|&entry| self.append(index, entry));
+        for &entry in kept.iter() {
+            self.append(index, entry);
+        }
         let sibling = self.new_node(is_leaf, moved);
         let halves = [index, sibling].map(|half| (self.node(half).total(), half));
         if parent == NONE {
@@ -228,7 +235,9 @@ impl Tree {
 
     pub fn remove(&mut self, item: u32) {
         self.len -= 1;
-        let (mut index, mut child, mut left) = (self.leaf_of[item as usize], item, None);
+        let mut index = self.leaf_of[item as usize];
+        let mut child = item;
+        let mut left = None;
         while index != NONE {
             let node = self.node_mut(index);
             let branch = node.branch_of(child);
@@ -255,7 +264,8 @@ impl Tree {
 
     /// Moves an item. If it has to change leaves it takes `loose`, to put off the next time.
     pub fn update(&mut self, item: u32, bounds: &Aabb, loose: &Aabb) {
-        let (index, bounds) = (self.leaf_of[item as usize], Bounds::around(bounds));
+        let index = self.leaf_of[item as usize];
+        let bounds = Bounds::around(bounds);
         let leaf = self.node(index);
         let branch = leaf.branch_of(item);
         let held = leaf.bounds(branch);
@@ -296,7 +306,8 @@ impl Tree {
             if enter > reach {
                 continue;
             }
-            let (node, base) = (self.node(index), stack.len());
+            let node = self.node(index);
+            let base = stack.len();
             // This is far quicker than the exact test, and leaves few children for that.
             let path = start.swept(direction * reach);
             let near = if reach.is_finite() { node.meeting(Bounds::around(&path)) } else { u32::MAX };

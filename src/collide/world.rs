@@ -31,7 +31,8 @@ impl World {
 
     pub fn set(&mut self, slot: usize, shape: Shape) {
         let Some((_, held)) = self.slots.get_mut(slot) else { return };
-        let (before, after) = (held.bounds(), shape.bounds());
+        let before = held.bounds();
+        let after = shape.bounds();
         *held = shape;
         if before != after {
             // Room for a few more steps like this one, unless it was a jump.
@@ -73,7 +74,9 @@ impl Index for World {
             self.tree.within(area, offer);
         } else {
             // Slot order is nearly the order of adding, which makes the sort that follows cheap.
-            self.slots.iter().for_each(|(slot, _)| offer(slot as u32));
+            for (slot, _) in &self.slots {
+                offer(slot as u32);
+            }
         }
     }
 

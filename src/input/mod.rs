@@ -99,7 +99,9 @@ impl Controls {
         self.wheel = 0.0;
         self.text.clear();
         self.last_pressed = None;
-        self.ages.iter_mut().for_each(|(_, age)| *age = age.saturating_add(1));
+        for (_, age) in &mut self.ages {
+            *age = age.saturating_add(1);
+        }
         for &event in events {
             match event {
                 Event::Button(button, down) if self.held.has(button) != down => {

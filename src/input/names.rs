@@ -96,7 +96,9 @@ impl Buttons {
 impl FromIterator<u8> for Buttons {
     fn from_iter<Numbers: IntoIterator<Item = u8>>(numbers: Numbers) -> Buttons {
         let mut buttons = Buttons::default();
-        numbers.into_iter().for_each(|button| buttons.set(button, true));
+        for button in numbers {
+            buttons.set(button, true);
+        }
         buttons
     }
 }

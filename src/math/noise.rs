@@ -25,10 +25,12 @@ pub fn noise2(p: DVec2) -> f64 {
     // Of length sqrt(2), which stretches the range to exactly -1 to 1.
     const LONG: f64 = 1.306_562_964_876_376_4;
     const SHORT: f64 = 0.541_196_100_146_197;
-    let ((ix, tx, ex), (iy, ty, ey)) = (cell(p.x), cell(p.y));
+    let (ix, tx, ex) = cell(p.x);
+    let (iy, ty, ey) = cell(p.y);
     let corner = |dx: i64, dy: i64| {
         let bits = hash(ix.wrapping_add(dx), iy.wrapping_add(dy), 0);
-        let (u, v) = (tx - dx as f64, ty - dy as f64);
+        let u = tx - dx as f64;
+        let v = ty - dy as f64;
         let (u, v) = if bits & 4 == 0 { (u, v) } else { (v, u) };
         signed(bits, LONG * u) + signed(bits >> 1, SHORT * v)
     };
@@ -36,10 +38,14 @@ pub fn noise2(p: DVec2) -> f64 {
 }
 
 pub fn noise3(p: DVec3) -> f64 {
-    let ((ix, tx, ex), (iy, ty, ey), (iz, tz, ez)) = (cell(p.x), cell(p.y), cell(p.z));
+    let (ix, tx, ex) = cell(p.x);
+    let (iy, ty, ey) = cell(p.y);
+    let (iz, tz, ez) = cell(p.z);
     let corner = |dx: i64, dy: i64, dz: i64| {
         let bits = hash(ix.wrapping_add(dx), iy.wrapping_add(dy), iz.wrapping_add(dz));
-        let (x, y, z) = (tx - dx as f64, ty - dy as f64, tz - dz as f64);
+        let x = tx - dx as f64;
+        let y = ty - dy as f64;
+        let z = tz - dz as f64;
         let (u, v) = [(x, y), (y, z), (z, x)][(bits >> 2) as usize % 3];
         signed(bits, u) + signed(bits >> 1, v)
     };
@@ -54,7 +60,9 @@ fn signed(bits: u32, value: f64) -> f64 {
 
 /// Octaves of doubling frequency, each `gain` times as strong as the last, scaled back to -1 to 1.
 pub fn fractal(mut p: DVec2, octaves: u32, gain: f64) -> f64 {
-    let (mut sum, mut total, mut weight) = (0.0, 0.0, 1.0_f64);
+    let mut sum = 0.0;
+    let mut total = 0.0;
+    let mut weight = 1.0_f64;
     for _ in 0..octaves {
         sum += weight * noise2(p);
         total += weight.abs();

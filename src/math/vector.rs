@@ -28,7 +28,8 @@ pub fn normalize(v: DVec3) -> DVec3 {
 
 /// The angle, by `atan2`, which unlike `acos` keeps its precision near 0 and pi.
 pub fn angle_between(a: DVec3, b: DVec3) -> Option<f64> {
-    let (a, b) = (normalize(a), normalize(b));
+    let a = normalize(a);
+    let b = normalize(b);
     (a != DVec3::ZERO && b != DVec3::ZERO).then(|| libm::atan2(a.cross(b).length(), a.dot(b)))
 }
 

@@ -124,7 +124,8 @@ impl PhysicsHooks for Filter<'_> {
             let velocity = other.parent().map_or(Vector::ZERO, |body| context.bodies[body].linvel());
             is_gliding_toward(self.seams_of(ground), other, to_f64(velocity) * self.dt)
         };
-        let (first, second) = (context.collider1, context.collider2);
+        let first = context.collider1;
+        let second = context.collider2;
         (!glides(first, second) && !glides(second, first)).then(SolverFlags::default)
     }
 

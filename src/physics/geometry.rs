@@ -117,7 +117,8 @@ impl Geometry {
             Geometry::Polygon(outline) => {
                 let convex = |points: &[DVec2]| {
                     let corners: Vec<_> = points.iter().copied().map(to_f32).collect();
-                    let (first, far) = (corners[0], corners[corners.len() / 2]);
+                    let first = corners[0];
+                    let far = corners[corners.len() / 2];
                     let solid = is_thick(points).then(|| SharedShape::convex_hull(&corners)).flatten();
                     solid.or_else(|| (first != far).then(|| SharedShape::segment(first, far)))
                 };

@@ -55,7 +55,8 @@ impl World {
     /// Makes the patches that a body could reach in the next `dt`. A tile's shape lies within `overhang` of its centre.
     pub fn extend_ground(&mut self, id: usize, tiles: &dyn Index, overhang: f64, dt: f64) {
         let Some(ground) = self.bodies.get(id).and_then(|body| body.ground.as_ref()) else { return };
-        let (whole, mut wanted) = (tiles.bounds(), BTreeSet::new());
+        let whole = tiles.bounds();
+        let mut wanted = BTreeSet::new();
         for (_, path) in self.paths(dt) {
             let path = path.grown(overhang);
             if path.meets(&whole) {

@@ -87,7 +87,9 @@ impl World {
         let bodies = [self.body(ids[0])?.handle, self.body(ids[1])?.handle];
         // With the usual few iterations, a motor stalls under a load that is far from its hinge.
         if !joint.motor_axes.is_empty() && !joint.locked_axes.is_empty() {
-            bodies.iter().for_each(|&body| self.inner.bodies[body].set_additional_solver_iterations(60));
+            for &body in bodies.iter() {
+                self.inner.bodies[body].set_additional_solver_iterations(60);
+            }
         }
         let handle = self.inner.insert_impulse_joint(bodies[0], bodies[1], joint);
         Ok(self.joints.insert(Attached { handle, winding }))

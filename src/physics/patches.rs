@@ -27,7 +27,8 @@ impl Ground {
     }
 
     pub(super) fn patches_in(&self, area: &Aabb) -> impl Iterator<Item = Patch> + use<> {
-        let ([left, top], [right, bottom]) = (self.patch_at(area.min), self.patch_at(area.max));
+        let [left, top] = self.patch_at(area.min);
+        let [right, bottom] = self.patch_at(area.max);
         (top..=bottom).flat_map(move |row| (left..=right).map(move |column| [column, row]))
     }
 
@@ -49,7 +50,8 @@ impl Ground {
 
 /// Flush rects are joined, along rows and then down columns. Each shape comes with whether it blocks only from above.
 fn joined(shapes: Vec<(Shape, bool)>) -> Vec<ColliderBuilder> {
-    let (mut rects, mut others) = (Vec::new(), Vec::new());
+    let mut rects = Vec::new();
+    let mut others = Vec::new();
     for (shape, one_way) in shapes {
         if let Shape::Rect(bounds) = shape { rects.push((bounds, one_way)) } else { others.push((shape, one_way)) }
     }

@@ -44,7 +44,8 @@ impl World {
 
     pub fn step(&mut self, dt: f64) {
         self.seams.refresh(&mut self.inner);
-        let (parts, mut contacts) = (self.parts_needed(dt), BTreeMap::new());
+        let parts = self.parts_needed(dt);
+        let mut contacts = BTreeMap::new();
         for _ in 0..parts {
             self.solve(dt / f64::from(parts), &mut contacts);
         }

@@ -203,7 +203,9 @@ impl World {
 
     pub fn remove(&mut self, id: usize) {
         if let Some(body) = self.bodies.try_remove(id) {
-            self.inner.bodies[body.handle].colliders().iter().for_each(|&handle| self.seams.remove(handle));
+            for &handle in self.inner.bodies[body.handle].colliders().iter() {
+                self.seams.remove(handle);
+            }
             self.standing.retain(|pair, _| !pair.contains(&id));
             self.inner.remove_body(body.handle);
         }
@@ -212,10 +214,11 @@ impl World {
     /// Takes up what the script changed since the last step. The state must have passed `check`.
     /// Applies what the script has changed. With a `dt`, a kinematic body moves over that time, and so carries its load.
     pub fn take_up(&mut self, id: usize, state: &State, dt: Option<f64>) {
-        let ((pose, geometry), body) = (geometry::split(state), &mut self.bodies[id]);
+        let (pose, geometry) = geometry::split(state);
+        let body = &mut self.bodies[id];
         let spin = if body.material.fixed_rotation { 0.0 } else { state.spin };
-        let (has_moved, is_reshaped) =
-            (!body.pose.is_near(&pose), body.geometry.as_ref().is_some_and(|held| !held.is_near(&geometry)));
+        let has_moved = !body.pose.is_near(&pose);
+        let is_reshaped = body.geometry.as_ref().is_some_and(|held| !held.is_near(&geometry));
         let is_kinematic = body.material.body_type == BodyType::Kinematic;
         if !has_moved && !is_reshaped && !body.is_steered && body.velocity == (state.velocity, state.spin) {
             return;
@@ -282,7 +285,8 @@ impl World {
         let body =
             self.bodies.get_mut(id).filter(|body| body.material.body_type != BodyType::Static && !body.is_steered)?;
         let inner = &self.inner.bodies[body.handle];
-        let (pose, velocity) = (Pose::of(inner), (to_f64(inner.linvel()), f64::from(inner.angvel())));
+        let pose = Pose::of(inner);
+        let velocity = (to_f64(inner.linvel()), f64::from(inner.angvel()));
         // Measured in f32, so that a body that has not moved keeps the exact place that the script gave it.
         let before = body.pose.to_f32();
         let center =

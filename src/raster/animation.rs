@@ -123,7 +123,8 @@ impl Animation {
     fn of_gif(bytes: &[u8], reserve: Reserve) -> Result<Animation, String> {
         let broken = |error: image::ImageError| format!("the GIF is damaged ({error})");
         let decoder = GifDecoder::new(Cursor::new(bytes)).map_err(broken)?;
-        let (width, height) = (decoder.dimensions().0 as usize, decoder.dimensions().1 as usize);
+        let width = decoder.dimensions().0 as usize;
+        let height = decoder.dimensions().1 as usize;
         let mut animation = Animation::default();
         reserve(width, height, 1)?;
         for frame in decoder.into_frames().take_while(|_| width * height > 0) {

@@ -28,7 +28,9 @@ pub struct Region {
 pub fn first_pixel(edge: f64, low: usize, high: usize) -> usize {
     // Adding 2^52 rounds to a whole number in the low bits, which is far faster than `ceil` and a cast.
     const SHIFT: f64 = (1_u64 << 52) as f64;
-    let (low, high, position) = (f64::from(low as i32), f64::from(high as i32), edge - 0.5);
+    let low = f64::from(low as i32);
+    let high = f64::from(high as i32);
+    let position = edge - 0.5;
     let position = if position > low { position } else { low };
     let position = if position < high { position } else { high };
     let shifted = position + SHIFT;
@@ -51,7 +53,8 @@ impl Region {
     /// The part that lies in both.
     pub fn shared(&self, other: &Region) -> Region {
         let within = |at: usize, low: usize, high: usize| at.clamp(low, high.max(low));
-        let (left, top) = (within(other.left, self.left, self.right), within(other.top, self.top, self.bottom));
+        let left = within(other.left, self.left, self.right);
+        let top = within(other.top, self.top, self.bottom);
         Region {
             left,
             top,
@@ -152,7 +155,11 @@ impl Bitmap {
             let row = &source.pixels[y / factor * source.width..][..source.width];
             match (&mut self.pixels[start..start + width], factor) {
                 (out, 1) => out.copy_from_slice(&row[..width]),
-                (out, _) => out.chunks_mut(factor).zip(row).for_each(|(run, &pixel)| run.fill(pixel)),
+                (out, _) => {
+                    for (run, &pixel) in out.chunks_mut(factor).zip(row) {
+                        run.fill(pixel);
+                    }
+                }
             }
         }
     }

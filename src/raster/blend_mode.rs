@@ -87,7 +87,8 @@ fn hard_light(backdrop: i32, source: i32) -> i32 {
 }
 
 fn soft_light(backdrop: i32, source: i32) -> i32 {
-    let (backdrop, source) = (f64::from(backdrop) / 255.0, f64::from(source) / 255.0);
+    let backdrop = f64::from(backdrop) / 255.0;
+    let source = f64::from(source) / 255.0;
     let result = if source <= 0.5 {
         backdrop - (1.0 - 2.0 * source) * backdrop * (1.0 - backdrop)
     } else {
@@ -108,7 +109,9 @@ fn saturation(color: DVec3) -> f64 {
 
 fn with_luminosity(color: DVec3, wanted: f64) -> DVec3 {
     let mut color = color + (wanted - luminosity(color));
-    let (middle, lowest, highest) = (luminosity(color), color.min_element(), color.max_element());
+    let middle = luminosity(color);
+    let lowest = color.min_element();
+    let highest = color.max_element();
     if lowest < 0.0 {
         color = middle + (color - middle) * middle / (middle - lowest);
     }
@@ -135,7 +138,8 @@ fn over(backdrop: Color, source: Rgb, source_alpha: i32) -> Color {
 
 /// The two colours have one alpha. `share` is out of 255.
 fn interpolate(from: Color, to: Color, share: i32) -> Color {
-    let ((from, alpha), (to, _)) = (split(from), split(to));
+    let (from, alpha) = split(from);
+    let (to, _) = split(to);
     join(std::array::from_fn(|index| from[index] + multiply(to[index] - from[index], share)), alpha)
 }
 
@@ -184,7 +188,8 @@ impl BlendMode {
 
     /// Paints `source` over `backdrop`. The more transparent the backdrop is, the less the mode counts.
     pub fn composite(self, backdrop: Color, source: Color, opacity: u8) -> Color {
-        let ((under, under_alpha), (color, alpha)) = (split(backdrop), split(source));
+        let (under, under_alpha) = split(backdrop);
+        let (color, alpha) = split(source);
         let alpha = multiply(alpha, opacity.into());
         if alpha == 0 {
             return backdrop;

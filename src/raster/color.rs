@@ -76,13 +76,15 @@ impl Color {
     }
 
     pub fn mix(self, other: Color, t: f64) -> Color {
-        let (from, to) = (self.channels(), other.channels());
+        let from = self.channels();
+        let to = other.channels();
         let [red, green, blue, alpha] = std::array::from_fn(|index| lerp(from[index], to[index], t.clamp(0.0, 1.0)));
         Color::rgba(red, green, blue, alpha)
     }
 
     pub fn times(self, other: Color) -> Color {
-        let (a, b) = (self.0.to_be_bytes(), other.0.to_be_bytes());
+        let a = self.0.to_be_bytes();
+        let b = other.0.to_be_bytes();
         Color(u32::from_be_bytes(std::array::from_fn(|index| scale_byte(a[index].into(), b[index].into()) as u8)))
     }
 

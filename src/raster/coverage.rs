@@ -41,7 +41,9 @@ impl Painter<'_> {
             areas.clear();
             areas.resize(stride * region.height().next_multiple_of(4), 0.0);
             let edges = path.edges.iter().filter(|edge| edge.layer == layer);
-            edges.for_each(|edge| accumulate(areas, region, edge));
+            for edge in edges {
+                accumulate(areas, region, edge);
+            }
             sum_rows(areas, stride);
             self.pen.level.widen(
                 #[inline(always)]
@@ -83,7 +85,9 @@ impl Painter<'_> {
 fn sum_rows(areas: &mut [f32], stride: usize) {
     for rows in areas.chunks_exact_mut(4 * stride) {
         let (upper, lower) = rows.split_at_mut(2 * stride);
-        let ((a, b), (c, d), mut sums) = (upper.split_at_mut(stride), lower.split_at_mut(stride), [0.0; 4]);
+        let (a, b) = upper.split_at_mut(stride);
+        let (c, d) = lower.split_at_mut(stride);
+        let mut sums = [0.0; 4];
         for ((a, b), (c, d)) in a.iter_mut().zip(b).zip(c.iter_mut().zip(d)) {
             sums = [sums[0] + *a, sums[1] + *b, sums[2] + *c, sums[3] + *d];
             [*a, *b, *c, *d] = sums;
@@ -92,11 +96,15 @@ fn sum_rows(areas: &mut [f32], stride: usize) {
 }
 
 fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
-    let (corner, stride) = (DVec2::new(region.left as f64, region.top as f64), region.width() + 2);
-    let (top, bottom) = ((edge.top.y - corner.y).max(0.0), (edge.bottom.y - corner.y).min(region.height() as f64));
-    let ((origin, slope), width) = (edge.line(), region.width() as f64);
+    let corner = DVec2::new(region.left as f64, region.top as f64);
+    let stride = region.width() + 2;
+    let top = (edge.top.y - corner.y).max(0.0);
+    let bottom = (edge.bottom.y - corner.y).min(region.height() as f64);
+    let (origin, slope) = edge.line();
+    let width = region.width() as f64;
     let x_at = |y: f64| origin.x - corner.x + (y + corner.y - origin.y) * slope;
-    let (mut y, mut x) = (top, x_at(top));
+    let mut y = top;
+    let mut x = x_at(top);
     if slope.abs() <= 1.0 && [x, x + (bottom - top) * slope].iter().all(|end| (0.0..width).contains(end)) {
         return accumulate_steep(areas, stride, [top, bottom], x, slope, edge.winding as f32);
     }
@@ -113,14 +121,17 @@ fn accumulate(areas: &mut [f32], region: Region, edge: &Edge) {
 
 /// An edge that stays in the region and meets at most two cells in a row, which needs no branches.
 fn accumulate_steep(areas: &mut [f32], stride: usize, [top, bottom]: [f64; 2], start: f64, slope: f64, winding: f32) {
-    let (mut y, half_rise) = (top, (0.5 / slope.abs().max(1e-9)) as f32 * winding);
+    let mut y = top;
+    let half_rise = (0.5 / slope.abs().max(1e-9)) as f32 * winding;
     while y < bottom {
         let row = y as i32;
         let next_y = if f64::from(row + 1) < bottom { f64::from(row + 1) } else { bottom };
-        let (middle, height) = (start + ((y + next_y) * 0.5 - top) * slope, next_y - y);
+        let middle = start + ((y + next_y) * 0.5 - top) * slope;
+        let height = next_y - y;
         let half_run = height * slope.abs() * 0.5;
         let cell = (middle - half_run) as i32;
-        let (beyond, height) = ((middle - f64::from(cell)) as f32, height as f32 * winding);
+        let beyond = (middle - f64::from(cell)) as f32;
+        let height = height as f32 * winding;
         let spill = saturate((middle + half_run - f64::from(cell + 1)) as f32);
         let corner = spill * spill * half_rise;
         let cells = &mut areas[row as usize * stride + cell as usize..][..3];
@@ -140,7 +151,8 @@ fn add_piece(cells: &mut [f32], left: f64, right: f64, width: f64, height: f64) 
         cells[cell as usize] += (height * (1.0 - beyond)) as f32;
         cells[cell as usize + 1] += (height * beyond) as f32;
     };
-    let (start, end) = (left.max(0.0).min(width), right.max(0.0).min(width));
+    let start = left.max(0.0).min(width);
+    let end = right.max(0.0).min(width);
     if right <= 0.0 || left >= width || right - left < 1e-9 || left >= 0.0 && right <= f64::from(start as i32 + 1) {
         return add(start, end, height);
     }

@@ -16,8 +16,10 @@ pub struct DrawnFont {
 impl DrawnFont {
     /// The characters name the cells, row by row.
     pub fn of_grid(image: &Image, [width, height]: [usize; 2], characters: &str) -> Result<DrawnFont, String> {
-        let (sheet, columns) = (image.detached(), image.region.width() / width);
-        let (count, room) = (characters.chars().count(), columns * (image.region.height() / height));
+        let sheet = image.detached();
+        let columns = image.region.width() / width;
+        let count = characters.chars().count();
+        let room = columns * (image.region.height() / height);
         if count > room {
             return Err(format!("there are {count} characters, but the image has {room} cells of {width} by {height}"));
         }

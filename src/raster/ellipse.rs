@@ -31,7 +31,8 @@ impl Painter<'_> {
                 }
             });
         }
-        let (center, hole) = (self.pen.place(center), hole.map(|hole| hole * scale));
+        let center = self.pen.place(center);
+        let hole = hole.map(|hole| hole * scale);
         if self.pen.smooth {
             return self.smooth_circle(center, size.x, hole.map(|hole| hole.x), color.to_pixel());
         }
@@ -41,7 +42,9 @@ impl Painter<'_> {
 
     #[inline]
     fn ellipse_spans(&mut self, center: DVec2, size: DVec2, hole: Option<DVec2>) {
-        let (clip, stride, spans) = (self.pen.clip, self.target.width as u32, &mut self.scratch.spans);
+        let clip = self.pen.clip;
+        let stride = self.target.width as u32;
+        let spans = &mut self.scratch.spans;
         let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
         spans.clear();
         if region.is_empty() {
@@ -60,7 +63,8 @@ impl Painter<'_> {
         };
         let column = move |x: f64| first_pixel(x, clip.left, clip.right) as u32;
         let chord = |y, size, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, size, aspect)));
-        let (top, aspect) = (region.top as u32, if size.x == size.y { 1.0 } else { size.x / size.y });
+        let top = region.top as u32;
+        let aspect = if size.x == size.y { 1.0 } else { size.x / size.y };
         let Some(hole) = hole else {
             // Rows go in fours, which compile to one vector square root.
             return self.pen.level.widen(
@@ -96,7 +100,8 @@ impl Painter<'_> {
             return;
         }
         let start = [region.left as f64 + 0.5 - center.x, region.top as f64 + 0.5 - center.y].map(|at| at as f32);
-        let (outer, inner) = (radius as f32 + 0.5, hole.map_or(0.0, |hole| hole as f32 + 0.5));
+        let outer = radius as f32 + 0.5;
+        let inner = hole.map_or(0.0, |hole| hole as f32 + 0.5);
         mask_for(&mut self.scratch.mask, region);
         let mask = &mut self.scratch.mask;
         self.pen.level.widen(

@@ -29,20 +29,25 @@ impl Texels<'_> {
     /// With a `fringe`, the pixels that lie across a texel, the image's edges fade.
     #[inline(always)]
     pub(super) fn filtered(&self, [u, v]: [i64; 2], [du, dv]: [i64; 2], fringe: Option<[f32; 2]>) -> [u32; RUN] {
-        let (us, vs) = (places(u, du), places(v, dv));
-        let (left, right) = (self.offsets(&us, 0, 0), self.offsets(&us, 0, 1));
-        let (top, bottom) = (self.offsets(&vs, 1, 0), self.offsets(&vs, 1, 1));
+        let us = places(u, du);
+        let vs = places(v, dv);
+        let left = self.offsets(&us, 0, 0);
+        let right = self.offsets(&us, 0, 1);
+        let top = self.offsets(&vs, 1, 0);
+        let bottom = self.offsets(&vs, 1, 1);
         let upper = mix(self.fetch(&left, &top), self.fetch(&right, &top), &us);
         let mixed = mix(upper, mix(self.fetch(&left, &bottom), self.fetch(&right, &bottom), &us), &vs);
         let Some([per_u, per_v]) = fringe else { return mixed };
-        let (across, down) = (self.insides(&us, 0, per_u), self.insides(&vs, 1, per_v));
+        let across = self.insides(&us, 0, per_u);
+        let down = self.insides(&vs, 1, per_v);
         each(|lane| scale_pixel(mixed[lane], to_byte(across[lane] * down[lane]).into()))
     }
 
     /// The index of the texel before each position along an axis, or of the one `ahead` of it.
     #[inline(always)]
     fn offsets(&self, places: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
-        let (last, stride) = (self.last[axis], [1, self.stride as i32][axis]);
+        let last = self.last[axis];
+        let stride = [1, self.stride as i32][axis];
         each(|lane| (((places[lane] - 0x4000) >> 15) + ahead).max(0).min(last) * stride)
     }
 
@@ -54,7 +59,8 @@ impl Texels<'_> {
 
     #[inline(always)]
     fn insides(&self, places: &[i32; RUN], axis: usize, per_texel: f32) -> [f32; RUN] {
-        let (end, per_step) = ((self.last[axis] + 1) << 15, per_texel / 32_768.0);
+        let end = (self.last[axis] + 1) << 15;
+        let per_step = per_texel / 32_768.0;
         each(|lane| saturate(places[lane].min(end - places[lane]) as f32 * per_step + 0.5))
     }
 }
@@ -62,7 +68,8 @@ impl Texels<'_> {
 /// With 15 bits of fraction, so that any place in an image fits 32 bits.
 #[inline(always)]
 fn places(start: i64, step: i64) -> [i32; RUN] {
-    let (start, step) = ((start >> 1).clamp(-1 << 20, 1 << 30) as i32, (step >> 1).clamp(-1 << 26, 1 << 26) as i32);
+    let start = (start >> 1).clamp(-1 << 20, 1 << 30) as i32;
+    let step = (step >> 1).clamp(-1 << 26, 1 << 26) as i32;
     each(|lane| start + step * lane as i32)
 }
 
@@ -82,8 +89,8 @@ fn share_at(place: i32) -> u32 {
 #[inline(always)]
 fn between(a: u32, b: u32, share: u32) -> u32 {
     let two = |a: u32, b: u32| {
-        let (a, b) =
-            ((a & 0x00ff_00ff).wrapping_mul(256_u32.wrapping_sub(share)), (b & 0x00ff_00ff).wrapping_mul(share));
+        let a = (a & 0x00ff_00ff).wrapping_mul(256_u32.wrapping_sub(share));
+        let b = (b & 0x00ff_00ff).wrapping_mul(share);
         a.wrapping_add(b).wrapping_add(0x0080_0080) & 0xff00_ff00
     };
     two(a, b) >> 8 | two(a >> 8, b >> 8)
@@ -122,11 +129,14 @@ impl Upright {
     #[inline(always)]
     pub fn filter(&mut self, texels: &Texels, [u, v]: [i64; 2], du: i64, count: usize, out: &mut Vec<u32>) {
         if self.span.replace((u, count)) != Some((u, count)) {
-            self.rows.iter_mut().for_each(|(offset, _)| *offset = None);
+            for (offset, _) in &mut self.rows {
+                *offset = None;
+            }
             self.columns.clear();
             for first in (0..count as i64).step_by(RUN) {
                 let us = places(u + du * first, du);
-                let (left, right) = (texels.offsets(&us, 0, 0), texels.offsets(&us, 0, 1));
+                let left = texels.offsets(&us, 0, 0);
+                let right = texels.offsets(&us, 0, 1);
                 self.columns.extend((0..RUN).map(|lane| [left[lane] as u32, right[lane] as u32, share_at(us[lane])]));
             }
         }
@@ -145,7 +155,9 @@ impl Upright {
                 }
             }
         }
-        let (share, [(_, upper), (_, lower)], first) = (share_at(vs[0]), &self.rows, out.len());
+        let share = share_at(vs[0]);
+        let [(_, upper), (_, lower)] = &self.rows;
+        let first = out.len();
         out.resize(first + count, 0);
         for ((pixel, &upper), &lower) in out[first..].iter_mut().zip(upper).zip(lower) {
             *pixel = between(upper, lower, share);

@@ -72,7 +72,8 @@ fn white_image(width: usize, height: usize, coverage: impl Fn(usize, usize) -> f
 
 /// What stands for a character that the font lacks.
 fn missing_glyph(advance: usize, height: usize) -> Glyph {
-    let (width, height) = (advance.max(4) - 1, height.max(3));
+    let width = advance.max(4) - 1;
+    let height = height.max(3);
     let image = white_image(width, height, |x, y| f32::from(x % (width - 1) == 0 || y % (height - 1) == 0));
     Glyph { image, offset: DVec2::new(0.0, (height / 6) as f64), advance: width as f64 + 1.0 }
 }
@@ -107,7 +108,8 @@ fn outline_glyph(typeface: &Typeface, scale: PxScale, id: GlyphId) -> Glyph {
     let is_sane = |bounds: ab_glyph::Rect| bounds.width().max(bounds.height()) <= 8.0 * scale.y + 8.0;
     if let Some(outlined) = outlined.filter(|outlined| is_sane(outlined.px_bounds())) {
         let bounds = outlined.px_bounds();
-        let (width, height) = (bounds.width() as usize, bounds.height() as usize);
+        let width = bounds.width() as usize;
+        let height = bounds.height() as usize;
         let mut coverage = vec![0.0; width * height];
         outlined.draw(|x, y, share| coverage[y as usize * width + x as usize] = share);
         glyph.image = white_image(width, height, |x, y| coverage[y * width + x]);
@@ -168,10 +170,12 @@ impl Font {
 
     /// For a font with one glyph for each character.
     fn place_characters(&self, characters: impl Iterator<Item = (usize, char)>) -> impl Iterator<Item = PlacedGlyph> {
-        let (mut end, mut previous) = (0.0, None);
+        let mut end = 0.0;
+        let mut previous = None;
         characters.filter(|&(_, character)| !is_invisible(character)).map(move |(offset, character)| {
             let (shown, widths) = if character == '\t' { (' ', TAB_SPACES) } else { (character, 1.0) };
-            let (mut x, mut advance) = (end, pixel_font::WIDTH as f64);
+            let mut x = end;
+            let mut advance = pixel_font::WIDTH as f64;
             if let Some(drawn) = &self.drawn {
                 x += previous.replace(character).and_then(|it| drawn.kernings.get(&[it, character])).unwrap_or(&0.0);
                 advance = drawn_glyph(drawn, shown).advance;
@@ -238,7 +242,8 @@ impl Font {
     /// A glyph's image with each pixel repeated, which is faster to draw than to stretch the image each time.
     /// There is none for a scale that is not whole, nor in a drawn font, whose pictures may change.
     pub fn enlarged(&self, key: GlyphKey, image: &Image, scale: f64) -> Option<Image> {
-        let (times, area) = (scale as u8, (image.size() * scale).element_product());
+        let times = scale as u8;
+        let area = (image.size() * scale).element_product();
         if times < 2 || f64::from(times) != scale || area > ENLARGED_PIXELS || self.drawn.is_some() {
             return None;
         }

@@ -37,7 +37,9 @@ impl Clone for Graphics {
     fn clone(&self) -> Graphics {
         let mut scratch = Scratch::default();
         scratch.stencil.clone_from(&self.scratch.stencil);
-        let (screen, target, stack) = (self.screen.clone(), self.target.clone(), self.stack.clone());
+        let screen = self.screen.clone();
+        let target = self.target.clone();
+        let stack = self.stack.clone();
         Graphics { screen, target, stack, scratch, ..*self }
     }
 }
@@ -46,7 +48,9 @@ impl Graphics {
     pub fn new(width: usize, height: usize, level: Level) -> Graphics {
         let screen = Image::from(Texture::canvas(width, height));
         let pen = Pen::new(screen.region, level);
-        let (target, camera, scratch) = (screen.clone(), DAffine2::IDENTITY, Scratch::default());
+        let target = screen.clone();
+        let camera = DAffine2::IDENTITY;
+        let scratch = Scratch::default();
         let mut graphics =
             Graphics { screen, target, pen, stack: Vec::new(), camera, skips_screen: false, clip: None, scratch };
         graphics.begin_frame();
@@ -106,7 +110,8 @@ impl Graphics {
         /// In pixels.
         const WIDEST_MARGIN: f64 = 4096.0;
         let margin = (margin * self.pen.zoom() + 1e-9).min(WIDEST_MARGIN);
-        let (border, whole) = (margin as usize, self.target.region);
+        let border = margin as usize;
+        let whole = self.target.region;
         let clip = Region { right: whole.right + 2 * border, bottom: whole.bottom + 2 * border, ..whole };
         let transform = DAffine2::from_translation(DVec2::splat(border as f64)) * self.pen.transform;
         let pen = Pen { transform, clip, smooth: false, stencil: StencilUse::Trace, ..self.pen };

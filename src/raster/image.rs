@@ -89,7 +89,8 @@ impl Image {
     pub fn sub(&self, x: usize, y: usize, width: usize, height: usize) -> Option<Image> {
         let fits = x.checked_add(width)? <= self.region.width() && y.checked_add(height)? <= self.region.height();
         fits.then(|| {
-            let (left, top) = (self.region.left + x, self.region.top + y);
+            let left = self.region.left + x;
+            let top = self.region.top + y;
             let region = Region { left, top, right: left + width, bottom: top + height };
             Image { texture: self.texture.clone(), region, opaque: Cell::new(None) }
         })
@@ -113,7 +114,8 @@ impl Image {
         let bitmap = self.texture.bitmap.borrow();
         let rows = bitmap.rows(self.region).flat_map(|row| repeat_n(row, times));
         let pixels = rows.flatten().flat_map(|&pixel| repeat_n(pixel, times)).collect();
-        let (width, height) = (self.region.width() * times, self.region.height() * times);
+        let width = self.region.width() * times;
+        let height = self.region.height() * times;
         Texture::new(Bitmap { width, height, pixels }, false).into()
     }
 
@@ -137,7 +139,8 @@ impl Image {
 
     /// A copy whose colours are multiplied by the tint's, and then moved toward the fill by its alpha.
     pub fn filled(&self, tint: Color, fill: Color, level: Level) -> Image {
-        let (kept, added) = (scale_pixel(tint.0, !fill.0 >> 24), fill.to_pixel());
+        let kept = scale_pixel(tint.0, !fill.0 >> 24);
+        let added = fill.to_pixel();
         level.widen(
             #[inline(always)]
             || {
@@ -154,7 +157,9 @@ impl Image {
 
     pub fn checksum(&self) -> u64 {
         let mut hasher = Xxh3::with_seed(self.region.width() as u64);
-        self.texture.bitmap.borrow().rows(self.region).for_each(|row| hasher.update(bytemuck::cast_slice(row)));
+        for row in self.texture.bitmap.borrow().rows(self.region) {
+            hasher.update(bytemuck::cast_slice(row));
+        }
         hasher.digest()
     }
 }

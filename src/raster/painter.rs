@@ -66,9 +66,12 @@ impl Painter<'_> {
 
     #[inline(never)]
     fn fill_region_by_stencil(&mut self, region: Region, pixel: u32) {
-        let (Pen { level, blend, stencil: usage, .. }, stencil) = (*self.pen, &mut self.scratch.stencil);
+        let Pen { level, blend, stencil: usage, .. } = *self.pen;
+        let stencil = &mut self.scratch.stencil;
         if usage == StencilUse::Trace {
-            (region.top..region.bottom).for_each(|y| stencil.trace(y, region.left..region.right));
+            for y in region.top..region.bottom {
+                stencil.trace(y, region.left..region.right);
+            }
         } else {
             stencil.for_parts(region, |part| level.fill(self.target, part, pixel, blend));
         }
@@ -85,7 +88,8 @@ impl Painter<'_> {
     }
 
     pub(super) fn fill_mask(&mut self, region: Region, stride: usize, pixel: u32) {
-        let (Pen { level, blend, .. }, Scratch { mask, stencil, .. }) = (*self.pen, &mut *self.scratch);
+        let Pen { level, blend, .. } = *self.pen;
+        let Scratch { mask, stencil, .. } = &mut *self.scratch;
         let start_of = |left: usize, top: usize| (top - region.top) * stride + left - region.left;
         match self.pen.stencil {
             StencilUse::None => level.fill_mask(self.target, region, mask, stride, pixel, blend),
@@ -94,7 +98,9 @@ impl Painter<'_> {
             }),
             StencilUse::Trace => {
                 let pixels = (region.top..region.bottom).flat_map(|y| (region.left..region.right).map(move |x| (x, y)));
-                pixels.filter(|&(x, y)| mask[start_of(x, y)] > 0).for_each(|(x, y)| stencil.trace(y, x..x + 1));
+                for (x, y) in pixels.filter(|&(x, y)| mask[start_of(x, y)] > 0) {
+                    stencil.trace(y, x..x + 1);
+                }
             }
         }
     }
@@ -111,7 +117,8 @@ impl Painter<'_> {
         if self.pen.smooth {
             return self.fill_smooth_path(color.to_pixel());
         }
-        let (Scratch { path, spans, .. }, stride) = (&mut *self.scratch, self.target.width);
+        let Scratch { path, spans, .. } = &mut *self.scratch;
+        let stride = self.target.width;
         spans.clear();
         path.scan(self.pen.clip, |y, left, right| spans.push([(y * stride + left) as u32, (right - left) as u32]));
         self.fill_spans(color.to_pixel());

@@ -83,7 +83,8 @@ impl Emitter {
         if known.is_none() {
             self.batches.push(Batch::new(burst));
         }
-        let (index, ranges) = (self.batches.len() - 1 - known.unwrap_or(0), &burst.ranges);
+        let index = self.batches.len() - 1 - known.unwrap_or(0);
+        let ranges = &burst.ranges;
         let mut pick = |[low, high]: [f64; 2]| if low == high { low } else { random.between(low, high) };
         let narrow = |v: DVec2| Vec2::new(v.x as f32, v.y as f32);
         self.batches[index].particles.extend((0..burst.count).map(|_| Particle {
@@ -140,7 +141,8 @@ impl Emitter {
                 let tint = batch.shades[usize::from((age / life * SHADES as f32) as u8)];
                 match &batch.image {
                     Some(image) => {
-                        let (scale, origin) = (DVec2::splat(size.into()), Some(DVec2::splat(0.5)));
+                        let scale = DVec2::splat(size.into());
+                        let origin = Some(DVec2::splat(0.5));
                         painter.sprite(image, &Placement { position, angle: 0.0, scale, origin, tint });
                     }
                     None if size == 1.0 && is_plain => painter.pixel(position, tint),

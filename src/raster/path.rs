@@ -84,17 +84,21 @@ impl Path {
     }
 
     pub fn polygon(&mut self, pen: &Pen, points: impl IntoIterator<Item = DVec2>, sense: i32) {
-        points.into_iter().for_each(|point| self.point(pen, point));
+        for point in points {
+            self.point(pen, point);
+        }
         self.close(sense);
     }
 
     /// Adds an arc of an ellipse. Only the part that can show is flattened finely, so size costs nothing.
     pub fn arc(&mut self, pen: &Pen, center: DVec2, radii: DVec2, from: f64, sweep: f64) {
         let at = |turn: f64| pen.place(center + from_angle(turn) * radii);
-        let (radius, visible) = (radii.max_element() * pen.zoom(), pen.clip.to_aabb());
+        let radius = radii.max_element() * pen.zoom();
+        let visible = pen.clip.to_aabb();
         if radius <= 256.0 {
             let steps = (sweep.abs() * (radius / (8.0 * FLATNESS)).sqrt()).ceil().max(2.0);
-            let (mut direction, step) = (from_angle(from), from_angle(sweep / steps));
+            let mut direction = from_angle(from);
+            let step = from_angle(sweep / steps);
             for _ in 0..steps as u32 {
                 self.point(pen, center + direction * radii);
                 direction = step.rotate(direction);
@@ -102,10 +106,13 @@ impl Path {
             return self.contour.push(at(from + sweep));
         }
         let mut pieces = vec![(from + sweep, at(from + sweep))];
-        let (mut turn, mut point, mut budget) = (from, at(from), 20_000);
+        let mut turn = from;
+        let mut point = at(from);
+        let mut budget = 20_000;
         self.contour.push(point);
         while let Some(&(next_turn, next)) = pieces.last() {
-            let (span, middle) = (next_turn - turn, turn.midpoint(next_turn));
+            let span = next_turn - turn;
+            let middle = turn.midpoint(next_turn);
             let bulge = radius * span * span / 8.0;
             let shows = Aabb::around([point, next]).grown(bulge + 1.0).meets(&visible);
             if span.abs() > FRAC_PI_2 || bulge > FLATNESS && shows && span.abs() > 1e-14 && budget > 0 {
@@ -138,12 +145,15 @@ impl Path {
             let mut y = row_of(highest.top.y);
             loop {
                 while let Some(edge) = self.edges.pop_if(|edge| row_of(edge.top.y) <= y) {
-                    let (Edge { winding, layer, .. }, (origin, slope)) = (edge, edge.line());
+                    let Edge { winding, layer, .. } = edge;
+                    let (origin, slope) = edge.line();
                     self.active.push(Active { origin, slope, end: row_of(edge.bottom.y), x: 0, winding, layer });
                 }
                 let Some(first_end) = self.active.iter().map(|edge| edge.end).min() else { break };
                 let until = self.edges.last().map_or(first_end, |edge| first_end.min(row_of(edge.top.y)));
-                (y..until).for_each(|y| self.scan_row(clip, y, &mut visit));
+                for y in y..until {
+                    self.scan_row(clip, y, &mut visit);
+                }
                 y = until;
                 self.active.retain(|edge| edge.end > y);
             }
@@ -156,15 +166,19 @@ impl Path {
         let crossing =
             |edge: &Active| first_pixel(edge.origin.x + (center - edge.origin.y) * edge.slope, clip.left, clip.right);
         if let ([a, b], 0) = (&self.active[..], self.layer) {
-            let (a, b) = (crossing(a), crossing(b));
+            let a = crossing(a);
+            let b = crossing(b);
             if a != b {
                 visit(y, a.min(b), a.max(b));
             }
             return;
         }
-        self.active.iter_mut().for_each(|edge| edge.x = crossing(edge));
+        for edge in &mut self.active {
+            edge.x = crossing(edge);
+        }
         self.active.sort_unstable_by_key(|edge| edge.x);
-        let (mut windings, mut start) = ([0, i32::from(self.layer == 0)], None);
+        let mut windings = [0, i32::from(self.layer == 0)];
+        let mut start = None;
         for edge in &self.active {
             windings[edge.layer] += edge.winding;
             if windings[0] != 0 && windings[1] != 0 {

@@ -13,7 +13,8 @@ use crate::collide::Aabb;
 impl Painter<'_> {
     /// The colour runs from top to bottom, and is sampled at pixel centres.
     pub fn gradient(&mut self, area: &Aabb, [top, bottom]: [Color; 2]) {
-        let (area, inverse) = (area.shared(&Aabb::default().grown(FAR)), self.pen.transform.inverse());
+        let area = area.shared(&Aabb::default().grown(FAR));
+        let inverse = self.pen.transform.inverse();
         if area.size().min_element() <= 0.0 || !inverse.is_finite() {
             return;
         }
@@ -74,7 +75,8 @@ impl Painter<'_> {
                 for (y, row) in rows.enumerate() {
                     let first = (start + down * y as f64).as_vec2();
                     for (coverage, x) in row.iter_mut().zip(0_i32..i32::MAX) {
-                        let (u, v) = (first.x + step.x * x as f32, first.y + step.y * x as f32);
+                        let u = first.x + step.x * x as f32;
+                        let v = first.y + step.y * x as f32;
                         *coverage = to_byte(share(u * u + v * v));
                     }
                 }
@@ -89,7 +91,8 @@ impl Painter<'_> {
         let corner = (area.size() / 2.0).min(DVec2::splat(border as f64));
         let edges = [area.min, area.min + corner, area.max - corner, area.max];
         let cuts = |side: usize| [0, border, side - border, side];
-        let (columns, rows) = (cuts(image.region.width()), cuts(image.region.height()));
+        let columns = cuts(image.region.width());
+        let rows = cuts(image.region.height());
         for (i, j) in (0..9).map(|slice| (slice % 3, slice / 3)) {
             let place =
                 Aabb { min: DVec2::new(edges[i].x, edges[j].y), max: DVec2::new(edges[i + 1].x, edges[j + 1].y) };

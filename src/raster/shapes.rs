@@ -22,8 +22,10 @@ impl Painter<'_> {
         if !self.pen.is_unscaled() {
             return self.rect(&Aabb { min: point.floor(), max: point.floor() + 1.0 }, color, None);
         }
-        let (point, clip) = (point + self.pen.transform.translation, self.pen.clip);
-        let (x, y) = (point.x as i32 as usize, point.y as i32 as usize);
+        let point = point + self.pen.transform.translation;
+        let clip = self.pen.clip;
+        let x = point.x as i32 as usize;
+        let y = point.y as i32 as usize;
         if point.min_element() >= 0.0 && (clip.left..clip.right).contains(&x) && (clip.top..clip.bottom).contains(&y) {
             if self.pen.stencil != StencilUse::None {
                 return self.fill_region(Region { left: x, top: y, right: x + 1, bottom: y + 1 }, color.to_pixel());
@@ -56,11 +58,15 @@ impl Painter<'_> {
         if !self.pen.is_upright() {
             return self.fill_path(color, |path, pen| {
                 path.polygon(pen, area.corners(), 1);
-                hole.into_iter().for_each(|hole| path.polygon(pen, hole.corners(), -1));
+                if let Some(hole) = hole {
+                    path.polygon(pen, hole.corners(), -1);
+                }
             });
         }
         let place = |area: Aabb| Aabb::around([area.min, area.max].map(|at| self.pen.transform.transform_point2(at)));
-        let (outer, hole, pixel) = (place(area), hole.map(place), color.to_pixel());
+        let outer = place(area);
+        let hole = hole.map(place);
+        let pixel = color.to_pixel();
         if self.pen.smooth {
             return self.fill_smooth_rect(&outer, &hole.unwrap_or_default(), pixel);
         }
@@ -74,7 +80,9 @@ impl Painter<'_> {
 
     /// Centred on its path, with flat ends. One of no length is a square dot.
     pub fn line(&mut self, a: DVec2, b: DVec2, color: Color, width: f64) {
-        let (a, b, half) = (within_reach(a), within_reach(b), width.min(FAR) / 2.0);
+        let a = within_reach(a);
+        let b = within_reach(b);
+        let half = width.min(FAR) / 2.0;
         let Some(direction) = (b - a).try_normalize() else {
             return self.rect(&Aabb::point(a).grown(half), color, None);
         };
@@ -89,7 +97,8 @@ impl Painter<'_> {
             return (a, b);
         }
         let visible = self.visible_area();
-        let (middle, reach) = (direction.dot(visible.center()), visible.size().length() + half_width);
+        let middle = direction.dot(visible.center());
+        let reach = visible.size().length() + half_width;
         // The rounding error of one product is added back, since the two may all but cancel.
         let product = a.y * b.x;
         let cross = libm::fma(a.x, b.y, -product) - libm::fma(a.y, b.x, -product);

@@ -61,7 +61,8 @@ pub fn directional_runs(line: &str, is_paragraph_rtl: bool) -> Vec<(Range<usize>
 /// Splits a range where the script changes. Spaces, digits and punctuation go with the letters before them.
 fn script_runs(line: &str, range: Range<usize>) -> Vec<(Range<usize>, Option<Script>)> {
     let mut runs = Vec::new();
-    let (mut start, mut current) = (range.start, None);
+    let mut start = range.start;
+    let mut current = None;
     for (offset, character) in line[range.clone()].char_indices() {
         let script = harfrust::unicode::script(character.into());
         if [Script::COMMON, Script::INHERITED, Script::UNKNOWN].contains(&script) {
@@ -137,7 +138,8 @@ impl Shaper {
         let to_pixels = |units: f32| f64::from(units * scale);
         let mut glyphs = Vec::with_capacity(line.len());
         // Each glyph is placed from where the last would end with no adjustment. `adjustment` is the rest of the way to the pen.
-        let (mut x, mut adjustment) = (0.0, 0.0);
+        let mut x = 0.0;
+        let mut adjustment = 0.0;
         for (range, is_rtl) in directional_runs(line, is_paragraph_rtl) {
             let mut runs = script_runs(line, range);
             if is_rtl {
@@ -146,7 +148,8 @@ impl Shaper {
             for (range, script) in runs {
                 self.shape_run(typeface, line, range, script.unwrap_or(Script::LATIN), is_rtl);
                 for (info, position) in self.buffer.glyph_infos().iter().zip(self.buffer.glyph_positions()) {
-                    let (id, offset) = (info.glyph_id as u16, info.cluster as usize);
+                    let id = info.glyph_id as u16;
+                    let offset = info.cluster as usize;
                     let character = line[offset..].chars().next().unwrap_or_default();
                     let start = x + to_pixels(adjustment + position.x_offset as f32);
                     let (key, width) = match id {

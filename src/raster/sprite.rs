@@ -66,7 +66,9 @@ impl Painter<'_> {
             let position = (edge - 0.5).clamp(-1e9, 1e9);
             i64::from(position as i32) + i64::from(f64::from(position as i32) < position)
         };
-        let (x, y, clip) = (whole_pixel(corner.x), whole_pixel(corner.y), self.pen.clip);
+        let x = whole_pixel(corner.x);
+        let y = whole_pixel(corner.y);
+        let clip = self.pen.clip;
         let within = |at: i64, low: usize, high: usize| at.max(low as i64).min(high as i64) as usize;
         let region = Region {
             left: within(x, clip.left, clip.right),
@@ -77,7 +79,8 @@ impl Painter<'_> {
         if region.is_empty() {
             return;
         }
-        let (blend, bitmap) = (self.blend_for(image, tint), image.texture.bitmap.borrow());
+        let blend = self.blend_for(image, tint);
+        let bitmap = image.texture.bitmap.borrow();
         let row = image.region.top + (region.top as i64 - y) as usize;
         let start = row * bitmap.width + image.region.left + (region.left as i64 - x) as usize;
         let source = Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint: tint.to_pixel() };
@@ -88,7 +91,8 @@ impl Painter<'_> {
     /// `soft` anti-aliases slanted edges under `smooth`, which tiles must not ask for.
     pub fn quad(&mut self, image: &Image, corners: [DVec2; 4], tint: Color, soft: bool) {
         let placed = corners.map(|corner| self.pen.place(corner));
-        let (across, down) = (placed[1] - placed[0], placed[3] - placed[0]);
+        let across = placed[1] - placed[0];
+        let down = placed[3] - placed[0];
         let to_target = DMat2::from_cols(across / image.size().x, down / image.size().y);
         if to_target == DMat2::IDENTITY {
             return self.copy(image, placed[0], tint);
@@ -100,7 +104,8 @@ impl Painter<'_> {
         if !to_image.is_finite() {
             return;
         }
-        let (blend, bitmap) = (self.blend_for(image, tint), image.texture.bitmap.borrow());
+        let blend = self.blend_for(image, tint);
+        let bitmap = image.texture.bitmap.borrow();
         let texels = Texels {
             pixels: &bitmap.pixels[image.region.top * bitmap.width + image.region.left..],
             stride: bitmap.width,
@@ -115,7 +120,8 @@ impl Painter<'_> {
         let fringe = (soft && self.pen.smooth && !is_upright).then_some(per_texel);
         let outline = fringe.map_or(corners, |per_texel| {
             let margin = 0.5 / (per_texel * image.size());
-            let (u, v) = ((corners[1] - corners[0]) * margin.x, (corners[3] - corners[0]) * margin.y);
+            let u = (corners[1] - corners[0]) * margin.x;
+            let v = (corners[3] - corners[0]) * margin.y;
             [corners[0] - u - v, corners[1] + u - v, corners[2] + u + v, corners[3] - u + v]
         });
         let blend = if fringe.is_some() { self.pen.blend } else { blend };
@@ -158,12 +164,14 @@ impl Painter<'_> {
         paint: (u32, Blend),
     ) {
         let Scratch { path, texels: row, stencil, nearest, upright, .. } = &mut *self.scratch;
-        let (pen, (tint, blend)) = (self.pen, paint);
+        let pen = self.pen;
+        let (tint, blend) = paint;
         upright.begin();
         path.clear();
         path.polygon(pen, outline, 1);
         let fixed = |value: f64| (value * f64::from(1 << FRACTION_BITS)).clamp(-1e13, 1e13) as i64;
-        let (du, dv) = (fixed(to_image.matrix2.x_axis.x), fixed(to_image.matrix2.x_axis.y));
+        let du = fixed(to_image.matrix2.x_axis.x);
+        let dv = fixed(to_image.matrix2.x_axis.y);
         let fringe = fringe.map(|per_texel| [per_texel.x as f32, per_texel.y as f32]);
         // With these, no place along a row of pixels overflows 32 bits.
         let is_small = |numbers: [i64; 2]| numbers.iter().all(|number| number.abs() < 1 << 30);
@@ -178,7 +186,8 @@ impl Painter<'_> {
         };
         path.scan(pen.clip, |y, left, right| {
             let start = to_image.transform_point2(DVec2::new(f64::from(left as i32) + 0.5, f64::from(y as i32) + 0.5));
-            let (u, v) = (fixed(start.x), fixed(start.y));
+            let u = fixed(start.x);
+            let v = fixed(start.y);
             if is_plain && is_small([u, v]) && is_small([du, dv].map(|step| step * (right - left) as i64)) {
                 let span = [(y * self.target.width + left) as u32, (right - left) as u32];
                 self.target.prefetch(span);

@@ -77,7 +77,8 @@ impl Frame {
     }
 
     fn pixel_at(&self, x: usize, y: usize) -> Option<u32> {
-        let (x, y) = (x.checked_sub(self.corner[0])?, y.checked_sub(self.corner[1])?);
+        let x = x.checked_sub(self.corner[0])?;
+        let y = y.checked_sub(self.corner[1])?;
         let region = self.image.region;
         let (x, y) = if self.is_rotated { (region.width().checked_sub(y + 1)?, x) } else { (x, y) };
         let bitmap = self.image.texture.bitmap.borrow();
@@ -89,7 +90,8 @@ impl Frame {
 /// The frames of one image.
 fn read_page(page: &Fields, load_image: LoadImage) -> Result<Vec<Frame>, String> {
     let entries = frame_entries(page.get("frames").ok_or("it is not a sprite sheet: it has no \"frames\"")?)?;
-    let (meta, own_image) = (field(page, "meta")?, field(page, "image")?);
+    let meta = field(page, "meta")?;
+    let own_image = field(page, "image")?;
     let path = own_image.as_str().or(meta["image"].as_str()).ok_or("the sprite sheet does not name its image")?;
     // Aseprite may write the whole path that the image had on the artist's machine.
     let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
@@ -187,7 +189,8 @@ mod tests {
 
     #[test]
     fn a_damaged_sheet_loads_or_is_refused() {
-        let (mut random, mut loaded) = (Generator::sfc32(1), 0);
+        let mut random = Generator::sfc32(1);
+        let mut loaded = 0;
         for _ in 0..10_000 {
             let mut damaged = SHEET.to_owned();
             let at = random.int(0.0, damaged.len() as f64 - 1.0) as usize;

@@ -54,7 +54,9 @@ impl Stencil {
     pub fn finish(&mut self, margin: f64, border: usize, target: Region) {
         self.runs.sort_by_key(|&[y, left, _]| u64::from(y) << 32 | u64::from(left));
         self.spare.clear();
-        self.runs.drain(..).for_each(|run| push_merged(&mut self.spare, run));
+        for run in self.runs.drain(..) {
+            push_merged(&mut self.spare, run);
+        }
         std::mem::swap(&mut self.runs, &mut self.spare);
         self.index();
         if border > 0 {
@@ -78,7 +80,8 @@ impl Stencil {
     fn grow(&mut self, margin: f64, border: usize, target: Region) {
         let widths: Vec<usize> =
             (0..=border).map(|rows| (margin * margin - (rows * rows) as f64).sqrt() as usize).collect();
-        let (mut grown, mut row) = (std::mem::take(&mut self.spare), Vec::<Run>::new());
+        let mut grown = std::mem::take(&mut self.spare);
+        let mut row = Vec::<Run>::new();
         grown.clear();
         for y in self.bounds.top.saturating_sub(2 * border)..self.bounds.bottom.min(target.bottom) {
             let first_in =
@@ -94,7 +97,9 @@ impl Stencil {
                 }
             }
             row.sort_unstable();
-            row.iter().filter(|run| run[1] < run[2]).for_each(|&run| push_merged(&mut grown, run));
+            for &run in row.iter().filter(|run| run[1] < run[2]) {
+                push_merged(&mut grown, run);
+            }
         }
         self.spare = std::mem::replace(&mut self.runs, grown);
     }
@@ -102,7 +107,8 @@ impl Stencil {
     /// Visits each part of a row of a region that is within the stencil.
     #[inline]
     pub(super) fn for_parts(&self, region: Region, mut visit: impl FnMut(Region)) {
-        let (top, bottom) = (region.top.max(self.bounds.top), region.bottom.min(self.bounds.bottom));
+        let top = region.top.max(self.bounds.top);
+        let bottom = region.bottom.min(self.bounds.bottom);
         if top >= bottom {
             return;
         }
@@ -118,6 +124,7 @@ impl Stencil {
 
 /// A span as a region, in a bitmap of that width.
 pub(super) fn region_of([offset, length]: Span, width: usize) -> Region {
-    let (left, top) = (offset as usize % width, offset as usize / width);
+    let left = offset as usize % width;
+    let top = offset as usize / width;
     Region { left, top, right: left + length as usize, bottom: top + 1 }
 }

@@ -77,7 +77,8 @@ impl Style<'_> {
             });
             return overflow;
         }
-        let (mut widths, mut previous_end) = (Vec::new(), 0.0);
+        let mut widths = Vec::new();
+        let mut previous_end = 0.0;
         self.font.walk(text, is_paragraph_rtl, |glyph| {
             widths.push((glyph.offset, glyph.end - previous_end));
             previous_end = glyph.end;
@@ -130,7 +131,9 @@ impl Style<'_> {
     }
 
     fn lines<'t>(&self, text: &'t str) -> impl Iterator<Item = Line<'t>> {
-        let (mut paragraph, mut later, mut is_paragraph_rtl) = (None, Some(text), false);
+        let mut paragraph = None;
+        let mut later = Some(text);
+        let mut is_paragraph_rtl = false;
         std::iter::from_fn(move || {
             if paragraph.is_none() {
                 let (first, rest) = split_paragraph(later?);
@@ -237,7 +240,8 @@ impl Painter<'_> {
                 0.0
             };
             style.font.walk(&line, is_paragraph_rtl, |placed| {
-                let (glyph, offset) = (style.font.glyph(placed.key), start + placed.offset);
+                let glyph = style.font.glyph(placed.key);
+                let offset = start + placed.offset;
                 let position =
                     DVec2::new(position.x - shift, top) + (glyph.offset + placed.place.round()) * style.scale;
                 if let Some(image) = glyph.image.as_ref().filter(|_| offset < shown) {

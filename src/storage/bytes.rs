@@ -15,7 +15,9 @@ pub fn put_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
 
 pub fn put_compressed(out: &mut Vec<u8>, bytes: Option<&[u8]>) {
     put_count(out, bytes.map_or(0, |bytes| bytes.len() as u64 + 1));
-    bytes.into_iter().for_each(|bytes| put_bytes(out, &lz4_flex::compress(bytes)));
+    if let Some(bytes) = bytes {
+        put_bytes(out, &lz4_flex::compress(bytes));
+    }
 }
 
 /// Small whole numbers take a byte or two; others take nine.

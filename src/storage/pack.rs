@@ -34,7 +34,8 @@ impl Pack {
             put_bytes(out, name.as_bytes());
             put_compressed(out, contents.as_deref());
         }
-        let (length, hash) = ((out.len() - start) as u64, xxh3_64(&out[start..]));
+        let length = (out.len() - start) as u64;
+        let hash = xxh3_64(&out[start..]);
         out.extend([&length.to_le_bytes()[..], &hash.to_le_bytes(), &[VERSION], &MAGIC].concat());
     }
 
@@ -55,7 +56,8 @@ impl Pack {
         let (Ok(end), true) = (end, trailer.ends_with(&MAGIC)) else { return Ok(None) };
         let mut unpack = || {
             let mut trailer = Reader(&trailer);
-            let (length, hash) = (u64::from_le_bytes(trailer.array()?), u64::from_le_bytes(trailer.array()?));
+            let length = u64::from_le_bytes(trailer.array()?);
+            let hash = u64::from_le_bytes(trailer.array()?);
             file.seek(SeekFrom::Start(end.checked_sub(length)?)).ok()?;
             let mut body = vec![0; length as usize];
             file.read_exact(&mut body).ok().filter(|()| xxh3_64(&body) == hash)?;
@@ -125,9 +127,11 @@ mod tests {
         let mut program = b"program".to_vec();
         assert_eq!(Pack::read(Cursor::new(&program)), Ok(None));
         pack.append_to(&mut program);
-        let (mut random, mut parsed) = (Generator::sfc32(1), 0);
+        let mut random = Generator::sfc32(1);
+        let mut parsed = 0;
         for _ in 0..50_000 {
-            let (mut damaged, index) = (program.clone(), random.int(0.0, program.len() as f64 - 1.0) as usize);
+            let mut damaged = program.clone();
+            let index = random.int(0.0, program.len() as f64 - 1.0) as usize;
             damaged[index] ^= random.int(1.0, 255.0) as u8;
             match Pack::read(Cursor::new(&damaged)) {
                 Ok(Some(read)) => assert!(index < 7 && read == pack),

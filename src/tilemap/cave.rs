@@ -46,7 +46,9 @@ impl Cave {
     pub fn terrain(&self) -> Terrain {
         let mut terrain =
             Terrain::new(Layout { origin: DVec2::ZERO, cell: DVec2::ONE, counts: [self.side as usize; 2] });
-        self.costs.iter().enumerate().for_each(|(cell, &cost)| terrain.set_cost(cell, cost));
+        for (cell, &cost) in self.costs.iter().enumerate() {
+            terrain.set_cost(cell, cost);
+        }
         terrain
     }
 
@@ -56,14 +58,16 @@ impl Cave {
         let slant = (std::f64::consts::SQRT_2 * UNIT) as u64;
         let neighbours = |&[x, y]: &[i32; 2]| {
             STEPS[..if diagonal { 8 } else { 4 }].iter().filter_map(move |&[dx, dy]| {
-                let (next, is_straight) = ([x + dx, y + dy], dx * dy == 0);
+                let next = [x + dx, y + dy];
+                let is_straight = dx * dy == 0;
                 let fits =
                     self.is_open(next) && (is_straight || self.is_open([x + dx, y]) && self.is_open([x, y + dy]));
                 fits.then(|| (next, self.cost(next) as u64 * if is_straight { UNIT as u64 } else { slant }))
             })
         };
         let estimate = |&[x, y]: &[i32; 2]| {
-            let (dx, dy) = (u64::from(x.abs_diff(to[0])), u64::from(y.abs_diff(to[1])));
+            let dx = u64::from(x.abs_diff(to[0]));
+            let dy = u64::from(y.abs_diff(to[1]));
             dx.abs_diff(dy) * UNIT as u64 + dx.min(dy) * slant
         };
         astar(&from, neighbours, estimate, |&cell| cell == to).map(|(_, cost)| cost as f64 / UNIT)
@@ -90,7 +94,8 @@ fn paths_and_flows_cost_what_the_crate_s_paths_do() {
                 continue;
             };
             let (points, cost) = path.unwrap();
-            let (mut place, mut walked) = (Cave::center(from), 0.0);
+            let mut place = Cave::center(from);
+            let mut walked = 0.0;
             for point in points {
                 assert!(point.distance(place) < 1.5, "{seed}");
                 walked += point.distance(place) * cave.cost([point.x as i32, point.y as i32]);

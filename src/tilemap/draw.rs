@@ -51,8 +51,8 @@ impl Map {
         if let Some((image, repeats)) = &layer.picture {
             let local = visible.moved(-layer.offset - drift);
             let copies = |axis: usize| {
-                let (first, last) =
-                    ((local.min[axis] / image.size()[axis]).floor(), local.max[axis] / image.size()[axis]);
+                let first = (local.min[axis] / image.size()[axis]).floor();
+                let last = local.max[axis] / image.size()[axis];
                 if repeats[axis] { first as i64..=last.min(first + MAX_REPEATS) as i64 } else { 0..=0 }
             };
             for (x, y) in copies(1).flat_map(|y| copies(0).map(move |x| (x, y))) {
@@ -68,7 +68,8 @@ impl Map {
             &visible.moved(-drift).grown(self.overhang[0]),
             self.is_reversed,
             |_, value, corner| {
-                let (kind, area) = (self.kind(value), self.tile_area(value, corner).moved(drift));
+                let kind = self.kind(value);
+                let area = self.tile_area(value, corner).moved(drift);
                 if let Some(image) = kind.picture_at(time) {
                     painter.quad(image, flipped_corners(area.corners(), value), layer.tint, false);
                 } else if let Some(color) = kind.color {

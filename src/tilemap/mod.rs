@@ -95,7 +95,8 @@ pub struct Map {
 
 impl Layer {
     pub fn of_cells(cells: Vec<u32>) -> Layer {
-        let (offset, parallax) = (DVec2::ZERO, DVec2::ONE);
+        let offset = DVec2::ZERO;
+        let parallax = DVec2::ONE;
         Layer {
             cells,
             offset,
@@ -154,8 +155,12 @@ impl Map {
     /// Covers the cells and their pictures.
     pub fn checksum(&self) -> u64 {
         let mut hasher = Xxh3::new();
-        self.layers.iter().for_each(|layer| hasher.update(bytemuck::cast_slice(&layer.cells)));
-        self.images().for_each(|image| hasher.update(&image.checksum().to_le_bytes()));
+        for layer in &self.layers {
+            hasher.update(bytemuck::cast_slice(&layer.cells));
+        }
+        for image in self.images() {
+            hasher.update(&image.checksum().to_le_bytes());
+        }
         hasher.digest()
     }
 
@@ -177,7 +182,8 @@ impl Map {
     ) {
         let local = area.moved(-layer.offset - self.bounds().min);
         let range = |axis: usize| {
-            let (low, high) = (local.min[axis] / self.cell[axis], local.max[axis] / self.cell[axis] + 1.0);
+            let low = local.min[axis] / self.cell[axis];
+            let high = local.max[axis] / self.cell[axis] + 1.0;
             low as usize..(high as usize).min(if layer.cells.is_empty() { 0 } else { self.counts[axis] })
         };
         let in_order = |range: std::ops::Range<usize>, axis: usize| {

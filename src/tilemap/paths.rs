@@ -56,7 +56,8 @@ impl Layout {
 
     #[inline]
     fn center_of(&self, index: usize) -> DVec2 {
-        let (index, stride) = (index as u32, self.stride() as u32);
+        let index = index as u32;
+        let stride = self.stride() as u32;
         self.origin + (DVec2::new((index % stride).into(), (index / stride).into()) - 0.5) * self.cell
     }
 
@@ -83,7 +84,8 @@ impl Terrain {
 
     /// `cell` counts row by row.
     pub fn set_cost(&mut self, cell: usize, cost: f64) {
-        let (column, row) = (cell % self.layout.counts[0], cell / self.layout.counts[0]);
+        let column = cell % self.layout.counts[0];
+        let row = cell / self.layout.counts[0];
         self.costs[(row + 1) * self.layout.stride() + column + 1] = cost;
         self.least_cost = self.least_cost.min(cost);
     }
@@ -108,13 +110,16 @@ impl Terrain {
 
     /// The centres of the cells after `from`'s, up to `to`'s, and the total cost.
     pub fn path(&mut self, from: DVec2, to: DVec2, diagonal: bool) -> Option<(Vec<DVec2>, f64)> {
-        let (layout, lengths) = (self.layout, self.step_lengths());
-        let (start, goal) = (layout.index_at(from), layout.index_at(to));
+        let layout = self.layout;
+        let lengths = self.step_lengths();
+        let start = layout.index_at(from);
+        let goal = layout.index_at(to);
         if !self.costs[start].is_finite() || !self.costs[goal].is_finite() {
             return None;
         }
         let mut distances = std::mem::take(&mut self.search.distances);
-        let (mut steps, mut touched) = (std::mem::take(&mut self.search.steps), std::mem::take(&mut self.touched));
+        let mut steps = std::mem::take(&mut self.search.steps);
+        let mut touched = std::mem::take(&mut self.touched);
         let stride = layout.stride() as u32;
         let saved_by_diagonal = if diagonal { lengths[0] + lengths[1] - lengths[4] } else { 0.0 };
         let estimate = |index: usize| {
@@ -154,7 +159,9 @@ impl Terrain {
             centers.reverse();
             (centers, distances[goal])
         });
-        touched.drain(..).for_each(|index| distances[index as usize] = f64::INFINITY);
+        for index in touched.drain(..) {
+            distances[index as usize] = f64::INFINITY;
+        }
         self.search = Flow { layout, distances, steps };
         self.touched = touched;
         found
@@ -162,7 +169,9 @@ impl Terrain {
 
     /// Cells from which the way costs more than `range` have none.
     pub fn flow(&self, goal: DVec2, diagonal: bool, range: f64) -> Flow {
-        let (mut flow, lengths, goal) = (Flow::unreached(self.layout), self.step_lengths(), self.layout.index_at(goal));
+        let mut flow = Flow::unreached(self.layout);
+        let lengths = self.step_lengths();
+        let goal = self.layout.index_at(goal);
         let mut waiting = BinaryHeap::new();
         if self.costs[goal].is_finite() {
             flow.distances[goal] = 0.0;
@@ -224,13 +233,17 @@ mod tests {
     #[test]
     fn paths_and_flows_cost_what_the_pathfinding_crate_finds() {
         const UNIT: f64 = 1e9;
-        let (mut random, mut found) = (Generator::sfc32(1), 0);
+        let mut random = Generator::sfc32(1);
+        let mut found = 0;
         for round in 0..300 {
-            let (cell, diagonal) = (DVec2::new(10.0, [10.0, 6.0][round % 2]), round % 3 > 0);
+            let cell = DVec2::new(10.0, [10.0, 6.0][round % 2]);
+            let diagonal = round % 3 > 0;
             let costs: Vec<f64> =
                 (0..12 * 9).map(|_| [1.0, 1.0, 1.0, 0.5, 7.0, f64::INFINITY][random.int(0.0, 5.0) as usize]).collect();
             let mut terrain = Terrain::new(Layout { origin: DVec2::splat(-30.0), cell, counts: [12, 9] });
-            costs.iter().enumerate().for_each(|(index, &cost)| terrain.set_cost(index, cost));
+            for (index, &cost) in costs.iter().enumerate() {
+                terrain.set_cost(index, cost);
+            }
             let cost_at = |(x, y): (i32, i32)| {
                 ((0..12).contains(&x) && (0..9).contains(&y))
                     .then(|| costs[(y * 12 + x) as usize])
@@ -249,7 +262,8 @@ mod tests {
                 let [from, to] = [(); 2].map(|()| (random.int(0.0, 11.0) as i32, random.int(0.0, 8.0) as i32));
                 let [a, b] = [from, to].map(|(x, y)| (DVec2::new(x.into(), y.into()) + 0.5) * cell - 30.0);
                 let expected = cost_at(from).and(pathfinding::prelude::dijkstra(&from, neighbours, |at| *at == to));
-                let (path, flow) = (terrain.path(a, b, diagonal), terrain.flow(b, diagonal, f64::INFINITY));
+                let path = terrain.path(a, b, diagonal);
+                let flow = terrain.flow(b, diagonal, f64::INFINITY);
                 assert_eq!([path.is_some(), flow.distance(a).is_finite()], [expected.is_some(); 2]);
                 let Some(((centers, cost), (_, expected))) = path.zip(expected) else { continue };
                 assert!((cost - expected as f64 / UNIT).abs() < 1e-6 && (cost - flow.distance(a)).abs() < 1e-9);

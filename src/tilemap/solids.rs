@@ -77,10 +77,12 @@ impl Map {
     }
 
     pub fn item(&self, id: u64) -> Option<TileItem> {
-        let (cell, part) = ((id / Map::PARTS) as usize, (id % Map::PARTS) as usize);
+        let cell = (id / Map::PARTS) as usize;
+        let part = (id % Map::PARTS) as usize;
         let layer = cell.checked_div(self.counts[0] * self.counts[1])?;
         let index = cell % (self.counts[0] * self.counts[1]);
-        let (column, row) = (index % self.counts[0], index / self.counts[0]);
+        let column = index % self.counts[0];
+        let row = index / self.counts[0];
         let value = *self.layers.get(layer)?.cells.get(index)?;
         let corner = self.corner(&self.layers[layer], column, row);
         let shape = (!self.kind(value).shapes.is_empty()).then(|| self.shape(value, part, corner));
@@ -136,7 +138,8 @@ impl Index for Tiles {
         let stride = (3.0 * self.map.borrow().cell.max_element()).max(start.size().max_element()).max(enter * 1e-12);
         let mut from = enter;
         while from <= reach.min(exit) {
-            let (area, to) = (start.moved(direction * from).swept(direction * stride).grown(1.0), from + stride);
+            let area = start.moved(direction * from).swept(direction * stride).grown(1.0);
+            let to = from + stride;
             self.within(&area, &mut |item, shape| {
                 if start.passage(direction, reach, &shape.bounds()).is_some_and(|(met, _)| (from..to).contains(&met)) {
                     reach = reach.min(visit(item, shape));

@@ -21,7 +21,9 @@ impl Map {
     pub fn set_costs(&mut self, of_kinds: Vec<f64>, is_layer_solid: Vec<bool>) {
         let terrain = Terrain::new(Layout { origin: self.bounds().min, cell: self.cell, counts: self.counts });
         self.costs = Some(Costs { of_kinds, is_layer_solid, terrain });
-        (0..self.cell_count()).for_each(|cell| self.update_cost(cell));
+        for cell in 0..self.cell_count() {
+            self.update_cost(cell);
+        }
     }
 
     /// A cell costs the most that any of its tiles gives, or else 1.

@@ -153,10 +153,9 @@ impl Mover {
 
     /// Ends the move among these touches.
     fn settle(&mut self, touches: &Touches) {
-        touches
-            .iter()
-            .filter(|touch| !touch.is_corner())
-            .for_each(|touch| self.note_side(touch.obstacle, touch.normal));
+        for touch in touches.iter().filter(|touch| !touch.is_corner()) {
+            self.note_side(touch.obstacle, touch.normal);
+        }
         self.stage = Stage::Settled;
     }
 
@@ -293,7 +292,8 @@ impl Mover {
         if !std::mem::replace(&mut self.paused_ahead, true) {
             self.look_ahead(target, direction, reach);
         }
-        let (mut free, mut struck) = (reach, SmallVec::<[usize; 4]>::new());
+        let mut free = reach;
+        let mut struck = SmallVec::<[usize; 4]>::new();
         for position in self.passable_count..self.ahead.len() {
             let (distance, index) = self.ahead[position];
             if distance > free + self.tolerance {
@@ -321,7 +321,8 @@ impl Mover {
         let step = if is_whole { self.heading * (1.0 - self.elapsed) } else { direction * free };
         let body_before = self.body.clone();
         let offset_before = self.outcome.offset;
-        let (elapsed_before, travelled_before) = (self.elapsed, self.travelled);
+        let elapsed_before = self.elapsed;
+        let travelled_before = self.travelled;
         self.shift(step);
         let mut touches = Touches::new();
         if !struck.is_empty() {

@@ -24,7 +24,8 @@ pub(super) struct Search {
 impl Mover {
     /// The obstacles that the body overlaps when moved by `offset`.
     fn overlapped(&self, offset: DVec2) -> SmallVec<[usize; 4]> {
-        let (body, mut overlapped) = (self.body.moved(offset), SmallVec::new());
+        let body = self.body.moved(offset);
+        let mut overlapped = SmallVec::new();
         for index in self.near(body.bounds()) {
             if narrow::deeper_than(&body, &self.obstacles[index].shape, self.tolerance) {
                 overlapped.push(index);
@@ -111,7 +112,8 @@ impl Mover {
     }
 
     fn go_on_with(&mut self, search: &mut Search, target: &Target) -> Result<Option<DVec2>, Ask> {
-        let (center, bounds) = (self.body.center(), self.body.bounds());
+        let center = self.body.center();
+        let bounds = self.body.bounds();
         while let Some(push) = search.push {
             self.survey(target, &bounds.swept(push));
             let blockers = self.solids_among(&self.overlapped(push))?;

@@ -258,8 +258,8 @@ impl Walker<'_> {
     /// if it slid off.
     fn is_perch(&mut self, contact: &Contact) -> Result<bool, Key> {
         let Hit { point, normal, .. } = contact.hit;
-        let (bottom, reach) =
-            (self.shape.bounds().max.y, self.shape.farthest(0, -normal).y + self.shape.radius() * -normal.y);
+        let bottom = self.shape.bounds().max.y;
+        let reach = self.shape.farthest(0, -normal).y + self.shape.radius() * -normal.y;
         if normal.y > -TOLERANCE || self.gait.step == 0.0 || bottom - reach > self.gait.step + SLACK {
             return Ok(false);
         }
@@ -272,7 +272,8 @@ impl Walker<'_> {
         if self.is_stopped || across == 0.0 {
             return Ok(false);
         }
-        let (start, mut is_free) = (self.outcome.offset, true);
+        let start = self.outcome.offset;
+        let mut is_free = true;
         let ground = self.touching.iter().filter(|contact| *is_grounded && self.is_level(contact));
         let mut gradient = highest_gradient(ground, across).unwrap_or(0.0);
         for _ in 0..MAX_TURNS {
@@ -363,9 +364,12 @@ impl Walker<'_> {
         if (across.end.x - start.x).abs() < SLACK || ledge.hit.point.y < highest - SLACK {
             return Ok(false);
         }
-        let (wall, is_slant) = (across.blockers.clone(), across.blockers.iter().all(|it| self.is_level(it)));
+        let wall = across.blockers.clone();
+        let is_slant = across.blockers.iter().all(|it| self.is_level(it));
         let travelled = self.travelled + (across.end.x - start.x).abs();
-        [up, across, down].into_iter().for_each(|leg| self.take(leg));
+        for leg in [up, across, down] {
+            self.take(leg);
+        }
         self.travelled = travelled;
         if !is_slant
             && self.touching.iter().any(|it| wall.iter().any(|blocker| blocker.key == it.key && !self.is_level(it)))

@@ -40,12 +40,16 @@ fn pairs_are_those_of_a_double_loop() {
 #[test]
 fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
     for seed in 0..6 {
-        let (mut sampler, world) = (Sampler::new(seed, seed % 2 == 0), Rc::new(RefCell::new(World::default())));
-        let (mut list, mut indexed, mut total_hits) = (Vec::<(usize, Shape)>::new(), Target::default(), 0);
+        let mut sampler = Sampler::new(seed, seed % 2 == 0);
+        let world = Rc::new(RefCell::new(World::default()));
+        let mut list = Vec::<(usize, Shape)>::new();
+        let mut indexed = Target::default();
+        let mut total_hits = 0;
         indexed.push_index(world.clone(), [None; 2]);
         for round in 0..400 {
             for _ in 0..12 {
-                let (place, shape) = (sampler.index(list.len().max(1)), awkward(&mut sampler));
+                let place = sampler.index(list.len().max(1));
+                let shape = awkward(&mut sampler);
                 match sampler.index(10) {
                     choice if list.is_empty() || choice < if round < 250 { 3 } else { 0 } => {
                         list.push((world.borrow_mut().add(shape.clone()), shape))
@@ -57,9 +61,10 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
                     }
                 }
             }
-            let (plain, probe): (Target, _) =
-                (list.iter().map(|(_, shape)| shape.clone()).collect(), awkward(&mut sampler));
-            let (delta, keep_all) = (sampler.point(500.0), round % 2 == 0);
+            let plain: Target = list.iter().map(|(_, shape)| shape.clone()).collect();
+            let probe = awkward(&mut sampler);
+            let delta = sampler.point(500.0);
+            let keep_all = round % 2 == 0;
             let queries: [Query; 5] = [
                 &|found, target| found.matching(&probe, target, narrow::touches),
                 &|found, target| found.contacts(&probe, target),
@@ -68,7 +73,8 @@ fn a_world_answers_as_its_list_does_through_adds_moves_and_removals() {
                 &|found, target| _ = found.nearest(&probe, target, -1.0, if keep_all { usize::MAX } else { 1 }),
             ];
             for (number, query) in queries.iter().enumerate() {
-                let (mut expected, mut actual) = (Found::default(), Found::default());
+                let mut expected = Found::default();
+                let mut actual = Found::default();
                 query(expected.begin(keep_all), &plain);
                 query(actual.begin(keep_all), &indexed);
                 let expected = expected.hits.iter().map(|(_, key, hit)| (list[key.entry as usize].0, hit.point));

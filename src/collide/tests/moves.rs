@@ -14,7 +14,8 @@ const ROOM: f64 = 100.0;
 
 /// A closed room, of thick walls, of tiles or of bare segments, with clutter inside.
 fn level(sampler: &mut Sampler, style: u32) -> Vec<Shape> {
-    let (corners, side) = (Aabb::default().grown(ROOM).corners(), 2.0 * ROOM);
+    let corners = Aabb::default().grown(ROOM).corners();
+    let side = 2.0 * ROOM;
     let tile = |place: usize| {
         Shape::rect((place % 12) as f64 * 20.0 - 120.0, (place / 12) as f64 * 20.0 - 120.0, 20.0, 20.0, 0.0)
     };
@@ -32,7 +33,9 @@ fn level(sampler: &mut Sampler, style: u32) -> Vec<Shape> {
 
 #[test]
 fn in_a_million_moves_no_body_ends_in_a_solid_or_outside_the_room() {
-    let (mut mover, mut hits, inside) = (Mover::default(), 0, Aabb::default().grown(ROOM + 1e-5));
+    let mut mover = Mover::default();
+    let mut hits = 0;
+    let inside = Aabb::default().grown(ROOM + 1e-5);
     for seed in 0..4000 {
         let mut sampler = Sampler::new(seed, seed / 8 % 2 == 0);
         let solids = level(&mut sampler, seed);
@@ -42,12 +45,14 @@ fn in_a_million_moves_no_body_ends_in_a_solid_or_outside_the_room() {
             std::iter::repeat_with(|| sampler.shape(KINDS[seed as usize % 8], ROOM, 9.0)).find(is_free).unwrap();
         let target: Target = solids.iter().cloned().collect();
         for step in 0..250 {
-            let (reach, response) = ([5.0, 5.0, 50.0, 50.0, 1e5][sampler.index(5)], sampler.index(4));
-            let (delta, response) =
-                (sampler.point(reach), [Response::Slide, Response::Slide, Response::Bounce, Response::Stop][response]);
+            let reach = [5.0, 5.0, 50.0, 50.0, 1e5][sampler.index(5)];
+            let response = sampler.index(4);
+            let delta = sampler.point(reach);
+            let response = [Response::Slide, Response::Slide, Response::Bounce, Response::Stop][response];
             mover.begin(body.clone(), delta, delta, Some(response));
             mover.run(&target).unwrap();
-            let (moved, outcome) = (body.moved(mover.outcome.offset), &mover.outcome);
+            let moved = body.moved(mover.outcome.offset);
+            let outcome = &mover.outcome;
             let is_no_spike = |part: &Convex| part.points.len() > 2 || moved.part_count() == 1;
             let is_in_room = (0..moved.part_count())
                 .map(|part| moved.part(part))
@@ -76,7 +81,8 @@ fn a_body_that_starts_in_solids_is_put_just_outside_them_or_left() {
     let mut freed = 0;
     for seed in 0..6000 {
         let mut sampler = Sampler::new(seed, seed % 2 == 0);
-        let (solids, body) = (level(&mut sampler, seed), sampler.any(ROOM, 12.0));
+        let solids = level(&mut sampler, seed);
+        let body = sampler.any(ROOM, 12.0);
         let outcome = slide(&body, DVec2::ZERO, &solids.iter().cloned().collect());
         let moved = body.moved(outcome.offset);
         if outcome.crushed || !solids.iter().any(|solid| touches(&body, solid)) {

@@ -37,9 +37,11 @@ fn each_hard_pair(mut check: impl FnMut(&Shape, &Shape, &mut Sampler)) {
 fn distances_and_depths_agree_with_parry() {
     let mut overlapping = 0;
     each_pair(false, 400, |kinds, a, b, _| {
-        let ((p, first), (q, second)) = (twin(kinds[0], a), twin(kinds[1], b));
+        let (p, first) = twin(kinds[0], a);
+        let (q, second) = twin(kinds[1], b);
         let distance = query::distance(&p, &*first, &q, &*second).unwrap().distance;
-        let (hit, ours) = (closest(a, b), narrow::distance(a, b));
+        let hit = closest(a, b);
+        let ours = narrow::distance(a, b);
         assert!((ours - distance).abs() < 1e-4 && (hit.distance - ours).abs() < 1e-9, "{a:?} {b:?} {distance}");
         assert!(second.distance_to_point(&q, vector(hit.point), true) < 1e-4, "{a:?} {b:?} {hit:?}");
         assert!(
@@ -62,7 +64,8 @@ fn distances_and_depths_agree_with_parry() {
 fn rays_and_sweeps_agree_with_parry() {
     let mut hits = 0;
     each_pair(false, 300, |kinds, a, b, sampler| {
-        let ((p, first), (q, second)) = (twin(kinds[0], a), twin(kinds[1], b));
+        let (p, first) = twin(kinds[0], a);
+        let (q, second) = twin(kinds[1], b);
         let direction = from_angle(sampler.between(0.0, 7.0));
         let expected = second.cast_ray(&q, &Ray::new(vector(a.center()), vector(direction)), 40.0, true);
         let agrees = |ours: Option<Hit>, theirs: Option<f64>| match (ours, theirs) {
@@ -71,9 +74,11 @@ fn rays_and_sweeps_agree_with_parry() {
         };
         assert!(agrees(raycast(a.center(), direction, 40.0, b), expected), "{a:?} {b:?} {direction} {expected:?}");
         if !touches(a, b) {
-            let (speed, options) = (vector(direction), ShapeCastOptions::with_max_time_of_impact(40.0));
+            let speed = vector(direction);
+            let options = ShapeCastOptions::with_max_time_of_impact(40.0);
             let expected = query::cast_shapes(&p, speed, &*first, &q, speed * 0.0, &*second, options).unwrap();
-            let (ours, expected) = (sweep(a, direction * 40.0, b), expected.map(|hit| hit.time_of_impact));
+            let ours = sweep(a, direction * 40.0, b);
+            let expected = expected.map(|hit| hit.time_of_impact);
             assert!(agrees(ours, expected), "{a:?} {b:?} {direction} {expected:?} {ours:?}");
             hits += usize::from(ours.is_some());
         }
@@ -87,7 +92,8 @@ fn the_order_of_a_pair_and_where_it_lies_change_nothing() {
         let answers = |a: &Shape, b: &Shape| {
             (overlaps(a, b), touches(a, b), closest(a, b).distance, contact(a, b).map_or(0.0, |hit| hit.depth))
         };
-        let (offset, first) = (DVec2::new(4096.0, -512.0), answers(a, b));
+        let offset = DVec2::new(4096.0, -512.0);
+        let first = answers(a, b);
         for other in [answers(b, a), answers(&a.moved(offset), &b.moved(offset))] {
             assert_eq!((first.0, first.1), (other.0, other.1), "{a:?} {b:?}");
             assert!(
@@ -131,7 +137,8 @@ fn a_sweep_stops_touching_and_never_passes_through() {
 #[test]
 fn a_ray_hits_where_it_first_touches() {
     each_hard_pair(|a, b, sampler| {
-        let (origin, direction) = (a.bounds().min.round(), sampler.point(12.0).normalize_or(DVec2::X));
+        let origin = a.bounds().min.round();
+        let direction = sampler.point(12.0).normalize_or(DVec2::X);
         let hit = raycast(origin, direction, 40.0, b);
         let clear = hit.map_or(40.0, |hit| hit.distance - 0.02);
         assert!(

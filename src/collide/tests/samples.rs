@@ -59,7 +59,8 @@ impl Sampler {
 
     /// Placed within `reach` of the origin. A concave polygon is a star about its position, unless it is coarse.
     pub fn shape(&mut self, kind: Kind, reach: f64, size: f64) -> Shape {
-        let (at, span) = (self.point(reach), self.point(size));
+        let at = self.point(reach);
+        let span = self.point(size);
         let extent = span.abs() + if self.is_coarse { 0.0 } else { size / 10.0 };
         let angle = if self.is_coarse { self.index(8) as f64 * TAU / 8.0 } else { self.between(0.0, TAU) };
         match kind {
@@ -70,7 +71,8 @@ impl Sampler {
             Kind::Rect => Shape::rect(at.x, at.y, extent.x, extent.y, 0.0),
             Kind::Turned => Shape::rect(at.x, at.y, extent.x, extent.y, angle),
             Kind::Convex | Kind::Concave => {
-                let (count, winding) = (5 + self.index(5), [1.0, -1.0][self.index(2)]);
+                let count = 5 + self.index(5);
+                let winding = [1.0, -1.0][self.index(2)];
                 let corner = |index: usize| {
                     let heading = from_angle(winding * (index as f64 + self.between(0.0, 0.7)) / count as f64 * TAU);
                     let radii = if kind == Kind::Convex { extent } else { DVec2::splat(self.between(0.2, 1.0) * size) };

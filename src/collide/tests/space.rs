@@ -12,9 +12,12 @@ fn a_placed_mesh_is_hit_where_its_nearest_triangle_is() {
     let mut sampler = Sampler::new(3, false);
     let mut point = |reach: f64| DVec3::from_array([0; 3].map(|_| sampler.between(-reach, reach)));
     let triangles: Vec<[DVec3; 3]> = (0..400).map(|_| [point(10.0); 3].map(|center| center + point(2.0))).collect();
-    let (mesh, mut hits) = (Rc::new(Mesh::new(triangles.clone())), 0);
+    let mesh = Rc::new(Mesh::new(triangles.clone()));
+    let mut hits = 0;
     for _ in 0..1500 {
-        let (position, rotation, scale) = (point(3.0), point(3.0), point(2.0));
+        let position = point(3.0);
+        let rotation = point(3.0);
+        let scale = point(2.0);
         let turn = DQuat::from_rotation_z(rotation.z)
             * DQuat::from_rotation_y(rotation.y)
             * DQuat::from_rotation_x(rotation.x);

@@ -39,7 +39,8 @@ impl Mesh {
         let index = self.nodes.len();
         self.nodes.push(Node { min: min - TOLERANCE, max: max + TOLERANCE, triangles: range.clone(), second: 0 });
         if triangles.len() > LEAF_SIZE {
-            let (axis, half) = ((max - min).max_position(), triangles.len() / 2);
+            let axis = (max - min).max_position();
+            let half = triangles.len() / 2;
             let middle = |[a, b, c]: &[DVec3; 3]| a[axis] + b[axis] + c[axis];
             triangles.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
             self.build(range.start..range.start + half);
@@ -59,7 +60,8 @@ impl Mesh {
                 continue;
             }
             if node.second > 0 {
-                let (first, second) = (enter(index + 1, reach), enter(node.second, reach));
+                let first = enter(index + 1, reach);
+                let second = enter(node.second, reach);
                 stack.extend(if first < second { [second, first] } else { [first, second] }.into_iter().flatten());
                 continue;
             }

@@ -18,9 +18,13 @@ pub struct RayHit {
 /// How far along the ray the box starts, within `reach`, and the axis of the face that it enters by.
 #[inline]
 pub fn enter_box(ray: Ray, min: DVec3, max: DVec3, reach: f64) -> Option<(f64, usize)> {
-    let (mut enter, mut exit, mut face) = (0.0, reach, 0);
+    let mut enter = 0.0;
+    let mut exit = reach;
+    let mut face = 0;
     for axis in 0..3 {
-        let (low, high, step) = (min[axis] - ray.origin[axis], max[axis] - ray.origin[axis], ray.direction[axis]);
+        let low = min[axis] - ray.origin[axis];
+        let high = max[axis] - ray.origin[axis];
+        let step = ray.direction[axis];
         if step != 0.0 {
             let (near, far) = if step > 0.0 { (low / step, high / step) } else { (high / step, low / step) };
             if near > enter {

@@ -8,7 +8,8 @@ pub fn raycast(ray: Ray, corners: [DVec3; 3]) -> Option<RayHit> {
     let [a, b, c] = corners.map(|corner| corner - ray.origin);
     let sides = [(a, b), (b, c), (c, a)];
     let normal = (b - a).cross(c - a).normalize_or_zero();
-    let (approach, height) = (normal.dot(ray.direction), normal.dot(a));
+    let approach = normal.dot(ray.direction);
+    let height = normal.dot(a);
     // The slack at the edges is also what keeps a ray from leaking between two triangles.
     let holds = |point: DVec3| {
         let inside = |&(from, to): &(DVec3, DVec3)| {
@@ -32,7 +33,8 @@ pub fn raycast(ray: Ray, corners: [DVec3; 3]) -> Option<RayHit> {
 
 fn meet_edge(direction: DVec3, from: DVec3, to: DVec3) -> Option<f64> {
     let along = |point: DVec3| point.dot(direction) / direction.length_squared();
-    let (start, end) = (from - direction * along(from), to - direction * along(to));
+    let start = from - direction * along(from);
+    let end = to - direction * along(to);
     if start.length().max(end.length()) <= TOLERANCE {
         return (along(from).max(along(to)) >= 0.0).then(|| along(from).min(along(to)).max(0.0));
     }

@@ -99,7 +99,9 @@ fn read_block<'a>(reader: &mut ByteReader<'a>) -> Result<ByteReader<'a>, String>
 }
 
 fn read_palette(mut chunk: ByteReader, frame: &mut Frame) -> Result<(), String> {
-    let (_size, first, last) = (chunk.u32()?, chunk.u32()?, chunk.u32()?);
+    let _size = chunk.u32()?;
+    let first = chunk.u32()?;
+    let last = chunk.u32()?;
     chunk.take(8)?;
     // No pixel can name an entry past 255.
     for index in (first..=last).map_while(|index| u8::try_from(index).ok()) {
@@ -135,7 +137,9 @@ impl<'a> File<'a> {
         header.take(6)?;
         let frame_count = usize::from(header.u16()?);
         let size = read_size(&mut header)?;
-        let (depth, flags, default_milliseconds) = (header.u16()?, header.u32()?, header.u16()?);
+        let depth = header.u16()?;
+        let flags = header.u32()?;
+        let default_milliseconds = header.u16()?;
         header.take(8)?;
         let transparent_index = header.u8()?;
         header.take(5)?;
@@ -166,7 +170,10 @@ impl<'a> File<'a> {
         if block.u16()? != FRAME_MAGIC {
             return Err("the header is wrong".into());
         }
-        let (old_count, milliseconds, _, count) = (block.u16()?, block.u16()?, block.u16()?, block.u32()?);
+        let old_count = block.u16()?;
+        let milliseconds = block.u16()?;
+        let _ = block.u16()?;
+        let count = block.u32()?;
         let milliseconds = if milliseconds == 0 { default_milliseconds } else { milliseconds };
         let mut frame = Frame { milliseconds, ..Frame::default() };
         for _ in 0..if count == 0 { old_count.into() } else { count } {
@@ -194,9 +201,12 @@ impl<'a> File<'a> {
         const VISIBLE: u16 = 1;
         const BACKGROUND: u16 = 8;
         const REFERENCE: u16 = 64;
-        let (flags, kind, depth) = (chunk.u16()?, chunk.u16()?, usize::from(chunk.u16()?));
+        let flags = chunk.u16()?;
+        let kind = chunk.u16()?;
+        let depth = usize::from(chunk.u16()?);
         chunk.take(4)?;
-        let (mode, opacity) = (chunk.u16()?, chunk.u8()?);
+        let mode = chunk.u16()?;
+        let opacity = chunk.u8()?;
         chunk.take(3)?;
         let name = read_text(&mut chunk)?;
         if depth > MAX_GROUP_DEPTH {
@@ -204,7 +214,8 @@ impl<'a> File<'a> {
         }
         self.open_groups.truncate(depth);
         let parent = self.open_groups.last().copied();
-        let (is_group, is_background) = (kind == 1, flags & BACKGROUND != 0);
+        let is_group = kind == 1;
+        let is_background = flags & BACKGROUND != 0;
         let is_plain = is_background || is_group && !self.composes_groups;
         let blend_mode = BlendMode::from_number(if is_plain { 0 } else { mode })
             .ok_or_else(|| format!("the layer {name:?} has a blend mode that is not known"))?;
@@ -227,7 +238,9 @@ impl<'a> File<'a> {
     fn read_cel(&self, mut chunk: ByteReader<'a>, frame: &mut Frame<'a>) -> Result<(), String> {
         let layer = usize::from(chunk.u16()?);
         let position = [chunk.i16()?, chunk.i16()?];
-        let (opacity, kind, z_index) = (chunk.u8()?, chunk.u16()?, chunk.i16()?);
+        let opacity = chunk.u8()?;
+        let kind = chunk.u16()?;
+        let z_index = chunk.i16()?;
         chunk.take(5)?;
         if layer >= self.layers.len() {
             return Err(format!("a cel is in layer {}, of {}", layer + 1, self.layers.len()));
@@ -282,7 +295,9 @@ impl<'a> File<'a> {
         const LINKED: u32 = 1;
         const EMBEDDED: u32 = 2;
         const FIRST_IS_EMPTY: u32 = 4;
-        let (id, flags, count) = (chunk.u32()?, chunk.u32()?, chunk.u32()? as usize);
+        let id = chunk.u32()?;
+        let flags = chunk.u32()?;
+        let count = chunk.u32()? as usize;
         let tile_size = read_size(&mut chunk)?;
         chunk.take(16)?;
         read_text(&mut chunk)?;
@@ -301,7 +316,10 @@ impl TileFormat {
         if ![8, 16, 32].contains(&bits) {
             return Err(format!("a tilemap has {bits} bits for a tile"));
         }
-        let (id, flip_x, flip_y, flip_diagonal) = (chunk.u32()?, chunk.u32()?, chunk.u32()?, chunk.u32()?);
+        let id = chunk.u32()?;
+        let flip_x = chunk.u32()?;
+        let flip_y = chunk.u32()?;
+        let flip_diagonal = chunk.u32()?;
         chunk.take(10)?;
         Ok(TileFormat { bytes: usize::from(bits / 8), id, flip_x, flip_y, flip_diagonal })
     }

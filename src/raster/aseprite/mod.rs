@@ -62,7 +62,8 @@ impl Renderer<'_> {
     /// Draws the layers of a group, or of the whole sprite. `depth` counts the canvases that are in use.
     fn draw_group(&mut self, frame: usize, group: Option<usize>, depth: usize) -> Result<Vec<Color>, String> {
         let file = self.file;
-        let ([width, height], cels) = (file.size, &file.frames[frame].cels);
+        let [width, height] = file.size;
+        let cels = &file.frames[frame].cels;
         (self.reserve)(width, height, depth)?;
         self.count_work(width * height + file.layers.len())?;
         let is_member = |layer: &Layer| if file.composes_groups { layer.parent == group } else { !layer.is_group };
@@ -113,7 +114,8 @@ impl Renderer<'_> {
         format: TileFormat,
         cells: &[u8],
     ) -> Result<(), String> {
-        let (file, name) = (self.file, &layer.name);
+        let file = self.file;
+        let name = &layer.name;
         let found = layer.tileset.and_then(|id| file.tilesets.get_key_value(&id));
         let (&id, tileset) = found.ok_or_else(|| damaged(format!("the layer {name:?} has no tileset")))?;
         let [width, height] = tileset.tile_size;
@@ -166,7 +168,8 @@ impl Renderer<'_> {
 pub fn decode(bytes: &[u8], max_frames: usize, reserve: Reserve) -> Result<Animation, String> {
     let file = File::parse(bytes, max_frames).map_err(damaged)?;
     let [pixel_width, pixel_height] = file.pixel_size;
-    let (width, height) = (file.size[0] * pixel_width, file.size[1] * pixel_height);
+    let width = file.size[0] * pixel_width;
+    let height = file.size[1] * pixel_height;
     reserve(width, height, file.frames.len())?;
 
     let mut animation = Animation::default();

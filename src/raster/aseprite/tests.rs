@@ -97,7 +97,8 @@ fn a_damaged_file_loads_or_is_refused() {
     let first = [tiles_in_a_group(), vec![layer(1, 0, 0, 12, 200), row(2, [1, 0]), tag]].concat();
     let whole = sprite(1, &[&first, &[cel(2, 1, &[&[0, 0]])]]);
     assert_eq!(load(&whole).unwrap().tags[0].frames, [0, 1, 0, 1]);
-    let (mut random, mut loaded) = (Generator::sfc32(1), 0);
+    let mut random = Generator::sfc32(1);
+    let mut loaded = 0;
     for _ in 0..20_000 {
         let mut bytes = whole.clone();
         for _ in 0..3 {

@@ -141,7 +141,8 @@ pub fn read_binary(bytes: &[u8], visit: Visit) -> Result<(), String> {
         return Err(format!("it is in version {version} of BMFont's binary form, and only version 3 is read"));
     }
     while !reader.0.is_empty() {
-        let (kind, length) = (reader.u8()?, reader.u32()?);
+        let kind = reader.u8()?;
+        let length = reader.u32()?;
         let block = ByteReader(reader.take(length as usize)?);
         read_block(kind, block, visit).map_err(|why| format!("block {kind}: {why}"))?;
     }

@@ -26,7 +26,9 @@ pub fn down(source: &[u32], out: &mut [u32], width: usize, radius: usize) {
     // The rows before the first only warm the sums up, and write over it.
     for y in 1 - span..height as isize {
         let out = cast_slice_mut::<u32, u8>(&mut out[y.max(0) as usize * width..][..width]);
-        let (ahead, here, behind) = (row(y - 1 + span), row(y - 1), row(y - 1 - span));
+        let ahead = row(y - 1 + span);
+        let here = row(y - 1);
+        let behind = row(y - 1 - span);
         let samples = ahead.iter().zip(here).zip(behind);
         for (((out, sum), slope), ((&ahead, &here), &behind)) in
             out.iter_mut().zip(&mut sums).zip(&mut slopes).zip(samples)
@@ -42,7 +44,8 @@ pub fn down(source: &[u32], out: &mut [u32], width: usize, radius: usize) {
 pub fn across(source: &[u32], out: &mut [u32], width: usize, radius: usize) {
     let (span, weight) = span_and_weight(radius, width);
     let steps = width + span - 1;
-    let (mut padded, mut sums) = (vec![0; steps + 2 * span], vec![[0_i32; 4]; steps]);
+    let mut padded = vec![0; steps + 2 * span];
+    let mut sums = vec![[0_i32; 4]; steps];
     for (row, out) in source.chunks_exact(width).zip(out.chunks_exact_mut(width)) {
         padded[..2 * span].fill(row[0]);
         padded[2 * span..2 * span + width].copy_from_slice(row);
@@ -63,7 +66,8 @@ pub fn across(source: &[u32], out: &mut [u32], width: usize, radius: usize) {
 /// Turns second differences into their values.
 #[inline(always)]
 fn sum_twice(differences: &mut [[i32; 4]], first: [i32; 4]) {
-    let (mut slope, mut sum) = ([0_i32; 4], first);
+    let mut slope = [0_i32; 4];
+    let mut sum = first;
     for channels in differences {
         slope = std::array::from_fn(|channel| slope[channel].wrapping_add(channels[channel]));
         sum = std::array::from_fn(|channel| sum[channel].wrapping_add(slope[channel]));
@@ -74,20 +78,23 @@ fn sum_twice(differences: &mut [[i32; 4]], first: [i32; 4]) {
 /// Adds a blur of what is brighter than the threshold. That light is worked out at half the size.
 #[inline(always)]
 pub fn bloom(source: &Bitmap, out: &mut [u32], spare: &mut Vec<u32>, threshold: f32, radius: usize, strength: f32) {
-    let (width, half_width) = (source.width, source.width.div_ceil(2));
+    let width = source.width;
+    let half_width = source.width.div_ceil(2);
     let half_length = half_width * source.height.div_ceil(2);
     spare.resize(2 * half_length, 0);
     let (light, blurred) = spare.split_at_mut(half_length);
     let floor = rounded(threshold * 255.0) as u8;
     let mut row = vec![0_u32; 2 * half_width];
     for (pair, light) in source.pixels.chunks(2 * width).zip(light.chunks_exact_mut(half_width)) {
-        let (upper, lower) =
-            (cast_slice::<u32, u8>(&pair[..width]), cast_slice::<u32, u8>(&pair[pair.len() - width..]));
+        let upper = cast_slice::<u32, u8>(&pair[..width]);
+        let lower = cast_slice::<u32, u8>(&pair[pair.len() - width..]);
         for (byte, (upper, lower)) in cast_slice_mut::<u32, u8>(&mut row).iter_mut().zip(upper.iter().zip(lower)) {
             *byte = ((u16::from(upper.saturating_sub(floor)) + u16::from(lower.saturating_sub(floor)) + 1) >> 1) as u8;
         }
         row[2 * half_width - 1] = row[width - 1];
-        light.iter_mut().zip(row.as_chunks::<2>().0).for_each(|(light, &[left, right])| *light = mean(left, right));
+        for (light, &[left, right]) in light.iter_mut().zip(row.as_chunks::<2>().0) {
+            *light = mean(left, right);
+        }
     }
     down(light, blurred, half_width, radius.div_ceil(2));
     across(blurred, light, half_width, radius.div_ceil(2));
@@ -96,13 +103,17 @@ pub fn bloom(source: &Bitmap, out: &mut [u32], spare: &mut Vec<u32>, threshold: 
     let gain = (strength * 255.0 / f32::from(255 - floor).max(1.0) * 256.0).min(65_535.0) as u16;
     let bands = source.pixels.chunks(2 * width).zip(out.chunks_mut(2 * width));
     for ((pair, out), light) in bands.zip(light.chunks_exact(half_width)) {
-        row.as_chunks_mut::<2>().0.iter_mut().zip(light).for_each(|(two, &light)| *two = [light; 2]);
+        for (two, &light) in row.as_chunks_mut::<2>().0.iter_mut().zip(light) {
+            *two = [light; 2];
+        }
         for byte in cast_slice_mut::<u32, u8>(&mut row) {
             *byte = ((u32::from(*byte) * u32::from(gain)) >> 8).min(255) as u8;
         }
         for (under, out) in pair.chunks_exact(width).zip(out.chunks_exact_mut(width)) {
             let sums = cast_slice::<u32, u8>(under).iter().zip(cast_slice::<u32, u8>(&row));
-            cast_slice_mut::<u32, u8>(out).iter_mut().zip(sums).for_each(|(out, (a, &b))| *out = a.saturating_add(b));
+            for (out, (a, &b)) in cast_slice_mut::<u32, u8>(out).iter_mut().zip(sums) {
+                *out = a.saturating_add(b);
+            }
         }
     }
 }

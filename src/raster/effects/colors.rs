@@ -10,10 +10,15 @@ const DITHER_ORDER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9]
 #[inline(always)]
 pub fn grade(source: &[u32], out: &mut [u32], saturation: f32, contrast: f32, brightness: f32) {
     let gain = contrast * brightness;
-    let (own, grey, lift) = (saturation * gain, (1.0 - saturation) * gain, (1.0 - contrast) * brightness / 2.0);
+    let own = saturation * gain;
+    let grey = (1.0 - saturation) * gain;
+    let lift = (1.0 - contrast) * brightness / 2.0;
     for (out, &pixel) in out.iter_mut().zip(source) {
         let channel = |shift: u32| (pixel >> shift & 255) as i32 as f32;
-        let (alpha, red, green, blue) = (channel(24), channel(16), channel(8), channel(0));
+        let alpha = channel(24);
+        let red = channel(16);
+        let green = channel(8);
+        let blue = channel(0);
         let shared = (0.299 * red + 0.587 * green + 0.114 * blue) * grey + alpha * lift;
         let graded = |channel: f32| {
             let value = channel * own + shared;
@@ -53,19 +58,31 @@ pub fn reduce(source: &[u32], out: &mut [u32], [width, top]: [usize; 2], colors:
         if is_opaque {
             shades.copy_from_slice(row);
         } else {
-            shades.iter_mut().zip(row).for_each(|(shade, &pixel)| *shade = Color::from_pixel(pixel).0 | 0xff00_0000);
+            for (shade, &pixel) in shades.iter_mut().zip(row) {
+                *shade = Color::from_pixel(pixel).0 | 0xff00_0000;
+            }
         }
         if spread > 0.0 {
             let pushes = DITHER_ORDER[(top + y) % 4].map(|order| (spread * (7.5 - f32::from(order)) / 16.0) as i16);
             let pushes: [i16; 16] = std::array::from_fn(|byte| if byte % 4 == 3 { 0 } else { pushes[byte / 4] });
             let push = |(byte, push): (&mut u8, &i16)| *byte = i16::from(*byte).wrapping_add(*push).clamp(0, 255) as u8;
             let (fours, rest) = bytemuck::cast_slice_mut::<u32, u8>(&mut shades).as_chunks_mut::<16>();
-            fours.iter_mut().for_each(|four| four.iter_mut().zip(&pushes).for_each(push));
-            rest.iter_mut().zip(&pushes).for_each(push);
+            for four in fours.iter_mut() {
+                for pair in four.iter_mut().zip(&pushes) {
+                    push(pair);
+                }
+            }
+            for pair in rest.iter_mut().zip(&pushes) {
+                push(pair);
+            }
         }
-        out.iter_mut().zip(&shades).for_each(|(out, &shade)| *out = nearest.to(shade));
+        for (out, &shade) in out.iter_mut().zip(&shades) {
+            *out = nearest.to(shade);
+        }
         if !is_opaque {
-            out.iter_mut().zip(row).for_each(|(out, pixel)| *out = scale_pixel(*out, pixel >> 24));
+            for (out, pixel) in out.iter_mut().zip(row) {
+                *out = scale_pixel(*out, pixel >> 24);
+            }
         }
     }
 }

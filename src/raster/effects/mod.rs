@@ -49,12 +49,14 @@ impl Painter<'_> {
             _ => {
                 let mut buffers = std::mem::take(&mut self.scratch.effects);
                 buffers.result.resize(self.target.pixels.len(), 0);
-                let (target, level) = (&*self.target, self.pen.level);
+                let target = &*self.target;
+                let level = self.pen.level;
                 level.widen(
                     #[inline(always)]
                     || work_out(effect, target, region, &mut buffers),
                 );
-                let (stride, first) = (target.width, region.top * target.width + region.left);
+                let stride = target.width;
+                let first = region.top * target.width + region.left;
                 self.blit(region, Source { pixels: &buffers.result[first..], stride, tint: u32::MAX }, Blend::Replace);
                 self.scratch.effects = buffers;
             }
@@ -63,7 +65,8 @@ impl Painter<'_> {
 
     /// Darkens by nothing in the middle, and by `strength` in the corners.
     fn vignette(&mut self, strength: f32) {
-        let (region, half) = (self.pen.clip, self.target.whole().to_aabb().center());
+        let region = self.pen.clip;
+        let half = self.target.whole().to_aabb().center();
         let start = (DVec2::new(region.left as f64, region.top as f64) + 0.5) / half - 1.0;
         self.shade(region, [start, DVec2::X / half.x, DVec2::Y / half.y], Color::BLACK.0, |squared| {
             let share = saturate((squared - 0.2) / 1.8);
@@ -76,7 +79,8 @@ impl Painter<'_> {
 #[inline(always)]
 fn work_out(effect: &Effect, target: &Bitmap, region: Region, Buffers { result, spare }: &mut Buffers) {
     let rows = region.top * target.width..region.bottom * target.width;
-    let (source, out) = (&target.pixels[rows.clone()], &mut result[rows]);
+    let source = &target.pixels[rows.clone()];
+    let out = &mut result[rows];
     match *effect {
         Effect::Blur { radius } => {
             spare.resize(target.pixels.len(), 0);
@@ -99,22 +103,27 @@ fn work_out(effect: &Effect, target: &Bitmap, region: Region, Buffers { result, 
 /// Gives each block its mean.
 #[inline(always)]
 fn pixelate(source: &Bitmap, out: &mut [u32], size: usize) {
-    let (width, size) = (source.width, size.min(source.width.max(source.height)));
+    let width = source.width;
+    let size = size.min(source.width.max(source.height));
     let mut sums = vec![0_u32; 4 * width];
     for (band, out) in source.pixels.chunks(width * size).zip(out.chunks_mut(width * size)) {
         sums.fill(0);
         for row in band.chunks_exact(width) {
-            sums.iter_mut().zip(bytemuck::cast_slice::<u32, u8>(row)).for_each(|(sum, &byte)| *sum += u32::from(byte));
+            for (sum, &byte) in sums.iter_mut().zip(bytemuck::cast_slice::<u32, u8>(row)) {
+                *sum += u32::from(byte);
+            }
         }
         let (first, rest) = out.split_at_mut(width);
         for (columns, block) in sums.as_chunks::<4>().0.chunks(size).zip(first.chunks_mut(size)) {
             let add =
                 |total: [f32; 4], column: &[u32; 4]| std::array::from_fn(|it| total[it] + column[it] as i32 as f32);
-            let (total, count) =
-                (columns.iter().fold([0.0; 4], add), (block.len() * (band.len() / width)) as i32 as f32);
+            let total = columns.iter().fold([0.0; 4], add);
+            let count = (block.len() * (band.len() / width)) as i32 as f32;
             block.fill(u32::from_le_bytes(total.map(|channel| rounded(channel / count) as u8)));
         }
-        rest.chunks_exact_mut(width).for_each(|row| row.copy_from_slice(first));
+        for row in rest.chunks_exact_mut(width) {
+            row.copy_from_slice(first);
+        }
     }
 }
 
@@ -127,7 +136,8 @@ fn fringe(source: &[u32], out: &mut [u32], width: usize, distance: isize) {
         padded[..reach].fill(row[0]);
         padded[reach..reach + width].copy_from_slice(row);
         padded[reach + width..].fill(row[width - 1]);
-        let (left, right) = (&padded[..width], &padded[2 * reach..]);
+        let left = &padded[..width];
+        let right = &padded[2 * reach..];
         let (reds, blues) = if distance < 0 { (left, right) } else { (right, left) };
         for (out, ((red, green), blue)) in out.iter_mut().zip(reds.iter().zip(row).zip(blues)) {
             *out = (*red.max(green).max(blue) & 0xff00_0000) | red & 0xff_0000 | green & 0xff00 | blue & 0xff;

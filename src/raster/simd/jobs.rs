@@ -43,7 +43,8 @@ unsafe fn blend_run<L: Lanes, const BLEND: u8>(
     end: *const u32,
     source: impl Fn(usize, usize) -> (L, Option<L>),
 ) {
-    let (whole, rest) = (length - length % L::COUNT, length % L::COUNT);
+    let whole = length - length % L::COUNT;
+    let rest = length % L::COUNT;
     // SAFETY: only the last step reaches past the run, and no further than the bitmap.
     unsafe {
         let mut offset = 0;
@@ -76,8 +77,10 @@ unsafe fn blend_region<L: Lanes, const BLEND: u8>(
     /// Up to this size a region goes column by column, which leaves nothing to work out for each row.
     const SMALL: usize = 32;
     assert!(region.right <= target.width && region.bottom * target.width <= target.pixels.len());
-    let (stride, width, height, pixels) =
-        (target.width, region.width(), region.height(), target.pixels.as_mut_ptr_range());
+    let stride = target.width;
+    let width = region.width();
+    let height = region.height();
+    let pixels = target.pixels.as_mut_ptr_range();
     let corner = pixels.start.wrapping_add(region.top * stride + region.left);
     let has_room = corner.wrapping_add((height - 1) * stride + width + L::COUNT) <= pixels.end;
     // SAFETY: the region lies in the bitmap, and a step reaches past it only where there is room.
@@ -94,7 +97,8 @@ unsafe fn blend_region<L: Lanes, const BLEND: u8>(
             }
             return;
         }
-        let (whole, rest) = (width - width % L::COUNT, width % L::COUNT);
+        let whole = width - width % L::COUNT;
+        let rest = width % L::COUNT;
         for offset in (0..whole).step_by(L::COUNT) {
             for y in 0..height {
                 let address = corner.add(y * stride + offset);
@@ -151,7 +155,9 @@ impl Job for FillSpans<'_> {
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
         // SAFETY: each span is checked.
         unsafe {
-            let (color, size, pixels) = (L::splat(self.1), target.pixels.len(), target.pixels.as_mut_ptr_range());
+            let color = L::splat(self.1);
+            let size = target.pixels.len();
+            let pixels = target.pixels.as_mut_ptr_range();
             let [last, longest] = self.0.iter().fold([0; 2], |all, span| [all[0].max(span[0]), all[1].max(span[1])]);
             let longest = longest as usize;
             // Short spans all take the same steps, so that the processor has no lengths to guess.
@@ -238,7 +244,8 @@ impl Job for BlitSpans<'_> {
     #[inline(always)]
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
         let BlitSpans(spans, Source { pixels: mut rest, tint, .. }) = self;
-        let (size, pixels) = (target.pixels.len(), target.pixels.as_mut_ptr_range());
+        let size = target.pixels.len();
+        let pixels = target.pixels.as_mut_ptr_range();
         for [offset, length] in spans.iter().map(|span| [span[0] as usize, span[1] as usize]) {
             let colors = rest.split_off(..length).expect("there is a pixel for each of a span's");
             assert!(offset + length <= size);

@@ -193,7 +193,8 @@ impl Blend {
     /// Blends a single pixel, where a span routine would cost more than it saves.
     #[inline(always)]
     pub(super) fn onto(self, address: &mut u32, pixel: u32) {
-        let (under, source) = (portable::Pixel(*address), (portable::Pixel(pixel), None));
+        let under = portable::Pixel(*address);
+        let source = (portable::Pixel(pixel), None);
         // SAFETY: the portable level needs no instruction set.
         *address = unsafe {
             match self.for_solid(pixel) {

@@ -95,7 +95,9 @@ impl Lanes for __m256i {
     #[inline(always)]
     unsafe fn scale(self, other: Self) -> Self {
         unsafe {
-            let (zero, half, by_255) = (_mm256_setzero_si256(), _mm256_set1_epi16(128), _mm256_set1_epi16(257));
+            let zero = _mm256_setzero_si256();
+            let half = _mm256_set1_epi16(128);
+            let by_255 = _mm256_set1_epi16(257);
             let low = _mm256_mullo_epi16(_mm256_unpacklo_epi8(self, zero), _mm256_unpacklo_epi8(other, zero));
             let high = _mm256_mullo_epi16(_mm256_unpackhi_epi8(self, zero), _mm256_unpackhi_epi8(other, zero));
             _mm256_packus_epi16(
@@ -108,7 +110,9 @@ impl Lanes for __m256i {
     #[inline(always)]
     unsafe fn fade(self, factor: Self) -> Self {
         unsafe {
-            let (half, by_255, low_bytes) = (_mm256_set1_epi16(128), _mm256_set1_epi16(257), _mm256_set1_epi16(255));
+            let half = _mm256_set1_epi16(128);
+            let by_255 = _mm256_set1_epi16(257);
+            let low_bytes = _mm256_set1_epi16(255);
             let factor = _mm256_and_si256(factor, low_bytes);
             let even = _mm256_add_epi16(_mm256_mullo_epi16(_mm256_and_si256(self, low_bytes), factor), half);
             let odd = _mm256_add_epi16(_mm256_mullo_epi16(_mm256_srli_epi16::<8>(self), factor), half);
@@ -164,7 +168,9 @@ impl Lanes for __m512i {
     #[inline(always)]
     unsafe fn scale(self, other: Self) -> Self {
         unsafe {
-            let (zero, half, by_255) = (_mm512_setzero_si512(), _mm512_set1_epi16(128), _mm512_set1_epi16(257));
+            let zero = _mm512_setzero_si512();
+            let half = _mm512_set1_epi16(128);
+            let by_255 = _mm512_set1_epi16(257);
             let low = _mm512_mullo_epi16(_mm512_unpacklo_epi8(self, zero), _mm512_unpacklo_epi8(other, zero));
             let high = _mm512_mullo_epi16(_mm512_unpackhi_epi8(self, zero), _mm512_unpackhi_epi8(other, zero));
             _mm512_packus_epi16(

@@ -25,7 +25,8 @@ fn center_of(place: usize) -> DVec2 {
 fn a_shape_is_drawn_where_collide_has_it_and_blends_once() {
     for seed in 0..900 {
         let mut sampler = Sampler::new(seed, seed % 4 == 0);
-        let (shape, width) = (sampler.shape(KINDS[2 + seed as usize % 6], 20.0, 24.0), sampler.between(1.0, 6.0));
+        let shape = sampler.shape(KINDS[2 + seed as usize % 6], 20.0, 24.0);
+        let width = sampler.between(1.0, 6.0);
         if shape.thin_ends().is_some() {
             continue;
         }
@@ -35,7 +36,8 @@ fn a_shape_is_drawn_where_collide_has_it_and_blends_once() {
             assert!([fill, line].iter().all(|pixel| [0, 128].contains(&(*pixel & 255))), "{seed}");
             // A capsule's curves are drawn as short straight pieces.
             let slack = if matches!(shape, Shape::Capsule { .. }) { 0.12 } else { 0.0 };
-            let (center, is_lit) = (center_of(place), fill & 255 > 0);
+            let center = center_of(place);
+            let is_lit = fill & 255 > 0;
             let depth = || contact(&Shape::point(center), &shape).map_or(0.0, |hit| hit.depth);
             assert!(
                 if is_lit { touches(&Shape::point(center), &shape) } else { depth() <= slack },
@@ -62,8 +64,11 @@ fn skia_coverage(shape: &Shape) -> Mask {
     };
     let mut path = PathBuilder::new();
     path.move_to(points[0].x as f32, points[0].y as f32);
-    points[1..].iter().for_each(|point| path.line_to(point.x as f32, point.y as f32));
-    let (mut mask, middle) = (Mask::new(4 * SIZE as u32, 4 * SIZE as u32).unwrap(), 2.0 * SIZE as f32);
+    for point in points[1..].iter() {
+        path.line_to(point.x as f32, point.y as f32);
+    }
+    let mut mask = Mask::new(4 * SIZE as u32, 4 * SIZE as u32).unwrap();
+    let middle = 2.0 * SIZE as f32;
     mask.fill_path(
         &path.finish().unwrap(),
         FillRule::Winding,
@@ -79,8 +84,8 @@ fn smooth_coverage_agrees_with_tiny_skia() {
     for seed in 0..500 {
         let kind = [Kind::Circle, Kind::Rect, Kind::Turned, Kind::Convex, Kind::Concave][seed as usize % 5];
         let shape = Sampler::new(seed, false).shape(kind, 24.0, 24.0);
-        let (ours, theirs) =
-            (painted(SIZE, true, |painter| painter.shape(&shape, Color::WHITE, None)), skia_coverage(&shape));
+        let ours = painted(SIZE, true, |painter| painter.shape(&shape, Color::WHITE, None));
+        let theirs = skia_coverage(&shape);
         for (place, pixel) in ours.pixels.iter().enumerate() {
             let sample = |sub: usize| {
                 u32::from(theirs.data()[(place / SIZE * 4 + sub / 4) * 4 * SIZE + place % SIZE * 4 + sub % 4])
@@ -100,7 +105,9 @@ fn a_fan_of_triangles_neither_gaps_nor_blends_twice() {
             .map(|step| hub + (from_angle(f64::from(step) * 0.7) * 200.0).round() + sampler.point(20.0))
             .collect();
         let picture = painted(SIZE, false, |painter| {
-            (0..9).for_each(|at| painter.polygon(&[hub, rim[at], rim[(at + 1) % 9]], HALF_WHITE, None))
+            for at in 0..9 {
+                painter.polygon(&[hub, rim[at], rim[(at + 1) % 9]], HALF_WHITE, None);
+            }
         });
         assert!(picture.pixels.iter().all(|pixel| pixel & 255 == 128), "{seed}");
     }
@@ -110,8 +117,10 @@ fn a_fan_of_triangles_neither_gaps_nor_blends_twice() {
 fn tiles_leave_no_seam_at_any_zoom_or_angle() {
     let tile = Image::from(Texture::from_colors(4, 4, [HALF_WHITE; 16].into_iter()));
     for seed in 0..200 {
-        let (mut sampler, mut graphics) = (Sampler::new(seed, false), Graphics::new(24, 24, Level::choose(None)));
-        let (zoom, angle) = (sampler.between(0.6, 5.0), if seed % 2 == 0 { 0.0 } else { sampler.between(0.0, 7.0) });
+        let mut sampler = Sampler::new(seed, false);
+        let mut graphics = Graphics::new(24, 24, Level::choose(None));
+        let zoom = sampler.between(0.6, 5.0);
+        let angle = if seed % 2 == 0 { 0.0 } else { sampler.between(0.0, 7.0) };
         graphics.pen.transform =
             DAffine2::from_scale_angle_translation(DVec2::splat(zoom), angle, sampler.point(3.0) + 12.0);
         graphics.pen.smooth = seed % 3 == 0;

@@ -15,7 +15,9 @@ fn png_of(kind: ColorType, depth: BitDepth, row: &[u8], transparency: Option<&'s
     if kind == ColorType::Indexed {
         encoder.set_palette(&[255_u8, 0, 0, 0, 0, 255][..]);
     }
-    transparency.into_iter().for_each(|values| encoder.set_trns(values));
+    if let Some(values) = transparency {
+        encoder.set_trns(values);
+    }
     encoder.write_header().unwrap().write_image_data(row).unwrap();
     bytes
 }
@@ -27,7 +29,10 @@ fn pixels_of(file: &[u8]) -> Result<Vec<u32>, String> {
 #[test]
 fn every_kind_and_depth_of_png_loads() {
     use {BitDepth::*, ColorType::*};
-    let (red, blue, white, black) = (0xffff_0000, 0xff00_00ff, 0xffff_ffff, 0xff00_0000);
+    let red = 0xffff_0000;
+    let blue = 0xff00_00ff;
+    let white = 0xffff_ffff;
+    let black = 0xff00_0000;
     let check = |kind, depth, row: &[u8], transparency, expected: [u32; 2]| {
         assert_eq!(pixels_of(&png_of(kind, depth, row, transparency)), Ok(expected.into()), "{kind:?} {depth:?}");
     };
@@ -52,8 +57,9 @@ fn an_image_cut_short_is_refused() {
 
 #[test]
 fn any_text_is_a_colour_or_an_error_that_quotes_it() {
-    let (mut sampler, pieces, mut colours) =
-        (Sampler::new(1, false), ["#", "f", "0", "a9", "red", "é", "\0", " ", "+", "rgb(", "-", "🎨"], 0);
+    let mut sampler = Sampler::new(1, false);
+    let pieces = ["#", "f", "0", "a9", "red", "é", "\0", " ", "+", "rgb(", "-", "🎨"];
+    let mut colours = 0;
     for _ in 0..20_000 {
         let text: String =
             (0..sampler.index(7)).map(|_| pieces[sampler.index(4) * sampler.index(4) + sampler.index(3)]).collect();

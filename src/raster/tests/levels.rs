@@ -23,7 +23,9 @@ fn scribble(seed: u32, level: Level) -> Bitmap {
         let turned =
             DAffine2::from_scale_angle_translation(sampler.point(2.0), sampler.between(0.0, 7.0), sampler.point(20.0));
         graphics.pen.transform = [DAffine2::IDENTITY, DAffine2::IDENTITY, turned][sampler.index(3)];
-        let (ink, position, shape) = (color(&mut sampler), sampler.point(30.0) + 20.0, sampler.any(40.0, 30.0));
+        let ink = color(&mut sampler);
+        let position = sampler.point(30.0) + 20.0;
+        let shape = sampler.any(40.0, 30.0);
         let placement =
             Placement { position, angle: sampler.index(2) as f64, scale: sampler.point(3.0), origin: None, tint: ink };
         graphics.paint(|painter| match sampler.index(5) {
@@ -41,10 +43,9 @@ fn every_level_gives_the_same_bytes() {
     let mut checksum = 0_u64;
     for seed in 0..600 {
         let expected = scribble(seed, Level::choose(Some("portable")));
-        Level::available()
-            .into_iter()
-            .skip(1)
-            .for_each(|(name, level)| assert!(scribble(seed, level) == expected, "{name} {seed}"));
+        for (name, level) in Level::available().into_iter().skip(1) {
+            assert!(scribble(seed, level) == expected, "{name} {seed}");
+        }
         checksum = checksum.rotate_left(7) ^ expected.checksum();
     }
     assert_eq!(checksum, 14_033_040_496_939_397_319, "a machine with other levels must get the same");
@@ -56,8 +57,11 @@ fn shade(seed: u32, level: Level) -> Bitmap {
     let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level);
     for _ in 0..12 {
         graphics.pen.blend = BLENDS[sampler.index(7) % 4];
-        let (inks, center) = ([color(&mut sampler), color(&mut sampler)], sampler.point(30.0) + 20.0);
-        let (shape, radius, share) = (sampler.any(40.0, 30.0), sampler.index(50), sampler.between(0.0, 1.0) as f32);
+        let inks = [color(&mut sampler), color(&mut sampler)];
+        let center = sampler.point(30.0) + 20.0;
+        let shape = sampler.any(40.0, 30.0);
+        let radius = sampler.index(50);
+        let share = sampler.between(0.0, 1.0) as f32;
         if sampler.index(6) == 0 {
             graphics.set_mask(sampler.between(0.0, 5.0), |painter| painter.shape(&shape, Color::WHITE, None));
         }
@@ -94,12 +98,14 @@ fn every_level_shades_alike() {
 fn each_blend_is_its_formula_rounded() {
     let mut sampler = Sampler::new(1, false);
     for (blend, _) in BLENDS.iter().flat_map(|&blend| [(blend, ()); 2000]) {
-        let (under, over, mut graphics) =
-            (Color(color(&mut sampler).0 | 0xff00_0000), color(&mut sampler), Graphics::new(1, 1, Level::choose(None)));
+        let under = Color(color(&mut sampler).0 | 0xff00_0000);
+        let over = color(&mut sampler);
+        let mut graphics = Graphics::new(1, 1, Level::choose(None));
         graphics.paint(|painter| painter.clear(under));
         graphics.pen.blend = blend;
         graphics.paint(|painter| painter.rect(&Aabb { min: DVec2::ZERO, max: DVec2::ONE }, over, None));
-        let ([below, ..], [above, _, _, alpha]) = (under.channels(), over.channels());
+        let [below, ..] = under.channels();
+        let [above, _, _, alpha] = over.channels();
         let expected = match blend {
             Blend::Normal => above * alpha + below * (1.0 - alpha),
             Blend::Add => (below + above * alpha).min(255.0),

@@ -75,7 +75,7 @@ impl Blob {
     }
 
     pub fn add_to(&self, footprint: &mut Footprint) {
-        for chunk in self.0.iter() {
+        for chunk in &self.0 {
             footprint.add_shared(chunk, chunk.capacity());
         }
     }

@@ -47,7 +47,8 @@ fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u32>, Strin
 }
 
 fn read_chunk(layer: Node, chunk: Node, budget: &dyn Budget) -> Result<Chunk, String> {
-    let (width, height) = (chunk.count("width"), chunk.count("height"));
+    let width = chunk.count("width");
+    let height = chunk.count("height");
     let count = width.saturating_mul(height);
     budget.reserve(count.saturating_mul(12))?;
     let not_a_tile = |cell: &dyn std::fmt::Display| format!("it is damaged: {cell} is not a tile's number");

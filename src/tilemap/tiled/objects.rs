@@ -36,10 +36,12 @@ pub struct ObjectReader<'a, 'b> {
 impl ObjectReader<'_, '_> {
     /// An object's attributes and properties, over those of its template.
     fn with_template(&mut self, object: Node, map: &Rc<Document>) -> Result<(Value, Table), String> {
-        let (mut attributes, mut fields) = (Table::new(), Table::new());
+        let mut attributes = Table::new();
+        let mut fields = Table::new();
         if !object.text("template").is_empty() {
             let template = self.sources.document(&map.resolve(object.text("template")), "template")?;
-            let (model, tileset) = (template.root().get("object"), template.root().get("tileset"));
+            let model = template.root().get("object");
+            let tileset = template.root().get("tileset");
             attributes = model.0.as_object().cloned().unwrap_or_default();
             fields = self.sources.classes.properties(model, "", &template);
             let cell = model.count("gid") as u32;
@@ -67,7 +69,8 @@ impl ObjectReader<'_, '_> {
         let frame = DVec2::select(given.cmpeq(DVec2::ZERO), natural, given);
         let tileset = self.tilesets.tileset_of(id, self.sources)?;
         let area: Aabb = tileset.fit(natural, frame).0.moved(-frame * tileset.anchor);
-        let (origin, angle) = (object.point("x", "y") + offset, object.number("rotation").to_radians());
+        let origin = object.point("x", "y") + offset;
+        let angle = object.number("rotation").to_radians();
         let picture = TileObject {
             value: cell & (FLIP_BITS | ID_BITS),
             corners: area.corners().map(|corner| origin + from_angle(angle).rotate(corner)),

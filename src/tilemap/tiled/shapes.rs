@@ -28,7 +28,9 @@ pub fn shapes(object: Node, offset: DVec2, scale: DVec2) -> Vec<Shape> {
     let place = |local: DVec2| origin + from_angle(angle).rotate(local);
     let polygon = |points: Vec<DVec2>| Shape::polygon(Rc::new(Outline::new(points)), origin, angle);
     let points = |key| object.list(key).map(|point| point.point("x", "y") * scale).collect::<Vec<_>>();
-    let (corners, path, radii) = (points("polygon"), points("polyline"), size / 2.0);
+    let corners = points("polygon");
+    let path = points("polyline");
+    let radii = size / 2.0;
     if path.len() > 1 {
         return path
             .windows(2)
