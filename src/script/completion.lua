@@ -16,7 +16,8 @@ function completion.names(text)
   for key in string.gmatch(chain, "[%w_]+") do
     owner = hints.field_of(owner, tonumber(key) or key)
   end
-  local names, is_listed = {}, {}
+  local names = {}
+  local is_listed = {}
   for _, source in ipairs(hints.tables_behind(owner)) do
     for name in next, source do
       local is_name = type(name) == "string" and string.find(name, "^[%a_][%w_]*$")

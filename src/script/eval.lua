@@ -13,7 +13,8 @@ local runs = require "script.support.runs"
 ---@param b function
 ---@return boolean
 local function is_same_module(a, b)
-  local value, other = select(2, debug.getupvalue(a, 1)), select(2, debug.getupvalue(b, 1))
+  local value = select(2, debug.getupvalue(a, 1))
+  local other = select(2, debug.getupvalue(b, 1))
   return rawequal(value, other) and heap.IS_REFERENCE[type(value)]
 end
 
@@ -79,7 +80,8 @@ local eval = { scope = scope }
 -- Every name in the scope, with its value.
 ---@return table
 function eval.variables()
-  local run, variables = runs.current, {}
+  local run = runs.current
+  local variables = {}
   for name, value in next, run.env do
     variables[name] = value
   end

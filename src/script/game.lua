@@ -38,7 +38,8 @@ end
 ---@return number update_seconds
 ---@return number draw_seconds
 local function play_frame()
-  local start, dt = clock(), native.dt()
+  local start = clock()
+  local dt = native.dt()
   timers.step(dt)
   guard.call("update", dt)
   local updated = clock()

@@ -77,7 +77,8 @@ function globals.new_run()
   random.modules[library.rng] = true
 
   -- The other names stay free for the game's own modules, such as an input.lua.
-  local env, loaded = copy(standard.globals, {}), { carom = library.carom }
+  local env = copy(standard.globals, {})
+  local loaded = { carom = library.carom }
   for name in next, standard.libraries do
     loaded[name] = library[name]
   end

@@ -33,9 +33,13 @@ end
 ---@return table<table, string>
 local function routes_to(wanted, count)
   local root = eval.variables()
-  local queue, owners, keys, routes = { root }, { [root] = root }, {}, {}
+  local queue = { root }
+  local owners = { [root] = root }
+  local keys = {}
+  local routes = {}
   local function route_of(node)
-    local owner, key = owners[node], keys[node]
+    local owner = owners[node]
+    local key = keys[node]
     if rawequal(owner, root) then return key end
     return route_of(owner) .. string.format(type(key) == "number" and "[%.17g]" or ".%s", key)
   end
@@ -45,7 +49,9 @@ local function routes_to(wanted, count)
     for key, value in next, node do
       local is_new = type(value) == "table" and not owners[value]
       if is_new and (type(key) == "number" and index > 1 or type(key) == "string" and key:find "^[%a_][%w_]*$") then
-        owners[value], keys[value], queue[#queue + 1] = node, key, value
+        owners[value] = node
+        keys[value] = key
+        queue[#queue + 1] = value
         if wanted[value] then routes[value], count = route_of(value), count - 1 end
       end
     end
@@ -71,7 +77,9 @@ end
 ---@return boolean is_found
 ---@return string? route
 function picking.pick(number, x, y)
-  local under, areas, spot = {}, {}, { x = x, y = y, r = REACH }
+  local under = {}
+  local areas = {}
+  local spot = { x = x, y = y, r = REACH }
   local seen = sightings.seen
   local list = seen and seen.list or {}
   -- The click itself is no shape of the game's.
@@ -113,7 +121,8 @@ end
 
 function picking.extend_trails()
   for _, shape in ipairs(sightings.seen and sightings.seen.list or {}) do
-    local bounds, trail = bounds_of(shape), trails[shape] or {}
+    local bounds = bounds_of(shape)
+    local trail = trails[shape] or {}
     if bounds then
       trails[shape] = trail
       trail[#trail + 1] = (bounds.left + bounds.right) / 2

@@ -59,7 +59,8 @@ end
 ---@param text string
 ---@return (number|string)[]
 local function track(text)
-  local values, results = {}, table.pack(compiled[text]())
+  local values = {}
+  local results = table.pack(compiled[text]())
   for index = 1, results.n do
     add_tracked(values, results[index])
   end
@@ -72,7 +73,11 @@ end
 ---@param ... string
 ---@return integer, boolean, (number|string)[]?, table<integer, string>?
 function questions.answer(...)
-  local texts, failed, is_reached, tracked, problems = { ... }, 0, false, nil, nil
+  local texts = { ... }
+  local failed = 0
+  local is_reached = false
+  local tracked = nil
+  local problems = nil
   for index, text in ipairs(texts) do
     local is_so, problem
     if index < #texts - 1 then
@@ -83,7 +88,8 @@ function questions.answer(...)
     elseif text ~= "" then
       is_so, tracked = pcall(track, text)
       if not is_so then
-        problem, tracked = tostring(tracked), nil
+        problem = tostring(tracked)
+        tracked = nil
       end
     end
     if problem then

@@ -39,8 +39,10 @@ local TOO_LARGE = "the top level makes too much data to reload; build it in init
 -- A module that was first required during play may read globals that `init` made, so it is lent the live ones.
 ---@param reload Reload
 local function require_late_modules(reload)
-  local live, fresh = reload.live, reload.fresh
-  local metatable, declared = debug.getmetatable(fresh.env), assert(live.base).copies[live.env]
+  local live = reload.live
+  local fresh = reload.fresh
+  local metatable = debug.getmetatable(fresh.env)
+  local declared = assert(live.base).copies[live.env]
   debug.setmetatable(fresh.env, {
     __index = function(_, name)
       local value = rawget(live.env, name)

@@ -12,7 +12,8 @@ for kind, built_in in next, (require "testing.assertions") do
   end
 end
 
-local formatters, parameters = {}, { TableFormatLevel = 3 }
+local formatters = {}
+local parameters = { TableFormatLevel = 3 }
 
 ---@param value any
 ---@return string
@@ -120,7 +121,9 @@ end
 -- Reverting it takes back the spies, formatters and parameters that have been added since.
 ---@return { revert: fun() }
 function luassert.snapshot()
-  local revert_spies, old_formatters, old_parameters = spies.mark(), formatters, parameters
+  local revert_spies = spies.mark()
+  local old_formatters = formatters
+  local old_parameters = parameters
   formatters = { unpack(formatters) }
   parameters = setmetatable({}, { __index = parameters })
   local function revert()

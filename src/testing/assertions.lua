@@ -4,7 +4,8 @@ local check = require "script.support.check"
 local spies = require "testing.spy"
 local values = require "testing.values"
 
-local show, format = values.show, string.format
+local show = values.show
+local format = string.format
 
 local built_in = { assertion = {}, modifier = {} }
 
@@ -160,7 +161,8 @@ local COUNTS = {
 }
 for word, test in next, COUNTS do
   define(word, word == "called" and 0 or 1, 2, function(name, state, count)
-    local calls, phrase = #spy_of(name, state).calls, string.gsub(word, "_", " ")
+    local calls = #spy_of(name, state).calls
+    local phrase = string.gsub(word, "_", " ")
     local holds = count == nil and calls > 0 or count ~= nil and test(calls, check.size(name, 1, count))
     return holds,
       function() return count and format("%s %d times", phrase, count) or phrase, format("called %d times", calls) end
@@ -169,7 +171,9 @@ end
 
 for word, log in next, { called_with = "calls", returned_with = "returnvals" } do
   define(word, 0, math.huge, function(name, state, ...)
-    local expected, seen, holds = table.pack(...), {}, false
+    local expected = table.pack(...)
+    local seen = {}
+    local holds = false
     for i, call in ipairs(spy_of(name, state)[log]) do
       holds = holds or spies.fits(expected, call)
       seen[i] = { unpack(call.vals, 1, call.vals.n) }

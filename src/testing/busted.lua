@@ -72,7 +72,8 @@ function busted.configure(run)
   if not native.read_file(file) then return end
   local tasks = modules.dofile(file)
   local function setting(name) return (tasks.default or {})[name] or (tasks._all or {})[name] end
-  local package, helper = run.library.package, setting "helper"
+  local package = run.library.package
+  local helper = setting "helper"
   if setting "lpath" then package.path = package.path .. ";" .. setting "lpath" end
   if helper then (string.find(helper, "%.lua$") and modules.dofile or run.env.require)(helper) end
 end

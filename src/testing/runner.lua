@@ -143,7 +143,8 @@ end
 ---@return Fault?
 local function run_after_each(block)
   if not block then return nil end
-  local own, outer = attempt_each(block.hooks.after_each), run_after_each(block.parent)
+  local own = attempt_each(block.hooks.after_each)
+  local outer = run_after_each(block.parent)
   return own or outer
 end
 
@@ -152,12 +153,14 @@ end
 ---@param body function?
 local function run_test(block, name, body)
   if not body then return sims.tools.report(name, nil, true, 0) end
-  local start, test = native.clock(), { is_pending = false, cleanups = {} }
+  local start = native.clock()
+  local test = { is_pending = false, cleanups = {} }
   open_test = test
   sims.tools.begin(name)
   local fault = run_before_each(block) or attempt(body)
   open_test = nil
-  local cleanup_fault, hook_fault = attempt_each(test.cleanups), run_after_each(block)
+  local cleanup_fault = attempt_each(test.cleanups)
+  local hook_fault = run_after_each(block)
   fault = not test.is_pending and fault or cleanup_fault or hook_fault
   sims.tools.report(name, fault, test.is_pending, native.clock() - start)
 end
@@ -185,7 +188,8 @@ end
 ---@param body function
 ---@param depth integer
 local function run_block(parent, name, body, depth)
-  local block, filter = { name = name, parent = parent, entries = {}, hooks = {} }, sims.tools.filter
+  local block = { name = name, parent = parent, entries = {}, hooks = {} }
+  local filter = sims.tools.filter
   for _, hook in ipairs(HOOKS) do
     block.hooks[hook] = {}
   end
@@ -199,7 +203,8 @@ local function run_block(parent, name, body, depth)
   if fault then sims.tools.report(prefix .. "setup", fault, false, 0) end
   for _, entry in ipairs(fault and {} or block.entries) do
     if entry.kind == "insulated block" then
-      local restore_globals, restore_modules = restorer_of(runs.current.env), restorer_of(runs.current.loaded)
+      local restore_globals = restorer_of(runs.current.env)
+      local restore_modules = restorer_of(runs.current.loaded)
       run_block(block, prefix .. entry.name, entry.body, depth + 1)
       restore_globals()
       restore_modules()

@@ -1,7 +1,9 @@
 -- `say`, the table of messages that a registered assertion names its own by.
 
 local say = {}
-local texts, namespace, fallback = { en = {} }, "en", "en"
+local texts = { en = {} }
+local namespace = "en"
+local fallback = "en"
 
 ---@param name string
 function say.set_namespace(_, name)
@@ -23,7 +25,8 @@ function say.set(_, key, text) texts[namespace][key] = text end
 ---@param arguments table?
 ---@return string?
 local function message(_, key, arguments)
-  local text, index = texts[namespace][key] or texts[fallback][key], 0
+  local text = texts[namespace][key] or texts[fallback][key]
+  local index = 0
   local function next_argument(letter)
     if letter == "%" then return letter end
     index = index + 1

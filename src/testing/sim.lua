@@ -20,7 +20,8 @@ local kind = objects.kind("game", Game, false)
 
 -- Lua's collector does not see how large a game is.
 local GAMES_BETWEEN_COLLECTIONS = 16
-local MOST_FRAMES, DEFAULT_LIMIT = 1e12, 10000
+local MOST_FRAMES = 1e12
+local DEFAULT_LIMIT = 10000
 local started = 0
 
 ---@param name string
@@ -88,7 +89,8 @@ end
 function sim.explore(path, options)
   local name = "sim.explore"
   check.type(name, 1, path, "string")
-  local given, checks = check.options(name, 2, options, check.names "frames seed check goal track"), {}
+  local given = check.options(name, 2, options, check.names "frames seed check goal track")
+  local checks = {}
   for index, text in ipairs(type(given.check) == "table" and given.check or { given.check }) do
     checks[index] = check.type(name, 'option "check"', text, "string")
   end
@@ -140,7 +142,8 @@ end
 ---@param limit integer?
 ---@return integer
 function Game:step_until(expression, limit)
-  local name, frames = "game:step_until", 0
+  local name = "game:step_until"
+  local frames = 0
   objects.self(name, self, kind)
   local code = "not not (" .. check.type(name, 1, expression, "string") .. "\n)"
   limit = check.optional(check.whole, name, 2, limit, DEFAULT_LIMIT, 0, MOST_FRAMES)

@@ -3,9 +3,11 @@
 local check = require "script.support.check"
 local values = require "testing.values"
 
-local spy, mock = {}, {}
+local spy = {}
+local mock = {}
 -- Every spy that is still in use, with its place in the order of making.
-local made, count = setmetatable({}, { __mode = "k" }), 0
+local made = setmetatable({}, { __mode = "k" })
+local count = 0
 local methods = {}
 local metatable = { __index = methods }
 
@@ -32,7 +34,8 @@ end
 ---@param ... any
 ---@return Call
 local function record(...)
-  local refs, copies = table.pack(...), {}
+  local refs = table.pack(...)
+  local copies = {}
   local vals = deep_copy(refs, copies)
   for original, copy in next, copies do
     -- Last, so that no `__newindex` sees the copying.
@@ -135,7 +138,8 @@ end
 local function new_stub(owner, key, ...)
   local stub = owner == nil and key == nil and spy.new() or install("stub", owner, key)
   if owner == nil then stub.original = nil end
-  local default, cases = stub.callback, {}
+  local default = stub.callback
+  local cases = {}
   function stub.callback(...)
     local call = cases[1] and record(...)
     for _, case in ipairs(cases) do

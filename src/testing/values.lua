@@ -5,7 +5,9 @@ local ordered = require "script.support.ordered"
 
 local values = {}
 
-local MAX_DEPTH, MAX_ITEMS, MAX_TEXT = 4, 24, 2000
+local MAX_DEPTH = 4
+local MAX_ITEMS = 24
+local MAX_TEXT = 2000
 
 ---@param key any
 ---@return string?
@@ -153,7 +155,8 @@ function values.repeated(list, is_deep)
   local keys = ordered.keys(list)
   for index, key in ipairs(keys) do
     for earlier = 1, index - 1 do
-      local a, b = list[keys[earlier]], list[key]
+      local a = list[keys[earlier]]
+      local b = list[key]
       if a == b or is_deep == true and not values.difference(a, b) then return true, a end
     end
   end

@@ -45,7 +45,9 @@ end
 ---@param text string Such as "is_not_same".
 ---@return Phrase
 local function parse(kind, text)
-  local tokens, phrase, first = {}, { modifiers = {} }, 1
+  local tokens = {}
+  local phrase = { modifiers = {} }
+  local first = 1
   for token in string.gmatch(text, "[^_]+") do
     tokens[#tokens + 1] = token
   end
@@ -84,7 +86,8 @@ function words.chain(kind, name, finish, state, text)
     if phrase.unknown then
       check.fail(name, "no such " .. kind .. check.suggestion(phrase.unknown, known[kind]))
     end
-    local said, goes_on = {}, false
+    local said = {}
+    local goes_on = false
     for key, value in next, state do
       said[key] = value
     end

@@ -20,7 +20,8 @@ local kind = objects.kind("animation", Animation, true, { frames = "values" })
 -- Sixty steps of 1/60 do not quite add up to a second.
 local SLACK = 1e-7
 local MOST_FRAMES = 10000
-local OPTIONS, MODES = check.names "frames fps tags", { once = true, loop = false }
+local OPTIONS = check.names "frames fps tags"
+local MODES = { once = true, loop = false }
 
 -- One playing of a tag: its frames by number, the time at which each ends, and the frame that stays afterwards.
 ---@alias Sequence { frames: integer[], ends: number[], last: integer }
@@ -30,7 +31,8 @@ local OPTIONS, MODES = check.names "frames fps tags", { once = true, loop = fals
 ---@param per_second number How many of the durations' units make a second.
 ---@return Sequence
 local function sequence_of(frames, durations, per_second)
-  local ends, sum = {}, 0
+  local ends = {}
+  local sum = 0
   for i, frame in ipairs(frames) do
     sum = sum + durations[frame]
     ends[i] = sum / per_second
@@ -69,7 +71,10 @@ end
 ---@return Animation
 local function from_images(name, options)
   check.options(name, 1, options, OPTIONS)
-  local given, frames, durations, tags = options.frames, {}, {}, {}
+  local given = options.frames
+  local frames = {}
+  local durations = {}
+  local tags = {}
   local count = check.whole(name, "the number of frames", check.list(name, 'option "frames"', given), 1, MOST_FRAMES)
   for i = 1, count do
     frames[i] = given[i]
@@ -77,7 +82,8 @@ local function from_images(name, options)
     objects.check(name, "frame " .. i, frames[i], images.kind)
   end
   local fps = check.optional(check.within, name, 'option "fps"', options.fps, 10, 0.001, 1e6)
-  local ranges, recipe = check.optional(check.type, name, 'option "tags"', options.tags, {}, "table"), { fps }
+  local ranges = check.optional(check.type, name, 'option "tags"', options.tags, {}, "table")
+  local recipe = { fps }
   for _, tag in ipairs(ordered.keys(ranges)) do
     local arg = "the tag " .. check.shown(check.type(name, "a tag's name", tag, "string"))
     local range = check.type(name, arg, ranges[tag], "table")
@@ -142,7 +148,8 @@ function Animation:frame(seconds, tag, mode)
   local sequence = tag == nil and state.all or look_up(name, 2, "tag", tag, state.tags)
   local ends = sequence.ends
   if not check.optional(check.choice, name, 3, mode, false, MODES) then time = time % ends[#ends] end
-  local low, high = 1, #ends
+  local low = 1
+  local high = #ends
   while low < high do
     local middle = math.floor((low + high) / 2)
     if time < ends[middle] then

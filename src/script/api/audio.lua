@@ -4,7 +4,8 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 
-local optional, within = check.optional, check.within
+local optional = check.optional
+local within = check.within
 
 local audio = {}
 
@@ -29,7 +30,8 @@ local PLAY_OPTIONS = check.names "volume pitch pan loop"
 local MUSIC_OPTIONS = check.names "volume pitch pan loop fade"
 local TONE_OPTIONS = check.names "wave freq slide length attack decay volume"
 local WAVES = native.ToneWave
-local ONCE, LOOPED = { volume = 1, pitch = 1, pan = 0, loop = false }, { volume = 1, pitch = 1, pan = 0, loop = true }
+local ONCE = { volume = 1, pitch = 1, pan = 0, loop = false }
+local LOOPED = { volume = 1, pitch = 1, pan = 0, loop = true }
 local LOUDEST = 100
 
 ---@param name string

@@ -10,7 +10,10 @@ local tiles = require "script.api.tiles"
 local vectors = require "script.support.vectors"
 
 local states = objects.states
-local BodyState, Motion, Contact, ends = native.BodyState, native.Motion, native.Contact, native.Ends.new()
+local BodyState = native.BodyState
+local Motion = native.Motion
+local Contact = native.Contact
+local ends = native.Ends.new()
 
 -- Ground is a map's tiles, and has the `selection` and `version` that its colliders were made from.
 ---@alias Body { id: number, material: native.Material, is_ground: boolean, selection: State?, version: integer? }
@@ -52,21 +55,29 @@ end
 function bodies.put_state(buffer, name, arg, shape, id)
   shapes.put(buffer, name, arg, nil, shape)
   local angle = has_own_angle(shape) and motion_field(name, shape, "angle") or 0
-  local vx, vy, spin =
-    motion_field(name, shape, "vx"), motion_field(name, shape, "vy"), motion_field(name, shape, "spin")
+  local vx = motion_field(name, shape, "vx")
+  local vy = motion_field(name, shape, "vy")
+  local spin = motion_field(name, shape, "spin")
   local numbers, last = buffers.extend(buffer, BodyState.size)
   numbers[last + BodyState.id] = id
   numbers[last + BodyState.angle] = angle
-  numbers[last + BodyState.vx], numbers[last + BodyState.vy] = vx, vy
+  numbers[last + BodyState.vx] = vx
+  numbers[last + BodyState.vy] = vy
   numbers[last + BodyState.spin] = spin
 end
 
 ---@param shape table
 ---@param turn number
 local function turn_ends(shape, turn)
-  ends.x1, ends.y1, ends.x2, ends.y2 = shape.x1, shape.y1, shape.x2, shape.y2
+  ends.x1 = shape.x1
+  ends.y1 = shape.y1
+  ends.x2 = shape.x2
+  ends.y2 = shape.y2
   native.turn_ends(ends, turn)
-  shape.x1, shape.y1, shape.x2, shape.y2 = ends.x1, ends.y1, ends.x2, ends.y2
+  shape.x1 = ends.x1
+  shape.y1 = ends.y1
+  shape.x2 = ends.x2
+  shape.y2 = ends.y2
 end
 
 ---@param state State
@@ -75,14 +86,16 @@ end
 function bodies.write_back(state, buffer, count)
   local numbers = buffers.take_results(buffer, count)
   for at = 0, count - Motion.size, Motion.size do
-    local shape, turn = state.shapes[numbers[at + Motion.id]], numbers[at + Motion.turn]
+    local shape = state.shapes[numbers[at + Motion.id]]
+    local turn = numbers[at + Motion.turn]
     shapes.shift(shape, numbers[at + Motion.x], numbers[at + Motion.y])
     if has_own_angle(shape) then
       shape.angle = (type(shape.angle) == "number" and shape.angle or 0) + turn
     elseif turn ~= 0 and shapes.has_ends(shape) then
       turn_ends(shape, turn)
     end
-    shape.vx, shape.vy = numbers[at + Motion.vx], numbers[at + Motion.vy]
+    shape.vx = numbers[at + Motion.vx]
+    shape.vy = numbers[at + Motion.vy]
     shape.spin = numbers[at + Motion.spin]
   end
 end
@@ -161,7 +174,9 @@ end
 ---@return Contact[]
 function bodies.contacts_of(state)
   if state.contacts then return state.contacts end
-  local buffer, contacts, count = buffers.borrow(), {}, native.begun_contacts("world:contacts", state.id)
+  local buffer = buffers.borrow()
+  local contacts = {}
+  local count = native.begun_contacts("world:contacts", state.id)
   local numbers = buffers.take_results(buffer, count)
   for at = 0, count - Contact.size, Contact.size do
     contacts[#contacts + 1] = {

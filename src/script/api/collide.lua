@@ -9,11 +9,21 @@ local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 local vectors = require "script.support.vectors"
 
-local type, seal, release = type, buffers.seal, buffers.release
-local read, query, new2, POLYGON = shapes.read, targets.query, vectors.new2, shapes.POLYGON
-local filter_of, best, every = hits.filter, hits.best, hits.every
-local Hit, Point = native.Hit, native.Point
-local search, area, crossing = native.Search.new(), native.Area.new(), native.Crossing.new()
+local type = type
+local seal = buffers.seal
+local release = buffers.release
+local read = shapes.read
+local query = targets.query
+local new2 = vectors.new2
+local POLYGON = shapes.POLYGON
+local filter_of = hits.filter
+local best = hits.best
+local every = hits.every
+local Hit = native.Hit
+local Point = native.Point
+local search = native.Search.new()
+local area = native.Area.new()
+local crossing = native.Crossing.new()
 
 local collide = {}
 
@@ -102,7 +112,8 @@ end
 ---@param others any[]
 ---@return any[]
 local function without(list, others)
-  local is_listed, rest = {}, {}
+  local is_listed = {}
+  local rest = {}
   for _, item in ipairs(others) do
     is_listed[item] = true
   end
@@ -125,7 +136,8 @@ function Tracker:update(shape, target, filter)
   if debug.getmetatable(self) ~= tracker_metatable then
     check.fail("tracker:update", "must be called on a tracker with a colon, not on " .. check.shown(self))
   end
-  local now, before = hits.overlapping("tracker:update", shape, target, filter), rawget(self, "inside") or {}
+  local now = hits.overlapping("tracker:update", shape, target, filter)
+  local before = rawget(self, "inside") or {}
   rawset(self, "inside", now)
   return without(now, before), without(before, now)
 end
@@ -141,7 +153,8 @@ local CANDIDATES = 8
 ---@param filter any
 ---@return Hit?
 local function nearest(name, shape, target, filter)
-  local searched, is_refused = -1, {}
+  local searched = -1
+  local is_refused = {}
   local function counts(item)
     is_refused[item] = is_refused[item] or not filter(item)
     return not is_refused[item]
@@ -192,7 +205,8 @@ end
 ---@param b Shape
 ---@return Rect?
 function collide.overlap_rect(a, b)
-  local name, buffer = "collide.overlap_rect", buffers.borrow()
+  local name = "collide.overlap_rect"
+  local buffer = buffers.borrow()
   shapes.put_area(buffer, name, 1, a)
   shapes.put_area(buffer, name, 2, b)
   local is_shared = native.overlap_rect(name, area, seal(buffer))
@@ -206,7 +220,8 @@ end
 ---@return Vec2? point
 ---@return number? t
 function collide.intersection(a, b)
-  local name, buffer = "collide.intersection", buffers.borrow()
+  local name = "collide.intersection"
+  local buffer = buffers.borrow()
   if shapes.put(buffer, name, 1, nil, a) ~= shapes.CAPSULE then
     shapes.refuse(name, 1, nil, "must be a segment, with x1, y1, x2 and y2")
   end
@@ -272,7 +287,8 @@ end
 ---@param filter Filter?
 ---@return boolean
 function collide.sees(from, to, target, filter)
-  local name, buffer = "collide.sees", buffers.borrow()
+  local name = "collide.sees"
+  local buffer = buffers.borrow()
   shapes.put(buffer, name, 1, nil, from)
   shapes.put(buffer, name, 2, nil, to)
   targets.put(buffer, name, 3, target, from, to)
@@ -293,7 +309,9 @@ local FARTHEST_SIGHT = 1e7
 ---@param filter Filter?
 ---@return { vertices: Vec2[] }
 function collide.view(eye, facing, half_angle, range, target, filter)
-  local name, buffer, vertices = "collide.view", buffers.borrow(), {}
+  local name = "collide.view"
+  local buffer = buffers.borrow()
+  local vertices = {}
   local bounds = shapes.measure(name, 1, eye)
   local x, y = bounds.center_x, bounds.center_y
   local fx, fy = vectors.read_facing(name, 2, facing)

@@ -8,10 +8,16 @@ local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
 local vectors = require "script.support.vectors"
 
-local push, seal = buffers.push, buffers.seal
+local push = buffers.push
+local seal = buffers.seal
 
-local Solid, Hit3, KINDS = native.Solid, native.Hit3, native.SolidKind
-local VOLUME, TRIANGLE, QUAD, MESH = KINDS.volume, KINDS.triangle, KINDS.quad, KINDS.mesh
+local Solid = native.Solid
+local Hit3 = native.Hit3
+local KINDS = native.SolidKind
+local VOLUME = KINDS.volume
+local TRIANGLE = KINDS.triangle
+local QUAD = KINDS.quad
+local MESH = KINDS.mesh
 local ZERO = { x = 0, y = 0, z = 0 }
 
 local collide3 = {}
@@ -45,7 +51,9 @@ end
 ---@param t table
 ---@return integer?
 local function put_solid(buffer, name, arg, t)
-  local start, kind, of = buffer.count, VOLUME, " of argument " .. arg
+  local start = buffer.count
+  local kind = VOLUME
+  local of = " of argument " .. arg
   if not (t.mesh or t.vertices or t.min or t.max or t.x or t.y or t.z) then return nil end
   push(buffer, 0)
   if t.mesh then
@@ -110,7 +118,8 @@ end
 ---@param only_volumes boolean
 ---@return Buffer buffer, any[] items
 local function query(name, first, arg, target, only_volumes)
-  local buffer, walk = buffers.borrow(), { skip = first, only_volumes = only_volumes, items = {} }
+  local buffer = buffers.borrow()
+  local walk = { skip = first, only_volumes = only_volumes, items = {} }
   local kind = type(first) == "table" and put_solid(buffer, name, 1, first)
   if not kind or only_volumes and kind ~= VOLUME then check.wrong(name, 1, "a point, a sphere or a box", first) end
   put_target(buffer, name, arg, target, walk, 0)
@@ -127,7 +136,8 @@ local function meets(name, solid, target, filter, edges_count)
   local buffer, items = query(name, solid, 2, target, true)
   filter = hits.filter(name, 3, filter)
   local count = native.volumes_meeting(name, seal(buffer), edges_count)
-  local numbers, is_met = buffers.take_results(buffer, count), false
+  local numbers = buffers.take_results(buffer, count)
+  local is_met = false
   for i = 1, count do
     is_met = is_met or not filter or filter(items[numbers[i]]) and true or false
   end
@@ -161,15 +171,18 @@ end
 ---@param filter Filter?
 ---@return Hit3?
 function collide3.raycast(origin, direction, target, range, filter)
-  local name, hit = "collide3.raycast", nil
+  local name = "collide3.raycast"
+  local hit = nil
   local x, y, z = vectors.read3(name, 2, direction)
   local buffer, items = query(name, origin, 3, target, false)
   range = check.distance_limit(name, 4, range)
   filter = hits.filter(name, 5, filter)
   local count = native.raycast3(name, seal(buffer), x, y, z, range)
-  local numbers, length = buffers.take_results(buffer, count), range < math.huge and range or native.length(x, y, z)
+  local numbers = buffers.take_results(buffer, count)
+  local length = range < math.huge and range or native.length(x, y, z)
   for at = 0, count - Hit3.size, Hit3.size do
-    local item, distance = items[numbers[at + Hit3.index]], numbers[at + Hit3.distance]
+    local item = items[numbers[at + Hit3.index]]
+    local distance = numbers[at + Hit3.distance]
     if not filter or filter(item) then
       local point = vectors.new3(numbers[at + Hit3.x], numbers[at + Hit3.y], numbers[at + Hit3.z])
       local normal = vectors.new3(numbers[at + Hit3.normal_x], numbers[at + Hit3.normal_y], numbers[at + Hit3.normal_z])
@@ -187,7 +200,8 @@ end
 ---@param indices integer[]?
 ---@return Mesh
 function collide3.mesh(vertices, indices)
-  local name, buffer = "collide3.mesh", buffers.borrow()
+  local name = "collide3.mesh"
+  local buffer = buffers.borrow()
   local available = check.list(name, 1, vertices)
   local count = indices == nil and available or check.list(name, 2, indices)
   if count % 3 ~= 0 then check.fail(name, string.format("%s corners do not make whole triangles", count)) end

@@ -4,14 +4,19 @@ local check = require "script.support.check"
 local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 
-local type, floor, number, optional = type, math.floor, check.number, check.optional
+local type = type
+local floor = math.floor
+local number = check.number
+local optional = check.optional
 local channels = native.Channels.new()
 
 local gfx = {}
 local color = { globals = { gfx = gfx } }
 
-local WHITE, MAX_REMEMBERED = 0xffffff, 4096
-local parsed, parsed_count = {}, 0
+local WHITE = 0xffffff
+local MAX_REMEMBERED = 4096
+local parsed = {}
+local parsed_count = 0
 
 ---@param name string
 ---@param arg Argument

@@ -41,7 +41,9 @@ local function inspect(value, depth, indent, seen)
   if next(value) == nil then return "{}" end
   if depth <= 0 then return "{...}" end
   seen[value] = "open"
-  local parts, inner, length = {}, indent .. "  ", 0
+  local parts = {}
+  local inner = indent .. "  "
+  local length = 0
   while rawget(value, length + 1) ~= nil do
     length = length + 1
     parts[length] = inspect(rawget(value, length), depth - 1, inner, seen)
@@ -95,7 +97,8 @@ end
 ---@param value any
 ---@return string
 function carom.to_json(value)
-  local path, is_open = {}, {}
+  local path = {}
+  local is_open = {}
 
   local function refuse(depth, problem)
     check.fail("carom.to_json", data.path_text("value", path, depth) .. " " .. problem)
@@ -110,7 +113,9 @@ function carom.to_json(value)
     if is_open[item] then refuse(depth, "is a table that contains itself") end
     if depth >= native.max_depth then refuse(depth, format("is nested past the limit of %d (--max-depth)", depth)) end
     is_open[item] = true
-    local keys, parts, names = ordered.keys(item), {}, {}
+    local keys = ordered.keys(item)
+    local parts = {}
+    local names = {}
     local length = list_length(keys)
     for index = 1, length or #keys do
       local key = length and index or keys[index]

@@ -8,7 +8,9 @@ local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local targets = require "script.support.targets"
 
-local number, size, optional = check.number, check.size, check.optional
+local number = check.number
+local size = check.size
+local optional = check.optional
 
 local gfx = {}
 
@@ -21,7 +23,10 @@ local gfx = {}
 ---@param bottom Color
 function gfx.gradient(x, y, w, h, top, bottom)
   local name = "gfx.gradient"
-  x, y, w, h = number(name, 1, x), number(name, 2, y), size(name, 3, w), size(name, 4, h)
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  w = size(name, 3, w)
+  h = size(name, 4, h)
   native.gradient(x, y, w, h, color.read(name, 5, top), color.read(name, 6, bottom))
 end
 
@@ -45,7 +50,10 @@ end
 function gfx.panel(image, x, y, w, h, border)
   local name = "gfx.panel"
   local state = objects.check(name, 1, image, image_kind)
-  x, y, w, h = number(name, 2, x), number(name, 3, y), size(name, 4, w), size(name, 5, h)
+  x = number(name, 2, x)
+  y = number(name, 3, y)
+  w = size(name, 4, w)
+  h = size(name, 5, h)
   local widest = math.floor((math.min(state.fields.w, state.fields.h) - 1) / 2)
   native.panel(name, state.id, x, y, w, h, check.whole(name, 6, border, 0, widest))
 end
@@ -56,13 +64,16 @@ end
 ---@param margin number?
 function gfx.mask(target, margin)
   if target == nil and margin == nil then return native.lift_mask() end
-  local name, buffer = "gfx.mask", buffers.borrow()
+  local name = "gfx.mask"
+  local buffer = buffers.borrow()
   targets.put(buffer, name, 1, target)
   native.mask(name, buffers.seal(buffer), optional(size, name, 2, margin, 0))
   buffers.release(buffer)
 end
 
-local FARTHEST, STRONGEST, MOST_COLORS = 1e6, 100, 256
+local FARTHEST = 1e6
+local STRONGEST = 100
+local MOST_COLORS = 256
 
 -- Each effect's options in the order of its native call, with their defaults and ranges.
 ---@type table<string, [string, number, number, number][]>
@@ -89,7 +100,8 @@ local DEFAULT_COLORS = { 0x14182e, 0x3f5468, 0x8fae8b, 0xf1f0c8 }
 ---@param colors any
 ---@return Numbers
 local function read_colors(name, colors)
-  local arg, inks = 'option "colors"', {}
+  local arg = 'option "colors"'
+  local inks = {}
   local count = check.list(name, arg, colors)
   if not (count >= 1 and count <= MOST_COLORS) then
     check.fail(name, string.format("%s must have from 1 to %d colours, not %s", arg, MOST_COLORS, count))
@@ -116,7 +128,8 @@ end
 ---@param effect "blur"|"bloom"|"vignette"|"scanlines"|"pixelate"|"fringe"|"grade"|"palette"
 ---@param options EffectOptions?
 function gfx.effect(effect, options)
-  local name, values = "gfx.effect", {}
+  local name = "gfx.effect"
+  local values = {}
   local wanted = check.choice(name, 1, effect, EFFECTS)
   local given = check.options(name, 2, options, OPTIONS[effect])
   if effect == "palette" then values[1] = read_colors(name, given.colors == nil and DEFAULT_COLORS or given.colors) end

@@ -8,8 +8,11 @@ local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 local vectors = require "script.support.vectors"
 
-local out, ink_of = native.Vector.new(), color.read
-local number, size, optional = check.number, check.size, check.optional
+local out = native.Vector.new()
+local ink_of = color.read
+local number = check.number
+local size = check.size
+local optional = check.optional
 
 local NONE = native.NONE
 
@@ -75,7 +78,10 @@ end
 ---@param width number?
 function gfx.line(x1, y1, x2, y2, colour, width)
   local name = "gfx.line"
-  x1, y1, x2, y2 = number(name, 1, x1), number(name, 2, y1), number(name, 3, x2), number(name, 4, y2)
+  x1 = number(name, 1, x1)
+  y1 = number(name, 2, y1)
+  x2 = number(name, 3, x2)
+  y2 = number(name, 4, y2)
   native.line(x1, y1, x2, y2, ink_of(name, 5, colour), optional(size, name, 6, width, 1))
 end
 
@@ -88,7 +94,10 @@ end
 ---@param width number?
 function gfx.rect(x, y, w, h, colour, width)
   local name = "gfx.rect"
-  x, y, w, h = number(name, 1, x), number(name, 2, y), size(name, 3, w), size(name, 4, h)
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  w = size(name, 3, w)
+  h = size(name, 4, h)
   native.rect(x, y, w, h, ink_of(name, 5, colour), outline(name, 6, width))
 end
 
@@ -100,7 +109,9 @@ end
 ---@param width number?
 function gfx.circle(x, y, r, colour, width)
   local name = "gfx.circle"
-  x, y, r = number(name, 1, x), number(name, 2, y), size(name, 3, r)
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  r = size(name, 3, r)
   native.ellipse(x, y, r, r, ink_of(name, 4, colour), outline(name, 5, width))
 end
 
@@ -113,7 +124,10 @@ end
 ---@param width number?
 function gfx.ellipse(x, y, rx, ry, colour, width)
   local name = "gfx.ellipse"
-  x, y, rx, ry = number(name, 1, x), number(name, 2, y), size(name, 3, rx), size(name, 4, ry)
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  rx = size(name, 3, rx)
+  ry = size(name, 4, ry)
   native.ellipse(x, y, rx, ry, ink_of(name, 5, colour), outline(name, 6, width))
 end
 
@@ -127,8 +141,11 @@ end
 ---@param width number?
 function gfx.sector(x, y, r, from, to, colour, width)
   local name = "gfx.sector"
-  x, y, r, from, to =
-    number(name, 1, x), number(name, 2, y), size(name, 3, r), number(name, 4, from), number(name, 5, to)
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  r = size(name, 3, r)
+  from = number(name, 4, from)
+  to = number(name, 5, to)
   native.sector(x, y, r, from, to, ink_of(name, 6, colour), outline(name, 7, width))
 end
 
@@ -185,10 +202,16 @@ function gfx.camera(x, y, options)
   local zoom = optional(check.within, name, 'option "zoom"', given.zoom, 1, 1e-9, 1e9)
   local angle = optional(number, name, 'option "angle"', given.angle, 0)
   local shake = optional(size, name, 'option "shake"', given.shake, 0)
-  local left, top, right, bottom = 0, 0, NONE, NONE
+  local left = 0
+  local top = 0
+  local right = NONE
+  local bottom = NONE
   if given.bounds ~= nil then
     local bounds = shapes.measure(name, 'option "bounds"', given.bounds)
-    left, top, right, bottom = bounds.left, bounds.top, bounds.right, bounds.bottom
+    left = bounds.left
+    top = bounds.top
+    right = bounds.right
+    bottom = bounds.bottom
   end
   native.camera(name, x, y, zoom, angle, shake, left, top, right - left, bottom - top)
 end

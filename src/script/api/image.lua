@@ -9,10 +9,14 @@ local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
 local vectors = require "script.support.vectors"
 
-local out, states = native.Vector.new(), objects.states
-local number, whole, optional = check.number, check.whole, check.optional
+local out = native.Vector.new()
+local states = objects.states
+local number = check.number
+local whole = check.whole
+local optional = check.optional
 
-local LARGEST, TRANSPARENT = 1e9, 255 * 2 ^ 32
+local LARGEST = 1e9
+local TRANSPARENT = 255 * 2 ^ 32
 
 local gfx = {}
 
@@ -43,7 +47,8 @@ end
 ---@return Image
 local function typed_image(name, options)
   check.options(name, 1, options, { text = true, palette = true, true, true })
-  local palette, inks = check.type(name, 'option "palette"', options.palette or options[2], "table"), {}
+  local palette = check.type(name, 'option "palette"', options.palette or options[2], "table")
+  local inks = {}
   for _, key in ipairs(ordered.keys(palette)) do
     inks[grid.character(name, "the palette", key)] =
       color.read(name, "the colour of " .. check.shown(key), palette[key])
@@ -112,7 +117,8 @@ end
 function Image:sub(x, y, w, h)
   local name = "image:sub"
   objects.self(name, self, kind)
-  x, y = whole(name, 1, x, 0, LARGEST), whole(name, 2, y, 0, LARGEST)
+  x = whole(name, 1, x, 0, LARGEST)
+  y = whole(name, 2, y, 0, LARGEST)
   return cut(name, self, x, y, whole(name, 3, w, 1, LARGEST), whole(name, 4, h, 1, LARGEST))
 end
 
@@ -121,9 +127,11 @@ end
 ---@param h integer
 ---@return Image[]
 function Image:grid(w, h)
-  local name, cells = "image:grid", {}
+  local name = "image:grid"
+  local cells = {}
   local size = objects.self(name, self, kind).fields
-  w, h = whole(name, 1, w, 1, size.w), whole(name, 2, h, 1, size.h)
+  w = whole(name, 1, w, 1, size.w)
+  h = whole(name, 2, h, 1, size.h)
   for y = 0, size.h - h, h do
     for x = 0, size.w - w, w do
       cells[#cells + 1] = cut(name, self, x, y, w, h)
@@ -154,7 +162,8 @@ end
 ---@param swaps table<Color, Color>
 ---@return Image
 function Image:recolor(swaps)
-  local name, colors = "image:recolor", {}
+  local name = "image:recolor"
+  local colors = {}
   objects.self(name, self, kind)
   for _, from in ipairs(ordered.keys(check.type(name, 1, swaps, "table"))) do
     colors[#colors + 1] = color.read(name, "each key of argument 1", from)
@@ -225,7 +234,8 @@ function gfx.sprite(image, x, y, options)
   local tint = color.read(name, 'option "tint"', options.tint)
   local alpha = optional(number, name, 'option "alpha"', options.alpha, 1)
   local fill = optional(color.read, name, 'option "fill"', options.fill, native.NONE)
-  sx, sy = number(name, "the scale", sx), number(name, "the scale", sy)
+  sx = number(name, "the scale", sx)
+  sy = number(name, "the scale", sy)
   native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill)
 end
 

@@ -21,7 +21,8 @@ local axes = {}
 ---@param is_binding boolean? In a binding, a key's own name comes before an action's.
 ---@return number, string
 local function look_up(name, arg, key, is_binding)
-  local lower, bindings = string.lower(check.type(name, arg, key, "string")), runs.current.bindings
+  local lower = string.lower(check.type(name, arg, key, "string"))
+  local bindings = runs.current.bindings
   local own = string.find(lower, "^[^\n]+$") and native.button_set(lower)
   if bindings[lower] and not (own and is_binding) then return native.button_set(bindings[lower]), bindings[lower] end
   if not own then
@@ -116,9 +117,13 @@ end
 ---Names actions: after `input.bind { jump = { "space", "pad_a" } }`, `"jump"` is a name.
 ---@param actions table<string, string|string[]>
 function input.bind(actions)
-  local name, bound, run = "input.bind", {}, runs.current
+  local name = "input.bind"
+  local bound = {}
+  local run = runs.current
   for _, action in ipairs(ordered.keys(check.type(name, 1, actions, "table"))) do
-    local arg, keys, names = "the keys of " .. check.shown(action), actions[action], {}
+    local arg = "the keys of " .. check.shown(action)
+    local keys = actions[action]
+    local names = {}
     keys = type(keys) == "string" and { keys } or keys
     for i = 1, check.list(name, arg, keys) do
       names[i] = select(2, look_up(name, "each of " .. arg, keys[i], true))
@@ -192,7 +197,8 @@ end
 function input.axis(minus, plus)
   local name = "input.axis"
   if plus ~= nil then
-    local less, more = buttons(name, 1, minus), buttons(name, 2, plus)
+    local less = buttons(name, 1, minus)
+    local more = buttons(name, 2, plus)
     return (native.is_down(more) and 1 or 0) - (native.is_down(less) and 1 or 0)
   end
   axes[minus] = axes[minus] or check.succeeded(name, native.axis_number(check.type(name, 1, minus, "string")))

@@ -5,7 +5,9 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 
-local states, MOST, NONE = objects.states, native.max_magnitude, native.NONE
+local states = objects.states
+local MOST = native.max_magnitude
+local NONE = native.NONE
 
 local joints = {}
 
@@ -80,9 +82,11 @@ end
 ---@param options any
 ---@return Joint
 function joints.join(owner, sort, a, b, options)
-  local name, world = "world:joint", states[owner]
+  local name = "world:joint"
+  local world = states[owner]
   local settings = read_settings(name, sort, options)
-  local first, second = bodies.synced(name, world, 2, a), bodies.synced(name, world, 3, b)
+  local first = bodies.synced(name, world, 2, a)
+  local second = bodies.synced(name, world, 3, b)
   if first == second then check.fail(name, "a body cannot be joined to itself") end
   local id = native.join(name, world.id, first, second, settings)
   local joint = objects.new(kind, { joint = id, world = owner, a = a, b = b, settings = native.Joint.text(settings) })
@@ -113,8 +117,11 @@ function joints.merge(live, fresh, before, after, pairing)
     if not pairing.new_of[handle] then handle:remove() end
   end
   for _, handle in ipairs(pairing.new.copies[after.joints]) do
-    local old, new, own = pairing.old.copies[pairing.old_of[handle]], pairing.new.copies[handle], pairing:live(handle)
-    local a, b = pairing:live(new.a), pairing:live(new.b)
+    local old = pairing.old.copies[pairing.old_of[handle]]
+    local new = pairing.new.copies[handle]
+    local own = pairing:live(handle)
+    local a = pairing:live(new.a)
+    local b = pairing:live(new.b)
     if not (old and old.settings == new.settings and rawequal(old.a, a) and rawequal(old.b, b)) then
       if old then own:remove() end
       if live.bodies[a] and live.bodies[b] then

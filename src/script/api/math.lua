@@ -3,12 +3,19 @@
 local check = require "script.support.check"
 local native = require "script.vm.native"
 
-local number, number_or_inf, size, optional = check.number, check.number_or_inf, check.size, check.optional
-local min, max, sort = math.min, math.max, table.sort
+local number = check.number
+local number_or_inf = check.number_or_inf
+local size = check.size
+local optional = check.optional
+local min = math.min
+local max = math.max
+local sort = table.sort
 
-local math, table = { tau = 2 * math.pi }, {}
+local math = { tau = 2 * math.pi }
+local table = {}
 
-local EASES, WAVES = native.Ease, native.Wave
+local EASES = native.Ease
+local WAVES = native.Wave
 
 ---@param name string
 ---@param lo number
@@ -24,7 +31,9 @@ end
 ---@return number
 function math.clamp(x, lo, hi)
   local name = "math.clamp"
-  x, lo, hi = number_or_inf(name, 1, x), number_or_inf(name, 2, lo), number_or_inf(name, 3, hi)
+  x = number_or_inf(name, 1, x)
+  lo = number_or_inf(name, 2, lo)
+  hi = number_or_inf(name, 3, hi)
   check_order(name, lo, hi)
   return min(max(x, lo), hi)
 end
@@ -73,7 +82,9 @@ end
 ---@return number
 function math.wrap(x, lo, hi)
   local name = "math.wrap"
-  x, lo, hi = number(name, 1, x), number(name, 2, lo), number(name, 3, hi)
+  x = number(name, 1, x)
+  lo = number(name, 2, lo)
+  hi = number(name, 3, hi)
   check_order(name, lo, hi)
   return native.wrap(x, lo, hi)
 end
@@ -172,7 +183,9 @@ end
 ---@param fn fun(item: T): any
 ---@return T[]
 function table.remove_if(list, fn)
-  local length, kept, count = check.list("table.remove_if", 1, list), {}, 0
+  local length = check.list("table.remove_if", 1, list)
+  local kept = {}
+  local count = 0
   check.callable("table.remove_if", 2, fn)
   -- The list changes only once every answer is in, so the function may read it, add to it, or fail.
   for i = 1, length do
@@ -200,11 +213,16 @@ end
 ---@param key string|integer|(fun(item: T): number|string)
 ---@return T[]
 function table.sort_by(list, key)
-  local name, items, keys, order = "table.sort_by", {}, {}, {}
-  local length, is_field = check.list(name, 1, list), type(key) == "string" or type(key) == "number"
+  local name = "table.sort_by"
+  local items = {}
+  local keys = {}
+  local order = {}
+  local length = check.list(name, 1, list)
+  local is_field = type(key) == "string" or type(key) == "number"
   if not is_field then check.callable(name, 2, key) end
   for i = 1, length do
-    local item, value = list[i], nil
+    local item = list[i]
+    local value = nil
     if is_field and type(item) ~= "table" and type(item) ~= "userdata" then
       check.wrong(name, "item " .. i, "a table", item)
     elseif is_field then
@@ -216,7 +234,9 @@ function table.sort_by(list, key)
     if type(value) ~= kind or value ~= value or kind ~= "number" and kind ~= "string" then
       check.wrong(name, "the key of item " .. i, i == 1 and "a number or a string" or "a " .. kind, value)
     end
-    items[i], keys[i], order[i] = item, value, i
+    items[i] = item
+    keys[i] = value
+    order[i] = i
   end
   sort(order, function(a, b) return keys[a] < keys[b] or keys[a] == keys[b] and a < b end)
   for i, from in ipairs(order) do

@@ -9,14 +9,26 @@ local targets = require "script.support.targets"
 
 local new_table = require("script.vm.dialect").new_table
 
-local type, seal, release = type, buffers.seal, buffers.release
-local Hit, Support, Shift, NONE = native.Hit, native.Support, native.Shift, native.NONE
+local type = type
+local seal = buffers.seal
+local release = buffers.release
+local Hit = native.Hit
+local Support = native.Support
+local Shift = native.Shift
+local NONE = native.NONE
 -- Offsets as locals, which the JIT takes for constants.
-local HIT_SIZE, HIT_ENTRY, HIT_ID = Hit.size, Hit.entry, Hit.id
-local HIT_T, HIT_DEPTH = Hit.t, Hit.depth
-local SUPPORT_SIZE, SUPPORT_ENTRY, SUPPORT_ID = Support.size, Support.entry, Support.id
+local HIT_SIZE = Hit.size
+local HIT_ENTRY = Hit.entry
+local HIT_ID = Hit.id
+local HIT_T = Hit.t
+local HIT_DEPTH = Hit.depth
+local SUPPORT_SIZE = Support.size
+local SUPPORT_ENTRY = Support.entry
+local SUPPORT_ID = Support.id
 local SUPPORT_SIDE = Support.side
-local move, push, separation = native.Move.new(), native.Vector.new(), native.Separation.new()
+local move = native.Move.new()
+local push = native.Vector.new()
+local separation = native.Separation.new()
 
 local RESPONSES = native.Response
 local SIDE_NAMES = {}
@@ -48,7 +60,8 @@ end
 ---@param answers table<any, number>
 ---@return number
 local function ask(name, buffer, respond, found, answers)
-  local entry, id = move.entry, move.id
+  local entry = move.entry
+  local id = move.id
   local item = targets.item(buffer, entry, id)
   found[entry] = found[entry] or {}
   found[entry][id] = item
@@ -66,7 +79,8 @@ end
 ---@param found table<number, table<number, any>>
 ---@return number count
 local function answer(name, buffer, respond, found)
-  local answers, count = {}, -1
+  local answers = {}
+  local count = -1
   while count < 0 do
     local ticket = move.ticket
     count = native.resume_move(name, move, ticket, ask(name, buffer, respond, found, answers))
@@ -89,7 +103,8 @@ end
 ---@param hit_count number
 ---@return Hits
 local function take_hits(buffer, found, count, hit_count)
-  local numbers, list = buffers.take_results(buffer, count), new_table(hit_count, 2)
+  local numbers = buffers.take_results(buffer, count)
+  local list = new_table(hit_count, 2)
   for i = 1, hit_count do
     local at = (i - 1) * HIT_SIZE
     local hit = hits.along(item_at(buffer, found, numbers[at + HIT_ENTRY], numbers[at + HIT_ID]), numbers, at, 0)
@@ -115,7 +130,8 @@ end
 ---@return Hits
 local function finish(name, buffer, shape, found, count, vx, vy)
   local x, y, new_vx, new_vy = move.x, move.y, move.vx, move.vy
-  local is_crushed, hit_count = move.is_crushed == 1, move.hit_count
+  local is_crushed = move.is_crushed == 1
+  local hit_count = move.hit_count
   local is_placed = not found and targets.shift_plain(buffer, name, shape, x, y)
   local list = count == 0 and {} or take_hits(buffer, found, count, hit_count)
   if not is_placed then targets.shift(buffer, name, shape, x, y) end
@@ -155,7 +171,8 @@ function collide.move(shape, dx, dy, target, response)
   local buffer = targets.query(name, shape, 4, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   local mode, found = read_response(name, 5, response)
-  local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
+  local vx = read_speed(name, "vx", shape[VX])
+  local vy = read_speed(name, "vy", shape[VY])
   local count = native.move(name, move, seal(buffer), dx, dy, vx, vy, mode)
   if count < 0 then
     count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
@@ -165,7 +182,9 @@ end
 
 local WALK_OPTIONS = check.names "slope step snap response"
 local GAIT_FIELDS = { "dx", "dy", "vx", "vy", "slope", "step", "snap", "response" }
-local Answer, gait, no_answers = native.Answer, native.Walk.new(), buffers.of {}
+local Answer = native.Answer
+local gait = native.Walk.new()
+local no_answers = buffers.of {}
 
 -- Walks again with each answer that the core asks for, until it has all.
 ---@param name string
@@ -175,16 +194,21 @@ local Answer, gait, no_answers = native.Answer, native.Walk.new(), buffers.of {}
 ---@return number count
 local function walk_by_answers(name, buffer, respond, found)
   -- The response function may walk other bodies.
-  local own_gait, answers, numbers = native.Walk.new(), {}, buffers.borrow()
+  local own_gait = native.Walk.new()
+  local answers = {}
+  local numbers = buffers.borrow()
   for _, field in ipairs(GAIT_FIELDS) do
     own_gait[field] = gait[field]
   end
   local count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
   while count < 0 do
-    local entry, id = move.entry, move.id
+    local entry = move.entry
+    local id = move.id
     local response = ask(name, buffer, respond, found, answers)
     local list, last = buffers.extend(numbers, Answer.size)
-    list[last + Answer.entry], list[last + Answer.id], list[last + Answer.response] = entry, id, response
+    list[last + Answer.entry] = entry
+    list[last + Answer.id] = id
+    list[last + Answer.response] = response
     count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
   end
   release(numbers)
@@ -218,9 +242,13 @@ function collide.walk(shape, dx, dy, target, options)
   local snap = check.optional(check.within, name, 'option "snap"', given.snap, 4, 0, 1e9)
   local response = given.response
   local mode, found = read_response(name, 'option "response"', response)
-  local vx, vy = read_speed(name, "vx", shape[VX]), read_speed(name, "vy", shape[VY])
+  local vx = read_speed(name, "vx", shape[VX])
+  local vy = read_speed(name, "vy", shape[VY])
   gait.dx, gait.dy, gait.vx, gait.vy = dx, dy, vx, vy
-  gait.slope, gait.step, gait.snap, gait.response = slope, step, snap, mode
+  gait.slope = slope
+  gait.step = step
+  gait.snap = snap
+  gait.response = mode
   local count = found and walk_by_answers(name, buffer, response, found)
     or native.walk(name, move, seal(buffer), gait, no_answers)
   return finish(name, buffer, shape, found, count, vx, vy)
@@ -235,20 +263,25 @@ end
 ---@param target Target?
 ---@return any[]
 function collide.carry(solid, dx, dy, bodies, target)
-  local name, near, walls = "collide.carry", buffers.borrow(), buffers.borrow()
+  local name = "collide.carry"
+  local near = buffers.borrow()
+  local walls = buffers.borrow()
   shapes.put(near, name, 1, nil, solid)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   targets.put(near, name, 4, bodies, solid)
   if target ~= nil then targets.put(walls, name, 5, target, solid) end
   local count = native.carry(name, seal(near), seal(walls), dx, dy)
-  local loads, is_moved, crushed = targets.take_items(near, count, Shift), {}, {}
+  local loads = targets.take_items(near, count, Shift)
+  local is_moved = {}
+  local crushed = {}
   local function shift(item, x, y)
     is_moved[item] = true
     targets.shift(near, name, item, x, y)
     targets.shift(walls, name, item, 0, 0)
   end
   for i, body in ipairs(loads) do
-    local numbers, at = near.numbers, (i - 1) * Shift.size
+    local numbers = near.numbers
+    local at = (i - 1) * Shift.size
     if not (is_moved[body] or targets.tiles[body]) then
       if numbers[at + Shift.is_crushed] == 1 then crushed[#crushed + 1] = body end
       shift(body, numbers[at + Shift.x], numbers[at + Shift.y])
@@ -306,7 +339,8 @@ end
 ---One pass that pushes every overlapping pair apart, half each. A map's tiles stay where they are.
 ---@param target Target
 function collide.separate_all(target)
-  local name, buffer = "collide.separate_all", buffers.borrow()
+  local name = "collide.separate_all"
+  local buffer = buffers.borrow()
   targets.put(buffer, name, 1, target)
   local count = native.separate_all(name, seal(buffer))
   local numbers = buffers.take_results(buffer, count)
@@ -335,7 +369,8 @@ end
 ---@param response "bounce"|nil
 ---@return "left"|"right"|"top"|"bottom"|nil
 function collide.keep_inside(shape, area, response)
-  local name, buffer = "collide.keep_inside", buffers.borrow()
+  local name = "collide.keep_inside"
+  local buffer = buffers.borrow()
   shapes.put(buffer, name, 1, nil, shape)
   local start = buffer.count
   local kind = shapes.put_area(buffer, name, 2, area)

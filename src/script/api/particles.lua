@@ -26,7 +26,8 @@ local kind = objects.kind("emitter", Emitter, true, { image = "declared" })
 ---@field image Image? Is drawn for each particle, in place of a square.
 
 local OPTIONS = check.names "life speed angle gravity drag size colors image"
-local MOST, MAX_COLORS = 1e9, 256
+local MOST = 1e9
+local MAX_COLORS = 256
 local Particles = native.Particles
 local LEAST = { life = 0, speed = -MOST, angle = -MOST, drag = 0, size = 0 }
 local RANGES = { "life", "speed", "angle", "drag", "size" }
@@ -53,9 +54,12 @@ local DEFAULTS = {
 ---@param least number
 ---@return number, number
 local function range(name, option, value, least)
-  local arg, low, high = 'option "' .. option .. '"', value, value
+  local arg = 'option "' .. option .. '"'
+  local low = value
+  local high = value
   if type(value) == "table" then
-    low, high = value[1] or value.min, value[2] or value.max
+    low = value[1] or value.min
+    high = value[2] or value.max
   end
   return check.within(name, arg, low, least, MOST), check.within(name, arg, high, least, MOST)
 end
@@ -67,7 +71,8 @@ end
 ---@return Burst
 local function read_burst(name, arg, options, base)
   options = check.options(name, arg, options, OPTIONS)
-  local gravity, colors = options.gravity, options.colors
+  local gravity = options.gravity
+  local colors = options.colors
   local ranges = Particles.new(base.ranges)
   local burst = { ranges = ranges, colors = base.colors, image = base.image }
   for _, option in ipairs(RANGES) do
@@ -77,12 +82,14 @@ local function read_burst(name, arg, options, base)
   end
   if gravity ~= nil then
     local is_vector = type(gravity) == "table" and (gravity.x or gravity.y) ~= nil
-    local x, y = is_vector and gravity.x or 0, is_vector and (gravity.y or 0) or gravity
+    local x = is_vector and gravity.x or 0
+    local y = is_vector and (gravity.y or 0) or gravity
     ranges.gravity_x_low, ranges.gravity_x_high = range(name, "gravity", x, -MOST)
     ranges.gravity_y_low, ranges.gravity_y_high = range(name, "gravity", y, -MOST)
   end
   if colors ~= nil then
-    local list, inks = type(colors) == "table" and colors or { colors }, {}
+    local list = type(colors) == "table" and colors or { colors }
+    local inks = {}
     for i = 1, check.whole(name, 'the length of option "colors"', #list, 1, MAX_COLORS) do
       inks[i] = color.read(name, 'option "colors"', list[i])
     end

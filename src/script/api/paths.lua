@@ -9,13 +9,15 @@ local shapes = require "script.support.shapes"
 local tiles = require "script.api.tiles"
 local vectors = require "script.support.vectors"
 
-local out, Point = native.Vector.new(), native.Point
+local out = native.Vector.new()
+local Point = native.Point
 
 ---@class Map
 local Map = {}
 
 local HIGHEST_COST = 1e12
-local PATH_OPTIONS, FLOW_OPTIONS = check.names "diagonal", check.names "diagonal range"
+local PATH_OPTIONS = check.names "diagonal"
+local FLOW_OPTIONS = check.names "diagonal range"
 
 -- The map's layout, once the core has been told what its tiles cost.
 ---@param name string
@@ -78,7 +80,8 @@ function Map:path(from, to, options)
   local diagonal = is_diagonal(name, check.options(name, 3, options, PATH_OPTIONS))
   local count = native.path(name, out, priced(name, self).id, x, y, goal_x, goal_y, diagonal)
   if count < 0 then return nil end
-  local buffer, points = buffers.borrow(), {}
+  local buffer = buffers.borrow()
+  local points = {}
   local numbers = buffers.take_results(buffer, count)
   for i = 1, count / Point.size do
     local at = (i - 1) * Point.size
@@ -102,7 +105,8 @@ function Map:flow(goal, options)
   objects.self(name, self, map_kind)
   local x, y = center_of(name, 1, goal)
   local given = check.options(name, 2, options, FLOW_OPTIONS)
-  local diagonal, range = is_diagonal(name, given), check.distance_limit(name, 'option "range"', given.range)
+  local diagonal = is_diagonal(name, given)
+  local range = check.distance_limit(name, 'option "range"', given.range)
   local id = objects.allocate(name, native.flow, priced(name, self).id, x, y, diagonal, range)
   return objects.new(flow_kind, { id = id })
 end

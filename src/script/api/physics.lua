@@ -8,7 +8,8 @@ local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
 
-local states, optional = objects.states, check.optional
+local states = objects.states
+local optional = check.optional
 local MOST = native.max_magnitude
 
 local physics = {}
@@ -49,7 +50,9 @@ local TYPES = native.BodyType
 ---@param options { gravity: Point? }?
 ---@return PhysicsWorld
 function physics.world(options)
-  local name, x, y = "physics.world", 0, 600
+  local name = "physics.world"
+  local x = 0
+  local y = 600
   local gravity = check.options(name, 1, options, { gravity = true }).gravity
   if gravity ~= nil then
     x, y = bodies.read_vector(name, 'option "gravity"', gravity, MOST)
@@ -68,7 +71,8 @@ end
 ---@return T
 function PhysicsWorld:add(shape, options)
   local name = "world:add"
-  local state, given = objects.self(name, self, kind), check.options(name, 2, options, BODY_OPTIONS)
+  local state = objects.self(name, self, kind)
+  local given = check.options(name, 2, options, BODY_OPTIONS)
   local is_map = states[shape] and states[shape].kind.index and not states[shape].kind.is_world
   if not is_map and type(shape) ~= "table" then check.wrong(name, 1, "a shape or a map", shape) end
   if state.bodies[shape] then shapes.refuse(name, 1, nil, "is already a body of this world") end
@@ -101,7 +105,8 @@ end
 ---Takes up any `x, y, angle, vx, vy, spin` that you changed, moves time on, and writes the new ones to the same tables.
 ---@param dt number
 function PhysicsWorld:step(dt)
-  local name, buffer = "world:step", buffers.borrow()
+  local name = "world:step"
+  local buffer = buffers.borrow()
   local state = objects.self(name, self, kind)
   if check.within(name, 1, dt, 0, 10) < 1e-7 then dt = 0 end
   local grounds = {}
@@ -131,12 +136,15 @@ end
 ---@param point any
 ---@param is_force boolean
 local function push(name, world, shape, vector, point, is_force)
-  local state, px, py = objects.self(name, world, kind), native.NONE, 0
+  local state = objects.self(name, world, kind)
+  local px = native.NONE
+  local py = 0
   local x, y = bodies.read_vector(name, 2, vector, MOST * MOST)
   if point ~= nil then
     px, py = bodies.read_vector(name, 3, point, MOST)
   end
-  local id, buffer = bodies.synced(name, state, 1, shape), buffers.borrow()
+  local id = bodies.synced(name, state, 1, shape)
+  local buffer = buffers.borrow()
   bodies.write_back(state, buffer, native.push_body(name, state.id, id, x, y, px, py, is_force))
   buffers.release(buffer)
 end

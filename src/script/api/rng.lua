@@ -6,7 +6,9 @@ local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local vectors = require "script.support.vectors"
 
-local out, number, optional = native.Vector.new(), check.number, check.optional
+local out = native.Vector.new()
+local number = check.number
+local optional = check.optional
 
 -- The id of the game's own generator.
 local GAME = native.NONE
@@ -52,7 +54,8 @@ end
 ---@param hi number
 ---@return integer
 local function whole_between(name, id, lo, hi)
-  local first, last = math.ceil(lo), math.floor(hi)
+  local first = math.ceil(lo)
+  local last = math.floor(hi)
   if first > last then check.fail(name, string.format("there is no whole number from lo (%s) to hi (%s)", lo, hi)) end
   if last - first == math.huge then check.fail(name, "the range is too wide") end
   return native.random_int(name, id, first, last)
@@ -98,7 +101,8 @@ end
 ---@param list T[]
 ---@return T
 function Generator:pick(list)
-  local id, length = id_of("rng.pick", self), check.list("rng.pick", 1, list)
+  local id = id_of("rng.pick", self)
+  local length = check.list("rng.pick", 1, list)
   if length < 1 then return nil end
   return list[native.random_int("rng.pick", id, 1, length)]
 end
@@ -109,8 +113,11 @@ end
 ---@param weights number[]
 ---@return T
 function Generator:weighted(list, weights)
-  local name, buffer, total = "rng.weighted", buffers.borrow(), 0
-  local id, length = id_of(name, self), check.list(name, 1, list)
+  local name = "rng.weighted"
+  local buffer = buffers.borrow()
+  local total = 0
+  local id = id_of(name, self)
+  local length = check.list(name, 1, list)
   if check.list(name, 2, weights) ~= length then
     check.fail(name, string.format("there are %d items but %d weights", length, #weights))
   end
@@ -145,7 +152,8 @@ end
 ---@return number
 function Generator:normal(mean, sd)
   local id = id_of("rng.normal", self)
-  mean, sd = optional(number, "rng.normal", 1, mean, 0), optional(check.size, "rng.normal", 2, sd, 1)
+  mean = optional(number, "rng.normal", 1, mean, 0)
+  sd = optional(check.size, "rng.normal", 2, sd, 1)
   return mean + sd * native.random_normal("rng.normal", id)
 end
 
@@ -175,8 +183,10 @@ end
 ---Goes on from a state.
 ---@param state integer[]
 function Generator:set_state(state)
-  local name, words = "rng.set_state", {}
-  local id, length = id_of(name, self), check.list(name, 1, state)
+  local name = "rng.set_state"
+  local words = {}
+  local id = id_of(name, self)
+  local length = check.list(name, 1, state)
   if length ~= 1 and length ~= 4 then check.wrong(name, 1, "what :state() returned", state) end
   for i = 1, length do
     words[i] = check.whole(name, "each number of the state", state[i], 0, 2 ^ 32 - 1)

@@ -23,7 +23,8 @@ local function advance(state)
     state.thread = coroutine.create(function(...) return state.callback(...) end)
     tasks[state.thread] = state
   end
-  local thread, outer = state.thread, coroutine.running() == guard.thread and 0 or nested
+  local thread = state.thread
+  local outer = coroutine.running() == guard.thread and 0 or nested
   if outer >= MAX_NESTED or native.is_stack_deep() then
     state.is_over = true
     check.fail("carom.run", "stack overflow; does a task start itself before it waits?")
@@ -74,7 +75,8 @@ end
 ---One key press ends only one of a task's waits.
 ---@param what number|Timer|(fun(): any)|nil
 function carom.wait(what)
-  local name, state = "carom.wait", tasks[coroutine.running()]
+  local name = "carom.wait"
+  local state = tasks[coroutine.running()]
   if not state then check.fail(name, "only a task can wait; start one with carom.run") end
   ---@diagnostic disable-next-line: deprecated
   if not coroutine.isyieldable() then check.fail(name, "a task cannot wait inside a call such as table.sort") end

@@ -7,9 +7,14 @@ local image_kind = require("script.api.image").kind
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 
-local number, optional, states = check.number, check.optional, objects.states
-local NONE, Run = native.NONE, native.Run
-local out, style, no_runs = native.Vector.new(), native.TextStyle.new(), buffers.of {}
+local number = check.number
+local optional = check.optional
+local states = objects.states
+local NONE = native.NONE
+local Run = native.Run
+local out = native.Vector.new()
+local style = native.TextStyle.new()
+local no_runs = buffers.of {}
 
 local gfx = {}
 
@@ -96,7 +101,13 @@ local ALIGNS = { left = 0, center = 0.5, right = 1 }
 ---@param arg integer
 ---@param options any
 local function read_style(name, arg, options)
-  local font, scale, align, wrap, reveal, shadow, outline = nil, 1, 0, NONE, NONE, NONE, NONE
+  local font = nil
+  local scale = 1
+  local align = 0
+  local wrap = NONE
+  local reveal = NONE
+  local shadow = NONE
+  local outline = NONE
   if options ~= nil then
     check.options(name, arg, options, TEXT_OPTIONS)
     font = optional(objects.check, name, 'option "font"', options.font, nil, font_kind)
@@ -108,8 +119,12 @@ local function read_style(name, arg, options)
     outline = optional(color.read, name, 'option "outline"', options.outline, NONE)
   end
   style.font = font and font.id or NONE
-  style.scale, style.align, style.wrap = scale, align, wrap
-  style.reveal, style.shadow, style.outline = reveal, shadow, outline
+  style.scale = scale
+  style.align = align
+  style.wrap = wrap
+  style.reveal = reveal
+  style.shadow = shadow
+  style.outline = outline
 end
 
 ---@param name string
@@ -135,9 +150,12 @@ end
 ---@return Numbers
 local function text_of(name, value, ink)
   if not is_list(value) then return plain_text_of(name, value), no_runs end
-  local texts, runs, length = {}, {}, 0
+  local texts = {}
+  local runs = {}
+  local length = 0
   for i = 1, check.list(name, 1, value) do
-    local run, run_ink = value[i], ink
+    local run = value[i]
+    local run_ink = ink
     if is_list(run) then
       run_ink = optional(color.read, name, "the colour of run " .. i, run[2], ink)
       run = run[1]

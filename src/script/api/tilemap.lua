@@ -12,7 +12,9 @@ local ordered = require "script.support.ordered"
 local shapes = require "script.support.shapes"
 local tiles = require "script.api.tiles"
 
-local states, measured, cell_items = objects.states, native.Grid.new(), native.CellItems.new()
+local states = objects.states
+local measured = native.Grid.new()
+local cell_items = native.CellItems.new()
 
 local image_kind = images.kind
 
@@ -43,7 +45,8 @@ local kind = objects.kind("map", Map, true, {
 local function new_map(state, layout, properties)
   native.map_grid("carom.tilemap", measured, state.id)
   layout.id = state.id
-  layout.cell_w, layout.cell_h = measured.cell_w, measured.cell_h
+  layout.cell_w = measured.cell_w
+  layout.cell_h = measured.cell_h
   layout.kind_count = measured.kind_count
   layout.items = {}
   layout.selections = {}
@@ -52,7 +55,8 @@ local function new_map(state, layout, properties)
   function layout.is_behind(a, b)
     return layout.layers[a].depth < layout.layers[b].depth
   end
-  local w, h = measured.columns * measured.cell_w, measured.rows * measured.cell_h
+  local w = measured.columns * measured.cell_w
+  local h = measured.rows * measured.cell_h
   state.requests = {}
   state.tile_images = {}
   state.layout = layout
@@ -67,7 +71,9 @@ end
 ---@param path string
 ---@return Map
 local function load_tiled(name, path)
-  local loaded, properties, things = objects.load_asset(name, native.load_map, path), {}, {}
+  local loaded = objects.load_asset(name, native.load_map, path)
+  local properties = {}
+  local things = {}
   for _, tile in ipairs(loaded.tiles) do
     properties[tile.number] = tile.properties
   end
@@ -84,20 +90,25 @@ end
 ---@param legend table
 ---@return table layout, table<string, table> markers, number[] looks, Image[] pictures
 local function read_legend(name, legend)
-  local layout, markers, looks, pictures = { properties = {}, characters = {}, numbers = {} }, {}, {}, {}
+  local layout = { properties = {}, characters = {}, numbers = {} }
+  local markers = {}
+  local looks = {}
+  local pictures = {}
   for _, key in ipairs(ordered.keys(legend)) do
-    local character, arg = grid.character(name, "the legend", key), "the legend's " .. check.shown(key)
+    local character = grid.character(name, "the legend", key)
+    local arg = "the legend's " .. check.shown(key)
     local entry = tiles.copy_into({}, check.type(name, arg, legend[key], "table"))
     if entry.object ~= nil then
       markers[character] = entry
-      entry.name, entry.tile =
-        entry.name or check.type(name, "the object of " .. arg, entry.object, "string"), character
+      entry.name = entry.name or check.type(name, "the object of " .. arg, entry.object, "string")
+      entry.tile = character
     else
       local number = #layout.characters + 1
       layout.characters[number] = character
       layout.numbers[character] = number
       layout.properties[number] = entry
-      local at, ink = #looks, entry.color ~= nil and color.read(name, "the color of " .. arg, entry.color)
+      local at = #looks
+      local ink = entry.color ~= nil and color.read(name, "the color of " .. arg, entry.color)
       looks[at + native.TileLook.color] = ink or native.NONE
       looks[at + native.TileLook.is_one_way] = entry.platform and 1 or 0
       pictures[number] = entry.image
@@ -143,7 +154,8 @@ local function from_text(name, options)
   local layout, markers, looks, pictures = read_legend(name, legend)
   local rows, columns, row_count = read_rows(name, options, legend)
   native.check_room_for_cells(name, columns * row_count)
-  local buffer, things = buffers.borrow(), {}
+  local buffer = buffers.borrow()
+  local things = {}
   local cells = buffers.extend(buffer, columns * row_count)
   for i = 1, columns * row_count do
     cells[i] = 0
@@ -188,7 +200,8 @@ end
 local function layers_named(name, arg, layout, which)
   if type(which) == "number" then return { check.whole(name, arg, which, 1, #layout.layers) } end
   if which ~= nil and type(which) ~= "string" then check.wrong(name, arg, "a layer's name or number", which) end
-  local found, known = {}, {}
+  local found = {}
+  local known = {}
   for index, layer in ipairs(layout.layers) do
     local is_wanted = which == nil or layer.name == which
     for _, group in ipairs(layer.groups) do
@@ -215,7 +228,8 @@ local known_layers = setmetatable({}, { __mode = "k" })
 ---@param which any
 ---@return integer[]
 local function known_layers_named(name, arg, layout, which)
-  local known, key = known_layers[layout], which == nil or which ~= true and which
+  local known = known_layers[layout]
+  local key = which == nil or which ~= true and which
   if known and known[key] then return known[key] end
   local layers = layers_named(name, arg, layout, which)
   known_layers[layout] = known or {}
@@ -231,7 +245,8 @@ end
 ---@param layers integer[]
 ---@return integer? cell, integer? layer, integer? number
 local function look_at(name, layout, column, row, layers)
-  column, row = check.whole(name, 1, column, -1e15, 1e15), check.whole(name, 2, row, -1e15, 1e15)
+  column = check.whole(name, 1, column, -1e15, 1e15)
+  row = check.whole(name, 2, row, -1e15, 1e15)
   local cell = native.cell_at(name, layout.id, column, row)
   if cell < 0 then return nil end
   -- A loop would end the caller's trace.
@@ -249,7 +264,8 @@ end
 ---@param layer string|integer|nil
 function Map:draw(layer)
   local layout = objects.self("map:draw", self, kind).layout
-  local indices, grid_count = layers_named("map:draw", 1, layout, layer), 0
+  local indices = layers_named("map:draw", 1, layout, layer)
+  local grid_count = 0
   for _, index in ipairs(indices) do
     if not layout.layers[index].has_objects then grid_count = grid_count + 1 end
   end
@@ -335,7 +351,8 @@ end
 ---@return integer row
 function Map:cell(x, y)
   local layout = objects.self("map:cell", self, kind).layout
-  x, y = check.number("map:cell", 1, x), check.number("map:cell", 2, y)
+  x = check.number("map:cell", 1, x)
+  y = check.number("map:cell", 2, y)
   return math.floor(x / layout.cell_w) + 1, math.floor(y / layout.cell_h) + 1
 end
 
@@ -360,7 +377,8 @@ end
 ---@param name string?
 ---@return table[]
 function Map:objects(name)
-  local state, found = objects.self("map:objects", self, kind), {}
+  local state = objects.self("map:objects", self, kind)
+  local found = {}
   if name ~= nil then check.type("map:objects", 1, name, "string") end
   for i, thing in ipairs(take_objects(state, name or true)) do
     found[i] = tiles.with_shape(tiles.copy_into({}, thing.fields), tiles.copy_into({}, thing.shape))

@@ -6,7 +6,8 @@ local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 
-local states, tile = objects.states, native.Tile.new()
+local states = objects.states
+local tile = native.Tile.new()
 
 ---@class MapLayer
 ---@field name string
@@ -88,9 +89,11 @@ end
 local function new_item(layout, id)
   local buffer = buffers.borrow()
   local count = native.tile_item("collide", tile, layout.id, id)
-  local numbers, layer = buffers.take_results(buffer, count), layout.layers[tile.layer]
+  local numbers = buffers.take_results(buffer, count)
+  local layer = layout.layers[tile.layer]
   local item = tiles.copy_into(tiles.copy_into({}, layer.properties), layout.properties[tile.number] or {})
-  item.column, item.row = tile.column, tile.row
+  item.column = tile.column
+  item.row = tile.row
   item.tile = tiles.name_of(layout, tile.number)
   if not layout.characters then item.layer = layer.name end
   tiles.with_shape(item, { x = tile.x, y = tile.y, w = layout.cell_w, h = layout.cell_h })

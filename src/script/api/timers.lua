@@ -85,7 +85,8 @@ end
 ---@param state State
 ---@return Timer
 local function start(state)
-  local run, timer = runs.current, objects.new(kind, state)
+  local run = runs.current
+  local timer = objects.new(kind, state)
   run.timers[#run.timers + 1] = timer
   if run.is_starting and not state.subject then
     state.family = state.advance and "task"
@@ -122,7 +123,8 @@ end
 ---@param done function?
 ---@return Timer
 function carom.tween(subject, goals, seconds, ease, done)
-  local name, moves = "carom.tween", {}
+  local name = "carom.tween"
+  local moves = {}
   check.type(name, 1, subject, "table")
   for i, key in ipairs(ordered.keys(check.type(name, 2, goals, "table"))) do
     local from = check.number(name, "the field " .. check.shown(key) .. " of argument 1", subject[key])
@@ -160,7 +162,8 @@ end
 
 ---@param state State
 local function move_fields(state)
-  local share, ease = 1, state.ease
+  local share = 1
+  local ease = state.ease
   if state.remaining > SLACK then
     share = 1 - state.remaining / state.seconds
     share = type(ease) == "number" and native.ease(ease, share)
@@ -299,7 +302,8 @@ end
 
 ---@param dt number
 function timers.step(dt)
-  local list, has_waiters = runs.current.timers, false
+  local list = runs.current.timers
+  local has_waiters = false
   local count = drop_finished(list)
   timers.lateness = 0
   for i = 1, count do
@@ -332,7 +336,8 @@ function timers.has_task_on_old_code(live, changed, pairing)
     for level = 0, state.thread and not (state.is_over or state.has_failed) and MAX_LEVEL or -1 do
       local frame = debug.getinfo(state.thread, level, "Sf")
       if not frame then break end
-      local is_edited, new = changed[string.sub(frame.source, 2)], pairing.new_of[frame.func]
+      local is_edited = changed[string.sub(frame.source, 2)]
+      local new = pairing.new_of[frame.func]
       if is_edited and not (new and dialect.code_of(new) == dialect.code_of(frame.func)) then return true end
     end
   end
@@ -352,13 +357,15 @@ function timers.take_over(live, fresh, pairing)
     states[timer].is_mended = states[timer].has_failed
   end
   for _, timer in ipairs(fresh.timers) do
-    local state, old = states[timer], pairing.old_of[timer]
+    local state = states[timer]
+    local old = pairing.old_of[timer]
     if state.subject then
       state.is_over = true
     elseif not old then
       live.timers[#live.timers + 1] = timer
     else
-      local kept, was_cancelled = states[old], pairing.old.copies[old].is_over
+      local kept = states[old]
+      local was_cancelled = pairing.old.copies[old].is_over
       kept.callback = state.callback
       kept.arguments = state.arguments
       local ignored_freeze = pairing.old.copies[old].ignores_freeze

@@ -4,7 +4,11 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 local vectors = require "script.support.vectors"
 
-local out, new, read, number, type = native.Vector.new(), vectors.new2, vectors.read2, check.number, type
+local out = native.Vector.new()
+local new = vectors.new2
+local read = vectors.read2
+local number = check.number
+local type = type
 
 ---What `vec2(x, y)` makes: a table with `+ - * /`, unary minus, `==`, `tostring`, and each `vec2` function as a method.
 ---@class Vec2

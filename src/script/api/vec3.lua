@@ -4,7 +4,11 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 local vectors = require "script.support.vectors"
 
-local out, new, read, number, type = native.Vector.new(), vectors.new3, vectors.read3, check.number, type
+local out = native.Vector.new()
+local new = vectors.new3
+local read = vectors.read3
+local number = check.number
+local type = type
 
 ---What `vec3(x, y, z)` makes. It has the same operators as a `Vec2`, and each `vec3` function as a method.
 ---@class Vec3

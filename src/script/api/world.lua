@@ -11,10 +11,16 @@ local targets = require "script.support.targets"
 
 local new_table = require("script.vm.dialect").new_table
 
-local Pair, seal, release, rawequal = native.Pair, buffers.seal, buffers.release, rawequal
+local Pair = native.Pair
+local seal = buffers.seal
+local release = buffers.release
+local rawequal = rawequal
 -- Offsets as locals, which the JIT takes for constants.
-local PAIR_SIZE, PAIR_ENTRY, PAIR_ID = Pair.size, Pair.entry, Pair.id
-local PAIR_OTHER_ENTRY, PAIR_OTHER_ID = Pair.other_entry, Pair.other_id
+local PAIR_SIZE = Pair.size
+local PAIR_ENTRY = Pair.entry
+local PAIR_ID = Pair.id
+local PAIR_OTHER_ENTRY = Pair.other_entry
+local PAIR_OTHER_ID = Pair.other_id
 
 local collide = {}
 
@@ -32,7 +38,9 @@ end
 ---@param count number
 ---@return any[]
 local function take_pairs(first, second, count)
-  local numbers, items, length = buffers.take_results(first, count), new_table(2 * count / PAIR_SIZE, 0), 0
+  local numbers = buffers.take_results(first, count)
+  local items = new_table(2 * count / PAIR_SIZE, 0)
+  local length = 0
   for at = 0, count - PAIR_SIZE, PAIR_SIZE do
     local a = targets.item(first, numbers[at + PAIR_ENTRY], numbers[at + PAIR_ID])
     local b = targets.item(second, numbers[at + PAIR_OTHER_ENTRY], numbers[at + PAIR_OTHER_ID])
@@ -50,12 +58,15 @@ end
 ---@param filter function?
 ---@return any[]
 local function counting(items, filter)
-  local is_second, partners, kept = {}, {}, {}
+  local is_second = {}
+  local partners = {}
+  local kept = {}
   for i = 2, #items, 2 do
     is_second[items[i]] = true
   end
   for i = 2, #items, 2 do
-    local a, b = items[i - 1], items[i]
+    local a = items[i - 1]
+    local b = items[i]
     if not (partners[b] and partners[b][a]) and (not filter or filter(a, b)) then
       kept[#kept + 1] = a
       kept[#kept + 1] = b
@@ -76,7 +87,9 @@ end
 ---@return fun(walk: any): any, any
 ---@return any
 function collide.pairs(target, other, filter)
-  local name, first, second = "collide.pairs", buffers.borrow(), buffers.borrow()
+  local name = "collide.pairs"
+  local first = buffers.borrow()
+  local second = buffers.borrow()
   local is_among = other == nil or rawequal(target, other)
   targets.put(first, name, 1, target)
   if not is_among then targets.put(second, name, 2, other) end
@@ -126,7 +139,8 @@ end
 ---@param state State
 ---@return any[]
 local function items_of(state)
-  local buffer, items = buffers.borrow(), new_table(state.count, 0)
+  local buffer = buffers.borrow()
+  local items = new_table(state.count, 0)
   local numbers = buffers.take_results(buffer, native.world_slots("world:items", state.id))
   for i = 1, state.count do
     items[i] = state.items[numbers[i]]

@@ -37,7 +37,8 @@ local SAMPLES = [[
 ---@param marked table<any, boolean>
 ---@return table<any, string>
 local function marks_within(state, marked)
-  local found, seen = {}, { [state] = true }
+  local found = {}
+  local seen = { [state] = true }
   local function search(value, field)
     if marked[value] then
       found[value] = field
@@ -57,7 +58,9 @@ end
 
 ---@return nil, string[] problems
 local function main()
-  local marked, problems, is_sampled = {}, {}, {}
+  local marked = {}
+  local problems = {}
+  local is_sampled = {}
   local function mark(value)
     marked[value] = true
     return value

@@ -15,7 +15,10 @@ local DIGEST_DEPTH = 6
 ---@return number
 function likeness.of(old, a, new, b)
   if old.kinds[a] == "function" then return dialect.code_of(a) == dialect.code_of(b) and 1 or 0 end
-  local before, after, places, alike = old.copies[a], new.copies[b], 0, 0
+  local before = old.copies[a]
+  local after = new.copies[b]
+  local places = 0
+  local alike = 0
   for key, value in next, before do
     local other = after[key]
     places = places + 1
@@ -37,7 +40,9 @@ end
 ---@param ignores_code boolean? Whether all functions count as equal.
 ---@return fun(shot: Snapshot, node: any): integer
 function likeness.digester(identity, ignores_code)
-  local numbers, count, known = {}, 0, {}
+  local numbers = {}
+  local count = 0
+  local known = {}
   local function number_for(value)
     if value == nil then return -1 end
     if value ~= value then return 0 end

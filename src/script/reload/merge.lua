@@ -6,8 +6,13 @@ local snapshot = require "script.reload.snapshot"
 
 local merge = {}
 
-local next, rawget, rawset, length = next, rawget, rawset, snapshot.length
-local METATABLE, VALUE, FINGERPRINT = snapshot.METATABLE, snapshot.VALUE, snapshot.FINGERPRINT
+local next = next
+local rawget = rawget
+local rawset = rawset
+local length = snapshot.length
+local METATABLE = snapshot.METATABLE
+local VALUE = snapshot.VALUE
+local FINGERPRINT = snapshot.FINGERPRINT
 
 ---@param pairing Pairing
 ---@param target table
@@ -15,7 +20,8 @@ local METATABLE, VALUE, FINGERPRINT = snapshot.METATABLE, snapshot.VALUE, snapsh
 ---@param after table
 ---@return integer covered How many indices from 1 this dealt with.
 local function edit_items(pairing, target, before, after)
-  local old_length, new_length = length(before), length(after)
+  local old_length = length(before)
+  local new_length = length(after)
   if old_length ~= new_length then
     for i = math.max(length(target), old_length, new_length), 1, -1 do
       rawset(target, i, nil)
@@ -77,7 +83,8 @@ local function edit_cell(pairing, old, new, joins)
     shared = { holder = mutable_cell(snapshot.current("cell", old)), index = 1 }
     joins[debug.upvalueid(old.holder, old.index)] = shared
   end
-  joins[debug.upvalueid(new.holder, new.index)], new.is_mutable = shared, true
+  joins[debug.upvalueid(new.holder, new.index)] = shared
+  new.is_mutable = true
   local value = pairing.new.copies[new][VALUE]
   if not pairing:is_same(pairing.old.copies[old][VALUE], value) then
     debug.setupvalue(shared.holder, shared.index, value)
@@ -116,7 +123,8 @@ end
 function merge.plan(pairing)
   local pairs_to_merge = {}
   for _, pair in ipairs(pairing.accepted) do
-    local before, after = pairing.old.copies[pair.old], pairing.new.copies[pair.new]
+    local before = pairing.old.copies[pair.old]
+    local after = pairing.new.copies[pair.new]
     if pairing.old.kinds[pair.old] ~= "table" or differs(pairing, before, after) then
       pairs_to_merge[#pairs_to_merge + 1] = pair
     end
@@ -136,7 +144,9 @@ function merge.apply(pairing, planned)
   local merged = { tables = {}, joins = {}, object_edits = {} }
   clear_removed_locals(pairing)
   for _, pair in ipairs(planned) do
-    local kind, before, after = pairing.old.kinds[pair.old], pairing.old.copies[pair.old], pairing.new.copies[pair.new]
+    local kind = pairing.old.kinds[pair.old]
+    local before = pairing.old.copies[pair.old]
+    local after = pairing.new.copies[pair.new]
     if kind == "table" then
       for _, target in ipairs { pair.old, pair.stand_in } do
         edit_table(pairing, target, before, after)
@@ -145,7 +155,9 @@ function merge.apply(pairing, planned)
     elseif kind == "cell" then
       edit_cell(pairing, pair.old, pair.new, merged.joins)
     elseif objects.kinds[kind] then
-      local live, fresh, edit = objects.states[pair.old], objects.states[pair.new], objects.kinds[kind].merge
+      local live = objects.states[pair.old]
+      local fresh = objects.states[pair.new]
+      local edit = objects.kinds[kind].merge
       if edit then
         table.insert(merged.object_edits, function() edit(live, fresh, before, after, pairing) end)
       elseif before[FINGERPRINT] ~= after[FINGERPRINT] then

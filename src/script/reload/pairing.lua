@@ -6,7 +6,8 @@ local likeness = require "script.reload.likeness"
 local pair_timers = require "script.reload.timer_pairing"
 local snapshot = require "script.reload.snapshot"
 
-local next, length = next, snapshot.length
+local next = next
+local length = snapshot.length
 
 ---@class Proposal
 ---@field old any
@@ -49,7 +50,8 @@ function Pairing:propose(a, b, key)
     if type(key) ~= "number" then self.same_variable[b] = a end
     return
   end
-  local of_old, of_new = self.proposals[a] or {}, self.proposals[b] or {}
+  local of_old = self.proposals[a] or {}
+  local of_new = self.proposals[b] or {}
   for _, known in ipairs(#of_old < #of_new and of_old or of_new) do
     if rawequal(known.old, a) and rawequal(known.new, b) then
       known.votes = known.votes + 1
@@ -59,7 +61,8 @@ function Pairing:propose(a, b, key)
   local proposal = { old = a, new = b, votes = 1, order = key }
   of_old[#of_old + 1] = proposal
   of_new[#of_new + 1] = proposal
-  self.proposals[a], self.proposals[b] = of_old, of_new
+  self.proposals[a] = of_old
+  self.proposals[b] = of_new
   return proposal
 end
 
@@ -89,8 +92,10 @@ end
 ---@param pair Proposal
 ---@param found Proposal[]
 function Pairing:match_items(pair, found)
-  local before, after = self.old.copies[pair.old], self.new.copies[pair.new]
-  local is_held, olds = snapshot.items_of(pair.stand_in or type(pair.old) == "table" and pair.old or before), {}
+  local before = self.old.copies[pair.old]
+  local after = self.new.copies[pair.new]
+  local is_held = snapshot.items_of(pair.stand_in or type(pair.old) == "table" and pair.old or before)
+  local olds = {}
   for i = 1, length(before) do
     if is_held[before[i]] then olds[#olds + 1] = before[i] end
   end
@@ -114,9 +119,13 @@ end
 ---@return Proposal[]
 function Pairing:children_of(pair)
   if pair.children then return pair.children end
-  local old, kind, children = self.old, self.old.kinds[pair.old], {}
-  local before, after = old.copies[pair.old], self.new.copies[pair.new]
-  local old_length, new_length = length(before), length(after)
+  local old = self.old
+  local kind = self.old.kinds[pair.old]
+  local children = {}
+  local before = old.copies[pair.old]
+  local after = self.new.copies[pair.new]
+  local old_length = length(before)
+  local new_length = length(after)
   local refilled = old_length ~= new_length and math.max(old_length, new_length) or 0
   local is_unsettled = refilled > 0
   pair.children = children
@@ -215,7 +224,8 @@ function Pairing:settle(queue)
       end
     end
     table.sort(contested, outranks)
-    local waiting, count = {}, #self.accepted
+    local waiting = {}
+    local count = #self.accepted
     for _, pair in ipairs(contested) do
       if self:is_open(pair) and self:is_best(pair) then
         accept(pair)
@@ -247,7 +257,8 @@ function Pairing:match_leftovers(ignores_code)
   local key_digest = ignores_code and likeness.digester(identity, true) or self.digest
   for _, pair in ipairs(self.unsettled) do
     if rawequal(self.new_of[pair.old], pair.new) then
-      local before, after = self.old.copies[pair.old], self.new.copies[pair.new]
+      local before = self.old.copies[pair.old]
+      local after = self.new.copies[pair.new]
       local keys = node_keys(self.old, pair.old)
       if length(before) ~= length(after) then self:match_items(pair, found) end
       self:match_contents(keys, node_keys(self.new, pair.new), found, key_digest)

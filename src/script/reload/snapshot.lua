@@ -4,7 +4,8 @@
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
 
-local type, next = type, next
+local type = type
+local next = next
 
 ---@class Cell
 ---@field holder function
@@ -93,7 +94,10 @@ end
 ---@param values table
 ---@param foreign table<any, boolean>
 local function explore(shot, values, foreign)
-  local references, kinds, pending, count = shot.references, shot.kinds, {}, 0
+  local references = shot.references
+  local kinds = shot.kinds
+  local pending = {}
+  local count = 0
   local function reach(value)
     local kind = type(value)
     if kind == "number" or kind == "string" or kind == "boolean" then return end
@@ -150,7 +154,8 @@ function snapshot.watch(run)
     before[run[name]] = shallow_copy(run[name])
   end
   return function()
-    local base, added = assert(run.base), {}
+    local base = assert(run.base)
+    local added = {}
     for root, earlier in next, before do
       for key, value in next, root do
         if not rawequal(earlier[key], value) then
@@ -192,7 +197,10 @@ end
 ---@return any[] removed
 ---@return any[] added
 function snapshot.membership_edits(before, after, pairing)
-  local was_in, is_in, removed, added = snapshot.items_of(before), snapshot.items_of(after), {}, {}
+  local was_in = snapshot.items_of(before)
+  local is_in = snapshot.items_of(after)
+  local removed = {}
+  local added = {}
   for _, item in ipairs(before) do
     if not is_in[pairing.new_of[item] or item] then removed[#removed + 1] = item end
   end

@@ -5,7 +5,8 @@ local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
 local runs = require "script.support.runs"
 
-local type, next = type, next
+local type = type
+local next = next
 
 ---@class SwapPlan
 ---@field replacements table<any, any>
@@ -34,7 +35,9 @@ end
 ---@param roots any[]
 ---@return SwapPlan
 function swap.plan(pairing, roots)
-  local replacements, holders, states = replacements_of(pairing), {}, {}
+  local replacements = replacements_of(pairing)
+  local holders = {}
+  local states = {}
   for node, kind in next, pairing.new.kinds do
     if kind ~= "cell" then roots[#roots + 1] = kind ~= "function" and replacements[node] or node end
     -- An object may take over the contents of its new partner.
@@ -45,7 +48,8 @@ function swap.plan(pairing, roots)
   end
 
   local function enter(node)
-    local kind, state = type(node), objects.states[node]
+    local kind = type(node)
+    local state = objects.states[node]
     if kind == "function" or kind == "thread" then holders[node] = true end
     if state and not replacements[node] then states[#states + 1] = state end
     return kind ~= "table" or not replacements[node]

@@ -15,7 +15,8 @@ local snapshot = require "script.reload.snapshot"
 ---@return table<string, userdata[]> groups
 ---@return string[] keys In order.
 local function group(shot, partners, signature)
-  local groups, keys = {}, {}
+  local groups = {}
+  local keys = {}
   for _, timer in ipairs(shot.copies[shot.root.declared_timers]) do
     local key = not partners[timer] and signature(shot, timer)
     if key then
@@ -84,7 +85,8 @@ return function(pairing, accept)
     local olds = group(pairing.old, pairing.new_of, signature)
     local news, keys = group(pairing.new, pairing.old_of, signature)
     for _, key in ipairs(keys) do
-      local old, new = olds[key] or {}, news[key]
+      local old = olds[key] or {}
+      local new = news[key]
       for index = 1, (#old == #new or not needs_equal_counts) and math.min(#old, #new) or 0 do
         accept(old[index], new[index])
       end

@@ -1,7 +1,8 @@
 -- Dates as Linux gives them, on every system. Windows knows none before 1970, and only the oldest conversions.
 
 -- The calendar repeats, weekdays and all, after this many years and seconds.
-local CYCLE_YEARS, CYCLE_SECONDS = 400, 146097 * 86400
+local CYCLE_YEARS = 400
+local CYCLE_SECONDS = 146097 * 86400
 
 local DAYS = { "Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday" }
 local MONTHS = {
@@ -47,7 +48,8 @@ end
 ---@param time number
 ---@return table<string, string|number>
 local function conversions_at(zone, time)
-  local now, utc = fields_at(zone, time), fields_at("!", time)
+  local now = fields_at(zone, time)
+  local utc = fields_at("!", time)
   local since_monday = (now.wday + 5) % 7
   local thursday = fields_at(zone, time + (3 - since_monday) * 86400 + (12 - now.hour) * 3600)
   local days_ahead = (now.wday - utc.wday + 1) % 7 - 1

@@ -97,7 +97,8 @@ end
 ---@param to string
 ---@return boolean?, string?, integer?
 function files.rename(from, to)
-  from, to = files.check_path("os.rename", 1, from), files.check_path("os.rename", 2, to)
+  from = files.check_path("os.rename", 1, from)
+  to = files.check_path("os.rename", 2, to)
   local bytes, problem, code = read_written("os.rename", from)
   if not bytes then return nil, problem, code end
   if native.normalized(from) == native.normalized(to) then return true end

@@ -21,11 +21,13 @@ local runs = require "script.support.runs"
 ---@field version integer?
 ---@field position integer
 
-local io, File = {}, {}
+local io = {}
+local File = {}
 local kind = objects.kind("file", File, false)
 
 -- The `errno` of a file that is not open for what was asked, and of a wrong argument.
-local BAD_FILE, INVALID = 9, 22
+local BAD_FILE = 9
+local INVALID = 22
 
 function kind.fingerprint(state)
   return state.path and state.mode .. " " .. state.path
@@ -74,7 +76,8 @@ end
 ---@param ... string|number
 ---@return any, string?, integer?
 function File:write(...)
-  local state, pieces = open_state("file:write", self), { ... }
+  local state = open_state("file:write", self)
+  local pieces = { ... }
   for i = 1, select("#", ...) do
     if type(pieces[i]) ~= "number" then check.type("file:write", i, pieces[i], "string") end
   end
@@ -128,7 +131,8 @@ local FORMATS = { a = "^(.*)()", l = "^([^\n]*)\n?()", L = "^([^\n]*\n?)()", n =
 ---@param format any
 ---@return string|number|nil
 local function read_one(name, state, arg, format)
-  local text, start = text_of(state), state.position + 1
+  local text = text_of(state)
+  local start = state.position + 1
   local value, after
   if type(format) == "number" then
     after = math.min(#text + 1, start + math.floor(check.size(name, arg, format)))
@@ -155,7 +159,8 @@ end
 ---@return any ...
 local function read(name, state, ...)
   if not state.is_readable then return nil, "Bad file descriptor", BAD_FILE end
-  local count, values = select("#", ...), { ... }
+  local count = select("#", ...)
+  local values = { ... }
   if count == 0 then return read_one(name, state, 1, "l") end
   for i = 1, count do
     values[i] = read_one(name, state, i, values[i])

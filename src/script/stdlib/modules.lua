@@ -29,7 +29,8 @@ local HINTS = {
 ---@param text string
 ---@return string
 local function with_hint(message, text)
-  local wanted, number = tonumber(string.match(message, ":(%d+): ")), 0
+  local wanted = tonumber(string.match(message, ":(%d+): "))
+  local number = 0
   for line in string.gmatch(text, "([^\n]*)\n?") do
     number = number + 1
     if number == wanted then

@@ -181,7 +181,8 @@ end
 ---@param name string
 ---@param ... fun(module: table)
 function packages.module(name, ...)
-  local run, caller = runs.current, debug.getinfo(2, "f")
+  local run = runs.current
+  local caller = debug.getinfo(2, "f")
   if not (caller and runs.is_script(caller.func)) then check.fail("module", "must be called by a Lua function") end
   local module = run.loaded[check.type("module", 1, name, "string")]
   if type(module) ~= "table" then

@@ -156,7 +156,8 @@ if package.config:sub(1, 1) == "\\" then
     if base == nil or base == 10 or not number or math.abs(number) ~= 0xffffffff then return number end
     local digits = string.match(text, base == 16 and "^%W*0[xX](%w+)" or "%w+") or string.match(text, "%w+")
     -- Each half is exact, so that the sum is rounded once.
-    local high, low = 0, 0
+    local high = 0
+    local low = 0
     for digit in string.gmatch(digits, ".") do
       low = low * base + tonumber(digit, base)
       high = high * base + math.floor(low / 2 ^ 32)

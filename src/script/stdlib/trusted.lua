@@ -54,7 +54,8 @@ function trusted.os.remove(path)
 end
 
 function trusted.os.rename(from, to)
-  from, to = files.check_path("os.rename", 1, from), files.check_path("os.rename", 2, to)
+  from = files.check_path("os.rename", 1, from)
+  to = files.check_path("os.rename", 2, to)
   return os.rename(on_disk(from, true), on_disk(to, true))
 end
 
@@ -64,7 +65,8 @@ for name, value in next, ffi do
 end
 runs.shared[trusted.ffi] = true
 
-local declared, has_metatable = {}, {}
+local declared = {}
+local has_metatable = {}
 
 ---@param text string
 ---@param ... any

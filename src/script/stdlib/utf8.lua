@@ -6,7 +6,8 @@ local byte = string.byte
 
 local LARGEST = 0x10ffff
 -- By a sequence's length: the bits that mark its first byte, and the least code point that needs it.
-local MARKS, LEAST = { 0, 0xc0, 0xe0, 0xf0 }, { 0, 0x80, 0x800, 0x10000 }
+local MARKS = { 0, 0xc0, 0xe0, 0xf0 }
+local LEAST = { 0, 0x80, 0x800, 0x10000 }
 
 -- A pattern ends at a zero byte, so this spells that another way.
 local utf8 = { charpattern = "[%z\x01-\x7f\xc2-\xf4][\x80-\xbf]*" }
@@ -59,9 +60,12 @@ end
 ---@param ... integer
 ---@return string
 function utf8.char(...)
-  local codes, characters = { ... }, {}
+  local codes = { ... }
+  local characters = {}
   for i = 1, select("#", ...) do
-    local code, tail, length = check.whole("utf8.char", i, codes[i], 0, LARGEST), "", 1
+    local code = check.whole("utf8.char", i, codes[i], 0, LARGEST)
+    local tail = ""
+    local length = 1
     while LEAST[length + 1] and codes[i] >= LEAST[length + 1] do
       tail = string.char(0x80 + code % 64) .. tail
       code = math.floor(code / 64)
@@ -94,7 +98,8 @@ end
 ---@param last integer?
 ---@return integer ...
 function utf8.codepoint(text, first, last)
-  local name, codes = "utf8.codepoint", {}
+  local name = "utf8.codepoint"
+  local codes = {}
   text = read_text(name, 1, text)
   local at = read_position(name, 2, first, 1, text)
   last = read_position(name, 3, last, at, text)
@@ -113,7 +118,8 @@ end
 ---@return integer? count
 ---@return integer? invalid_at
 function utf8.len(text, first, last)
-  local name, count = "utf8.len", 0
+  local name = "utf8.len"
+  local count = 0
   text = read_text(name, 1, text)
   local at = read_position(name, 2, first, 1, text)
   last = read_position(name, 3, last, -1, text)
@@ -133,7 +139,8 @@ end
 ---@return integer?
 function utf8.offset(text, count, from)
   local name = "utf8.offset"
-  text, count = read_text(name, 1, text), check.whole(name, 2, count, -2 ^ 53, 2 ^ 53)
+  text = read_text(name, 1, text)
+  count = check.whole(name, 2, count, -2 ^ 53, 2 ^ 53)
   local at = read_position(name, 3, from, count >= 0 and 1 or #text + 1, text)
   if at < 1 or at > #text + 1 then check.fail(name, "the position is out of range") end
   if count ~= 0 and continues(text, at) then check.fail(name, "the initial position is a continuation byte") end

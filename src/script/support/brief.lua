@@ -9,14 +9,16 @@ local format = string.format
 
 local brief = {}
 
-local LONGEST, MOST_KEYS = 56, 200
+local LONGEST = 56
+local MOST_KEYS = 200
 local VECTORS = { [vectors.VEC2] = { "x", "y" }, [vectors.VEC3] = { "x", "y", "z" } }
 
 -- The first keys that are numbers or strings, in order, and whether there are others.
 ---@param t table
 ---@return (string|number)[], boolean
 local function keys_of(t)
-  local keys, has_more = {}, false
+  local keys = {}
+  local has_more = false
   for key in next, t do
     local is_plain = type(key) == "string" or type(key) == "number"
     keys[#keys + 1] = is_plain and key or nil
@@ -39,7 +41,8 @@ function brief.text(value, is_inner)
   end
   if kind == "boolean" or kind == "nil" then return tostring(value) end
   if kind ~= "table" then return "<" .. (objects.states[value] and objects.states[value].kind.name or kind) .. ">" end
-  local parts, axes = {}, VECTORS[debug.getmetatable(value)]
+  local parts = {}
+  local axes = VECTORS[debug.getmetatable(value)]
   if axes then
     for index, axis in ipairs(axes) do
       parts[index] = brief.text(rawget(value, axis), true)
@@ -54,7 +57,8 @@ function brief.text(value, is_inner)
     parts[index] = (key == index and "" or key .. " = ") .. brief.text(rawget(value, key), true)
     length = length + #parts[index] + 2
     if length > LONGEST and index > 1 then
-      parts[index], has_more = nil, true
+      parts[index] = nil
+      has_more = true
       break
     end
   end
@@ -91,7 +95,8 @@ end
 ---@param frame debuginfo
 ---@return string[]
 function brief.locals(thread, level, frame)
-  local lines, names = {}, level == 0 and names_from_text(frame) or {}
+  local lines = {}
+  local names = level == 0 and names_from_text(frame) or {}
   for index = 1, 255 do
     local name, value = debug.getlocal(thread, level, index)
     if not name then break end

@@ -5,7 +5,10 @@ local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local stack = require "script.vm.stack"
 
-local type, next, floor, format = type, next, math.floor, string.format
+local type = type
+local next = next
+local floor = math.floor
+local format = string.format
 
 -- An argument's number, or words such as `option "zoom"`.
 ---@alias Argument integer|string
@@ -246,7 +249,8 @@ end
 ---@param words string|string[]
 ---@return table<string, integer>
 function check.names(words)
-  local places, count = {}, 0
+  local places = {}
+  local count = 0
   for word in
     string.gmatch(type(words) == "table" and table.concat(words, " ") or words --[[@as string]], "%S+")
   do

@@ -2,7 +2,9 @@
 
 local serial_number = require("script.vm.dialect").serial_number
 
-local type, next, format = type, next, string.format
+local type = type
+local next = next
+local format = string.format
 
 local contents = {
   -- The order in which objects and coroutines were made. They show no contents, so this stands for those.
@@ -13,7 +15,8 @@ local contents = {
   names = {},
 }
 
-local births, names = contents.births, contents.names
+local births = contents.births
+local names = contents.names
 local birth_count = 0
 
 -- Values are first compared by their own fields, and only those that tie by what lies further down.
@@ -47,7 +50,9 @@ local function describer(known, copies)
   local describe
 
   local function describe_table(t, depth)
-    local fields, parts, count = copies[t] or t, {}, 0
+    local fields = copies[t] or t
+    local parts = {}
+    local count = 0
     for _ in next, fields do
       count = count + 1
       if count > MAX_FIELDS then return "large table" end
@@ -98,7 +103,8 @@ end
 ---@param describe fun(value: any, depth: integer): string
 ---@param level integer
 local function sort(values, describe, level)
-  local texts, groups = {}, {}
+  local texts = {}
+  local groups = {}
   for _, value in ipairs(values) do
     local text = describe(value, DEPTHS[level])
     if not groups[text] then

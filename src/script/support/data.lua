@@ -42,7 +42,12 @@ end
 ---@param is_loose boolean
 ---@return string
 function data.encode(name, root, whole, is_loose)
-  local parts, length, numbers, count, is_open, keys = {}, 0, {}, 0, {}, {}
+  local parts = {}
+  local length = 0
+  local numbers = {}
+  local count = 0
+  local is_open = {}
+  local keys = {}
 
   local function add(bytes)
     length = length + 1
@@ -100,7 +105,8 @@ local DEEPEST = 2000
 ---@return boolean is_whole
 ---@return any value
 function data.decode(bytes)
-  local at, tables = 1, {}
+  local at = 1
+  local tables = {}
 
   local function take(count)
     if count > #bytes - at + 1 then error(DAMAGED) end

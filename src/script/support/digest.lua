@@ -59,7 +59,8 @@ end
 
 ---@return table
 local function roots()
-  local run, generator = runs.current, native.GeneratorState.new()
+  local run = runs.current
+  local generator = native.GeneratorState.new()
   native.generator_state("rewind", generator, native.NONE)
   local timers = {}
   for _, timer in ipairs(run.timers) do
@@ -91,8 +92,11 @@ end
 -- The path and then the text of each value, the nearest to the game's variables first.
 ---@return string[]
 function digest.listing()
-  local hidden, all = hidden_fields(), roots()
-  local listing, paths, pending = {}, { [all.env] = "_G" }, {}
+  local hidden = hidden_fields()
+  local all = roots()
+  local listing = {}
+  local paths = { [all.env] = "_G" }
+  local pending = {}
   local function add(path, value)
     listing[#listing + 1] = path
     if not heap.IS_REFERENCE[type(value)] then

@@ -24,7 +24,9 @@ end
 ---@return string[] rows
 ---@return integer columns
 function grid.read(name, text, legend)
-  local rows, last, indent = {}, 0, nil
+  local rows = {}
+  local last = 0
+  local indent = nil
   text = string.gsub(string.gsub(check.type(name, 'option "text"', text, "string"), "^\xef\xbb\xbf", ""), "\r\n?", "\n")
   for line in string.gmatch(text .. "\n", "([^\n]*)\n") do
     local filled = string.match(line, "^.*[^ \t]")

@@ -56,7 +56,8 @@ end
 ---@return string[] stack
 ---@return string[]? locals
 local function stack_of(thread, problem)
-  local stack, locals = {}, nil
+  local stack = {}
+  local locals = nil
   guard.culprit = nil
   for level = 0, MAX_LEVEL do
     local frame = frame_at(thread, level, problem)

@@ -3,7 +3,8 @@
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
 
-local type, next = type, next
+local type = type
+local next = next
 
 local heap = {
   -- The key that a metatable is listed under.
@@ -52,7 +53,8 @@ end
 ---@param node any
 ---@param visit fun(key: any, value: any, node: any)
 function heap.each_field(node, visit)
-  local kind, state = type(node), objects.states[node]
+  local kind = type(node)
+  local state = objects.states[node]
   if kind == "table" then
     for key, value in next, node do
       visit(key, value, node)
@@ -78,7 +80,9 @@ end
 ---@param enter fun(node: any): boolean
 ---@param visit fun(key: any, value: any, node: any)? Is shown each field of those that are looked inside.
 function heap.walk(roots, enter, visit)
-  local seen, pending, count = {}, {}, 0
+  local seen = {}
+  local pending = {}
+  local count = 0
   local function reach(value)
     if IS_REFERENCE[type(value)] and not seen[value] then
       count = count + 1

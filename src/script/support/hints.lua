@@ -15,10 +15,12 @@ local MAX_PARENTS = 16
 ---@param value any
 ---@return table[]
 local function tables_behind(value)
-  local tables, library = {}, runs.current.library
+  local tables = {}
+  local library = runs.current.library
   for _ = 1, MAX_PARENTS do
     if type(value) == "table" then tables[#tables + 1] = value end
-    local metatable, state = debug.getmetatable(value), objects.states[value]
+    local metatable = debug.getmetatable(value)
+    local state = objects.states[value]
     value = state and state.kind.methods
       or metatable == vectors.VEC2 and library.vec2
       or metatable == vectors.VEC3 and library.vec3

@@ -6,11 +6,18 @@ local native = require "script.vm.native"
 local targets = require "script.support.targets"
 local vectors = require "script.support.vectors"
 
-local Hit, new2 = native.Hit, vectors.new2
+local Hit = native.Hit
+local new2 = vectors.new2
 -- Offsets as locals, which the JIT takes for constants.
-local HIT_ENTRY, HIT_ID, HIT_SIZE = Hit.entry, Hit.id, Hit.size
-local HIT_X, HIT_Y, HIT_NORMAL_X = Hit.x, Hit.y, Hit.normal_x
-local HIT_NORMAL_Y, HIT_DISTANCE, HIT_DEPTH = Hit.normal_y, Hit.distance, Hit.depth
+local HIT_ENTRY = Hit.entry
+local HIT_ID = Hit.id
+local HIT_SIZE = Hit.size
+local HIT_X = Hit.x
+local HIT_Y = Hit.y
+local HIT_NORMAL_X = Hit.normal_x
+local HIT_NORMAL_Y = Hit.normal_y
+local HIT_DISTANCE = Hit.distance
+local HIT_DEPTH = Hit.depth
 
 local hits = {}
 
@@ -48,7 +55,8 @@ end
 ---@param length number?
 ---@return any[]
 function hits.every(buffer, count, filter, describe, length)
-  local items, found = targets.take_items(buffer, count, Hit), {}
+  local items = targets.take_items(buffer, count, Hit)
+  local found = {}
   if not (filter or describe) then return items end
   for i, item in ipairs(items) do
     if not filter or filter(item) then

@@ -10,9 +10,13 @@ local ordered = require "script.support.ordered"
 
 local RANKS = ordered.RANKS
 
-local type, next, rawget, rawequal = type, next, rawget, rawequal
+local type = type
+local next = next
+local rawget = rawget
+local rawequal = rawequal
 
-local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
+local WEAK_KEYS = { __mode = "k" }
+local WEAK_VALUES = { __mode = "v" }
 -- A table with more keys than this gets a list.
 local SMALL = 16
 
@@ -53,7 +57,8 @@ end
 ---@param after any
 ---@return boolean, any
 local function search_small(t, after)
-  local count, least = 0, nil
+  local count = 0
+  local least = nil
   for key in next, t do
     count = count + 1
     if count > SMALL or not RANKS[type(key)] then return false end
@@ -66,8 +71,10 @@ end
 ---@param t table
 ---@param list KeyList
 local function compact(t, list)
-  local keys, positions = setmetatable({}, WEAK_VALUES), setmetatable({}, WEAK_KEYS)
-  local dropped, count = setmetatable({}, WEAK_KEYS), 0
+  local keys = setmetatable({}, WEAK_VALUES)
+  local positions = setmetatable({}, WEAK_KEYS)
+  local dropped = setmetatable({}, WEAK_KEYS)
+  local count = 0
   for position = 1, list.count do
     local key = list.keys[position]
     if key ~= nil and position >= list.first and rawget(t, key) ~= nil then
@@ -91,7 +98,9 @@ end
 ---@param only_least boolean Spares a sort, for a caller that may only want to know whether the table is empty.
 ---@return integer?
 local function extend(t, list, only_least)
-  local added, count, listed = {}, 0, 0
+  local added = {}
+  local count = 0
+  local listed = 0
   for key in next, t do
     if (list.positions[key] or 0) >= list.first then
       listed = listed + 1
@@ -155,7 +164,8 @@ return function(t, key)
   if key == nil and rawget(t, 1) ~= nil then return 1, rawget(t, 1) end
   if rawequal(key, 1) then key = nil end
   local list = lists[t]
-  local is_small, following = false, nil
+  local is_small = false
+  local following = nil
   if not list and (key == nil or RANKS[type(key)]) then
     is_small, following = search_small(t, key)
   end

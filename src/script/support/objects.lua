@@ -178,7 +178,8 @@ end
 function objects.self(name, object, kind)
   local state = states[object]
   if not state or state.kind ~= kind then
-    local wanted, given = check.shown(kind.prototype), check.shown(object)
+    local wanted = check.shown(kind.prototype)
+    local given = check.shown(object)
     check.fail(name, string.format("must be called on %s with a colon, not on %s", wanted, given))
   end
   return state

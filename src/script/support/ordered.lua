@@ -6,7 +6,10 @@ local contents = require "script.support.contents"
 
 local new_table = require("script.vm.dialect").new_table
 
-local type, next, rawget, rawequal = type, next, rawget, rawequal
+local type = type
+local next = next
+local rawget = rawget
+local rawequal = rawequal
 
 -- The keys that a table had at some time, sorted. It never changes, so a loop that is using it is not disturbed.
 ---@class KeyOrder
@@ -25,7 +28,8 @@ local RANKS = { number = 1, string = 2, boolean = 3 }
 local ordered = { RANKS = RANKS }
 
 local REFERENCE = 4
-local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
+local WEAK_KEYS = { __mode = "k" }
+local WEAK_VALUES = { __mode = "v" }
 -- A table with at most this many keys, all plain, is looked up in the tree.
 local FEW = 16
 -- The tree starts again at this size, since tables keyed by ids would grow it without end.
@@ -50,7 +54,8 @@ local starting = false
 ---@return fun(a: any, b: any): boolean
 function ordered.comparator(places)
   return function(a, b)
-    local rank, other = RANKS[type(a)] or REFERENCE, RANKS[type(b)] or REFERENCE
+    local rank = RANKS[type(a)] or REFERENCE
+    local other = RANKS[type(b)] or REFERENCE
     if rank ~= other then return rank < other end
     if rank == REFERENCE then return places[a] < places[b] end
     if rank == RANKS.boolean then return b and not a end
@@ -73,7 +78,9 @@ end
 ---@return any[] strangers
 ---@return integer count Of all the keys.
 local function other_keys(t, known)
-  local sorted, strangers, count = {}, {}, 0
+  local sorted = {}
+  local strangers = {}
+  local count = 0
   for key in next, t do
     count = count + 1
     if not known[key] then table.insert(is_stranger(key) and strangers or sorted, key) end
@@ -105,7 +112,9 @@ end
 local function new_order(keys, count, members, has_grown_at_end)
   setmetatable(keys, WEAK_VALUES)
   local order = { keys = keys, count = count, members = members, has_grown_at_end = has_grown_at_end }
-  local cursor, positions, detours = 0, nil, nil
+  local cursor = 0
+  local positions = nil
+  local detours = nil
 
   local function position_of(key)
     positions = positions or positions_in(keys, count)
@@ -155,7 +164,10 @@ end
 ---@param room integer
 ---@return any[], integer
 local function remaining_keys(t, last, room)
-  local keys, kept, old_keys, members = new_table(room, 0), 0, last.keys, last.members
+  local keys = new_table(room, 0)
+  local kept = 0
+  local old_keys = last.keys
+  local members = last.members
   for i = 1, last.count do
     local key = old_keys[i]
     if rawget(t, key) ~= nil then
@@ -174,7 +186,8 @@ end
 ---@param highest number
 ---@return KeyOrder? order None if it has gained other keys.
 local function extended_order(t, last, highest)
-  local added, count = {}, 0
+  local added = {}
+  local count = 0
   for key in next, t do
     count = count + 1
     if type(key) == "number" and key > highest then added[#added + 1] = key end
@@ -227,7 +240,8 @@ end
 ---@param t table
 ---@return KeySet?
 local function key_set_of(t)
-  local node, count = key_sets, 0
+  local node = key_sets
+  local count = 0
   for key in next, t do
     count = count + 1
     if count > FEW or not RANKS[type(key)] then return nil end
@@ -277,7 +291,8 @@ end
 ---@param t table
 ---@return boolean
 local function is_sequence(t)
-  local count, is_in_order = 0, true
+  local count = 0
+  local is_in_order = true
   for key in next, t do
     count = count + 1
     if not rawequal(key, count) then is_in_order = false end
@@ -300,7 +315,8 @@ end
 ---@param floor number
 ---@return number?, boolean
 local function lowest_index_above(t, floor)
-  local lowest, has_other_keys = nil, false
+  local lowest = nil
+  local has_other_keys = false
   for key in next, t do
     if not is_index(key) then
       has_other_keys = true

@@ -7,13 +7,30 @@ local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local sightings = require "script.support.sightings"
 
-local type, abs, format, extend, snap = type, math.abs, string.format, buffers.extend, native.snap
+local type = type
+local abs = math.abs
+local format = string.format
+local extend = buffers.extend
+local snap = native.snap
 
-local Shape, Point, ShapeKind = native.Shape, native.Point, native.ShapeKind
-local RECT, CIRCLE, CAPSULE, POLYGON = ShapeKind.rect, ShapeKind.circle, ShapeKind.capsule, ShapeKind.polygon
+local Shape = native.Shape
+local Point = native.Point
+local ShapeKind = native.ShapeKind
+local RECT = ShapeKind.rect
+local CIRCLE = ShapeKind.circle
+local CAPSULE = ShapeKind.capsule
+local POLYGON = ShapeKind.polygon
 -- Every item of every target is written with these, and the JIT takes a local for a constant.
-local SIZE, KIND, A, B, C, D, E = Shape.size, Shape.kind, Shape.a, Shape.b, Shape.c, Shape.d, Shape.e
-local POINT_SIZE, POINT_X, POINT_Y = Point.size, Point.x, Point.y
+local SIZE = Shape.size
+local KIND = Shape.kind
+local A = Shape.a
+local B = Shape.b
+local C = Shape.c
+local D = Shape.d
+local E = Shape.e
+local POINT_SIZE = Point.size
+local POINT_X = Point.x
+local POINT_Y = Point.y
 local FARTHEST = 1e100
 
 local shapes = { RECT = RECT, CIRCLE = CIRCLE, CAPSULE = CAPSULE, POLYGON = POLYGON, FARTHEST = FARTHEST }
@@ -24,13 +41,7 @@ shapes.FIELDS = check.names "x y w h width height r radius x1 y1 x2 y2 vertices 
 -- room. Locals that are assigned later are no constants. A key that is absent is faster as a constant, so the rare
 -- fields stay so.
 local X, Y, W, H, R, ANGLE, HITBOX
-X = "x"
-Y = "y"
-W = "w"
-H = "h"
-R = "r"
-ANGLE = "angle"
-HITBOX = "hitbox"
+X, Y, W, H, R, ANGLE, HITBOX = "x", "y", "w", "h", "r", "angle", "hitbox"
 
 ---@param name string
 ---@param arg Argument
@@ -94,7 +105,9 @@ local function misfit(t, is_hitbox)
   for field in next, shapes.FIELDS do
     has[field] = type(t[field]) == (field == "vertices" and "table" or "number")
   end
-  local w, h, is_segment = has.w or has.width, has.h or has.height, has.x1 or has.y1 or has.x2 or has.y2
+  local w = has.w or has.width
+  local h = has.h or has.height
+  local is_segment = has.x1 or has.y1 or has.x2 or has.y2
   local fits = {}
   fits[#fits + 1] = has.vertices and "a polygon (vertices)" or nil
   fits[#fits + 1] = is_segment and "a segment (x1, y1, x2, y2)" or nil
@@ -134,9 +147,14 @@ local function read(name, arg, index, t, left, top, depth)
     refuse_numbers(name, arg, index, "x y", t)
   end
 
-  local w, h = numeric(t[W]) or numeric(t.width), numeric(t[H]) or numeric(t.height)
-  local r, vertices = numeric(t[R]) or numeric(t.radius), t.vertices
-  local x1, y1, x2, y2 = numeric(t.x1), numeric(t.y1), numeric(t.x2), numeric(t.y2)
+  local w = numeric(t[W]) or numeric(t.width)
+  local h = numeric(t[H]) or numeric(t.height)
+  local r = numeric(t[R]) or numeric(t.radius)
+  local vertices = t.vertices
+  local x1 = numeric(t.x1)
+  local y1 = numeric(t.y1)
+  local x2 = numeric(t.x2)
+  local y2 = numeric(t.y2)
   local is_polygon = type(vertices) == "table"
   if x1 or y1 or x2 or y2 then
     if x1 and y1 and x2 and y2 and not (w or h or is_polygon) then
@@ -219,7 +237,8 @@ function shapes.put_vertices(buffer, name, arg, index, vertices, farthest)
       )
     end
     local at = last + (i - 1) * POINT_SIZE
-    numbers[at + POINT_X], numbers[at + POINT_Y] = x, y
+    numbers[at + POINT_X] = x
+    numbers[at + POINT_Y] = y
   end
   return count
 end
@@ -241,8 +260,12 @@ function shapes.try_put(buffer, name, arg, index, t)
     if d == 0 then refuse(name, arg, index, "has no vertices") end
     numbers = buffer.numbers
   end
-  numbers[last + KIND], numbers[last + A], numbers[last + B] = kind, a, b
-  numbers[last + C], numbers[last + D], numbers[last + E] = c, d, e
+  numbers[last + KIND] = kind
+  numbers[last + A] = a
+  numbers[last + B] = b
+  numbers[last + C] = c
+  numbers[last + D] = d
+  numbers[last + E] = e
   return kind
 end
 
@@ -311,7 +334,12 @@ end
 ---@param numbers table<integer, number>
 ---@return table
 function shapes.from_numbers(numbers)
-  local kind, a, b, c, d, e = numbers[KIND], numbers[A], numbers[B], numbers[C], numbers[D], numbers[E]
+  local kind = numbers[KIND]
+  local a = numbers[A]
+  local b = numbers[B]
+  local c = numbers[C]
+  local d = numbers[D]
+  local e = numbers[E]
   if kind == RECT then return { x = a, y = b, w = c, h = d, angle = e ~= 0 and e or nil } end
   if kind == CIRCLE then return { x = a, y = b, r = c > 0 and c or nil } end
   if kind == CAPSULE then return { x1 = a, y1 = b, x2 = c, y2 = d, r = e > 0 and e or nil } end

@@ -8,19 +8,34 @@ local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
 local sightings = require "script.support.sightings"
 
-local type, rawequal, states, try_put = type, rawequal, objects.states, shapes.try_put
-local abs, max, FARTHEST = math.abs, math.max, shapes.FARTHEST
+local type = type
+local rawequal = rawequal
+local states = objects.states
+local try_put = shapes.try_put
+local abs = math.abs
+local max = math.max
+local FARTHEST = shapes.FARTHEST
 -- Not constants, for the reason given in shapes.lua.
 local X, Y
-X, Y = "x", "y"
+X = "x"
+Y = "y"
 
-local Collection, Shape, NONE = native.Collection, native.Shape, native.NONE
-local RECT, CIRCLE, COLLECTION = shapes.RECT, shapes.CIRCLE, native.ShapeKind.collection
+local Collection = native.Collection
+local Shape = native.Shape
+local NONE = native.NONE
+local RECT = shapes.RECT
+local CIRCLE = shapes.CIRCLE
+local COLLECTION = native.ShapeKind.collection
 -- Offsets as locals, which the JIT takes for constants.
-local SHAPE_KIND, SHAPE_A, SHAPE_B = Shape.kind, Shape.a, Shape.b
+local SHAPE_KIND = Shape.kind
+local SHAPE_A = Shape.a
+local SHAPE_B = Shape.b
 local SHAPE_SIZE = Shape.size
-local COLLECTION_SIZE, COLLECTION_KIND, COLLECTION_ID = Collection.size, Collection.kind, Collection.id
-local COLLECTION_SKIP, COLLECTION_SKIP_TOO = Collection.skip, Collection.skip_too
+local COLLECTION_SIZE = Collection.size
+local COLLECTION_KIND = Collection.kind
+local COLLECTION_ID = Collection.id
+local COLLECTION_SKIP = Collection.skip
+local COLLECTION_SKIP_TOO = Collection.skip_too
 
 local targets = {
   -- The items that stand for a map's tiles, which never move, with their ids.
@@ -137,14 +152,20 @@ local bounds = native.Bounds.new()
 ---@return boolean
 local function is_plainly_outside(t, left, top, right, bottom)
   if type(t) ~= "table" then return false end
-  local x, y, w, h, r = t.x, t.y, t.w, t.h, t.r
+  local x = t.x
+  local y = t.y
+  local w = t.w
+  local h = t.h
+  local r = t.r
   if type(x) ~= "number" or type(y) ~= "number" then return false end
   if t.hitbox or t.vertices or t.x1 or t.y1 or t.x2 or t.y2 then return false end
   local reach
   if type(w) == "number" and type(h) == "number" and not (r or t.radius or t.angle) then
     reach = 0
   elseif type(r) == "number" and not (w or h or t.width or t.height) then
-    w, h, reach = r, r, r
+    w = r
+    h = r
+    reach = r
   else
     return false
   end
@@ -165,8 +186,10 @@ function targets.query_near(name, shape, target)
   local buffer = buffers.borrow()
   shapes.put(buffer, name, 1, nil, shape)
   native.measure(name, bounds, buffers.seal(buffer))
-  local left, top = bounds.left - MARGIN, bounds.top - MARGIN
-  local right, bottom = bounds.right + MARGIN, bounds.bottom + MARGIN
+  local left = bounds.left - MARGIN
+  local top = bounds.top - MARGIN
+  local right = bounds.right + MARGIN
+  local bottom = bounds.bottom + MARGIN
   for i = 1, check.list(name, 2, target) do
     local t = target[i]
     if not is_plainly_outside(t, left, top, right, bottom) then put(buffer, name, 2, i, t, shape, nil, 1) end
@@ -191,7 +214,8 @@ targets.item = item
 ---@param record { size: integer, entry: integer, id: integer }
 ---@return any[]
 function targets.take_items(buffer, count, record)
-  local numbers, items = buffers.take_results(buffer, count), {}
+  local numbers = buffers.take_results(buffer, count)
+  local items = {}
   for i = 1, count / record.size do
     local at = (i - 1) * record.size
     items[i] = item(buffer, numbers[at + record.entry], numbers[at + record.id])
@@ -239,14 +263,18 @@ end
 ---@return boolean
 function targets.shift_plain(buffer, name, moved, dx, dy)
   local numbers = buffer.numbers
-  local kind, x, y = numbers[SHAPE_KIND], numbers[SHAPE_A], numbers[SHAPE_B]
+  local kind = numbers[SHAPE_KIND]
+  local x = numbers[SHAPE_A]
+  local y = numbers[SHAPE_B]
   local is_plain = (kind == RECT or kind == CIRCLE) and rawget(moved, X) == x and rawget(moved, Y) == y
   if not is_plain or buffer.world_count > 1 then return false end
   x, y = native.snap(x + dx), native.snap(y + dy)
-  moved[X], moved[Y] = x, y
+  moved[X] = x
+  moved[Y] = y
   local slot = buffer.world_count == 1 and buffer.worlds[1].slots[moved]
   if slot then
-    numbers[SHAPE_A], numbers[SHAPE_B] = x, y
+    numbers[SHAPE_A] = x
+    numbers[SHAPE_B] = y
     buffer.count = SHAPE_SIZE
     buffers.push(buffer, slot)
     native.world_set(name, buffer.worlds[1].id, buffers.seal(buffer))

@@ -6,9 +6,12 @@ local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
 
-local type, setmetatable, rawget = type, setmetatable, rawget
+local type = type
+local setmetatable = setmetatable
+local rawget = rawget
 
-local out, best = native.Vector.new(), native.Aim.new()
+local out = native.Vector.new()
+local best = native.Aim.new()
 
 local vectors = {}
 
@@ -96,7 +99,8 @@ end
 ---@param range any
 ---@return any item, number? dot
 function vectors.aim(name, read, eye, facing, list, half_angle, range)
-  local buffer, items = buffers.borrow(), {}
+  local buffer = buffers.borrow()
+  local items = {}
   local x, y, z = read(name, 1, eye)
   for index = 1, check.list(name, 3, list) do
     local item = list[index]

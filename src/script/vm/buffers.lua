@@ -73,7 +73,9 @@ end
 ---@param z number
 function buffers.push_vector(buffer, x, y, z)
   local numbers, last = buffers.extend(buffer, Vector.size)
-  numbers[last + Vector.x], numbers[last + Vector.y], numbers[last + Vector.z] = x, y, z
+  numbers[last + Vector.x] = x
+  numbers[last + Vector.y] = y
+  numbers[last + Vector.z] = z
 end
 
 -- The numbers, ready for a native call.

@@ -3,9 +3,15 @@
 -- luacheck: ignore 122
 ---@diagnostic disable: duplicate-set-field, inject-field
 
-local frexp, ldexp, modf = math.frexp, math.ldexp, math.modf
-local move, remove = table.move, table.remove
-local format, tobit, tonumber, type = string.format, bit.tobit, tonumber, type
+local frexp = math.frexp
+local ldexp = math.ldexp
+local modf = math.modf
+local move = table.move
+local remove = table.remove
+local format = string.format
+local tobit = bit.tobit
+local tonumber = tonumber
+local type = type
 
 local LOWEST_INTEGER = -2 ^ 31
 -- No larger exponent changes the result of `ldexp`.
