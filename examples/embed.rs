@@ -10,7 +10,8 @@ fn main() -> Result<(), carom::Error> {
         game.step(&Input::default())?;
     }
 
-    let ((width, _), pixels) = (game.size(), game.pixels());
+    let (width, _) = game.size();
+    let pixels = game.pixels();
     let shade = |pixel: &u32| [' ', '+', '#'][usize::from(pixel.to_be_bytes().into_iter().max().unwrap_or(0)) / 100];
     for row in pixels.chunks(width).step_by(5) {
         println!("{}", row.iter().step_by(4).map(shade).collect::<String>());

@@ -38,7 +38,8 @@ fn soak() {
         // Memory rises and falls with garbage and with the game, so a leak shows in how low it falls.
         let mut lows = [usize::MAX; 3];
         for frame in 0..frames {
-            let (mut input, dice) = (Input::default(), xxhash_rust::xxh3::xxh3_64(&frame.to_le_bytes()).to_le_bytes());
+            let mut input = Input::default();
+            let dice = xxhash_rust::xxh3::xxh3_64(&frame.to_le_bytes()).to_le_bytes();
             match dice[0] % 16 {
                 0 => input.press(KEYS[usize::from(dice[1] % 8)]).unwrap(),
                 1 => input.release(KEYS[usize::from(dice[1] % 8)]).unwrap(),

@@ -60,7 +60,8 @@ fn star(&(center, angle): &Thing) -> [DVec2; 10] {
 }
 
 fn ours(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
-    let (mut graphics, image) = (Graphics::new(WIDTH, HEIGHT, Level::choose(None)), our_ball());
+    let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None));
+    let image = our_ball();
     graphics.pen.smooth = !matches!(scene, Scene::TurnedSprites);
     move || {
         graphics.begin_frame();
@@ -78,21 +79,26 @@ fn ours(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
 }
 
 fn skia(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
-    let (mut screen, mut image) =
-        (tiny_skia::Pixmap::new(WIDTH as u32, HEIGHT as u32).unwrap(), tiny_skia::Pixmap::new(16, 16).unwrap());
-    image.data_mut().chunks_mut(4).zip(ball()).for_each(|(pixel, alpha)| pixel.fill(alpha));
+    let mut screen = tiny_skia::Pixmap::new(WIDTH as u32, HEIGHT as u32).unwrap();
+    let mut image = tiny_skia::Pixmap::new(16, 16).unwrap();
+    for (pixel, alpha) in image.data_mut().chunks_mut(4).zip(ball()) {
+        pixel.fill(alpha);
+    }
     let mut paint = Paint::default();
     paint.set_color_rgba8(255, 128, 0, 128);
     let quality = if matches!(scene, Scene::TurnedSprites) { FilterQuality::Nearest } else { FilterQuality::Bilinear };
     move || {
         screen.fill(tiny_skia::Color::BLACK);
         for (&(position, angle), star) in things.iter().zip(stars) {
-            let (mut path, [x, y]) = (PathBuilder::new(), position.to_array().map(|at| at as f32));
+            let mut path = PathBuilder::new();
+            let [x, y] = position.to_array().map(|at| at as f32);
             match scene {
                 Scene::SmoothCircles => path.push_circle(x, y, 8.0),
                 Scene::SmoothStars => {
                     path.move_to(star[0].x as f32, star[0].y as f32);
-                    star[1..].iter().for_each(|point| path.line_to(point.x as f32, point.y as f32));
+                    for point in star[1..].iter() {
+                        path.line_to(point.x as f32, point.y as f32);
+                    }
                 }
                 _ => {
                     let place = Transform::from_rotate_at(angle.to_degrees() as f32, 8.0, 8.0).post_translate(x, y);
@@ -113,12 +119,16 @@ fn skia(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
 }
 
 fn vello(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
-    let (width, height) = (WIDTH as u16, HEIGHT as u16);
+    let width = WIDTH as u16;
+    let height = HEIGHT as u16;
     let mut context =
         RenderContext::new_with(width, height, RenderSettings { level: vello_cpu::Level::new(), num_threads: 0 });
-    let (mut screen, mut image, mut resources) =
-        (vello_cpu::Pixmap::new(width, height), vello_cpu::Pixmap::new(16, 16), Resources::new());
-    image.data_mut().iter_mut().zip(ball()).for_each(|(pixel, alpha)| *pixel = PremulRgba8::from_u8_array([alpha; 4]));
+    let mut screen = vello_cpu::Pixmap::new(width, height);
+    let mut image = vello_cpu::Pixmap::new(16, 16);
+    let mut resources = Resources::new();
+    for (pixel, alpha) in image.data_mut().iter_mut().zip(ball()) {
+        *pixel = PremulRgba8::from_u8_array([alpha; 4]);
+    }
     let quality = if matches!(scene, Scene::TurnedSprites) { ImageQuality::Low } else { ImageQuality::Medium };
     let image = vello_cpu::Image {
         image: ImageSource::Pixmap(Arc::new(image)),
@@ -135,7 +145,9 @@ fn vello(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() 
                 Scene::SmoothStars => {
                     let mut path = BezPath::new();
                     path.move_to((star[0].x, star[0].y));
-                    star[1..].iter().for_each(|point| path.line_to((point.x, point.y)));
+                    for point in star[1..].iter() {
+                        path.line_to((point.x, point.y));
+                    }
                     context.fill_path(&path);
                 }
                 _ => {
@@ -171,14 +183,21 @@ pub fn run() {
 }
 
 fn against_copies(things: &[Thing]) {
-    let (mut graphics, image) = (Graphics::new(WIDTH, HEIGHT, Level::choose(None)), our_ball());
-    let (mut screen, source) = (vec![0_u32; WIDTH * HEIGHT], black_box([7_u32; SIDE * SIDE]));
-    let mut blend =
-        || things.iter().for_each(|&(at, _)| graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE)));
+    let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None));
+    let image = our_ball();
+    let mut screen = vec![0_u32; WIDTH * HEIGHT];
+    let source = black_box([7_u32; SIDE * SIDE]);
+    let mut blend = || {
+        for &(at, _) in things.iter() {
+            graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE));
+        }
+    };
     let mut copy = || {
         for (at, _) in things {
             let rows = black_box(&mut screen)[at.y as usize * WIDTH + at.x as usize..].chunks_mut(WIDTH);
-            rows.zip(source.chunks_exact(SIDE)).for_each(|(row, pixels)| row[..SIDE].copy_from_slice(pixels));
+            for (row, pixels) in rows.zip(source.chunks_exact(SIDE)) {
+                row[..SIDE].copy_from_slice(pixels);
+            }
         }
     };
     let [blend, copy] = race(60, [&mut blend, &mut copy]);
@@ -189,10 +208,13 @@ fn against_copies(things: &[Thing]) {
 fn against_bands(things: &[Thing]) {
     const ROUNDS: usize = 60;
     let band = |top: usize, height: usize| {
-        let (mut graphics, image) = (Graphics::new(WIDTH, HEIGHT, Level::choose(None)), our_ball());
+        let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None));
+        let image = our_ball();
         graphics.set_clip(Some(Aabb::new(0.0, top as f64, WIDTH as f64, height as f64)));
         move || {
-            things.iter().for_each(|&(at, _)| graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE)))
+            for &(at, _) in things.iter() {
+                graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE));
+            }
         }
     };
     let barrier = Barrier::new(2);
@@ -200,7 +222,9 @@ fn against_bands(things: &[Thing]) {
     std::thread::scope(|scope| {
         scope.spawn(|| {
             let mut lower = band(HEIGHT / 2, HEIGHT / 2);
-            (0..ROUNDS).for_each(|_| in_step(&mut lower));
+            for _ in 0..ROUNDS {
+                in_step(&mut lower);
+            }
         });
         let mut upper = band(0, HEIGHT / 2);
         let [whole, halves] = race(ROUNDS, [&mut band(0, HEIGHT), &mut || in_step(&mut upper)]);

@@ -46,8 +46,16 @@ fn cases(kinds: &[Kind]) -> Vec<Case> {
 fn compare<A, B>(name: &str, groups: &[Vec<Case>], ours: impl Fn(&Case) -> A, theirs: impl Fn(&Case) -> B) {
     print!("  {name:9}");
     for cases in groups {
-        let mut run_ours = || cases.iter().for_each(|case| _ = black_box(ours(black_box(case))));
-        let mut run_theirs = || cases.iter().for_each(|case| _ = black_box(theirs(black_box(case))));
+        let mut run_ours = || {
+            for case in cases.iter() {
+                black_box(ours(black_box(case)));
+            }
+        };
+        let mut run_theirs = || {
+            for case in cases.iter() {
+                black_box(theirs(black_box(case)));
+            }
+        };
         let [ours, theirs] = race(40, [&mut run_ours, &mut run_theirs]).map(|time| time * 1e9 / cases.len() as f64);
         print!(" {ours:6.0} ns {:4.1}x", theirs / ours);
     }
@@ -99,7 +107,8 @@ pub fn run() {
         &groups,
         |it| narrow::sweep(&it.a, it.direction * REACH, &it.b),
         |Case { first, second, direction, .. }| {
-            let (speed, options) = (vector(*direction), ShapeCastOptions::with_max_time_of_impact(REACH));
+            let speed = vector(*direction);
+            let options = ShapeCastOptions::with_max_time_of_impact(REACH);
             query::cast_shapes(&first.0, speed, &*first.1, &second.0, speed * 0.0, &*second.1, options)
         },
     );
@@ -128,9 +137,16 @@ fn mesh_ray() {
     let solid = three_d::Solid::Mesh { mesh, position: DVec3::ZERO, rotation: DVec3::ZERO, scale: DVec3::ONE };
     let rays: Vec<_> =
         (0..1000).map(|_| three_d::Ray { origin: point(100.0), direction: point(1.0).normalize() }).collect();
-    let mut indexed = || rays.iter().for_each(|&ray| _ = black_box(solid.raycast(ray, f64::INFINITY)));
-    let mut each =
-        || triangles.iter().for_each(|&it| _ = black_box(three_d::Solid::Triangle(it).raycast(rays[0], f64::INFINITY)));
+    let mut indexed = || {
+        for &ray in rays.iter() {
+            black_box(solid.raycast(ray, f64::INFINITY));
+        }
+    };
+    let mut each = || {
+        for &it in triangles.iter() {
+            black_box(three_d::Solid::Triangle(it).raycast(rays[0], f64::INFINITY));
+        }
+    };
     let [indexed, each] = race(10, [&mut indexed, &mut each]);
     println!("  a ray into 100,000 triangles: {:.1} µs, {:.0}x testing each", indexed * 1e3, each / indexed * 1e3);
 }

@@ -19,7 +19,9 @@ fn scene(file: &str, name: &str, times: usize) -> Game {
 }
 
 fn play(game: &mut Game, frames: usize) {
-    (0..frames).for_each(|_| game.step(&Input::default()).unwrap());
+    for _ in 0..frames {
+        game.step(&Input::default()).unwrap();
+    }
 }
 
 pub fn calls() {
@@ -97,7 +99,8 @@ pub fn effects() {
         let [mut effect, mut blends, mut bare] = [name, "blends", "bare"].map(|name| scene("effects.lua", name, 1));
         let [effect, blends, bare] =
             race(60, [&mut || play(&mut effect, 1), &mut || play(&mut blends, 1), &mut || play(&mut bare, 1)]);
-        let (effect, blends) = (effect - bare, blends - bare);
+        let effect = effect - bare;
+        let blends = blends - bare;
         println!("  {name}: {:.2} ms, as long as {:.1} blends of the screen", effect * 1e3, 20.0 * effect / blends);
     }
 }

@@ -36,13 +36,16 @@ fn every_example_runs() {
     for (name, page) in
         pages().into_iter().filter(|(_, page)| cfg!(feature = "physics") || !page.contains("physics.world"))
     {
-        let (folder, mut game) = (Folder::with(&[]), String::new());
+        let folder = Folder::with(&[]);
+        let mut game = String::new();
         folder.copy("scripts", "scripts");
         for (language, code) in blocks(&page) {
             println!("{name}:\n{code}");
             count += 1;
             if language == "sh" {
-                code.lines().for_each(|line| run_command(&folder, line));
+                for line in code.lines() {
+                    run_command(&folder, line);
+                }
             } else if let Some(file) = code.lines().next().and_then(|line| line.strip_prefix("-- file: ")) {
                 folder.write(&format!("jam/{file}"), code);
             } else if language == "lua" && code.contains("it(\"") {

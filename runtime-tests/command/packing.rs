@@ -43,7 +43,8 @@ fn a_broken_game_is_not_packed() {
 #[cfg(not(target_os = "macos"))]
 #[test]
 fn a_game_finds_its_data_before_a_signature_and_says_when_it_is_gone() {
-    let (folder, play) = (Folder::with(&[("g/main.id", "id"), ("g/main.lua", "print 'CAROMPAK'")]), program("play"));
+    let folder = Folder::with(&[("g/main.id", "id"), ("g/main.lua", "print 'CAROMPAK'")]);
+    let play = program("play");
     folder.carom("pack g -o play").succeeds();
     let packed = folder.read(&play);
     folder.write(&play, [&packed[..], &[0; 7], &b"a signature, which says CAROMPAK ".repeat(300)].concat());
@@ -113,7 +114,8 @@ fn a_page_is_one_file_whose_title_stays_text() {
     for output in ["g/a.html", "g/a.zip", "g/a.html", "g/a.zip"] {
         assert!(folder.carom(&format!("pack g -o {output}")).succeeds().contains("Packed 2 files"));
     }
-    let (page, zip) = (folder.text("g/a.html"), folder.read("g/a.zip"));
+    let page = folder.text("g/a.html");
+    let zip = folder.read("g/a.zip");
     assert!(page.contains("<title>&lt;/title&gt;&lt;script&gt;{title}</title>"));
     assert_eq!(page.matches("<script>").count(), page.matches("</script").count());
     let archive = rawzip::ZipArchive::from_slice(&zip).unwrap();

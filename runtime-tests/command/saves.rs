@@ -49,7 +49,8 @@ fn thousands_of_scrambled_values_load_or_are_set_aside() {
     folder.copy("runtime-tests/fixtures/formats/version-1.save", "whole");
     let whole = folder.read("whole");
     for number in 0_u32..3000 {
-        let (mut value, dice) = (whole[17..].to_vec(), xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes()).to_le_bytes());
+        let mut value = whole[17..].to_vec();
+        let dice = xxhash_rust::xxh3::xxh3_64(&number.to_le_bytes()).to_le_bytes();
         value[usize::from(dice[0]) % (whole.len() - 17)] =
             [dice[1], b"ntfds{23r}"[usize::from(dice[1]) % 10]][usize::from(dice[2] % 2)];
         value.truncate(usize::from(dice[3]) * 4);

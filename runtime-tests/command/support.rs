@@ -57,7 +57,9 @@ pub struct Folder(tempfile::TempDir);
 impl Folder {
     pub fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::Builder::new().prefix("carom-").tempdir().unwrap());
-        files.iter().for_each(|(name, text)| folder.write(name, text));
+        for (name, text) in files.iter() {
+            folder.write(name, text);
+        }
         folder
     }
 

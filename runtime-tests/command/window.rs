@@ -135,7 +135,8 @@ fn breakout_is_played_edited_in_mid_flight_broken_and_mended() {
     desktop.xdotool("key F6");
     desktop.settle(1);
 
-    let (before, lines) = (desktop.last_line(), desktop.folder.text("out").lines().count());
+    let before = desktop.last_line();
+    let lines = desktop.folder.text("out").lines().count();
     desktop.folder.edit("game.lua", "w = 40, h = 4", "w = 100, h = 4");
     wait_until("the reload", || desktop.folder.text("out").lines().count() > lines);
     assert_eq!(desktop.last_line(), before);

@@ -164,7 +164,8 @@ fn report(outcome: Outcome, quest: &Quest, options: &Options) -> Result<u8, Stri
 
 /// The way from one folder to a file, with forward slashes.
 fn relative(path: &Path, folder: &Path) -> std::io::Result<String> {
-    let (path, folder) = (path.canonicalize()?, folder.canonicalize()?);
+    let path = path.canonicalize()?;
+    let folder = folder.canonicalize()?;
     let shared = path.components().zip(folder.components()).take_while(|(own, other)| own == other).count();
     if shared == 0 {
         return Ok(path.display().to_string().trim_start_matches(r"\\?\").replace('\\', "/"));

@@ -191,7 +191,8 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
 fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
     launch.keeps_history |= options.record.is_some();
     let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
-    let (mut capture, has_frames) = (Capture::new(options.capture_files(), &game)?, game.has_frames());
+    let mut capture = Capture::new(options.capture_files(), &game)?;
+    let has_frames = game.has_frames();
     capture.start(&game)?;
     let goes_on = |game: &Game| {
         let has_input = options.replay.is_none() || game.is_replaying();

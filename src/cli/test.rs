@@ -60,7 +60,8 @@ pub fn is_suite(path: &Path) -> bool {
 
 /// A file that is named outright runs whatever its name.
 fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
-    let (mut suites, mut seen) = (Vec::new(), BTreeSet::new());
+    let mut suites = Vec::new();
+    let mut seen = BTreeSet::new();
     for path in paths {
         let is_folder =
             path.metadata().map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?.is_dir();

@@ -115,7 +115,11 @@ pub fn piped_lines() -> impl Iterator<Item = String> {
 pub fn listen(sender: Sender<Message>, interrupt: Interrupt) {
     std::thread::spawn(move || {
         if !has_terminal() {
-            return piped_lines().for_each(|line| _ = sender.send(Message::Line(line, mpsc::channel().0)));
+            for line in piped_lines() {
+                let (done, _) = mpsc::channel();
+                _ = sender.send(Message::Line(line, done));
+            }
+            return;
         }
         if let Err(ReadlineError::Interrupted) = prompt(&sender) {
             _ = sender.send(Message::Close);
@@ -132,7 +136,8 @@ impl Completer for Names {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &rustyline::Context) -> rustyline::Result<(usize, Vec<String>)> {
-        let ((reply, names), text) = (mpsc::channel(), &line[..cursor]);
+        let (reply, names) = mpsc::channel();
+        let text = &line[..cursor];
         _ = self.0.send(Message::Complete(text.into(), reply));
         let start = text.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_').len();
         Ok((start, names.recv_timeout(PATIENCE).unwrap_or_default()))

@@ -106,7 +106,9 @@ impl Controls {
             }
             Action::FocusGained => self.send(Command::Event(Event::Focus(true))),
             Action::FocusLost => {
-                self.held.clone().into_iter().for_each(|name| self.set_button(name, false));
+                for name in self.held.clone() {
+                    self.set_button(name, false);
+                }
                 self.send(Command::FocusLost);
             }
         }

@@ -50,7 +50,8 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     launch.settings.has_tools = options.player.has_tools;
     launch.settings.takes_checkpoints |= options.player.has_tools;
     let watcher = options.player.has_tools.then(|| {
-        let (sender, interrupt) = (link.sender.clone(), link.interrupt.clone());
+        let sender = link.sender.clone();
+        let interrupt = link.interrupt.clone();
         let watcher = Watcher::new(launch.settings.limits, move |changes| {
             _ = sender.send(Message::Player(Command::Edited(changes)));
             interrupt.set(true);
@@ -75,12 +76,15 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         terminal::warn(console::INPUT_IS_TAKEN);
     }
     let mut bench = Workbench::new(Player::new(game, options.player));
-    let (command, speaker) = (options.command, Speaker::default());
+    let command = options.command;
+    let speaker = Speaker::default();
     let mut driver = Driver { link, command, speaker, capture, watcher, watched_count: 0, writers: Vec::new() };
     driver.play(&mut bench);
     console::close();
     drop(driver.link);
-    driver.writers.into_iter().for_each(|writer| _ = writer.join());
+    for writer in driver.writers {
+        _ = writer.join();
+    }
     finish(bench.player.into_game(), driver.capture, options.verifies)
 }
 

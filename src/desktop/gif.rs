@@ -44,7 +44,8 @@ impl Gif {
             let [width, height] =
                 [width, height].map(|side| u16::try_from(side).map_err(|_| "it is too large for a GIF"));
             std::fs::create_dir_all(folder_of(path))?;
-            let (width, height) = (width.map_err(io::Error::other)?, height.map_err(io::Error::other)?);
+            let width = width.map_err(io::Error::other)?;
+            let height = height.map_err(io::Error::other)?;
             let file = temporary_builder().tempfile_in(folder_of(path))?;
             let encoder = gif::Encoder::new(BufWriter::new(file), width, height, &[]);
             encoder.and_then(|mut it| it.set_repeat(gif::Repeat::Infinite).map(|()| it)).map_err(io::Error::other)
@@ -81,7 +82,8 @@ impl Gif {
 
     fn write_waiting(&mut self) -> Result<(), String> {
         let Some((picture, region)) = self.waiting.take() else { return Ok(()) };
-        let (width, height) = (region.width(), region.height());
+        let width = region.width();
+        let height = region.height();
         let part = Bitmap { width, height, pixels: picture.rows(region).flatten().copied().collect() };
         let delay = self.hundredths_waited().max(SHORTEST_DELAY);
         self.hundredths_written += delay;

@@ -90,7 +90,8 @@ impl Link {
     /// Shows how far a re-simulation has got, once it takes long enough to notice. Escape, an edit or closing cancels it.
     pub fn progress(&mut self, view: View) -> impl FnMut(u64, u64) -> bool {
         const INTERVAL: Duration = Duration::from_millis(100);
-        let (mut shown_at, escape) = (Instant::now(), names::key("escape"));
+        let mut shown_at = Instant::now();
+        let escape = names::key("escape");
         move |done, total| {
             if shown_at.elapsed() < INTERVAL {
                 return true;

@@ -118,10 +118,12 @@ impl Folders {
         let with_birth = |folder: PathBuf| (folder.clone(), folder.metadata().and_then(|it| it.created()).ok());
         let wanted: BTreeSet<_> = real_folders.flatten().collect::<BTreeSet<_>>().into_iter().map(with_birth).collect();
         if let Some(watcher) = &mut self.watcher {
-            self.watched.difference(&wanted).for_each(|(folder, _)| _ = watcher.unwatch(folder));
-            wanted
-                .difference(&self.watched)
-                .for_each(|(folder, _)| _ = watcher.watch(folder, RecursiveMode::NonRecursive));
+            for (folder, _) in self.watched.difference(&wanted) {
+                _ = watcher.unwatch(folder);
+            }
+            for (folder, _) in wanted.difference(&self.watched) {
+                _ = watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
         }
         self.watched = wanted;
     }
@@ -138,7 +140,8 @@ fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits
         _ = events.send(Message::Look);
     };
     let watcher = RecommendedWatcher::new(on_event, config).ok();
-    let (mut folders, mut files) = (Folders { watcher, ..Folders::default() }, BTreeMap::<String, Watched>::new());
+    let mut folders = Folders { watcher, ..Folders::default() };
+    let mut files = BTreeMap::<String, Watched>::new();
     loop {
         let mut burst_start = None;
         while burst_start.is_none_or(|start: Instant| start.elapsed() < LONGEST_BURST) {
@@ -209,7 +212,8 @@ mod tests {
     impl Fixture {
         fn new() -> Fixture {
             let root = tempfile::tempdir().unwrap();
-            let (file, (sender, saves)) = (root.path().join("my gäme/main.lua"), mpsc::channel());
+            let file = root.path().join("my gäme/main.lua");
+            let (sender, saves) = mpsc::channel();
             fs::create_dir(folder_of(&file)).and_then(|()| fs::write(&file, "first")).unwrap();
             let watcher = Watcher::new(Limits::default(), move |changes| _ = sender.send(changes));
             watcher.watch("main".into(), &file, Some(b"first"[..].into()), None);

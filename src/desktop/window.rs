@@ -79,7 +79,8 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
     let mut frame = Bitmap::default();
     let mut overlay = Overlay::default();
     let (mut listener, mut window) = open(&scene.view)?;
-    let (mut shown_at, mut is_idle) = (None::<Instant>, false);
+    let mut shown_at = None::<Instant>;
+    let mut is_idle = false;
     _ = commands.send(Message::Opened);
     while window.is_open() {
         let (width, height) = listener.size(&window);
@@ -100,13 +101,16 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
         if let Some((x, y)) = listener.pointer(&window) {
             controls.apply(Action::Pointer(x, y), &letterbox);
         }
-        listener.poll(&mut window).into_iter().for_each(|action| controls.apply(action, &letterbox));
+        for action in listener.poll(&mut window) {
+            controls.apply(action, &letterbox);
+        }
         if let Some(is_on) = controls.take_fullscreen_request().or(scene.view.fullscreen_request.take()) {
             listener.set_fullscreen(&window, is_on);
         }
         match scenes.recv_timeout(if is_idle { IDLE_POLL } else { POLL }) {
             Ok(next_scene) => {
-                let (view, next) = (&scene.view, &next_scene.view);
+                let view = &scene.view;
+                let next = &next_scene.view;
                 if form_of(next) != form_of(view) {
                     controls.apply(Action::FocusLost, &letterbox);
                     // Windows and macOS count how often the pointer is hidden, across all windows.

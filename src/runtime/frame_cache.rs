@@ -67,8 +67,11 @@ mod tests {
 
     #[test]
     fn only_the_latest_frames_are_kept_and_a_rewind_drops_its_future() {
-        let (mut cache, last) = (FrameCache::default(), MAX_FRAMES as u64 + 10);
-        (1..=last).for_each(|step| cache.add(step, &Bitmap::new(2, 2, step as u32)));
+        let mut cache = FrameCache::default();
+        let last = MAX_FRAMES as u64 + 10;
+        for step in 1..=last {
+            cache.add(step, &Bitmap::new(2, 2, step as u32));
+        }
         assert_eq!([10, 11].map(|step| cache.latest_by(step).map(|it| it.pixels[0])), [None, Some(11)]);
         cache.add(20, &Bitmap::new(2, 2, 7));
         assert_eq!(cache.into_pictures(19).map(|(it, _)| it.pixels[0]).collect::<Vec<_>>(), [19, 7]);

@@ -156,7 +156,9 @@ impl Launch {
         }
         if playback.plays_edits && !summary.first.is_empty() {
             self.settings.is_reloadable = true;
-            summary.first.into_iter().for_each(|(name, contents)| self.files.preset(&name, contents));
+            for (name, contents) in summary.first {
+                self.files.preset(&name, contents);
+            }
         }
         let store = self.store.replaying(summary.loads);
         Ok(Launch { seeds: playback.seeds, store, replay: Some(playback), ..self })

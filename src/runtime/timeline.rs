@@ -116,7 +116,8 @@ impl Timeline {
     /// Plays from a place up to an offset, which lie that many frames apart. `files` are the game's at the first place.
     pub fn playback(&self, seeds: Seeds, from: &Place, end: usize, frames: u64, mut files: Versions) -> Playback {
         files.retain(|name, _| from.written.known_files.contains(name));
-        let (bytes, first) = (self.bytes[from.offset..end].into(), Versions::new());
+        let bytes = self.bytes[from.offset..end].into();
+        let first = Versions::new();
         Playback { seeds, plays_edits: true, frames_left: frames, bytes, at: 0, first, latest: files }
     }
 
@@ -182,7 +183,8 @@ impl Timeline {
             if self.written.known_files.insert(name.clone()) {
                 put_compressed(out, old);
             }
-            let (old, new) = (old.unwrap_or_default(), new.as_deref().unwrap_or_default());
+            let old = old.unwrap_or_default();
+            let new = new.as_deref().unwrap_or_default();
             let head = old.iter().zip(new).take_while(|(a, b)| a == b).count();
             let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
             put_count(out, head as u64);
@@ -251,11 +253,14 @@ impl Playback {
             newer => return Err(Unplayable::Newer(newer)),
         }
         let mut read_seeds = || {
-            let (reseeds, seed) = (reader.byte()? != 0, u32::from_le_bytes(reader.array()?));
+            let reseeds = reader.byte()? != 0;
+            let seed = u32::from_le_bytes(reader.array()?);
             Some(Seeds { seed, reseeds, start_time: i64::from_le_bytes(reader.array()?) })
         };
         let seeds = read_seeds().ok_or(Unplayable::NoHeader)?;
-        let (at, first, latest) = (bytes.len() - reader.0.len(), Versions::new(), Versions::new());
+        let at = bytes.len() - reader.0.len();
+        let first = Versions::new();
+        let latest = Versions::new();
         let mut playback =
             Playback { seeds, plays_edits: true, frames_left: 0, bytes: bytes.into(), at, first, latest };
         playback.frames_left = playback.summary().frames;
@@ -263,7 +268,8 @@ impl Playback {
     }
 
     pub fn summary(&self) -> Summary {
-        let (mut rest, mut summary) = (self.clone(), Summary::default());
+        let mut rest = self.clone();
+        let mut summary = Summary::default();
         while let Some(entry) = rest.next_entry() {
             match entry {
                 Entry::Frame(..) => summary.frames += 1,
@@ -294,7 +300,8 @@ impl Playback {
 
     pub fn next_entry(&mut self) -> Option<Entry> {
         let bytes = self.bytes.clone();
-        let (mut reader, mut events) = (Reader(&bytes[self.at..]), Vec::new());
+        let mut reader = Reader(&bytes[self.at..]);
+        let mut events = Vec::new();
         let entry = loop {
             let event = match reader.byte()? {
                 CHECKED_FRAME => break Entry::Frame(events, FrameCheck::Checked(u16::from_le_bytes(reader.array()?))),
@@ -321,7 +328,8 @@ impl Playback {
                 REDRAW => break Entry::Redraw,
                 RELOAD => break Entry::Reload(self.read_reload(&mut reader)?),
                 EVAL => {
-                    let (resumes, code) = (reader.byte()? != 0, reader.bytes()?.into());
+                    let resumes = reader.byte()? != 0;
+                    let code = reader.bytes()?.into();
                     let eval = Eval { resumes, code, argument: reader.bytes()?.into() };
                     break if eval.code.is_empty() && eval.argument == REDRAW_ARGUMENT {
                         Entry::Redraw
@@ -338,7 +346,8 @@ impl Playback {
     }
 
     fn read_reload(&mut self, reader: &mut Reader) -> Option<Versions> {
-        let (mut first, mut changes) = (Versions::new(), Versions::new());
+        let mut first = Versions::new();
+        let mut changes = Versions::new();
         for _ in 0..reader.count()? {
             let name = reader.text()?;
             if !self.latest.contains_key(&name) {
@@ -393,7 +402,8 @@ mod tests {
 
     fn sample() -> (Vec<u8>, Vec<Entry>) {
         let events = vec![Event::Button(3, true), Event::Mouse(-4.0, 0.25), Event::Text('é'), Event::Axis(1, -0.3)];
-        let (slot, value) = (Slot::Value(b"best".into()), Some(Blob::from(&b"42"[..])));
+        let slot = Slot::Value(b"best".into());
+        let value = Some(Blob::from(&b"42"[..]));
         let change = ExternalChange { slot: Slot::File("log".into()), kept: 300, added: Some(b"more".into()) };
         let mut loads = Loads::default();
         loads.add_initial(slot.clone(), value.clone());
@@ -448,7 +458,9 @@ mod tests {
 
     #[test]
     fn a_damaged_recording_is_refused_or_read_in_part() {
-        let ((bytes, _), mut random, mut refused) = (sample(), Generator::sfc32(1), 0);
+        let (bytes, _) = sample();
+        let mut random = Generator::sfc32(1);
+        let mut refused = 0;
         for _ in 0..50_000 {
             let mut damaged = bytes.clone();
             for _ in 0..3 {

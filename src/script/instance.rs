@@ -158,7 +158,8 @@ impl Instance {
         start.seed = start.seed.wrapping_add(reseeds.into());
         let successor = Instance::new(self.settings.clone(), start)?;
         {
-            let (old, new) = (&mut self.host_mut().state, &mut successor.host_mut().state);
+            let old = &mut self.host_mut().state;
+            let new = &mut successor.host_mut().state;
             new.controls = std::mem::take(&mut old.controls);
             new.audio.played = std::mem::take(&mut old.audio.played);
             new.audio.last_voice = old.audio.last_voice;
@@ -345,7 +346,9 @@ impl Instance {
     pub fn redraw(&self) -> Result<(), Fault> {
         let mut host = self.host_mut();
         let state = &mut host.state;
-        let (controls, generators, effects) = (state.controls.clone(), state.generators, state.effects);
+        let controls = state.controls.clone();
+        let generators = state.generators;
+        let effects = state.effects;
         let frame = state.frame;
         state.frame = frame.saturating_sub(1).max(state.epoch.0);
         state.controls.begin_frame(&[]);

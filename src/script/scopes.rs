@@ -74,13 +74,15 @@ pub fn owners<'a>(text: &'a [u8], line: usize, field: &[u8]) -> Vec<Owner<'a>> {
     let start: usize = lines.by_ref().take(line.saturating_sub(1)).map(<[u8]>::len).sum();
     let end = start + lines.next().map_or(0, <[u8]>::len);
     let (offsets, words): (Vec<usize>, Vec<&[u8]>) = tokens(text).unzip();
-    let (mut scopes, mut found) = (Scopes::default(), Vec::new());
+    let mut scopes = Scopes::default();
+    let mut found = Vec::new();
     for (index, word) in words.iter().enumerate().take_while(|(index, _)| offsets[*index] < end) {
         scopes.pass(word, &words[index + 1..]);
         if offsets[index] < start || *word != field {
             continue;
         }
-        let (mut names, mut before) = (Vec::new(), &words[..index]);
+        let mut names = Vec::new();
+        let mut before = &words[..index];
         while let [earlier @ .., name, b"." | b":"] = before
             && is_word(&name[0])
         {
@@ -99,11 +101,12 @@ pub fn owners<'a>(text: &'a [u8], line: usize, field: &[u8]) -> Vec<Owner<'a>> {
 pub fn locals_at(text: &[u8], line: usize, function_line: usize) -> Vec<&[u8]> {
     let start_of =
         |line: usize| text.split_inclusive(|&byte| byte == b'\n').take(line.saturating_sub(1)).map(<[u8]>::len).sum();
-    let (function_starts, end): (std::ops::Range<usize>, usize) =
-        (start_of(function_line)..start_of(function_line + 1), start_of(line));
+    let function_starts: std::ops::Range<usize> = start_of(function_line)..start_of(function_line + 1);
+    let end: usize = start_of(line);
     let (offsets, words): (Vec<usize>, Vec<&[u8]>) = tokens(text).unzip();
     // The file itself is a function that starts on line 1.
-    let (mut scopes, mut depth) = (Scopes::default(), 0);
+    let mut scopes = Scopes::default();
+    let mut depth = 0;
     for (index, word) in words.iter().enumerate().take_while(|(index, _)| offsets[*index] < end) {
         scopes.pass(word, &words[index + 1..]);
         if depth > scopes.blocks.len() {

@@ -41,7 +41,9 @@ impl Results {
     #[inline]
     pub fn set(&mut self, records: impl IntoIterator<Item = impl Record>) -> usize {
         self.0.clear();
-        records.into_iter().for_each(|record| self.push(record));
+        for record in records {
+            self.push(record);
+        }
         self.0.len()
     }
 }

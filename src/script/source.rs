@@ -84,7 +84,11 @@ pub fn first_cdata_literal(text: &[u8]) -> Option<(usize, String)> {
 /// first with a closure for each file-level local. Each closure assigns to its local, since LuaJIT would
 /// otherwise take the local for a constant and miss a reload's change to it.
 pub fn exposing_locals(text: &[u8]) -> Vec<u8> {
-    let (mut depth, mut end, mut closures, mut expects_name, mut in_names) = (0, text.len(), Vec::new(), false, false);
+    let mut depth = 0;
+    let mut end = text.len();
+    let mut closures = Vec::new();
+    let mut expects_name = false;
+    let mut in_names = false;
     for (offset, token) in tokens(text) {
         match token {
             b"function" | b"if" | b"do" | b"repeat" => depth += 1,

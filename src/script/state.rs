@@ -156,7 +156,9 @@ impl State {
         fn edited<T: PartialEq + Clone>(live: &T, before: &T, after: &T) -> T {
             if before == after { live.clone() } else { after.clone() }
         }
-        let (live, old, new) = (&self.config, &before.config, &after.config);
+        let live = &self.config;
+        let old = &before.config;
+        let new = &after.config;
         self.configure(Config {
             title: edited(&live.title, &old.title, &new.title),
             width: edited(&live.width, &old.width, &new.width),

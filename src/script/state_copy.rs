@@ -93,7 +93,9 @@ impl StateCopy {
         let contents = map.last_copy.get_or_make(|| map.clone());
         self.footprint.add_shared(&contents, 4 * map.cell_count() * map.layers.len());
         self.maps.push((shared.clone(), contents));
-        map.images().for_each(|image| self.add_image(image));
+        for image in map.images() {
+            self.add_image(image);
+        }
     }
 
     pub fn put_back(&self, state: &mut State) {
@@ -106,8 +108,12 @@ impl StateCopy {
             map.replace(Map::clone(contents));
             map.borrow().last_copy.set(contents);
         }
-        self.worlds.iter().for_each(|(world, contents)| world.borrow_mut().clone_from(contents));
-        self.picture.iter().for_each(|picture| state.graphics.show(picture));
+        for (world, contents) in &self.worlds {
+            world.borrow_mut().clone_from(contents);
+        }
+        if let Some(picture) = &self.picture {
+            state.graphics.show(picture);
+        }
         state.graphics.target().texture.last_copy.forget();
     }
 }

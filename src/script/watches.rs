@@ -36,8 +36,12 @@ impl Watches {
 
     /// Follows a reload, whose top level has set these.
     pub fn reload(&mut self, declared: &Watches) {
-        self.0.iter_mut().for_each(|watch| watch.is_in_doubt = true);
-        declared.0.iter().for_each(|watch| self.set(watch.name.clone(), watch.text.clone(), watch.number));
+        for watch in &mut self.0 {
+            watch.is_in_doubt = true;
+        }
+        for watch in &declared.0 {
+            self.set(watch.name.clone(), watch.text.clone(), watch.number);
+        }
     }
 
     pub fn end_frame(&mut self) {

@@ -129,7 +129,9 @@ impl Suite {
         let Options { machine, limits, ref permissions, .. } = self.options;
         let launch =
             self.adopt(Launch::of_path(machine, &self.path, limits, &with_current_folder(machine, permissions))?);
-        let (held, suite, report) = (launch.files.at_start(), self.clone(), self.report.clone());
+        let held = launch.files.at_start();
+        let suite = self.clone();
+        let report = self.report.clone();
         let vm = Instance::new(launch.settings.clone().into(), launch.start())?;
         let outcome = vm.extend(MODULES, |lua| {
             let tools = sim::tools(lua, self, vm.delegate())?;
@@ -156,8 +158,8 @@ impl Suite {
 
 /// Returns whether all passed, and the files that the suites used.
 pub fn run_suites(paths: &[PathBuf], options: &Options) -> (bool, Used) {
-    let (report, mut used) =
-        (Arc::new(Mutex::new(Report::begin(options.machine, options.format, options.has_colors))), Used::new());
+    let report = Arc::new(Mutex::new(Report::begin(options.machine, options.format, options.has_colors)));
+    let mut used = Used::new();
     for path in paths {
         let suite = Rc::new(Suite {
             path: path.clone(),

@@ -49,7 +49,8 @@ fn prefixed(prefix: &str, text: &str) -> String {
 /// Passed, failed and pending.
 fn counts(results: &[TestResult]) -> [usize; 3] {
     let count = |status: Status| results.iter().filter(|result| result.status == status).count();
-    let (passed, pending) = (count(Status::Passed), count(Status::Pending));
+    let passed = count(Status::Passed);
+    let pending = count(Status::Pending);
     [passed, results.len() - passed - pending, pending]
 }
 
@@ -76,20 +77,24 @@ fn junit_case(result: &TestResult) -> String {
     } else {
         format!("<system-out>{}</system-out>", escaped(&result.output))
     };
-    let (suite, name, seconds) = (escaped(&result.suite), escaped(&result.name), result.seconds);
+    let suite = escaped(&result.suite);
+    let name = escaped(&result.name);
+    let seconds = result.seconds;
     format!("    <testcase classname=\"{suite}\" name=\"{name}\" time=\"{seconds:.3}\">{verdict}{output}</testcase>\n")
 }
 
 fn junit(results: &[TestResult]) -> String {
     let totals = |results: &[TestResult]| {
-        let ([_, failed, pending], seconds) = (counts(results), results.iter().fold(0.0, |sum, it| sum + it.seconds));
+        let [_, failed, pending] = counts(results);
+        let seconds = results.iter().fold(0.0, |sum, it| sum + it.seconds);
         format!(
             "tests=\"{}\" failures=\"{failed}\" errors=\"0\" skipped=\"{pending}\" time=\"{seconds:.3}\"",
             results.len()
         )
     };
     let suite = |results: &[TestResult]| {
-        let (name, cases) = (escaped(&results[0].suite), results.iter().map(junit_case).collect::<String>());
+        let name = escaped(&results[0].suite);
+        let cases = results.iter().map(junit_case).collect::<String>();
         format!("  <testsuite name=\"{name}\" {}>\n{cases}  </testsuite>\n", totals(results))
     };
     let suites: String = results.chunk_by(|a, b| a.suite == b.suite).map(suite).collect();

@@ -45,7 +45,8 @@ struct Sim {
 }
 
 fn delegated<R>(delegate: &Delegate, work: impl FnOnce() -> R) -> R {
-    let (mut work, mut result) = (Some(work), None);
+    let mut work = Some(work);
+    let mut result = None;
     delegate(&mut || result = work.take().map(|work| work()));
     result.expect("the delegate runs its work")
 }
@@ -59,8 +60,10 @@ pub(super) fn tools(
     suite: &Rc<Suite>,
     delegate: impl Fn(&mut dyn FnMut()) + 'static,
 ) -> mlua::Result<Table> {
-    let (suite, delegate) = (suite.clone(), Rc::new(delegate) as Delegate);
-    let (own_suite, own_delegate) = (suite.clone(), delegate.clone());
+    let suite = suite.clone();
+    let delegate = Rc::new(delegate) as Delegate;
+    let own_suite = suite.clone();
+    let own_delegate = delegate.clone();
     let explore = move |lua: &Lua, (path, options): (BString, Table)| {
         let text = |key: &str| options.get::<Option<BString>>(key).map(|text| text.map(|text| text.to_string()));
         let quest = Quest {
@@ -112,7 +115,8 @@ impl Sim {
         let outcome = explore::explore(Sim::launch(suite, path, true)?, quest, &mut |_| true)?;
         outcome.game.script().set_silent(false);
         let describe = || {
-            let (result, found) = (lua.create_table()?, outcome.found.as_ref());
+            let result = lua.create_table()?;
+            let found = outcome.found.as_ref();
             result.set("found", found.map(|found| found.finding.name()))?;
             result.set("message", outcome.message(quest))?;
             result.set("frames", found.map_or(outcome.frames, |found| found.play.frames))?;
@@ -147,7 +151,9 @@ impl Sim {
     }
 
     fn add(&mut self, events: impl IntoIterator<Item = Event>) -> SimResult {
-        events.into_iter().for_each(|event| self.input.add(event));
+        for event in events {
+            self.input.add(event);
+        }
         Ok(true)
     }
 

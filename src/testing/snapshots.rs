@@ -18,7 +18,8 @@ fn read(path: &Path, Options { machine, limits, .. }: &Options) -> Result<Bitmap
 
 /// Pixels that differ are magenta, over a dim copy of the rest. Also returns how many differ.
 fn difference(expected: &Bitmap, actual: &Bitmap) -> (Bitmap, usize) {
-    let (width, height) = (expected.width.max(actual.width), expected.height.max(actual.height));
+    let width = expected.width.max(actual.width);
+    let height = expected.height.max(actual.height);
     let at = |picture: &Bitmap, x: usize, y: usize| {
         (x < picture.width && y < picture.height).then(|| picture.pixels[y * picture.width + x] & RGB)
     };

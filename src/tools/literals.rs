@@ -43,7 +43,8 @@ fn nesting(token: &[u8]) -> i32 {
 
 /// How many tokens the expression at the start takes. It ends at a comma, or where a word starts the next statement.
 fn expression_length(tokens: &[Token]) -> usize {
-    let (mut depth, mut is_whole) = (0, false);
+    let mut depth = 0;
+    let mut is_whole = false;
     for (index, &(_, token)) in tokens.iter().enumerate() {
         let is_operator = matches!(token, b"and" | b"or" | b"not");
         let starts_label = token == b":" && tokens.get(index + 1).is_some_and(|next| next.1 == b":");
@@ -75,7 +76,8 @@ fn literal_of(name: &[u8], expression: &[Token], units: &[u8]) -> Option<Literal
 pub fn literals_in(file: &[u8]) -> Vec<Literal> {
     let (units, _) = units_of(file);
     let tokens: Vec<Token> = tokens(&units).collect();
-    let (mut depth, mut found) = (0, Vec::new());
+    let mut depth = 0;
+    let mut found = Vec::new();
     for (index, (_, token)) in tokens.iter().enumerate() {
         depth += nesting(token);
         if depth != 0 || *token != b"local" {
@@ -100,7 +102,8 @@ impl Literal {
     pub fn replaced_in(&self, file: &[u8], text: &str) -> Vec<u8> {
         let (_, encode) = units_of(file);
         let unit_bytes = encode(0).len();
-        let (before, after) = (&file[..self.place.start * unit_bytes], &file[self.place.end * unit_bytes..]);
+        let before = &file[..self.place.start * unit_bytes];
+        let after = &file[self.place.end * unit_bytes..];
         [before, &text.bytes().flat_map(encode).collect::<Vec<_>>(), after].concat()
     }
 
@@ -170,7 +173,8 @@ mod tests {
 
     #[test]
     fn in_a_damaged_file_each_literal_is_still_where_it_is_said_to_be() {
-        let (mut random, mut count) = (Generator::sfc32(1), 0);
+        let mut random = Generator::sfc32(1);
+        let mut count = 0;
         for _ in 0..5000 {
             let mut file = SCRIPT.as_bytes().to_vec();
             for _ in 0..6 {

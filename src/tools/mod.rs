@@ -70,7 +70,9 @@ impl Workbench {
                 self.tuner.as_mut().is_some_and(|tuner| tuner.scroll(notches, self.pointer, &self.letterbox))
             }
             Command::Edited(changes) => {
-                self.tuner.iter_mut().for_each(|tuner| tuner.note_edits(changes));
+                if let Some(tuner) = &mut self.tuner {
+                    tuner.note_edits(changes);
+                }
                 false
             }
             Command::Tool(Tool::Rewind { is_held: true } | Tool::Replay) => {
@@ -85,7 +87,9 @@ impl Workbench {
     /// Returns whether a tool has taken the click.
     fn click(&mut self, is_down: bool, front: &mut dyn FrontEnd) -> bool {
         if !is_down {
-            self.tuner.iter_mut().for_each(|tuner| tuner.let_go(&mut self.player, front));
+            if let Some(tuner) = &mut self.tuner {
+                tuner.let_go(&mut self.player, front);
+            }
             return std::mem::take(&mut self.has_click);
         }
         self.has_click = self.tuner.as_mut().is_some_and(|tuner| tuner.grab(self.pointer, &self.letterbox));
@@ -105,7 +109,9 @@ impl Workbench {
 
     /// Brings the tools up to date, and offers the scene to `show` if it has changed. `show` returns whether it took it.
     pub fn present(&mut self, front: &mut dyn FrontEnd, show: impl FnOnce(Scene) -> bool) {
-        self.tuner.iter_mut().for_each(|tuner| tuner.update(&mut self.player, front));
+        if let Some(tuner) = &mut self.tuner {
+            tuner.update(&mut self.player, front);
+        }
         self.picker.update(&mut self.player, front);
         let is_now = !self.player.is_rewinding();
         self.player.present(|game, view| {

@@ -42,7 +42,9 @@ struct Sheet<'a, 'b> {
 
 impl Overlay {
     pub fn compose(&mut self, scene: &Scene, letterbox: &Letterbox, frame: &mut Bitmap) {
-        let (view, [width, height], [left, top]) = (&scene.view, letterbox.window, letterbox.corner);
+        let view = &scene.view;
+        let [width, height] = letterbox.window;
+        let [left, top] = letterbox.corner;
         frame.width = width;
         frame.height = height;
         let factor = letterbox.factor as usize;
@@ -65,10 +67,18 @@ impl Overlay {
 impl Sheet<'_, '_> {
     fn scene(&mut self, scene: &Scene) {
         let view = &scene.view;
-        view.marks.iter().for_each(|mark| self.mark(mark));
-        scene.picked.iter().for_each(|picked| self.paths(picked));
-        view.status.iter().for_each(|text| self.label(text, DVec2::X));
-        view.notice.iter().for_each(|text| self.label(text, DVec2::Y));
+        for mark in &view.marks {
+            self.mark(mark);
+        }
+        if let Some(picked) = &scene.picked {
+            self.paths(picked);
+        }
+        if let Some(text) = &view.status {
+            self.label(text, DVec2::X);
+        }
+        if let Some(text) = &view.notice {
+            self.label(text, DVec2::Y);
+        }
         let mut top = view.error.as_ref().map_or(0.0, |error| self.error(error));
         if let Some(timings) = &view.timings {
             top = self.lines(&timings.lines().map(|line| (line, Color::WHITE)).collect::<Vec<_>>(), top);
@@ -81,7 +91,9 @@ impl Sheet<'_, '_> {
                 std::iter::once((&name[..], YELLOW)).chain(fields.iter().map(|field| (&field[..], Color::WHITE)));
             self.lines(&lines.collect::<Vec<_>>(), top);
         }
-        scene.numbers.iter().for_each(|list| self.numbers(list));
+        if let Some(list) = &scene.numbers {
+            self.numbers(list);
+        }
     }
 
     /// A line between two points of the game's picture.
@@ -90,7 +102,9 @@ impl Sheet<'_, '_> {
     }
 
     fn outline(&mut self, points: &[DVec2], color: Color, width: f64) {
-        points.iter().zip(points.iter().cycle().skip(1)).for_each(|(&a, &b)| self.line(a, b, color, width));
+        for (&a, &b) in points.iter().zip(points.iter().cycle().skip(1)) {
+            self.line(a, b, color, width);
+        }
     }
 
     fn mark(&mut self, mark: &Mark) {
@@ -110,15 +124,21 @@ impl Sheet<'_, '_> {
         const LEAP: f64 = 48.0;
         let scale = self.style.scale;
         for (color, width) in [(PANEL, 5.0 * scale), (color, 3.0 * scale)] {
-            points.iter().for_each(|&point| self.line(point, point, color, width));
+            for &point in points.iter() {
+                self.line(point, point, color, width);
+            }
         }
         let steps = points.windows(2).filter(|step| step[0].distance(step[1]) < LEAP);
-        steps.for_each(|step| self.line(step[0], step[1], color, scale));
+        for step in steps {
+            self.line(step[0], step[1], color, scale);
+        }
     }
 
     fn paths(&mut self, Picked { paths, corners, .. }: &Picked) {
         if paths.first_future != paths.future {
-            paths.first_future.iter().for_each(|&point| self.line(point, point, Color::WHITE, 2.0 * self.style.scale));
+            for &point in &paths.first_future {
+                self.line(point, point, Color::WHITE, 2.0 * self.style.scale);
+            }
         }
         self.path(&paths.past, PAST);
         self.path(&paths.future, FUTURE);
@@ -136,7 +156,8 @@ impl Sheet<'_, '_> {
 
     /// A panel at the left edge. Returns its bottom.
     fn lines(&mut self, lines: &[(&str, Color)], top: f64) -> f64 {
-        let (padding, height) = (self.letterbox.padding(), self.letterbox.line_height());
+        let padding = self.letterbox.padding();
+        let height = self.letterbox.line_height();
         let style = Style { wrap: None, ..self.style };
         let width = lines.iter().map(|(text, _)| style.measure(text).x).fold(0.0, f64::max);
         let panel = Aabb::new(0.0, top, width + 2.0 * padding, lines.len() as f64 * height + padding);
@@ -158,26 +179,33 @@ impl Sheet<'_, '_> {
         if watch.history.is_empty() {
             return top;
         }
-        let (scale, padding) = (self.style.scale, self.letterbox.padding());
+        let scale = self.style.scale;
+        let padding = self.letterbox.padding();
         let graph = Aabb::new(padding, top + padding / 2.0, GRAPH_FRAMES as f64 / 2.0 * scale, 20.0 * scale);
         self.painter.rect(&Aabb { min: DVec2::new(0.0, top), max: graph.max + padding }, PANEL, None);
         let finite = || watch.history.iter().copied().filter(|value| value.is_finite());
-        let (low, high) = (finite().fold(f64::MAX, f64::min), finite().fold(f64::MIN, f64::max));
+        let low = finite().fold(f64::MAX, f64::min);
+        let high = finite().fold(f64::MIN, f64::max);
         let point = |(age, value): (usize, &f64)| {
             let share = if high > low { (value - low) / (high - low) } else { 0.5 };
             graph.max - graph.size() * DVec2::new(age as f64 / GRAPH_FRAMES as f64, share)
         };
         let points: Vec<DVec2> =
             watch.history.iter().rev().enumerate().map(point).filter(|it| it.is_finite()).collect();
-        points.windows(2).for_each(|step| self.painter.line(step[0], step[1], GREEN, scale));
+        for step in points.windows(2) {
+            self.painter.line(step[0], step[1], GREEN, scale);
+        }
         graph.max.y + padding
     }
 
     fn numbers(&mut self, list: &NumberList) {
-        let (inset, room) = (DVec2::new(self.letterbox.padding(), self.style.scale), self.letterbox.row_count());
-        let (left, right) = (Style { wrap: None, ..self.style }, Style { wrap: None, align: 1.0, ..self.style });
+        let inset = DVec2::new(self.letterbox.padding(), self.style.scale);
+        let room = self.letterbox.row_count();
+        let left = Style { wrap: None, ..self.style };
+        let right = Style { wrap: None, align: 1.0, ..self.style };
         for (index, row) in list.rows.iter().enumerate().take(room) {
-            let (area, is_active) = (self.letterbox.row(index, list.width), list.active == Some(index));
+            let area = self.letterbox.row(index, list.width);
+            let is_active = list.active == Some(index);
             self.painter.rect(&area, if is_active && row.value.is_some() { ACTIVE_ROW } else { PANEL }, None);
             self.painter.text(
                 &row.name,
@@ -186,7 +214,9 @@ impl Sheet<'_, '_> {
                 &left,
             );
             let end = DVec2::new(area.max.x - inset.x, area.min.y + inset.y);
-            row.value.iter().for_each(|value| self.painter.text(value, end, YELLOW, &right));
+            if let Some(value) = &row.value {
+                self.painter.text(value, end, YELLOW, &right);
+            }
         }
         if list.rows.len() > room {
             let area = self.letterbox.row(room, list.width);
@@ -207,7 +237,8 @@ impl Sheet<'_, '_> {
         }
         paragraphs.extend(error.note.map(|note| (note.into(), YELLOW)));
         paragraphs.push((error.advice.clone(), Color::WHITE));
-        let (gap, size) = (2.0 * self.letterbox.padding(), self.letterbox.size());
+        let gap = 2.0 * self.letterbox.padding();
+        let size = self.letterbox.size();
         let height = paragraphs.iter().fold(gap, |height, (text, _)| height + self.style.measure(text).y + gap);
         let mut top = if error.is_stopped { 0.0 } else { (size.y - height).max(0.0) };
         let bottom = if error.keeps_picture { top + height } else { size.y };
@@ -228,7 +259,8 @@ mod tests {
 
     #[test]
     fn the_picture_is_scaled_by_a_whole_number_and_centred() {
-        let (view, mut frame) = (View { picture: Bitmap::new(4, 2, 7).into(), ..View::default() }, Bitmap::default());
+        let view = View { picture: Bitmap::new(4, 2, 7).into(), ..View::default() };
+        let mut frame = Bitmap::default();
         let letterbox = Letterbox::new(&view.picture, 14, 10);
         Overlay::default().compose(&Scene { view, ..Scene::default() }, &letterbox, &mut frame);
         let lit: Vec<usize> = (0..140).filter(|&index| frame.pixels[index] == 7).collect();

@@ -35,7 +35,8 @@ pub struct Picker {
 impl Picker {
     /// Takes a point of the screen.
     pub fn pick(&mut self, game: &Game, point: DVec2) {
-        let (count, to_world) = (self.count + 1, game.script().state().graphics.camera.inverse());
+        let count = self.count + 1;
+        let to_world = game.script().state().graphics.camera.inverse();
         *self =
             Picker { pick: game.script().pick(count, to_world.transform_point2(point)), count, ..Picker::default() };
     }
@@ -69,7 +70,8 @@ impl Picker {
     }
 
     pub fn picked(&self, game: &Game) -> Option<Picked> {
-        let (pick, camera) = (self.pick.as_ref()?, game.script().state().graphics.camera);
+        let pick = self.pick.as_ref()?;
+        let camera = game.script().state().graphics.camera;
         let on_screen = |points: &[DVec2]| points.iter().map(|&point| camera.transform_point2(point)).collect();
         let Paths { past, future, first_future } = &self.paths;
         Some(Picked {
@@ -84,8 +86,10 @@ impl Picker {
 /// The table may not exist yet at the start of its past, so every shape's trail is kept, and the right one is known by
 /// where it ends.
 fn past_of(center: DVec2, player: &mut Player, front: &mut dyn FrontEnd) -> Vec<DVec2> {
-    let (last, frames) = (player.game().steps(), (PAST * player.game().config().rate) as u64);
-    let (manner, mut trail) = (Manner { is_unseen: true, is_probing: true, patience: None }, Vec::new());
+    let last = player.game().steps();
+    let frames = (PAST * player.game().config().rate) as u64;
+    let manner = Manner { is_unseen: true, is_probing: true, patience: None };
+    let mut trail = Vec::new();
     let outcome = player.review(last.saturating_sub(frames)..=last, manner, front, &mut |game| {
         game.script().extend_trails();
         if game.steps() == last {
@@ -96,9 +100,11 @@ fn past_of(center: DVec2, player: &mut Player, front: &mut dyn FrontEnd) -> Vec<
 }
 
 fn future_of(pick: &Pick, center: DVec2, recorded: usize, player: &mut Player, front: &mut dyn FrontEnd) -> Vec<DVec2> {
-    let (machine, rate) = (player.game().settings().machine, player.game().config().rate);
+    let machine = player.game().settings().machine;
+    let rate = player.game().config().rate;
     let [fewest, most] = [SHORTEST_FUTURE, LONGEST_FUTURE].map(|seconds| (seconds * rate) as usize);
-    let (began, mut path) = (machine.clock(), vec![center]);
+    let began = machine.clock();
+    let mut path = vec![center];
     let outcome = player.foresee(front, &mut |game| {
         let Some(look) = game.script().look_at(pick, false) else { return false };
         path.push(look.bounds.center());

@@ -35,7 +35,9 @@ impl Rig {
         let permissions = crate::storage::Permissions { trust, ..Default::default() };
         let mut launch = Launch::of_path(&Desktop, folder.path(), Limits::default(), &permissions).unwrap();
         let settings = &mut launch.settings;
-        (settings.is_reloadable, settings.takes_checkpoints, settings.has_tools) = (true, true, true);
+        settings.is_reloadable = true;
+        settings.takes_checkpoints = true;
+        settings.has_tools = true;
         launch.keeps_history = true;
         let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: true };
         let bench = Workbench::new(Player::new(Game::start(launch).unwrap(), options));
@@ -68,11 +70,13 @@ impl Rig {
         for _ in 0..frames {
             self.bench.player.tick(&mut Unseen);
             self.bench.present(&mut Unseen, |scene| {
-                (self.scene, count) = (scene, count + 1);
+                self.scene = scene;
+                count += 1;
                 true
             });
             if let Some(mut film) = self.film.take() {
-                let (mut frame, tip) = (self.window(), self.bench.pointer);
+                let mut frame = self.window();
+                let tip = self.bench.pointer;
                 let arrow = [tip, tip + DVec2::new(11.0, 11.0), tip + DVec2::new(0.0, 16.0)];
                 Painter::plain(&mut frame, |painter| {
                     painter.polygon(&arrow, Color::WHITE, None);
@@ -159,11 +163,13 @@ impl Rig {
 #[test]
 fn a_jump_is_rewound_and_tuned_and_then_goes_where_its_path_said() {
     let mut rig = Rig::new(false, |text| text);
-    let (path, before) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images/tuning.gif"), rig.text());
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images/tuning.gif");
+    let before = rig.text();
     rig.film = std::env::var_os("CAROM_UPDATE").map(|_| Gif::create(&path, WINDOW[0], WINDOW[1]).unwrap());
     rig.bench.move_pointer(DVec2::new(330.0, 150.0), rig.letterbox());
     rig.jump_and_rewind().tool(Tool::Hitboxes).point_at("hero", 30).click().wait(50);
-    let (first, timeline) = (rig.paths(), rig.bench.player.game().timeline_bytes().unwrap().len());
+    let first = rig.paths();
+    let timeline = rig.bench.player.game().timeline_bytes().unwrap().len();
     assert_eq!(
         (rig.scene.picked.as_ref().unwrap().name.as_str(), first.past.len(), first.future.len()),
         ("hero", 47, 121)
@@ -181,7 +187,9 @@ fn a_jump_is_rewound_and_tuned_and_then_goes_where_its_path_said() {
     let foreseen = rig.paths().future[60] - rig.paths().future[0];
     let place = |rig: &mut Rig| DVec2::from(["hero.x", "hero.y"].map(|line| rig.get(line).parse::<f64>().unwrap()));
     let start = place(&mut rig);
-    (0..60).for_each(|_| _ = rig.tool(Tool::Step).wait(1));
+    for _ in 0..60 {
+        _ = rig.tool(Tool::Step).wait(1);
+    }
     assert!((place(&mut rig) - start).distance(foreseen) < 1e-6);
     rig.wait(40);
     rig.film.take().map(Gif::finish).transpose().unwrap();

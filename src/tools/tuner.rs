@@ -70,7 +70,9 @@ impl Drag {
             return;
         }
         let earlier = self.bookmark.take().filter(|(_, revision)| *revision == player.revision());
-        earlier.iter().for_each(|(bookmark, _)| player.take_back_edits(bookmark));
+        if let Some((bookmark, _)) = &earlier {
+            player.take_back_edits(bookmark);
+        }
         let bookmark = earlier.map(|(bookmark, _)| bookmark).or_else(|| player.bookmark());
         self.number.save(self.number.file_with(&self.wanted), player, front);
         self.applied.clone_from(&self.wanted);
@@ -79,7 +81,8 @@ impl Drag {
 
     /// Fails with a reason, and what the file now holds.
     fn write(&self, player: &Player) -> Result<(), (String, Contents)> {
-        let (Number { file, contents, .. }, files) = (&self.number, player.game().files());
+        let Number { file, contents, .. } = &self.number;
+        let files = player.game().files();
         let path = files.path_of(file);
         let machine = player.game().settings().machine;
         let reason = match machine.rewrite_file(&path, contents, &self.number.file_with(&self.applied)) {
@@ -120,7 +123,8 @@ impl Tuner {
     }
 
     fn entry_at(&self, pointer: DVec2, letterbox: &Letterbox) -> Option<usize> {
-        let (width, count) = (self.width(), letterbox.row_count().min(self.entries.len() - self.first_in_view));
+        let width = self.width();
+        let count = letterbox.row_count().min(self.entries.len() - self.first_in_view);
         let row = (0..count).rfind(|&row| letterbox.row(row, width).contains(&Aabb::point(pointer)))?;
         Some(self.first_in_view + row)
     }
@@ -180,7 +184,8 @@ impl Tuner {
     }
 
     pub fn list(&self) -> NumberList {
-        let (width, dragged) = (self.width(), self.drag.as_ref());
+        let width = self.width();
+        let dragged = self.drag.as_ref();
         let cut = |text: &str, length: usize| text.chars().take(length).collect::<String>();
         let row_of = |(index, entry): (usize, &Entry)| match entry {
             Entry::Heading(file) => Row { name: cut(file, width), value: None },

@@ -38,7 +38,9 @@ thread_local! {
 
 impl FrontEnd for Speaker {
     fn after_step(&mut self, game: &Game) -> Result<(), String> {
-        self.0.iter_mut().for_each(|mixer| mixer.follow(&game.audio()));
+        if let Some(mixer) = &mut self.0 {
+            mixer.follow(&game.audio());
+        }
         Ok(())
     }
 
@@ -52,7 +54,9 @@ impl FrontEnd for Speaker {
     }
 
     fn silence(&mut self) {
-        self.0.iter_mut().for_each(Mixer::silence);
+        if let Some(mixer) = &mut self.0 {
+            mixer.silence();
+        }
     }
 
     fn progress(&mut self, _: View) -> Box<dyn FnMut(u64, u64) -> bool + '_> {
@@ -65,7 +69,11 @@ fn with_page(work: impl FnOnce(&mut Page)) {
 }
 
 fn send(events: impl IntoIterator<Item = Event>) {
-    with_page(|page| events.into_iter().for_each(|event| page.player.handle(Command::Event(event), &mut page.speaker)));
+    with_page(|page| {
+        for event in events {
+            page.player.handle(Command::Event(event), &mut page.speaker);
+        }
+    });
 }
 
 fn launch(now: f64) -> Result<Launch, String> {
@@ -120,7 +128,8 @@ extern "C" fn carom_show() {
         if let Some(notice) = game.take_save_notice() {
             host::tell("notice", &notice, &[]);
         }
-        let ((width, height), config) = (game.size(), game.config());
+        let (width, height) = game.size();
+        let config = game.config();
         let view = json!({
             "width": width,
             "height": height,

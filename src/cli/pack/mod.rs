@@ -71,7 +71,8 @@ impl Product {
         let own = || std::env::current_exe().map_err(|error| format!("cannot find this program's file: {error}"));
         let runtime = Runtime::read(&runtime.map_or_else(own, Ok)?)?;
         if let Some(suggested) = System::of_extension(&extension).filter(|&system| system != runtime.system) {
-            let (suggested, actual) = (suggested.name(), runtime.system.name());
+            let suggested = suggested.name();
+            let actual = runtime.system.name();
             terminal::warn(format_args!(
                 "the name {} suggests {suggested}, but the game will run only on {actual}; --runtime FILE packs with \
                  the carom executable for {suggested}",

@@ -68,7 +68,8 @@ pub fn html(pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
     let mut page = START.replace("{id}", &pack.id().to_string()).replace("{title}", &escaped(title)).into_bytes();
     writeln!(page, "<script>{GLUE}</script>\n<script>\"use strict\";\n{SCRIPTS}</script>")?;
     for (index, (name, part)) in parts.iter().enumerate() {
-        let (done, all) = (index + 1, parts.len());
+        let done = index + 1;
+        let all = parts.len();
         writeln!(page, r#"<script>loading.add("{name}", {done} / {all}, "{}")</script>"#, STANDARD.encode(part))?;
     }
     Ok(page)

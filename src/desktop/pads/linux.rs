@@ -103,14 +103,17 @@ fn read(mut device: Device, layout: &Layout, pad: usize, send: &impl Fn(Event) -
             return;
         }
     }
-    unplugged(pad).into_iter().for_each(|event| _ = send(event));
+    for event in unplugged(pad) {
+        _ = send(event);
+    }
 }
 
 /// `send` returns false once nobody is listening.
 pub fn listen(send: impl Fn(Event) -> bool + Send + Sync + 'static) {
     let send = Arc::new(send);
     std::thread::spawn(move || {
-        let (mut readers, mut others) = (<[Option<Reader>; PADS]>::default(), BTreeSet::<PathBuf>::new());
+        let mut readers = <[Option<Reader>; PADS]>::default();
+        let mut others = BTreeSet::<PathBuf>::new();
         loop {
             let entries = std::fs::read_dir("/dev/input").into_iter().flatten().flatten();
             let paths: BTreeSet<_> = entries
@@ -118,7 +121,9 @@ pub fn listen(send: impl Fn(Event) -> bool + Send + Sync + 'static) {
                 .map(|it| it.path())
                 .collect();
             others.retain(|path| paths.contains(path));
-            readers.iter_mut().for_each(|reader| _ = reader.take_if(|(_, thread)| thread.is_finished()));
+            for reader in readers.iter_mut() {
+                _ = reader.take_if(|(_, thread)| thread.is_finished());
+            }
             for path in paths {
                 let is_known = others.contains(&path) || readers.iter().flatten().any(|(read, _)| *read == path);
                 let Some(pad) = readers.iter().position(Option::is_none).filter(|_| !is_known) else { continue };
@@ -150,7 +155,8 @@ mod tests {
     }
 
     fn wired() -> Layout {
-        let (stick, trigger) = ([-32768.0, 32767.0], [0.0, 255.0]);
+        let stick = [-32768.0, 32767.0];
+        let trigger = [0.0, 255.0];
         let sticks = [Axis::ABS_X, Axis::ABS_Y, Axis::ABS_RX, Axis::ABS_RY].map(|axis| (axis, stick));
         layout(
             &[&sticks[..], &[(Axis::ABS_Z, trigger), (Axis::ABS_RZ, trigger), (Axis::ABS_HAT0X, [-1.0, 1.0])]].concat(),

@@ -149,7 +149,8 @@ fn thinned(
 ) -> Vec<usize> {
     /// Before the recent time, a gap may be this share of its age.
     const WIDEST_GAP: f64 = 0.5;
-    let (mut kept, now): (Vec<usize>, _) = ((0..steps.len()).collect(), steps.last().copied().unwrap_or(0));
+    let mut kept: Vec<usize> = (0..steps.len()).collect();
+    let now = steps.last().copied().unwrap_or(0);
     loop {
         // Without a checkpoint there would be a gap from the one before it to the one after it.
         let loss = |at: usize| {
@@ -205,7 +206,9 @@ impl Game {
 
     /// Counts the frames that have been played since a time, and keeps a checkpoint if one is due.
     pub(super) fn note_play(&mut self, frames: u64, since: f64) {
-        let (seconds, lua_bytes, has_hung) = (self.now() - since, self.lua_bytes(), self.standing.has_hung());
+        let seconds = self.now() - since;
+        let lua_bytes = self.lua_bytes();
+        let has_hung = self.standing.has_hung();
         self.script.prepare_for_copy();
         if self.checkpoints.as_mut().is_some_and(|it| it.note_play(frames, seconds, lua_bytes)) || has_hung {
             self.keep_checkpoint(frames == 0 || has_hung, false);
@@ -218,7 +221,8 @@ impl Game {
         }
         let start = self.now();
         let checkpoint = self.checkpoint(with_picture && self.is_painted);
-        let (cost, budget) = (self.now() - start, self.checkpoint_budget());
+        let cost = self.now() - start;
+        let budget = self.checkpoint_budget();
         let recent = (RECENT_SECONDS * self.config().rate) as u64;
         let Some(checkpoints) = &mut self.checkpoints else { return };
         let coldness =

@@ -353,7 +353,9 @@ impl Game {
 
     /// Reads the files that a failed attempt asked for, so that they are watched too.
     fn adopt_files_of(&self, attempt: &Game) {
-        attempt.files().held().keys().for_each(|name| _ = self.files().try_read(name));
+        for name in attempt.files().held().keys() {
+            _ = self.files().try_read(name);
+        }
     }
 
     /// Runs a test's code. The argument and the results are in the format of saved data.

@@ -131,7 +131,8 @@ impl Game {
 
     /// A twin at a checkpoint, with the timeline to play up to an offset, which is at that step.
     pub(super) fn twin_from(&self, checkpoint: &Checkpoint, end: usize, steps: u64) -> Option<Game> {
-        let (timeline, place) = (self.timeline.as_ref()?, checkpoint.place.as_ref()?);
+        let timeline = self.timeline.as_ref()?;
+        let place = checkpoint.place.as_ref()?;
         checkpoint.restore().then_some(())?;
         let mut twin = Game {
             keeps_history: true,

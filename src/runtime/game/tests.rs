@@ -8,12 +8,16 @@ use crate::{desktop::Desktop, limits::Limits, storage::Permissions};
 fn start(source: &str, limits: Limits, trust: bool) -> Game {
     let permissions = Permissions { trust, ..Permissions::default() };
     let mut launch = Launch::of_source(&Desktop, source.as_bytes(), Path::new("."), limits, &permissions);
-    (launch.settings.is_reloadable, launch.settings.takes_checkpoints, launch.keeps_history) = (true, true, true);
+    launch.settings.is_reloadable = true;
+    launch.settings.takes_checkpoints = true;
+    launch.keeps_history = true;
     Game::ready(launch).unwrap()
 }
 
 fn play(game: &mut Game, frames: usize) {
-    (0..frames).for_each(|_| game.step(&Input::default()).unwrap());
+    for _ in 0..frames {
+        game.step(&Input::default()).unwrap();
+    }
 }
 
 fn edit(game: &mut Game, source: &str) {

@@ -166,11 +166,9 @@ impl Player {
             }
             Command::Event(event) => return self.take_event(event),
             Command::FocusLost => {
-                self.devices
-                    .releases()
-                    .into_iter()
-                    .chain([Event::Focus(false)])
-                    .for_each(|event| self.take_event(event));
+                for event in self.devices.releases().into_iter().chain([Event::Focus(false)]) {
+                    self.take_event(event);
+                }
             }
             Command::Tool(tool) => self.use_tool(tool, front),
             Command::Edited(changes) => self.take_edits(changes, front),

@@ -83,7 +83,8 @@ impl Player {
         } else {
             let (width, height) = self.game.size();
             let count = (STRETCH_BYTES / (4 * width * height)).clamp(1, STRETCH_FRAMES) as u64;
-            let (steps, mut stretch) = ((step + 1).saturating_sub(count)..=step, Vec::new());
+            let steps = (step + 1).saturating_sub(count)..=step;
+            let mut stretch = Vec::new();
             let outcome = self.review(steps, Manner::default(), front, &mut |game| {
                 stretch.push((game.steps(), game.with_screen(Bitmap::clone).into()));
             });
@@ -119,7 +120,9 @@ impl Player {
         if self.shows_hitboxes && is_still && self.game.takes_checkpoints() {
             let view = self.view();
             let outcome = self.game.rewind_to(self.game.steps(), &mut front.progress(view));
-            outcome.into_iter().for_each(|()| self.begin_timeline(front));
+            if outcome.is_ok() {
+                self.begin_timeline(front);
+            }
         }
     }
 
@@ -146,7 +149,8 @@ impl Player {
 
     /// Shows `look` the frames that the recorded input would lead to, and then those of holding still, until it returns false.
     pub fn foresee(&mut self, front: &mut dyn FrontEnd, look: &mut dyn FnMut(&Game) -> bool) -> Result<(), Fault> {
-        let (future, stillness) = (self.future.take(), Input::default());
+        let future = self.future.take();
+        let stillness = Input::default();
         let mut inputs = future.iter().flatten().chain(std::iter::repeat(&stillness));
         let outcome = self.simulate(front, |game, progress| game.foresee(&mut inputs, progress, look));
         self.future = future;
@@ -159,13 +163,15 @@ impl Player {
         seconds: f64,
         front: &mut dyn FrontEnd,
     ) -> Result<impl Iterator<Item = (Bitmap, u64)> + Send + use<>, Fault> {
-        let (last, rate) = (self.game.steps(), self.game.config().rate);
+        let last = self.game.steps();
+        let rate = self.game.config().rate;
         let first = (last + 1).saturating_sub((seconds * rate) as u64).max(1).min(last);
         if !self.game.takes_checkpoints() {
             return Ok(self.past.kept.clone().into_pictures(first));
         }
         // A GIF shows no more than 50 pictures a second.
-        let (stride, mut pictures) = ((rate / 50.0).ceil() as u64, FrameCache::default());
+        let stride = (rate / 50.0).ceil() as u64;
+        let mut pictures = FrameCache::default();
         self.review(first..=last, Manner::default(), front, &mut |game| {
             if (last - game.steps()).is_multiple_of(stride) {
                 game.with_screen(|screen| pictures.add(game.steps(), screen));

@@ -40,8 +40,11 @@ pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> NativeResult
 
 #[cold]
 fn mark(host: &mut Host, shapes: &[Shape]) {
-    shapes.iter().for_each(|shape| host.probe.shape(shape));
-    let (screen, to_world) = (host.state.graphics.screen().whole().to_aabb(), host.state.graphics.camera.inverse());
+    for shape in shapes.iter() {
+        host.probe.shape(shape);
+    }
+    let screen = host.state.graphics.screen().whole().to_aabb();
+    let to_world = host.state.graphics.camera.inverse();
     let visible = Aabb::around(screen.corners().map(|corner| to_world.transform_point2(corner)));
     if host.probe.is_new_target(&host.scratch.target) {
         host.scratch.target.within(&visible, |_, shape| host.probe.shape(shape));
@@ -82,7 +85,8 @@ fn test_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &S
 
 #[inline(never)]
 fn test_any_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
-    let (a, b) = (simple_shape(bytemuck::cast(a)), simple_shape(bytemuck::cast(b)));
+    let a = simple_shape(bytemuck::cast(a));
+    let b = simple_shape(bytemuck::cast(b));
     if host.probe.is_on {
         host.probe.shape(&a);
         host.probe.shape(&b);
@@ -129,7 +133,8 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("raycast", |host: &mut Host, stream: Numbers, keep_all: bool, dx: f64, dy: f64, range: f64| {
         query(host, stream, keep_all, |found, [origin], target| {
-            let (origin, direction) = (origin.center(), vector::normalize(DVec2::new(dx, dy).extend(0.0)).truncate());
+            let origin = origin.center();
+            let direction = vector::normalize(DVec2::new(dx, dy).extend(0.0)).truncate();
             (direction != DVec2::ZERO).then(|| {
                 found.ray(origin, direction, range, target);
                 [origin, origin + direction * range.min(1e5)]
@@ -159,7 +164,8 @@ pub fn register(natives: &mut Natives) {
     );
     natives.ffi("measure", |host: &mut Host, out: Pointer<Bounds>, stream: Numbers| -> NativeResult {
         let shape = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects).shape()?;
-        let (Aabb { min, max }, center) = (shape.bounds(), shape.center());
+        let Aabb { min, max } = shape.bounds();
+        let center = shape.center();
         out.put(Bounds {
             left: min.x,
             top: min.y,

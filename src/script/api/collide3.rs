@@ -72,12 +72,14 @@ fn volumes_meeting(host: &mut Host, stream: Numbers, edges_count: bool) -> Nativ
 fn raycast(host: &mut Host, stream: Numbers, x: f64, y: f64, z: f64, range: f64) -> NativeResult<usize> {
     let mut hits = Vec::new();
     {
-        let (mut solids, direction) = (solids(host, &stream), normalize(DVec3::new(x, y, z)));
+        let mut solids = solids(host, &stream);
+        let direction = normalize(DVec3::new(x, y, z));
         let Some(origin) = solids.next().transpose()?.filter(|_| direction != DVec3::ZERO) else { return Ok(0) };
         let ray = Ray { origin: origin.center(), direction };
         for (solid, index) in solids.zip(1_u32..) {
             hits.extend(solid?.raycast(ray, range).map(|hit| {
-                let (point, normal) = (ray.origin + direction * hit.distance, hit.normal + 0.0);
+                let point = ray.origin + direction * hit.distance;
+                let normal = hit.normal + 0.0;
                 let DVec3 { x, y, z } = point;
                 Hit3 {
                     index: index.into(),

@@ -27,7 +27,8 @@ pub fn register(natives: &mut Natives) {
         Ok(())
     });
     natives.ffi("mask", |host: &mut Host, stream: Numbers, margin: f64| {
-        let (outlines, objects) = (&mut host.scratch.outlines, &host.state.objects);
+        let outlines = &mut host.scratch.outlines;
+        let objects = &host.state.objects;
         host.state.graphics.set_mask(margin, |painter| draw_shapes(painter, stream.get(), outlines, objects, 0.0, None))
     });
     natives.ffi("lift_mask", |host: &mut Host| host.state.graphics.lift_mask());

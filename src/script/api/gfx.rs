@@ -81,7 +81,8 @@ pub fn register(natives: &mut Natives) {
         host.state.graphics.paint(|painter| painter.polygon(&points, color(ink), width.get()));
     });
     natives.ffi("shapes", |host: &mut Host, stream: Numbers, ink: f64, width: Optional| {
-        let (outlines, objects) = (&mut host.scratch.outlines, &host.state.objects);
+        let outlines = &mut host.scratch.outlines;
+        let objects = &host.state.objects;
         host.state.graphics.paint(|painter| draw_shapes(painter, stream.get(), outlines, objects, ink, width.get()))
     });
 
@@ -142,7 +143,9 @@ pub fn draw_shapes(
             index.borrow().within(&area, &mut |item, shape| visible.push((item.order, shape.clone())));
         }
         visible.sort_unstable_by_key(|(order, _)| *order);
-        visible.iter().for_each(|(_, shape)| painter.shape(shape, color(ink), width));
+        for (_, shape) in visible.iter() {
+            painter.shape(shape, color(ink), width);
+        }
     }
     Ok(())
 }

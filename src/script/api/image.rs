@@ -129,7 +129,8 @@ fn load_animation(host: &mut Host, lua: Values, path: BString) -> NativeResult<m
     // Of two with one name, the first counts.
     let tags: Value = animation.tags.iter().rev().map(describe).collect();
     let slices: Value = animation.slices.iter().rev().map(|(name, area)| (name.clone(), json!(area))).collect();
-    let (milliseconds, count) = (json!(animation.milliseconds), animation.milliseconds.len());
+    let milliseconds = json!(animation.milliseconds);
+    let count = animation.milliseconds.len();
     let texture = animation.into_texture();
     let sheet = texture.bitmap.borrow().whole();
     let description = json!({

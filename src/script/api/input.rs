@@ -17,7 +17,9 @@ use crate::{
 /// A set of buttons that the script asks about.
 fn set(host: &mut Host, id: u32) -> Buttons {
     let (buttons, favourite) = host.scratch.button_sets.get(id as usize).copied().unwrap_or_default();
-    favourite.into_iter().for_each(|button| host.asked.buttons.set(button, true));
+    if let Some(button) = favourite {
+        host.asked.buttons.set(button, true);
+    }
     buttons
 }
 
@@ -27,7 +29,9 @@ fn with_presses(host: &Host) -> Option<&Controls> {
 }
 
 fn ask_about_axes(host: &mut Host, axes: std::ops::Range<usize>, pad: Option<usize>) {
-    axes.for_each(|axis| host.asked.axes |= 1 << ((pad.unwrap_or(0) * names::AXES.len() + axis) % 32));
+    for axis in axes {
+        host.asked.axes |= 1 << ((pad.unwrap_or(0) * names::AXES.len() + axis) % 32);
+    }
 }
 
 /// Pads and players count from 1, and 0 is any.
@@ -63,21 +67,27 @@ pub fn register(natives: &mut Natives) {
         with_presses(host).is_some_and(|controls| controls.is_released(&buttons))
     });
     natives.ffi("is_repeated", |host: &mut Host, id: u32, delay: f64, period: f64| {
-        let (buttons, rate) = (set(host, id), host.state.config.rate);
+        let buttons = set(host, id);
+        let rate = host.state.config.rate;
         with_presses(host).is_some_and(|controls| controls.repeats(&buttons, delay * rate, (period * rate).max(1.0)))
     });
     natives.function("last_pressed", |host, ()| {
-        names::key("k").into_iter().for_each(|any_key| host.asked.buttons.set(any_key, true));
+        if let Some(any_key) = names::key("k") {
+            host.asked.buttons.set(any_key, true);
+        }
         with_presses(host)?.last_pressed.and_then(names::name_of)
     });
     natives.ffi("show_cursor", |host: &mut Host, is_shown: bool| host.state.shows_cursor = is_shown);
     natives.ffi("axis", |host: &mut Host, number: u32| {
-        let (axis, pad) = (number as usize % 8, pad(number / 8));
+        let axis = number as usize % 8;
+        let pad = pad(number / 8);
         ask_about_axes(host, axis..axis + 1, pad);
         host.state.controls.axis(axis, pad)
     });
     natives.ffi("direction", |host: &mut Host, out: Pointer<Vector>, player: u32| {
-        names::steering_favourites(pad(player)).into_iter().for_each(|button| host.asked.buttons.set(button, true));
+        for button in names::steering_favourites(pad(player)) {
+            host.asked.buttons.set(button, true);
+        }
         out.put(host.state.controls.direction(pad(player)))
     });
     natives.ffi("stick", |host: &mut Host, out: Pointer<Vector>, is_right: bool, number: u32| {

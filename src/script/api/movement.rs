@@ -124,8 +124,10 @@ fn run(host: &mut Host, out: Pointer<Move>, mut mover: Box<Mover>) -> f64 {
         return -1.0;
     }
     let Mover { outcome, obstacles, .. } = &*mover;
-    let (DVec2 { x, y }, velocity) = (outcome.offset, outcome.velocity + 0.0);
-    let (is_crushed, hit_count) = (outcome.crushed.into(), outcome.impacts.len() as f64);
+    let DVec2 { x, y } = outcome.offset;
+    let velocity = outcome.velocity + 0.0;
+    let is_crushed = outcome.crushed.into();
+    let hit_count = outcome.impacts.len() as f64;
     out.put(Move { x, y, vx: velocity.x, vy: velocity.y, is_crushed, hit_count, ..Move::default() });
     let results = &mut host.scratch.results;
     results.0.clear();
@@ -165,11 +167,15 @@ fn walk(
             return Ok(-1.0);
         }
     };
-    let (DVec2 { x, y }, velocity) = (walked.offset, walked.velocity + 0.0);
-    let (is_crushed, hit_count) = (walked.crushed.into(), walked.impacts.len() as f64);
+    let DVec2 { x, y } = walked.offset;
+    let velocity = walked.velocity + 0.0;
+    let is_crushed = walked.crushed.into();
+    let hit_count = walked.impacts.len() as f64;
     out.put(Move { x, y, vx: velocity.x, vy: velocity.y, is_crushed, hit_count, ..Move::default() });
     host.scratch.results.set(walked.impacts.iter().map(|(key, hit, t)| hit_record(*key, hit, *t)));
-    walked.impacts.iter().for_each(|(_, hit, _)| host.probe.contact(hit.point, hit.normal));
+    for (_, hit, _) in &walked.impacts {
+        host.probe.contact(hit.point, hit.normal);
+    }
     push_supports(&mut host.scratch.results, walked.sides);
     Ok(host.scratch.results.0.len() as f64)
 }

@@ -26,7 +26,8 @@ pub fn register(natives: &mut Natives) {
         host.state.objects.get_mut::<Emitter>(id).map(|emitter| *emitter = Emitter::default())
     });
     natives.ffi("draw_particles", |host: &mut Host, id: u32| -> NativeResult {
-        let (emitter, graphics) = (host.state.objects.get::<Emitter>(id)?, &mut host.state.graphics);
+        let emitter = host.state.objects.get::<Emitter>(id)?;
+        let graphics = &mut host.state.graphics;
         let copy = emitter.uses(graphics.target()).then(|| emitter.detached());
         graphics.paint(|painter| copy.as_ref().unwrap_or(emitter).draw(painter));
         Ok(())
@@ -43,7 +44,8 @@ fn emit(
     settings: Pointer<Particles>,
     colors: Numbers,
 ) -> NativeResult {
-    let (count, limit) = (count as usize, host.settings.limits.max_particles);
+    let count = count as usize;
+    let limit = host.settings.limits.max_particles;
     if count.saturating_add(host.state.objects.get::<Emitter>(id)?.count()) > limit {
         return Err(format!("the emitter would be past the limit of {limit} particles (--max-particles)").into());
     }

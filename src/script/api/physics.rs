@@ -79,8 +79,10 @@ pub fn register(natives: &mut Natives) {
     natives.choice::<JointKind>();
     natives.ffi("turn_ends", |ends: Pointer<Ends>, turn: f64| {
         let Ends { x1, y1, x2, y2 } = ends.get();
-        let (a, b) = (DVec2::new(x1, y1), DVec2::new(x2, y2));
-        let (middle, half) = ((a + b) / 2.0, from_angle(turn).rotate((b - a) / 2.0));
+        let a = DVec2::new(x1, y1);
+        let b = DVec2::new(x2, y2);
+        let middle = (a + b) / 2.0;
+        let half = from_angle(turn).rotate((b - a) / 2.0);
         ends.put(Ends { x1: middle.x - half.x, y1: middle.y - half.y, x2: middle.x + half.x, y2: middle.y + half.y });
     });
     natives.ffi("physics_world", |host: &mut Host, x: f64, y: f64| {
@@ -188,7 +190,9 @@ fn sync(host: &mut Host, id: u32, stream: Numbers, dt: f64) -> NativeResult {
     for (body, state) in &states {
         world.check(Some(*body), state).map_err(|why| format!("a body {why}"))?;
     }
-    states.iter().for_each(|(body, state)| world.take_up(*body, state, (dt > 0.0).then_some(dt)));
+    for (body, state) in states.iter() {
+        world.take_up(*body, state, (dt > 0.0).then_some(dt));
+    }
     Ok(())
 }
 

@@ -55,7 +55,9 @@ pub fn encode(shape: &Shape, results: &mut Results) {
     };
     results.push(records::Shape { kind, a, b, c, d, e });
     if let Shape::Polygon { outline, .. } = shape {
-        outline.vertices.iter().for_each(|&DVec2 { x, y }| results.push(records::Point { x, y }));
+        for &DVec2 { x, y } in &outline.vertices {
+            results.push(records::Point { x, y });
+        }
     }
 }
 

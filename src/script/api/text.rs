@@ -73,7 +73,8 @@ fn load_bmfont(host: &mut Host, lua: Values, path: BString) -> NativeResult<impl
         let font = bmfont::decode(&bytes, &String::from_utf8_lossy(&text), &mut |page| pages.load(page, budget))?;
         Ok((font, bytes.len()))
     })?;
-    let (files, weight) = (pages.files, pages.bytes + 4 * file_bytes);
+    let files = pages.files;
+    let weight = pages.bytes + 4 * file_bytes;
     let id = host.state.objects.add(Rc::new(Font::from(font)), weight);
     Ok(to_lua(lua, &json!({ "id": id, "files": files }))?)
 }
@@ -91,7 +92,8 @@ fn text(
 ) -> NativeResult {
     let TextStyle { font, scale, align, wrap, reveal, shadow, outline } = style.get();
     let font = host.state.objects.optional::<Rc<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
-    let (style, text) = (Style { font, scale, align, wrap: Optional(wrap).get() }, bytes.get(length));
+    let style = Style { font, scale, align, wrap: Optional(wrap).get() };
+    let text = bytes.get(length);
     // Where bytes are not UTF-8, the text is longer than they are.
     let end_of = |run: &Run| match text.len() == length as usize {
         true => run.length as usize,

@@ -61,7 +61,8 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("map_grid", |host: &mut Host, out: Pointer<Grid>, id: u32| -> NativeResult {
         let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
-        let ([left, top], [columns, rows]) = (map.first.map(|at| at as f64), map.counts.map(|count| count as f64));
+        let [left, top] = map.first.map(|at| at as f64);
+        let [columns, rows] = map.counts.map(|count| count as f64);
         out.put(Grid {
             cell_w: map.cell.x,
             cell_h: map.cell.y,
@@ -95,7 +96,8 @@ pub fn register(natives: &mut Natives) {
     natives.ffi(
         "draw_layer",
         |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> NativeResult {
-            let (map, time) = (host.state.objects.get::<Shared<Map>>(id)?.borrow(), host.state.time());
+            let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
+            let time = host.state.time();
             if map.uses(host.state.graphics.target()) {
                 return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
             }
@@ -121,7 +123,8 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("tile_item", |host: &mut Host, out: Pointer<Tile>, id: u32, item: f64| -> NativeResult<usize> {
         let item =
             host.state.objects.get::<Shared<Map>>(id)?.borrow().item(item as u64).ok_or("there is no such tile")?;
-        let ([column, row], DVec2 { x, y }) = (item.cell.map(|index| (index + 1) as f64), item.corner);
+        let [column, row] = item.cell.map(|index| (index + 1) as f64);
+        let DVec2 { x, y } = item.corner;
         out.put(Tile { layer: (item.layer + 1) as f64, column, row, number: item.kind.into(), x, y });
         host.scratch.results.0.clear();
         if let Some(shape) = item.shape {

@@ -67,9 +67,9 @@ impl Description {
     pub fn reference(&self) -> String {
         let links: Vec<_> = globals().chain(["types"]).map(|name| format!("[{name}](#{name})")).collect();
         let mut page = format!("{OPENING}\n{}\n", links.join(" · "));
-        globals().for_each(|global| {
+        for global in globals() {
             page += &format!("\n## {global}\n\n{}\n\n{}", introduction(global), self.functions_of(global))
-        });
+        }
         page += "\n## Types\n";
         for entry in self.0.iter().filter(|entry| entry.call.is_empty()) {
             let fields = entry
@@ -81,7 +81,9 @@ impl Description {
                 prose(entry),
                 fields.collect::<String>() + &self.functions_of(&entry.owner),
             ];
-            parts.iter().filter(|part| !part.is_empty()).for_each(|part| page += &format!("\n{}\n", part.trim_end()));
+            for part in parts.iter().filter(|part| !part.is_empty()) {
+                page += &format!("\n{}\n", part.trim_end());
+            }
         }
         page
     }

@@ -41,7 +41,8 @@ fn the_reference_page_is_up_to_date() {
 #[test]
 fn the_annotations_of_native_calls_are_up_to_date() {
     use crate::script::instance::{new_host, register_api};
-    let (lua, (settings, start)) = (mlua::Lua::new(), empty_script());
+    let lua = mlua::Lua::new();
+    let (settings, start) = empty_script();
     keep_up_to_date(
         "src/script/vm/native.meta.lua",
         &register_api(&lua, &new_host(&lua, settings, start)).annotations(),

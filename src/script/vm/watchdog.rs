@@ -137,7 +137,9 @@ pub(super) fn tick_armed(seconds_until: impl FnOnce(f64) -> f64) -> bool {
     ARMED.with_borrow(|armed| {
         let Some(innermost) = armed.last() else { return false };
         let seconds = seconds_until(innermost.machine.clock());
-        armed.iter().for_each(|watched| watched.tick(seconds));
+        for watched in armed.iter() {
+            watched.tick(seconds);
+        }
         lock(&innermost.state).stop.is_some()
     })
 }

@@ -38,7 +38,8 @@ impl Dimension {
 
     /// The median is taken, since a respawn is a far larger change than any step.
     fn fitting_width(&self) -> Option<f64> {
-        let (count, mut passed) = (self.changes.values().sum::<u64>(), 0);
+        let count = self.changes.values().sum::<u64>();
+        let mut passed = 0;
         let (&usual, _) = self.changes.iter().find(|(_, times)| {
             passed += **times;
             2 * passed > count
@@ -105,13 +106,16 @@ impl<Way: Clone> Archive<Way> {
                 dimension.observe(before, now);
             }
         }
-        let (key, is_full) = (self.key(&values), self.cells.len() >= 2 * MAX_CELLS);
+        let key = self.key(&values);
+        let is_full = self.cells.len() >= 2 * MAX_CELLS;
         let is_worn = self.cells.get(&key).is_some_and(|cell| cell.visits > 8 * self.wear_of_origin);
         match self.cells.get_mut(&key) {
             Some(cell) => {
                 cell.visits += u32::from(std::mem::replace(&mut cell.last_attempt, self.attempts) != self.attempts);
                 if frames < cell.frames {
-                    (cell.values, cell.way, cell.frames) = (values.clone(), way(), frames);
+                    cell.values = values.clone();
+                    cell.way = way();
+                    cell.frames = frames;
                 }
             }
             None if is_full => {}
@@ -161,7 +165,8 @@ impl<Way: Clone> Archive<Way> {
         for mut cell in std::mem::take(&mut self.cells).into_values() {
             let key = self.key(&cell.values);
             if let Some(other) = self.cells.remove(&key) {
-                let (starts, visits) = (cell.starts + other.starts, cell.visits.max(other.visits));
+                let starts = cell.starts + other.starts;
+                let visits = cell.visits.max(other.visits);
                 cell = Cell { starts, visits, ..if other.frames < cell.frames { other } else { cell } };
             }
             self.cells.insert(key, cell);
@@ -173,7 +178,8 @@ impl<Way: Clone> Archive<Way> {
         let bin_count = |index: &usize| {
             self.cells.keys().filter_map(|key| key.get(*index)).collect::<std::collections::BTreeSet<_>>().len()
         };
-        let (finest, before) = ((0..self.dimensions.len()).max_by_key(bin_count).unwrap_or(0), self.cells.len());
+        let finest = (0..self.dimensions.len()).max_by_key(bin_count).unwrap_or(0);
+        let before = self.cells.len();
         self.dimensions[finest].doublings += 1;
         self.fit_bins();
         if self.cells.len() == before {
@@ -190,7 +196,8 @@ mod tests {
 
     /// How many cells there are after 20,000 frames with these values.
     fn cells_of(value: impl Fn(u64) -> Tracked) -> usize {
-        let (mut archive, mut random) = (Archive::new(), Generator::sfc32(1));
+        let mut archive = Archive::new();
+        let mut random = Generator::sfc32(1);
         for frame in 0..20_000 {
             archive.visit(vec![value(frame)], frame, || ());
             if frame % 100 == 99 {

@@ -39,7 +39,8 @@ pub struct View(Bitmap, DAffine2);
 /// Goes back to enough states for each that is in the archive to be on one of their screens.
 pub fn views_of(search: &mut Search) -> Result<Vec<View>, String> {
     let ways = search.archive.ways().filter_map(|(values, way)| Some((point_of(values)?, way.clone())));
-    let (mut ways, mut views): (Vec<_>, Vec<View>) = (ways.collect(), Vec::new());
+    let mut ways: Vec<_> = ways.collect();
+    let mut views: Vec<View> = Vec::new();
     ways.sort_by(|(a, _), (b, _)| a.x.total_cmp(&b.x));
     let mut tries = 0;
     for (point, way) in ways {
@@ -72,14 +73,17 @@ pub fn draw(views: &[View], visits: &Visits) -> Result<Bitmap, String> {
         |View(screen, own): &View| screen.whole().to_aabb().moved((camera.translation - own.translation).round());
     let whole = views.iter().map(area_of).fold(Aabb::EMPTY, |whole, area| whole.union(&area));
     let near = area_of(&views[0]).grown(LARGEST_SIDE);
-    let (corner, size) = (whole.shared(&near).min, whole.shared(&near).size().min(DVec2::splat(2.0 * LARGEST_SIDE)));
+    let corner = whole.shared(&near).min;
+    let size = whole.shared(&near).size().min(DVec2::splat(2.0 * LARGEST_SIDE));
     let mut chart = Bitmap::new(size.x as usize, size.y as usize, 0xff00_0000);
     for view in views.iter().rev() {
         let [left, top] = (area_of(view).min - corner).to_array().map(|at| at as isize);
         let rows = (top..).zip(view.0.rows(view.0.whole())).filter(|(y, _)| (0..chart.height as isize).contains(y));
         for (y, row) in rows {
             let pixels = (left..).zip(row).filter(|(x, _)| (0..chart.width as isize).contains(x));
-            pixels.for_each(|(x, &pixel)| chart.pixels[y as usize * chart.width + x as usize] = pixel);
+            for (x, &pixel) in pixels {
+                chart.pixels[y as usize * chart.width + x as usize] = pixel;
+            }
         }
     }
     Painter::plain(&mut chart, |painter| {

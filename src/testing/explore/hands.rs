@@ -102,7 +102,8 @@ impl Hands {
 
     /// Mostly anywhere on the screen, and sometimes a small move, an edge, or just outside.
     fn new_place(&mut self, now: f64, side: usize) -> i32 {
-        let (side, kind) = (side as f64, self.random.float());
+        let side = side as f64;
+        let kind = self.random.float();
         let place = match kind {
             ..0.7 => self.random.int(0.0, side - 1.0),
             ..0.94 => (now + self.random.int(-12.0, 12.0)).clamp(0.0, side - 1.0),
@@ -115,7 +116,9 @@ impl Hands {
     pub fn acts(&mut self, controls: &Controls, (width, height): (usize, usize)) -> Vec<Act> {
         if self.frames_in_style == 0 {
             self.frames_in_style = of_any_size(&mut self.random, STYLE_FRAMES) as u64;
-            (0..self.habits.len()).for_each(|index| self.habits[index].1 = self.new_habit(self.habits[index].0));
+            for index in 0..self.habits.len() {
+                self.habits[index].1 = self.new_habit(self.habits[index].0);
+            }
         }
         self.frames_in_style -= 1;
         self.last_pressed = Buttons::default();

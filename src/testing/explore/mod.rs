@@ -126,7 +126,8 @@ impl Outcome {
         match (&self.found, &self.unconfirmed, &quest.goal) {
             (Some(found), ..) => found.finding.message(quest),
             (_, Some(finding), _) => {
-                let (what, calls) = (finding.message(quest), self.game.script().unrepeatable_calls());
+                let what = finding.message(quest);
+                let calls = self.game.script().unrepeatable_calls();
                 format!("this was seen once, but not when the same input was played afresh: {what}{calls}")
             }
             (.., Some(goal)) => format!("the goal `{goal}` was not reached in {} frames", self.frames),
@@ -139,7 +140,8 @@ impl Outcome {
 pub fn explore(mut launch: Launch, quest: &Quest, progress: Progress) -> Result<Outcome, String> {
     launch.seeds.seed = quest.seed;
     let reads_screen = launch.settings.reads_screen.clone();
-    let (mut runner, mut visits) = (Runner::new(launch.clone(), quest)?, chart::Visits::default());
+    let mut runner = Runner::new(launch.clone(), quest)?;
+    let mut visits = chart::Visits::default();
     let mut note = |values: &[_]| {
         if quest.draws_map {
             visits.note(values);
@@ -154,9 +156,12 @@ pub fn explore(mut launch: Launch, quest: &Quest, progress: Progress) -> Result<
         return explore(launch, quest, progress);
     }
     let views = quest.draws_map.then(|| chart::views_of(&mut search)).transpose()?;
-    let (frames, states, controls) = (search.frames, search.archive.len(), search.hands.names());
+    let frames = search.frames;
+    let states = search.archive.len();
+    let controls = search.hands.names();
     drop(search);
-    let (mut found, mut unconfirmed) = (None, None);
+    let mut found = None;
+    let mut unconfirmed = None;
     match seen {
         Some((finding, play)) => {
             found = shrunk_and_confirmed(&mut runner, &finding, play, quest, progress)?;

@@ -36,8 +36,11 @@ pub fn input_at(acts: &[Timed], frame: u64) -> Input {
             Act::Wheel(notches) => input.add(Event::Wheel(notches.into())),
             Act::Type(letter) => input.add(Event::Text(letter)),
             Act::Axis(number, value) => {
-                let (pad, axis) = (usize::from(number) / names::AXES.len(), usize::from(number) % names::AXES.len());
-                Event::of_axis(pad, axis, value).for_each(|event| input.add(event));
+                let pad = usize::from(number) / names::AXES.len();
+                let axis = usize::from(number) % names::AXES.len();
+                for event in Event::of_axis(pad, axis, value) {
+                    input.add(event);
+                }
             }
         }
     }
@@ -89,7 +92,8 @@ impl Play {
                 Act::Wheel(_) | Act::Type(_) => {}
             }
         }
-        let (count, lasting) = (frames.end - frames.start, lasting.into_values().map(|act| (frames.start, act)));
+        let count = frames.end - frames.start;
+        let lasting = lasting.into_values().map(|act| (frames.start, act));
         let later = self.acts[last..].iter().map(|&(frame, act)| (frame - count, act));
         let mut play =
             Play { acts: self.acts[..first].iter().copied().chain(lasting).chain(later).collect(), frames: 0 };
@@ -100,7 +104,9 @@ impl Play {
     /// As calls on `game`.
     pub fn to_lua(&self) -> Vec<String> {
         let name = |button: u8| quoted(names::name_of(button).unwrap_or_default());
-        let (mut lines, mut stepped, mut acts) = (Vec::new(), 0, self.acts.clone());
+        let mut lines = Vec::new();
+        let mut stepped = 0;
+        let mut acts = self.acts.clone();
         let step = |frames: u64| if frames == 1 { "game:step()".into() } else { format!("game:step({frames})") };
         let mut index = 0;
         while let Some(&(frame, act)) = acts.get(index) {

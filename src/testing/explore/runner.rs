@@ -27,7 +27,9 @@ pub struct Runner {
 
 impl Runner {
     pub fn new(mut launch: Launch, quest: &Quest) -> Result<Runner, String> {
-        (launch.is_silent, launch.keeps_history, launch.settings.takes_checkpoints) = (true, false, true);
+        launch.is_silent = true;
+        launch.keeps_history = false;
+        launch.settings.takes_checkpoints = true;
         let game = Game::start(launch.clone()).map_err(|fault| fault.to_string())?;
         let others = [&quest.goal, &quest.track].map(|text| text.clone().unwrap_or_default());
         let expressions: Vec<String> = quest.checks.iter().cloned().chain(others).collect();
@@ -118,7 +120,9 @@ impl Runner {
     pub fn confirm(&mut self, acts: &[Timed], frames: u64, finding: &Finding) -> Result<(Game, bool), String> {
         let mut game =
             Game::start(Launch { keeps_history: true, ..self.launch.clone() }).map_err(|it| it.to_string())?;
-        (0..frames).for_each(|frame| _ = game.step(&input_at(acts, frame)));
+        for frame in 0..frames {
+            _ = game.step(&input_at(acts, frame));
+        }
         let answers = game.fault().is_none().then(|| game.script().answer(&self.expressions).ok()).flatten();
         let is_so = match (finding, answers) {
             (Finding::Error(_), _) => game.fault().is_some_and(|fault| finding.is_like(&Finding::Error(fault.clone()))),

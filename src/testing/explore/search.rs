@@ -81,7 +81,8 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(runner: &'a mut Runner, quest: &'a Quest, note: &'a mut dyn FnMut(&[Tracked])) -> Search<'a> {
-        let (hands, random) = (Hands::new(quest.seed), Generator::sfc32(!quest.seed));
+        let hands = Hands::new(quest.seed);
+        let random = Generator::sfc32(!quest.seed);
         Search { runner, archive: Archive::new(), hands, random, quest, frames: 0, kept: VecDeque::new(), note }
     }
 
@@ -120,7 +121,8 @@ impl<'a> Search<'a> {
     pub fn go_to(&mut self, way: &Way) -> Result<(), String> {
         self.runner.return_to(way.last_checkpoint().as_deref())?;
         let first = self.runner.game.steps();
-        let (play, is_far) = (way.play_from(first), way.frames - first >= FARTHEST_FROM_CHECKPOINT);
+        let play = way.play_from(first);
+        let is_far = way.frames - first >= FARTHEST_FROM_CHECKPOINT;
         // What the JIT compiles is lost at the next return, unless a checkpoint keeps it.
         self.runner.game.script().set_compiling(is_far);
         for _ in first..way.frames {
@@ -146,13 +148,16 @@ impl<'a> Search<'a> {
         let mut worn_frames = 0;
         for _ in 0..length {
             let game = &self.runner.game;
-            let (acts, frame_before) = (self.hands.acts(&game.controls(), game.size()), game.script().state().frame);
+            let acts = self.hands.acts(&game.controls(), game.size());
+            let frame_before = game.script().state().frame;
             way.branch.acts.borrow_mut().extend(acts.into_iter().map(|act| (way.frames, act)));
             let finding = self.runner.step(&way.branch.acts.borrow())?;
             way.frames += 1;
             self.frames += 1;
             self.hands.learn(self.runner.game.script().asked());
-            self.runner.tracked.iter().for_each(|values| (self.note)(values));
+            if let Some(values) = &self.runner.tracked {
+                (self.note)(values);
+            }
             if let Some(finding) = finding {
                 return Ok(Some((finding, way.play_from(0))));
             }

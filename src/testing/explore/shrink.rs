@@ -96,7 +96,8 @@ impl<'a> Shrinker<'a> {
     fn make_taps(&mut self, effort: u64) -> Result<(), String> {
         for index in (0..self.best.acts.len()).rev() {
             let Some(&(frame, Act::Press(button))) = self.best.acts.get(index) else { continue };
-            let (mut play, partner) = (self.best.clone(), partner_of(&self.best, index));
+            let mut play = self.best.clone();
+            let partner = partner_of(&self.best, index);
             let is_tap = partner.map_or(play.frames, |partner| play.acts[partner].0) <= frame + 1;
             if !is_tap && !self.is_spent(effort) {
                 partner.map(|partner| play.acts.remove(partner));
@@ -113,7 +114,8 @@ impl<'a> Shrinker<'a> {
         let below = self.ladder.partition_point(|rung| rung.steps() <= shared);
         self.runner.return_to(self.ladder[..below].last().map(|rung| &**rung))?;
         let spacing = LEAST_RUNG.max(self.best.frames / RUNGS);
-        let (mut finding, mut last_rung) = (None, self.runner.game.steps());
+        let mut finding = None;
+        let mut last_rung = self.runner.game.steps();
         let is_long = play.frames - last_rung > LONG_TRIAL;
         self.runner.game.script().set_compiling(is_long || last_rung + spacing <= shared);
         while finding.is_none() && self.runner.game.steps() < play.frames && !self.runner.is_over() && !self.is_stopped

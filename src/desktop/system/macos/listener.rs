@@ -79,7 +79,8 @@ fn place_in(view: &NSView, point: NSPoint) -> (f32, f32) {
 
 /// `None` outside the picture's view, as on the title bar.
 fn pointer_in(view: &NSView, point: NSPoint) -> Option<Action> {
-    let ((x, y), size) = (place_in(view, point), view.bounds().size);
+    let (x, y) = place_in(view, point);
+    let size = view.bounds().size;
     let is_inside = (0.0..size.width).contains(&x.into()) && (0.0..size.height).contains(&y.into());
     is_inside.then_some(Action::Pointer(x, y))
 }
@@ -90,7 +91,9 @@ fn take_key(event: &NSEvent, is_down: bool) {
     }
     if is_down && !event.modifierFlags().contains(NSEventModifierFlags::Command) {
         let text = event.characters().map(|text| text.to_string()).unwrap_or_default();
-        text.chars().filter(|character| !FUNCTION_CHARACTERS.contains(character)).map(Action::Text).for_each(report);
+        for character in text.chars().filter(|character| !FUNCTION_CHARACTERS.contains(character)) {
+            report(Action::Text(character));
+        }
     }
 }
 

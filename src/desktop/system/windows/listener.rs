@@ -134,7 +134,9 @@ impl Listener {
 
     pub fn set_icon(&self, window: &mut Window, icon: &Bitmap) {
         let pixels: Vec<u32> = icon.pixels.iter().map(|&pixel| Color::from_pixel(pixel).0).collect();
-        let (width, height, mask) = (icon.width as i32, icon.height as i32, vec![0; 4 * pixels.len()]);
+        let width = icon.width as i32;
+        let height = icon.height as i32;
+        let mask = vec![0; 4 * pixels.len()];
         // SAFETY: the window is alive, and both pictures have room for that size.
         unsafe {
             let icon =
@@ -151,7 +153,8 @@ impl Listener {
             return;
         }
         report(Action::Fullscreen(is_on));
-        let (handle, none) = (window.get_window_handle(), std::ptr::null_mut());
+        let handle = window.get_window_handle();
+        let none = std::ptr::null_mut();
         let keeps_order = win::SWP_NOOWNERZORDER | win::SWP_FRAMECHANGED;
         // SAFETY: the window is alive, and each record is plain data with its size filled in.
         unsafe {
@@ -168,7 +171,8 @@ impl Listener {
             let mut monitor = Gdi::MONITORINFO { cbSize: size_of::<Gdi::MONITORINFO>() as u32, ..Default::default() };
             Gdi::GetMonitorInfoW(Gdi::MonitorFromWindow(handle, Gdi::MONITOR_DEFAULTTONEAREST), &mut monitor);
             let area = monitor.rcMonitor;
-            let (width, height) = (area.right - area.left, area.bottom - area.top);
+            let width = area.right - area.left;
+            let height = area.bottom - area.top;
             win::SetWindowPos(handle, none, area.left, area.top, width, height, keeps_order);
         }
     }

@@ -43,7 +43,8 @@ pub fn alert(problem: &str) {
 }
 
 pub fn monitor() -> Option<Monitor> {
-    let (mut area, mut frame) = (RECT::default(), RECT::default());
+    let mut area = RECT::default();
+    let mut frame = RECT::default();
     // SAFETY: each call fills in a rectangle.
     let is_known = unsafe {
         HiDpi::AdjustWindowRectExForDpi(&mut frame, win::WS_OVERLAPPEDWINDOW, 0, 0, HiDpi::GetDpiForSystem());

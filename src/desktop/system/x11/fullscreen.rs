@@ -16,7 +16,8 @@ impl Connection {
     }
 
     pub fn ask_for_fullscreen(&self, window: xlib::Window, is_on: bool) {
-        let (xlib, display) = (&self.xlib, self.display);
+        let xlib = &self.xlib;
+        let display = self.display;
         // SAFETY: the display is open, and the event is plain data.
         unsafe {
             let mut message: xlib::XClientMessageEvent = std::mem::zeroed();
@@ -37,7 +38,11 @@ impl Connection {
         if event.atom != self.atom(STATE) {
             return None;
         }
-        let (mut kind, mut format, mut count, mut rest, mut states) = (0, 0, 0, 0, std::ptr::null_mut());
+        let mut kind = 0;
+        let mut format = 0;
+        let mut count = 0;
+        let mut rest = 0;
+        let mut states = std::ptr::null_mut();
         // SAFETY: Xlib fills in the five results. It gives `count` atoms, each as a C long, or else no pointer.
         unsafe {
             (self.xlib.XGetWindowProperty)(

@@ -54,7 +54,8 @@ impl Listener {
         let handle = window.get_window_handle() as xlib::Window;
         let connection = Connection::open()?;
         let keys = key_names(&connection)?;
-        let (xlib, display) = (&connection.xlib, connection.display);
+        let xlib = &connection.xlib;
+        let display = connection.display;
         // SAFETY: both displays are open, and the list of the context's values ends with null.
         let (method, context) = unsafe {
             // Only one connection at a time can ask for a window's clicks.
@@ -81,10 +82,12 @@ impl Listener {
     /// The text and the symbol of a key press.
     fn look_up(&self, mut event: xlib::XKeyEvent) -> (String, c_uint) {
         let mut bytes = [0_u8; 64];
-        let (mut symbol, mut status) = (0, 0);
+        let mut symbol = 0;
+        let mut status = 0;
         // SAFETY: the buffer has the length that is given.
         let length = unsafe {
-            let (text, room) = (bytes.as_mut_ptr().cast(), bytes.len() as c_int);
+            let text = bytes.as_mut_ptr().cast();
+            let room = bytes.len() as c_int;
             (self.connection.xlib.Xutf8LookupString)(self.context, &mut event, text, room, &mut symbol, &mut status)
         };
         (String::from_utf8_lossy(bytes.get(..length as usize).unwrap_or_default()).into(), symbol as c_uint)

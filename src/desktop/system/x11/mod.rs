@@ -36,7 +36,8 @@ pub unsafe fn prepare() {
 pub fn monitor() -> Option<Monitor> {
     // It stays open, since an X server resets when its last client leaves.
     let connection = KEPT_OPEN.take().or_else(Connection::open)?;
-    let (xlib, display) = (&connection.xlib, connection.display);
+    let xlib = &connection.xlib;
+    let display = connection.display;
     // SAFETY: the display is open, and the attributes are plain data.
     let root = unsafe {
         let mut attributes: xlib::XWindowAttributes = std::mem::zeroed();

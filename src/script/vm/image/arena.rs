@@ -25,7 +25,9 @@ const NEVER_REFUSED: usize = 56;
 
 /// For each number of `ALIGNMENT`s, the first of `SIZES` that holds it.
 const CLASSES: [u8; LARGEST_SMALL / ALIGNMENT + 1] = {
-    let (mut classes, mut units, mut class) = ([0; _], 0, 0);
+    let mut classes = [0; _];
+    let mut units = 0;
+    let mut class = 0;
     while units < classes.len() {
         class += (units * ALIGNMENT > SIZES[class]) as usize;
         classes[units] = class as u8;
@@ -130,7 +132,8 @@ impl Arena {
         }
         let number = self.spare_pages.pop()?;
         self.ledger.is_used[number as usize] = true;
-        let (start, size) = (self.page(number as usize), SIZES[class]);
+        let start = self.page(number as usize);
+        let size = SIZES[class];
         let mut free = ptr::null_mut();
         // SAFETY: the page is ours and unused, and each place lies within it, after its header.
         unsafe {
@@ -201,7 +204,8 @@ impl Arena {
         if bytes > LARGEST_SMALL {
             return self.give_large(object);
         }
-        let (class, page) = (class_of(bytes), object.map_addr(|address| address & !(PAGE_BYTES - 1)).cast::<Page>());
+        let class = class_of(bytes);
+        let page = object.map_addr(|address| address & !(PAGE_BYTES - 1)).cast::<Page>();
         // SAFETY: pages are aligned to their size, so this is the object's page. It is in the list unless it is full.
         unsafe {
             if (*page).free.is_null() {
@@ -258,7 +262,8 @@ impl Arena {
 /// `arena` must be an `Arena` that no one else is using, and `old` null or one of its objects, of that size.
 pub unsafe extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, old_bytes: usize, bytes: usize) -> *mut c_void {
     // SAFETY: as the caller promises.
-    let (arena, old) = (unsafe { &mut *arena.cast::<Arena>() }, old.cast::<u8>());
+    let arena = unsafe { &mut *arena.cast::<Arena>() };
+    let old = old.cast::<u8>();
     let old_bytes = if old.is_null() { 0 } else { old_bytes };
     let total = (arena.ledger.bytes - old_bytes).saturating_add(bytes);
     let mut new = ptr::null_mut();

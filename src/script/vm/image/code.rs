@@ -60,7 +60,8 @@ impl Code {
     pub unsafe fn copy(&mut self, state: *mut lua_State) -> Vec<Rc<AreaCopy>> {
         let copy_of = |area| {
             // SAFETY: it is in the chain.
-            let (bytes, known) = (unsafe { contents(area) }, self.copies.entry(area).or_default());
+            let bytes = unsafe { contents(area) };
+            let known = self.copies.entry(area).or_default();
             known.last().and_then(Weak::upgrade).filter(|last| last.bytes == bytes).unwrap_or_else(|| {
                 let copy = Rc::new(AreaCopy { area, bytes: bytes.into() });
                 known.retain(|earlier| earlier.strong_count() > 0);
@@ -100,6 +101,8 @@ impl Code {
     /// Frees what closing the state will not.
     pub unsafe fn free_parked(&mut self, state: *mut lua_State) {
         // SAFETY: they are mapped, and nothing runs in them.
-        self.parked.drain(..).for_each(|area| unsafe { carom_free_area(state, area) });
+        for area in self.parked.drain(..) {
+            unsafe { carom_free_area(state, area) };
+        }
     }
 }

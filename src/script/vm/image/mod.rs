@@ -74,7 +74,8 @@ impl Heap {
                 return None;
             }
             ffi::luaL_openlibs(state);
-            let (lua, mut handle_stack) = (Lua::get_or_init_from_ptr(state).clone(), std::ptr::null_mut());
+            let lua = Lua::get_or_init_from_ptr(state).clone();
+            let mut handle_stack = std::ptr::null_mut();
             ffi::lua_pushnil(state);
             while ffi::lua_next(state, ffi::LUA_REGISTRYINDEX) != 0 {
                 if ffi::lua_type(state, -1) == ffi::LUA_TTHREAD && ffi::lua_tothread(state, -1) != state {
@@ -221,11 +222,13 @@ mod tests {
 
     #[test]
     fn any_image_of_any_branch_goes_on_as_it_did() {
-        let (vm, mut random) = (churning(), Generator::sfc32(1));
+        let vm = churning();
+        let mut random = Generator::sfc32(1);
         let (churn, _, heap) = &vm;
         let mut known: Vec<(Image, f64, f64)> = Vec::new();
         for _ in 0..400 {
-            let (image, seed) = (heap.image().unwrap(), random.int(0.0, 40.0));
+            let image = heap.image().unwrap();
+            let seed = random.int(0.0, 40.0);
             known.push((image, seed, churn.call(seed).unwrap()));
             let (image, seed, hash) = &known[random.int(0.0, known.len() as f64 - 1.0) as usize];
             assert!(heap.put_back(image));
@@ -240,7 +243,8 @@ mod tests {
     fn a_handle_or_a_rust_error_in_the_heap_stops_all_copying() {
         let vm = churning();
         let (churn, lua, heap) = &vm;
-        let (image, handle) = (heap.image().unwrap(), lua.create_table().unwrap());
+        let image = heap.image().unwrap();
+        let handle = lua.create_table().unwrap();
         assert!(heap.image().is_none() && !heap.put_back(&image));
         drop(handle);
         assert!(heap.put_back(&image));

@@ -42,7 +42,8 @@ impl Stock {
     }
 
     pub fn copy<'a>(&self, stretches: impl Iterator<Item = &'a [Byte]>) -> Sheets {
-        let (spare, mut sheets) = (&mut *self.0.borrow_mut(), Vec::<Vec<Byte>>::new());
+        let spare = &mut *self.0.borrow_mut();
+        let mut sheets = Vec::<Vec<Byte>>::new();
         for mut rest in stretches {
             while !rest.is_empty() {
                 match sheets.last_mut().filter(|sheet| sheet.len() < SHEET_BYTES) {
@@ -70,7 +71,8 @@ impl Sheets {
         let mut offset = 0;
         for mut rest in stretches {
             while !rest.is_empty() {
-                let (source, part) = (&self.sheets[offset / SHEET_BYTES][offset % SHEET_BYTES..], rest);
+                let source = &self.sheets[offset / SHEET_BYTES][offset % SHEET_BYTES..];
+                let part = rest;
                 let length = source.len().min(part.len());
                 part[..length].copy_from_slice(&source[..length]);
                 rest = &mut part[length..];
@@ -84,7 +86,9 @@ impl Drop for Sheets {
     fn drop(&mut self) {
         let spare = &mut *self.stock.0.borrow_mut();
         let room = spare.wanted.saturating_sub(spare.sheets.len());
-        self.sheets.iter_mut().for_each(Vec::clear);
+        for sheet in &mut self.sheets {
+            sheet.clear();
+        }
         spare.sheets.extend(self.sheets.drain(..).take(room));
     }
 }
