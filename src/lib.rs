@@ -17,37 +17,22 @@
 // Much of `runtime` serves only the desktop's tools.
 #![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
 
-mod audio;
+mod bot;
 #[cfg(not(target_family = "wasm"))]
 mod cli;
-mod collide;
+mod core;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
-mod footprint;
-mod input;
-mod json;
-mod last_copy;
-mod limits;
-mod machine;
-mod math;
-#[cfg(feature = "physics")]
-mod physics;
-mod printable;
-mod raster;
 mod runtime;
 mod script;
-mod storage;
-mod suggest;
 mod testing;
-mod tilemap;
 #[cfg(not(target_family = "wasm"))]
 mod tools;
 #[cfg(target_family = "wasm")]
 mod web;
-mod xml;
 
+pub use crate::core::input::Input;
 #[cfg(not(target_family = "wasm"))]
 pub use cli::{prepare_environment, run_command};
-pub use input::Input;
 pub use runtime::Game;
 pub use script::{Fault as Error, FaultKind as ErrorKind};

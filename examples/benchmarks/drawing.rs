@@ -16,9 +16,11 @@ use vello_cpu::{
 };
 
 use crate::{
-    collide::Aabb,
+    core::{
+        collide::Aabb,
+        raster::{Color, Graphics, Image, Level, Placement, Texture},
+    },
     race,
-    raster::{Color, Graphics, Image, Level, Placement, Texture},
     samples::Sampler,
 };
 

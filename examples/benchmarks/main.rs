@@ -5,23 +5,11 @@
 // The core is private to the library, so its source is built in here too, and most of it goes unused.
 #![allow(dead_code, unused_imports)]
 
-#[path = "../../src/tilemap/cave.rs"]
-mod cave;
-#[path = "../../src/collide/mod.rs"]
-mod collide;
-#[path = "../../src/last_copy.rs"]
-mod last_copy;
-#[path = "../../src/math/mod.rs"]
-mod math;
-#[path = "../../src/tilemap/paths.rs"]
-mod paths;
-#[path = "../../src/raster/mod.rs"]
-mod raster;
-#[path = "../../src/collide/tests/samples.rs"]
+#[path = "../../src/core/mod.rs"]
+mod core;
+#[path = "../../src/core/collide/tests/samples.rs"]
 mod samples;
-#[path = "../../src/suggest.rs"]
-mod suggest;
-#[path = "../../src/collide/tests/twins.rs"]
+#[path = "../../src/core/collide/tests/twins.rs"]
 mod twins;
 
 mod drawing;

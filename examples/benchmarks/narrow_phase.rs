@@ -10,8 +10,10 @@ use parry2d_f64::{
 };
 
 use crate::{
-    collide::{Shape, narrow, three_d},
-    math::vector::from_angle,
+    core::{
+        collide::{Shape, narrow, three_d},
+        math::vector::from_angle,
+    },
     race,
     samples::{KINDS, Kind, Sampler},
     twins::{twin, vector},

@@ -10,18 +10,18 @@ use std::{
 
 use super::{limits::LimitFlags, run, sandbox::SandboxFlags};
 use crate::{
+    bot::{DEFAULT_FRAMES, Finding, Found, Outcome, Quest, Stage, explore, quoted},
+    core::{
+        machine::{Machine, Stream},
+        storage::cannot_write,
+    },
     desktop::{
         Desktop,
         outputs::{self, Format},
         terminal::{say, shell_word},
     },
-    machine::{Machine, Stream},
     runtime::{Launch, write_png},
-    storage::cannot_write,
-    testing::{
-        explore::{DEFAULT_FRAMES, Finding, Found, Outcome, Quest, Stage, explore, quoted},
-        suite_project,
-    },
+    testing::suite_project,
 };
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);

@@ -1,6 +1,6 @@
 //! The flags that move the limits.
 
-use crate::limits::{DEFAULTS, Limits};
+use crate::core::util::limits::{DEFAULTS, Limits};
 
 #[derive(clap::Args, Clone, Copy, Debug)]
 #[command(next_help_heading = "Limits")]

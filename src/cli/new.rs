@@ -3,9 +3,9 @@
 use std::{fs::File, io::Write, path::Path};
 
 use crate::{
+    core::storage::{cannot_write, folder_of},
     desktop::{id_file::random_id, terminal::shell_word},
     script::describe::Description,
-    storage::{cannot_write, folder_of},
     testing,
 };
 

@@ -12,19 +12,21 @@ use super::{
     sandbox::SandboxFlags,
 };
 use crate::{
+    core::{
+        input::Input,
+        math::rng::seed_from_text,
+        storage::{Origin, Store, pack::Pack},
+    },
     desktop::{
         self, Capture, CaptureFiles, Desktop, DiskSaves, Identity, console,
         id_file::IdFile,
         on_deep_stack, outputs,
         terminal::{self, shell_word},
     },
-    input::Input,
-    math::rng::seed_from_text,
     runtime::{
         Game, Launch,
         player::{self, ReloadMode},
     },
-    storage::{Origin, Store, pack::Pack},
 };
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use crate::{
+    core::storage::{Permissions, reason},
     desktop::terminal::shell_word,
-    storage::{Permissions, reason},
 };
 
 #[derive(clap::Args, Clone)]

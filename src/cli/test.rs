@@ -12,8 +12,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
+    core::storage::reason,
     desktop::{Desktop, Watcher, disk::files_below, terminal},
-    storage::reason,
     testing::{self, Format, run_suites},
 };
 

@@ -10,8 +10,8 @@ use super::{
     recorder::Recorder,
 };
 use crate::{
+    core::storage::Files,
     runtime::{Game, write_png},
-    storage::Files,
 };
 
 #[derive(Clone, Default)]

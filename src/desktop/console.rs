@@ -17,10 +17,9 @@ use rustyline::{
 
 use super::{link::Message, terminal};
 use crate::{
-    machine::Stream,
+    core::{machine::Stream, storage::plain_text},
     runtime::Game,
-    script::{Fault, Interrupt, tokens},
-    storage::plain_text,
+    script::{Fault, Interrupt, syntax::lexer::tokens},
 };
 
 /// How long the prompt waits for a game that is busy.

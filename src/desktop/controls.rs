@@ -9,7 +9,7 @@ use super::{
     system::Action,
 };
 use crate::{
-    input::{Event, names},
+    core::input::{Event, names},
     runtime::player::{Command, Tool},
     tools::Letterbox,
 };

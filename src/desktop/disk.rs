@@ -8,9 +8,9 @@ use std::{
 
 use tempfile::NamedTempFile;
 
-use crate::{
-    limits::Limits,
+use crate::core::{
     storage::{folder_of, reason},
+    util::limits::Limits,
 };
 
 /// Refuses what could hang or fill the memory: devices, pipes and files past the limit.

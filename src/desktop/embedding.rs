@@ -4,11 +4,9 @@ use std::path::Path;
 
 use super::machine::Desktop;
 use crate::{
-    input::Input,
-    limits::Limits,
+    core::{input::Input, storage::Permissions, util::limits::Limits},
     runtime::{Game, Launch},
     script::{Fault, FaultKind},
-    storage::Permissions,
 };
 
 impl Game {
@@ -45,7 +43,7 @@ impl Input {
 
     /// Moves the mouse, in the game's pixels.
     pub fn move_mouse(&mut self, x: i32, y: i32) -> &mut Input {
-        self.add(crate::input::Event::Mouse(x.into(), y.into()));
+        self.add(crate::core::input::Event::Mouse(x.into(), y.into()));
         self
     }
 }

@@ -14,12 +14,12 @@ use super::{
     terminal::{self, shell_word},
 };
 use crate::{
+    core::storage::cannot_write,
     runtime::{
         Game,
         player::{Command, FrontEnd, Player},
         write_png,
     },
-    storage::cannot_write,
 };
 
 const GIF_SECONDS: f64 = 6.0;

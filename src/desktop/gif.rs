@@ -8,7 +8,7 @@ use std::{
 use tempfile::NamedTempFile;
 
 use super::disk::temporary_builder;
-use crate::{
+use crate::core::{
     raster::{Bitmap, Region},
     storage::{cannot_write, folder_of},
 };

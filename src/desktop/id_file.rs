@@ -9,9 +9,9 @@ use super::{
     disk::{read_limited, temporary_builder},
     terminal,
 };
-use crate::{
-    limits::Limits,
+use crate::core::{
     storage::{folder_of, id::GameId, reason},
+    util::limits::Limits,
 };
 
 pub struct IdFile {

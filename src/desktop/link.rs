@@ -9,7 +9,7 @@ use std::{
 use glam::DVec2;
 
 use crate::{
-    input::{Event, names},
+    core::input::{Event, names},
     runtime::player::{Command, View},
     script::Interrupt,
     tools::{Letterbox, Scene},

@@ -9,10 +9,10 @@ use std::{
 };
 
 use super::{console, disk};
-use crate::{
-    limits::Limits,
+use crate::core::{
     machine::{Machine, Stream, Supervised},
     raster::Level,
+    util::limits::Limits,
 };
 
 const TICK: Duration = Duration::from_millis(25);

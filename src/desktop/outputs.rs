@@ -3,9 +3,9 @@
 use std::{fs::File, io::Read, path::Path};
 
 use crate::{
+    core::storage::Files,
     runtime::RECORDING_MAGIC,
-    script::references::{self, Reference},
-    storage::Files,
+    script::syntax::references::{self, Reference},
 };
 
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::storage::pack::Pack;
+use crate::core::storage::pack::Pack;
 
 /// Where a bundle keeps its game and its description, and a key that only a game's description has.
 pub const BUNDLE_PACK: &str = "Contents/Resources/game.carom";

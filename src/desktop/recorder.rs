@@ -7,8 +7,8 @@ use std::{
 };
 
 use crate::{
+    core::storage::{cannot_write, folder_of},
     runtime::{END, Game},
-    storage::{cannot_write, folder_of},
 };
 
 pub struct Recorder {

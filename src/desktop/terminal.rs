@@ -3,9 +3,9 @@
 use std::{fmt::Display, path::Path};
 
 use super::Desktop;
-use crate::{
+use crate::core::{
     machine::{Machine, Stream},
-    printable::printable,
+    util::printable::printable,
 };
 
 /// Writes a line of a command's result to standard output.

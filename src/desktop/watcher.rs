@@ -18,9 +18,9 @@ use notify::{
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::disk::read_limited;
-use crate::{
-    limits::Limits,
+use crate::core::{
     storage::{Contents, Files, Project, Versions, folder_of},
+    util::limits::Limits,
 };
 
 const POLL: Duration = Duration::from_millis(250);

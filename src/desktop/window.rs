@@ -13,7 +13,7 @@ use super::{
     system::{self, Action, Listener},
 };
 use crate::{
-    raster::Bitmap,
+    core::raster::Bitmap,
     runtime::player::View,
     tools::{Letterbox, Overlay, Scene},
 };

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::raster::Bitmap;
+use crate::core::raster::Bitmap;
 
 const MAX_FRAMES: usize = 3600;
 const MAX_BYTES: usize = 96 << 20;

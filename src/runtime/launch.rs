@@ -10,11 +10,13 @@ use super::{
     timeline::{Playback, Seeds},
 };
 use crate::{
-    limits::Limits,
-    machine::Machine,
-    math::rng::seed_from_bytes,
+    core::{
+        machine::Machine,
+        math::rng::seed_from_bytes,
+        storage::{Files, Origin, Permissions, Project, Store, folder_of, reason},
+        util::limits::Limits,
+    },
     script::{Fault, FaultKind, Interrupt, Output, Settings, Start},
-    storage::{Files, Origin, Permissions, Project, Store, folder_of, reason},
 };
 
 #[derive(Clone)]
@@ -47,6 +49,7 @@ impl Launch {
             is_sync_test: false,
             has_tools: false,
             reads_screen: Default::default(),
+            extra_modules: &[],
             output: Output::Standard,
             interrupt: Interrupt::default(),
             on_stuck: None,

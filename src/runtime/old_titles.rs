@@ -4,8 +4,8 @@
 //! sandbox and with no saved data. That happens only while the id has no data, and an earlier release has left some.
 
 use crate::{
+    core::storage::Store,
     script::{Instance, Settings, Start, State},
-    storage::Store,
 };
 
 /// The likeliest title comes first.

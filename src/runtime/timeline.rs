@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use crate::{
+use crate::core::{
     input::Event,
     storage::{
         Blob, Contents, ExternalChange, Loads, Slot, Versions,
@@ -392,7 +392,7 @@ fn contents(reader: &mut Reader) -> Option<Option<Contents>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::rng::Generator;
+    use crate::core::math::rng::Generator;
 
     const SEEDS: Seeds = Seeds { seed: 7, reseeds: true, start_time: -5 };
 

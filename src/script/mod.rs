@@ -1,36 +1,34 @@
-//! Runs scripts: the Lua state, the API, the standard library and reloading. Depends on the core and on `storage`.
+//! Runs a game's scripts. From the bottom up:
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `syntax` | Reads Lua source text |
+//! | `vm` | The boundary with native code, the watchdog and heap snapshots |
+//! | `host` | The native state that one script can reach |
+//! | `support` | Argument checks, objects and shapes, in Lua |
+//! | `stdlib` | The sandbox's standard library, in Lua |
+//! | `api` | What scripts call |
+//! | `reload` | Applies an edit to a running game, in Lua |
+//! | `inspect` | Reads a running game for the tools |
+//! | `entry` | `Instance`, through which the runtime starts a script and runs its frames |
 
 mod api;
-mod assets;
 #[cfg(not(target_family = "wasm"))]
 pub mod describe;
-mod fault;
+mod entry;
 mod host;
-mod instance;
-#[cfg(not(target_family = "wasm"))]
-mod looking;
-mod objects;
-mod probe;
-mod questions;
-#[cfg(not(target_family = "wasm"))]
-pub mod references;
-mod scopes;
-mod scratch;
-mod settings;
-mod source;
-pub mod sources;
-mod state;
-mod state_copy;
+mod inspect;
+pub mod lua_modules;
+pub mod syntax;
 mod vm;
-pub mod watches;
 
-pub use fault::{Fault, FaultKind, Reported};
-pub use instance::{Instance, InstanceCopy, Manner, Timings, own_sources};
-#[cfg(not(target_family = "wasm"))]
-pub use looking::{Look, Pick};
-pub use probe::Mark;
-pub use questions::Tracked;
-pub use settings::{Output, Settings};
-pub use source::{first_cdata_literal, is_word, tokens};
-pub use state::{Config, Request, Start, State};
+pub use entry::{Instance, InstanceCopy, Manner, Timings, own_sources};
+pub use host::{
+    debug_draw::Mark,
+    fault::{Fault, FaultKind, Reported},
+    settings::{Output, Settings},
+    state::{Config, Request, Start, State},
+    watches,
+};
+pub use inspect::{Look, Pick};
 pub use vm::watchdog::{Interrupt, STACK_BYTES};

@@ -1,6 +1,5 @@
 //! `carom test`: runs each suite in a fresh state, and reports. And the bot. Depends on `runtime` and `script`.
 
-pub mod explore;
 mod report;
 mod sim;
 mod snapshots;
@@ -18,19 +17,21 @@ pub use report::{Format, Report};
 use report::{Status, TestResult};
 
 use crate::{
-    limits::Limits,
-    machine::Machine,
+    core::{
+        machine::Machine,
+        storage::{Contents, Files, Permissions, Project, folder_of, normalized},
+        util::limits::Limits,
+    },
     runtime::Launch,
     script::{
         Fault, Instance, Output, Reported,
-        sources::{Source, sources},
+        lua_modules::{Source, sources},
     },
-    storage::{Contents, Files, Permissions, Project, folder_of, normalized},
 };
 
 /// The Lua that a suite's state has besides a game's. The first has the entry.
 pub const MODULES: &[Source] =
-    sources!("testing": "runner" "assert" "assertions" "busted" "match" "say" "sim" "spy" "values" "words");
+    sources!(["testing"] "runner" "assert" "assertions" "busted" "match" "say" "sim" "spy" "values" "words");
 
 #[derive(Clone)]
 pub struct Options {

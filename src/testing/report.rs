@@ -1,9 +1,8 @@
 //! Test results for people, as TAP, and as JUnit XML.
 
-use crate::{
+use crate::core::{
     machine::{Machine, Stream},
-    printable::printable,
-    xml::escaped,
+    util::{printable::printable, xml::escaped},
 };
 
 #[derive(Clone, Copy, PartialEq)]

@@ -7,17 +7,16 @@ use std::{
 
 use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods};
 
-use super::{
-    Options, Suite,
-    explore::{self, Quest},
-    snapshots, with_current_folder,
-};
+use super::{Options, Suite, snapshots, with_current_folder};
 use crate::{
-    audio::{Group, Settings},
-    input::{Event, Input, names},
+    bot::{self, Quest},
+    core::{
+        audio::{Group, Settings},
+        input::{Event, Input, names},
+        storage::{Loads, Slot, Versions, normalized},
+    },
     runtime::{Game, Launch},
     script::Fault,
-    storage::{Loads, Slot, Versions, normalized},
 };
 
 /// Runs work outside the test's own time limit.
@@ -67,7 +66,7 @@ pub(super) fn tools(
     let explore = move |lua: &Lua, (path, options): (BString, Table)| {
         let text = |key: &str| options.get::<Option<BString>>(key).map(|text| text.map(|text| text.to_string()));
         let quest = Quest {
-            frames: options.get::<Option<u64>>("frames")?.unwrap_or(explore::DEFAULT_FRAMES),
+            frames: options.get::<Option<u64>>("frames")?.unwrap_or(bot::DEFAULT_FRAMES),
             seed: options.get("seed")?,
             checks: options.get::<Vec<BString>>("checks")?.iter().map(ToString::to_string).collect(),
             goal: text("goal")?,
@@ -112,7 +111,7 @@ impl Sim {
     }
 
     fn explore(suite: &Rc<Suite>, delegate: &Delegate, path: &BString, quest: &Quest, lua: &Lua) -> SimResult<Table> {
-        let outcome = explore::explore(Sim::launch(suite, path, true)?, quest, &mut |_| true)?;
+        let outcome = bot::explore(Sim::launch(suite, path, true)?, quest, &mut |_| true)?;
         outcome.game.script().set_silent(false);
         let describe = || {
             let result = lua.create_table()?;

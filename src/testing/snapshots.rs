@@ -4,9 +4,11 @@ use std::path::Path;
 
 use super::Options;
 use crate::{
-    raster::{Bitmap, Texture},
+    core::{
+        raster::{Bitmap, Texture},
+        storage::{folder_of, reason, safe_name},
+    },
     runtime::write_png,
-    storage::{folder_of, reason, safe_name},
 };
 
 const RGB: u32 = 0xff_ffff;

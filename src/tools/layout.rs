@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::{
+use crate::core::{
     collide::Aabb,
     raster::{Bitmap, Font},
 };

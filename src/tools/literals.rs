@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::script::{is_word, tokens};
+use crate::script::syntax::lexer::{is_word, tokens};
 
 #[derive(Clone, PartialEq, Debug)]
 pub struct Literal {
@@ -129,7 +129,7 @@ impl Literal {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::rng::Generator;
+    use crate::core::math::rng::Generator;
 
     const SCRIPT: &str = "#!/usr/bin/carom's\r\nlocal A, B, C = 800, f(1, 2), -0.5 -- local X = 1\r\n\
         local D = 1e-3 local E, F = 2 * 3, .5; local G = 0x10 local H, I = 7\r\n\

@@ -18,7 +18,7 @@ pub use scene::Scene;
 use tuner::Tuner;
 
 use crate::{
-    input::{Event, names},
+    core::input::{Event, names},
     runtime::player::{Command, FrontEnd, Player, Tool},
 };
 

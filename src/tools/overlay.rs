@@ -7,8 +7,10 @@ use super::{
     scene::{NumberList, Picked, Scene},
 };
 use crate::{
-    collide::Aabb,
-    raster::{Bitmap, Color, Font, Painter, text::Style},
+    core::{
+        collide::Aabb,
+        raster::{Bitmap, Color, Font, Painter, text::Style},
+    },
     runtime::player::ErrorScreen,
     script::{
         Mark,

@@ -4,10 +4,12 @@ use std::path::{Path, PathBuf};
 
 use super::{overlay::FUTURE, *};
 use crate::{
-    collide::Aabb,
+    core::{
+        collide::Aabb,
+        raster::{Bitmap, Color, Painter},
+        util::limits::Limits,
+    },
     desktop::{Desktop, gif::Gif},
-    limits::Limits,
-    raster::{Bitmap, Color, Painter},
     runtime::{
         Game, Launch,
         player::{Options, ReloadMode, tests::Unseen},
@@ -32,7 +34,7 @@ impl Rig {
         }
         let main = folder.path().join("main.lua");
         std::fs::write(&main, edit(std::fs::read_to_string(&main).unwrap())).unwrap();
-        let permissions = crate::storage::Permissions { trust, ..Default::default() };
+        let permissions = crate::core::storage::Permissions { trust, ..Default::default() };
         let mut launch = Launch::of_path(&Desktop, folder.path(), Limits::default(), &permissions).unwrap();
         let settings = &mut launch.settings;
         settings.is_reloadable = true;

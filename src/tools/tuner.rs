@@ -8,12 +8,14 @@ use super::{
     scene::{NumberList, Row},
 };
 use crate::{
-    collide::Aabb,
+    core::{
+        collide::Aabb,
+        storage::{Contents, Versions, cannot_write},
+    },
     runtime::{
         Checkpoint,
         player::{Command, FrontEnd, Player},
     },
-    storage::{Contents, Versions, cannot_write},
 };
 
 /// In characters.

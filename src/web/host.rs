@@ -9,10 +9,10 @@ use std::{
     sync::Weak,
 };
 
-use crate::{
-    limits::Limits,
+use crate::core::{
     machine::{Machine, Stream, Supervised},
     raster::Level,
+    util::limits::Limits,
 };
 
 unsafe extern "C" {

@@ -8,8 +8,7 @@ mod saves;
 use std::path::PathBuf;
 
 use crate::{
-    limits::Limits,
-    storage::Permissions,
+    core::{storage::Permissions, util::limits::Limits},
     testing::{Format, Options, run_suites},
 };
 

@@ -9,16 +9,18 @@ use super::{
     saves::BrowserSaves,
 };
 use crate::{
-    audio::Mixer,
-    input::{Event, names, pads},
-    machine::Machine,
-    math::rng::seed_from_text,
-    raster::Bitmap,
+    core::{
+        audio::Mixer,
+        input::{Event, names, pads},
+        machine::Machine,
+        math::rng::seed_from_text,
+        raster::Bitmap,
+        storage::{Origin, Store, pack::Pack},
+    },
     runtime::{
         Game, Launch,
         player::{Command, FrontEnd, Options, Player, ReloadMode, View},
     },
-    storage::{Origin, Store, pack::Pack},
 };
 
 struct Page {

@@ -3,7 +3,7 @@
 use std::{cell::Cell, io, path::PathBuf};
 
 use super::host;
-use crate::storage::{SaveBackend, safe_name};
+use crate::core::storage::{SaveBackend, safe_name};
 
 #[derive(Default)]
 pub struct BrowserSaves {

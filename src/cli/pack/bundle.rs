@@ -4,13 +4,15 @@ use std::{io, path::Path};
 
 use super::runtime::{Runtime, sign_ad_hoc};
 use crate::{
+    core::{
+        storage::{pack::Pack, safe_name},
+        util::xml::escaped,
+    },
     desktop::{
         disk::{write_atomically, write_program},
         packed::{BUNDLE_INFO, BUNDLE_KEY, BUNDLE_PACK},
         terminal::{self, shell_word},
     },
-    storage::{pack::Pack, safe_name},
-    xml::escaped,
 };
 
 fn description(name: &str) -> String {

@@ -19,14 +19,16 @@ use super::{
 };
 use crate::{
     cli::test::is_suite,
+    core::{
+        storage::{Contents, Files, Project, Versions, normalized, reason},
+        tilemap::tiled::find_project,
+        util::limits::Limits,
+    },
     desktop::{
         disk::read_limited,
         packed::{is_bundle, is_packed_executable},
     },
-    limits::Limits,
-    script::references::{self, Reference, is_absolute},
-    storage::{Contents, Files, Project, Versions, normalized, reason},
-    tilemap::tiled::find_project,
+    script::syntax::references::{self, Reference, is_absolute},
 };
 
 const BACKUP_ENDINGS: [&str; 7] = ["~", ".bak", ".orig", ".swp", ".swo", ".tmp", "#"];

@@ -17,6 +17,7 @@ use runtime::{Runtime, System};
 
 use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
+    core::storage::{Permissions, Project, cannot_write, id::GameId, pack::Pack},
     desktop::{
         Desktop,
         disk::{write_atomically, write_program},
@@ -25,7 +26,6 @@ use crate::{
     },
     runtime::{Game, Launch},
     script::Fault,
-    storage::{Permissions, Project, cannot_write, id::GameId, pack::Pack},
 };
 
 const ITCH_FILE_BYTES: usize = 200_000_000;

@@ -15,9 +15,11 @@ use flate2::{
 use rawzip::{CompressionMethod, ZipArchiveWriter};
 
 use crate::{
-    script::{first_cdata_literal, own_sources},
-    storage::{Files, Versions, pack::Pack},
-    xml::escaped,
+    core::{
+        storage::{Files, Versions, pack::Pack},
+        util::xml::escaped,
+    },
+    script::{own_sources, syntax::source::first_cdata_literal},
 };
 
 macro_rules! page_scripts {

@@ -17,9 +17,11 @@ use ignore::{
 };
 
 use crate::{
+    core::{
+        storage::{is_hidden, normalized, plain_text, reason, repository_of},
+        util::limits::Limits,
+    },
     desktop::{Desktop, disk::read_limited},
-    limits::Limits,
-    storage::{is_hidden, normalized, plain_text, reason, repository_of},
 };
 
 pub const IGNORE_FILE: &str = ".caromignore";

@@ -3,8 +3,8 @@
 use std::{path::Path, process::Command};
 
 use crate::{
+    core::storage::{pack::Pack, reason},
     desktop::packed::{HAS_GAME, build_folders_in, is_packed_executable, marks_in},
-    storage::{pack::Pack, reason},
 };
 
 const MAX_BYTES: u64 = 1 << 30;

@@ -10,7 +10,7 @@ use std::{
 
 use evdev::{AbsoluteAxisCode as Axis, Device, EventSummary, InputEvent, KeyCode as Key};
 
-use crate::input::{
+use crate::core::input::{
     Event,
     names::PADS,
     pads::{axis, button, unplugged},
@@ -148,7 +148,7 @@ mod tests {
     use glam::DVec2;
 
     use super::*;
-    use crate::input::{Controls, names};
+    use crate::core::input::{Controls, names};
 
     fn layout(axes: &[(Axis, [f64; 2])], is_by_compass: bool) -> Layout {
         Layout { ranges: axes.iter().map(|(axis, range)| (axis.0, *range)).collect(), is_by_compass }

@@ -2,7 +2,7 @@
 
 use gilrs::{Axis, Button, EventType, Filter, GamepadId, GilrsBuilder, ev::filter::axis_dpad_to_button};
 
-use crate::input::{
+use crate::core::input::{
     Event,
     names::PADS,
     pads::{axis, button, unplugged},

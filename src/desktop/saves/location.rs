@@ -9,7 +9,7 @@ use std::{
 };
 
 use super::migration;
-use crate::{desktop::id_file::IdFile, storage::id::GameId};
+use crate::{core::storage::id::GameId, desktop::id_file::IdFile};
 
 /// How a game is told from others.
 pub enum Identity {

@@ -10,7 +10,7 @@ use std::{
 use walkdir::WalkDir;
 
 use super::TEMPORARY_PREFIX;
-use crate::storage::{folder_of, safe_name};
+use crate::core::storage::{folder_of, safe_name};
 
 /// Only a title's folder has no dot in its name.
 pub fn has_title_folders(root: &Path) -> bool {

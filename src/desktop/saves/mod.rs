@@ -17,9 +17,9 @@ use location::{Location, path_inside};
 use queue::{Queue, Temporary};
 
 use super::disk::{read_limited, temporary_builder};
-use crate::{
-    limits::Limits,
+use crate::core::{
     storage::{SaveBackend, folder_of},
+    util::limits::Limits,
 };
 
 const TEMPORARY_PREFIX: &str = ".carom-unfinished-";

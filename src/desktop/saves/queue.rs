@@ -15,7 +15,7 @@ use std::{
 
 use tempfile::TempPath;
 
-use crate::{desktop::terminal, storage::cannot_write};
+use crate::{core::storage::cannot_write, desktop::terminal};
 
 /// Saving waits for the disk once this many changes are queued, since each holds a file descriptor.
 const MAX_QUEUED: usize = 48;

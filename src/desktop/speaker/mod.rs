@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::audio::{Audio, Mixer};
+use crate::core::audio::{Audio, Mixer};
 
 /// A device that has not asked for samples for this long has gone.
 const PATIENCE: Duration = Duration::from_millis(1500);

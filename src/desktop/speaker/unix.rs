@@ -20,7 +20,7 @@ fn has_card() -> bool {
 
 /// Plays what `render` gives, in stereo, until the result is dropped.
 pub fn open(render: impl Fn(&mut [f32]) + Send + 'static) -> Option<Device<f32>> {
-    const _: () = assert!(crate::audio::SAMPLE_RATE == 48_000);
+    const _: () = assert!(crate::core::audio::SAMPLE_RATE == 48_000);
     let mut context = ContextBuilder::new();
     // Each system skips those that it lacks. The list leaves out the backend that plays nothing.
     let backends = [Backend::CoreAudio, Backend::PulseAudio];

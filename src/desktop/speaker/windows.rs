@@ -10,7 +10,7 @@ use cpal::{
     traits::{DeviceTrait, HostTrait, StreamTrait},
 };
 
-use crate::audio::SAMPLE_RATE;
+use crate::core::audio::SAMPLE_RATE;
 
 /// Plays what `render` gives, in stereo, until the result is dropped. It is not called again once the device has failed, or
 /// is no longer the default one.

@@ -46,7 +46,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::input::names::KEYS;
+    use crate::core::input::names::KEYS;
 
     #[test]
     fn every_key_has_a_code() {

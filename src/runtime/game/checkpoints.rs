@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{Game, Standing};
 use crate::{
-    footprint::Counted,
+    core::util::footprint::Counted,
     runtime::timeline::{Place, Timeline},
     script::{Instance, InstanceCopy},
 };

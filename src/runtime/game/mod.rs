@@ -9,7 +9,7 @@
 //! | `rewind_to` | plays the past, and is then patched | is cut short | goes back too | stays |
 
 mod checkpoints;
-mod reading;
+mod getters;
 mod resimulate;
 #[cfg(test)]
 mod tests;
@@ -27,9 +27,11 @@ use super::{
     timeline::{Entry, Eval, FrameCheck, Playback, Seeds, Timeline},
 };
 use crate::{
-    input::Input,
+    core::{
+        input::Input,
+        storage::{Files, Store, Versions},
+    },
     script::{Fault, FaultKind, Instance, Manner, Request, Timings},
-    storage::{Files, Store, Versions},
 };
 
 /// A timeline that outgrows this is dropped. Only editing large assets many times gets there.

@@ -7,13 +7,15 @@ use std::ops::RangeInclusive;
 
 use super::{Checkpoint, Game};
 use crate::{
-    input::Input,
+    core::{
+        input::Input,
+        storage::{Files, Versions},
+    },
     runtime::{
         launch::Launch,
         timeline::{Entry, Playback},
     },
     script::{Fault, FaultKind, Manner},
-    storage::{Files, Versions},
 };
 
 /// Is told the steps done and the steps in all, and returns whether to go on.

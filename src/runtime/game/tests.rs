@@ -3,7 +3,10 @@
 use std::path::Path;
 
 use super::*;
-use crate::{desktop::Desktop, limits::Limits, storage::Permissions};
+use crate::{
+    core::{storage::Permissions, util::limits::Limits},
+    desktop::Desktop,
+};
 
 fn start(source: &str, limits: Limits, trust: bool) -> Game {
     let permissions = Permissions { trust, ..Permissions::default() };

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::{input::Event, raster::Bitmap, runtime::game::Game, script::Mark, storage::Versions};
+use crate::{
+    core::{input::Event, raster::Bitmap, storage::Versions},
+    runtime::game::Game,
+    script::Mark,
+};
 
 /// What an edit of one of the game's files does.
 #[derive(Clone, Copy, PartialEq)]

@@ -16,10 +16,12 @@ use rewinding::Past;
 
 use super::game::Game;
 use crate::{
-    input::{Controls, Event, Input},
-    raster::Bitmap,
+    core::{
+        input::{Controls, Event, Input},
+        raster::Bitmap,
+        storage::Versions,
+    },
     script::{Fault, Manner},
-    storage::Versions,
 };
 
 /// When the machine falls further behind than this many frames, the game slows down instead.

@@ -2,9 +2,9 @@
 
 use super::{FrontEnd, Player, ReloadMode};
 use crate::{
+    core::storage::Versions,
     runtime::game::{Checkpoint, Reloaded},
     script::Fault,
-    storage::Versions,
 };
 
 impl Player {

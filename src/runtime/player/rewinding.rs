@@ -7,8 +7,10 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use super::{FrontEnd, Player};
 use crate::{
-    input::{Event, Input, names},
-    raster::Bitmap,
+    core::{
+        input::{Event, Input, names},
+        raster::Bitmap,
+    },
     runtime::{
         Game,
         frame_cache::FrameCache,

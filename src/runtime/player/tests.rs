@@ -9,11 +9,13 @@ use std::{
 
 use super::*;
 use crate::{
-    limits::Limits,
-    machine::{Machine, Stream, Supervised},
-    raster::Level,
+    core::{
+        machine::{Machine, Stream, Supervised},
+        raster::Level,
+        storage::Permissions,
+        util::limits::Limits,
+    },
     runtime::Launch,
-    storage::Permissions,
 };
 
 const COUNTER: &str = "local n, step = 0, 1 function update() n = n + step end function draw() gfx.clear(n) end";
@@ -137,7 +139,7 @@ fn a_game_key_goes_on_after_a_rewind_but_shift_and_clicks_do_not() {
     rig.press(Tool::Rewind { is_held: true }).play(4);
     rig.press(Tool::Rewind { is_held: false });
     for (key, counter) in [("left_shift", 6), ("mouse_left", 6), ("space", 7)] {
-        rig.0.handle(Command::Event(Event::Button(crate::input::names::key(key).unwrap(), true)), &mut Unseen);
+        rig.0.handle(Command::Event(Event::Button(crate::core::input::names::key(key).unwrap(), true)), &mut Unseen);
         assert_eq!(rig.play(1), counter, "{key}");
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{ErrorScreen, Player, View};
-use crate::{raster::Bitmap, runtime::Game};
+use crate::{core::raster::Bitmap, runtime::Game};
 
 impl Player {
     /// Offers the view to `show` if it may have changed. `show` returns whether it took it.

@@ -5,15 +5,15 @@ use std::rc::Rc;
 use mlua::BString;
 
 use crate::{
-    audio::{EFFECTS, Group, SAMPLE_RATE, Settings, Sound, Tone},
-    math::curves::WAVES,
+    core::{
+        audio::{EFFECTS, Group, SAMPLE_RATE, Settings, Sound, Tone},
+        math::curves::WAVES,
+        storage::normalized,
+    },
     script::{
-        assets,
-        host::FIRST_UNHEARD_VOICE,
-        host::Host,
+        host::{FIRST_UNHEARD_VOICE, Host, assets},
         vm::{arguments::Choice, error::NativeResult, native::Natives},
     },
-    storage::normalized,
 };
 
 impl Choice for Group {

@@ -5,7 +5,6 @@ local check = require "script.support.check"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
-local snapshot = require "script.reload.snapshot"
 local tiles = require "script.api.tiles"
 local vectors = require "script.support.vectors"
 
@@ -245,7 +244,7 @@ end
 ---@param after table
 ---@param pairing Pairing
 function bodies.merge(live, fresh, before, after, pairing)
-  local removed, added = snapshot.membership_edits(before, after, pairing)
+  local removed, added = pairing:membership_edits(before, after)
   for _, shape in ipairs(removed) do
     bodies.remove(live, shape)
   end

@@ -5,14 +5,18 @@ use std::sync::Arc;
 use mlua::{BString, Table};
 
 use crate::{
-    machine::Stream,
-    raster::{Bitmap, Image},
+    core::{
+        machine::Stream,
+        raster::{Bitmap, Image},
+        storage::{Access, Slot, Store},
+    },
     script::{
-        host::Host,
-        state::{Config, Request},
+        host::{
+            Host,
+            state::{Config, Request},
+        },
         vm::{error::NativeResult, native::Natives},
     },
-    storage::{Access, Slot, Store},
 };
 
 pub fn register(natives: &mut Natives) {

@@ -7,12 +7,14 @@ use super::{
     shapes::{CIRCLE, Decoder, RECT, hit_record, simple_shape},
 };
 use crate::{
-    collide::{
-        Aabb, Shape, Target, narrow,
-        query::Found,
-        view::{self, Cone},
+    core::{
+        collide::{
+            Aabb, Shape, Target, narrow,
+            query::Found,
+            view::{self, Cone},
+        },
+        math::vector,
     },
-    math::vector,
     script::{
         host::Host,
         vm::{

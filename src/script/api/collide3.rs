@@ -4,16 +4,15 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::{
-    records::Hit3,
-    records::{self},
-};
+use super::records::{self, Hit3};
 use crate::{
-    collide::{
-        TOLERANCE,
-        three_d::{Mesh, Ray, Solid, Volume},
+    core::{
+        collide::{
+            TOLERANCE,
+            three_d::{Mesh, Ray, Solid, Volume},
+        },
+        math::vector::normalize,
     },
-    math::vector::normalize,
     script::{
         host::Host,
         vm::{

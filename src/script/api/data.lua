@@ -78,7 +78,7 @@ end
 function carom.watch(name, value)
   check.type("carom.watch", 1, name, "string")
   if not native.has_tools then return end
-  local text = require("script.support.brief").text(value)
+  local text = require("script.support.summary").text(value)
   native.watch(string.sub(name, 1, 40), text, type(value) == "number" and value or nil)
 end
 

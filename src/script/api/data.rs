@@ -7,9 +7,11 @@ use serde_core::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess,
 use serde_json::Value;
 
 use crate::{
-    json::{self, Counts},
+    core::{
+        storage::plain_text,
+        util::json::{self, Counts},
+    },
     script::vm::{native::Natives, values::Values},
-    storage::plain_text,
 };
 
 pub fn register(natives: &mut Natives) {

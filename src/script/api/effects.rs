@@ -4,8 +4,10 @@ use glam::DVec2;
 
 use super::gfx::{color, draw_shapes};
 use crate::{
-    collide::Aabb,
-    raster::{Effect, Image},
+    core::{
+        collide::Aabb,
+        raster::{Effect, Image},
+    },
     script::{
         host::Host,
         vm::{arguments::Numbers, error::NativeResult, native::Natives},

@@ -4,17 +4,17 @@ use glam::{DAffine2, DVec2};
 use mlua::BString;
 
 use super::{
-    records::Vector,
-    records::{Channels, Point},
+    records::{Channels, Point, Vector},
     shapes::Decoder,
 };
 use crate::{
-    collide::{Aabb, OutlineCache},
-    math::vector::from_angle,
-    raster::{Blend, Camera, Color, Image, Painter},
+    core::{
+        collide::{Aabb, OutlineCache},
+        math::vector::from_angle,
+        raster::{Blend, Camera, Color, Image, Painter},
+    },
     script::{
-        host::Host,
-        objects::Objects,
+        host::{Host, objects::Objects},
         vm::{
             arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,

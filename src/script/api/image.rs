@@ -12,15 +12,20 @@ use super::{
     records::Vector,
 };
 use crate::{
-    json,
-    raster::{
-        Color, Image, Placement, Texture,
-        animation::{Animation, Tag},
-        is_aseprite, sprite_sheet,
+    core::{
+        raster::{
+            Color, Image, Placement, Texture,
+            animation::{Animation, Tag},
+            is_aseprite, sprite_sheet,
+        },
+        storage::plain_text,
+        util::json,
     },
     script::{
-        assets::{self, LinkedImages},
-        host::Host,
+        host::{
+            Host,
+            assets::{self, LinkedImages},
+        },
         vm::{
             arguments::{Numbers, Optional, Pointer},
             error::NativeResult,
@@ -28,7 +33,6 @@ use crate::{
             values::Values,
         },
     },
-    storage::plain_text,
 };
 
 const MAX_SHEET_DEPTH: usize = 32;

@@ -4,7 +4,7 @@ use mlua::BString;
 
 use super::records::Vector;
 use crate::{
-    input::{
+    core::input::{
         Controls,
         names::{self, Buttons},
     },

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{records::Aim, records::Vector};
+use super::records::{Aim, Vector};
 use crate::{
-    math::{
+    core::math::{
         curves::{self, WAVES, Wave},
         noise, scalar, vector,
     },

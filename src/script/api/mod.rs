@@ -28,7 +28,7 @@ mod tilemap;
 mod world;
 
 use super::{
-    sources::{Source, sources},
+    lua_modules::{Source, sources},
     vm::native::Natives,
 };
 
@@ -43,7 +43,7 @@ pub struct Module {
 
 macro_rules! module {
     ($name:literal: $($file:literal)*; $($native:ident)*) => {
-        Module { name: $name, lua: sources!("script", "api": $($file)*), natives: Some(&[$($native::register),*]) }
+        Module { name: $name, lua: sources!(["script" "api"] $($file)*), natives: Some(&[$($native::register),*]) }
     };
 }
 

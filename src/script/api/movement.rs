@@ -4,12 +4,11 @@ use glam::DVec2;
 
 use super::{
     collide::decode,
-    records::Vector,
-    records::{Answer, Move, Separation, Support, Walk},
+    records::{Answer, Move, Separation, Support, Vector, Walk},
     shapes::{hit_record, key_numbers, shift_record},
 };
 use crate::{
-    collide::{
+    core::collide::{
         Key,
         carry::carry,
         movement::{
@@ -19,8 +18,10 @@ use crate::{
         narrow,
     },
     script::{
-        host::Host,
-        scratch::{Paused, Results},
+        host::{
+            Host,
+            scratch::{Paused, Results},
+        },
         vm::{
             arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,

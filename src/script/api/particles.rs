@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{gfx::color, records::Particles};
 use crate::{
-    raster::{
+    core::raster::{
         Color, Image,
         particles::{Burst, Emitter, Ranges},
     },

@@ -6,18 +6,17 @@ use glam::DVec2;
 
 use super::records::{Point, Vector};
 use crate::{
+    core::tilemap::{
+        Map,
+        paths::{Flow, Terrain},
+    },
     script::{
-        host::Host,
-        objects::Shared,
+        host::{Host, objects::Shared},
         vm::{
             arguments::{Numbers, Pointer},
             error::NativeResult,
             native::Natives,
         },
-    },
-    tilemap::{
-        Map,
-        paths::{Flow, Terrain},
     },
 };
 

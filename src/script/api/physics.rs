@@ -3,23 +3,23 @@
 use glam::DVec2;
 
 use super::{
-    records::{self},
-    records::{BodyState, Contact, Ends, Motion},
+    records::{self, BodyState, Contact, Ends, Motion},
     shapes::Decoder,
 };
 use crate::{
-    math::vector::from_angle,
-    physics::{self, BodyType, Joint, JointKind, Material, State, World},
+    core::{
+        math::vector::from_angle,
+        physics::{self, BodyType, Joint, JointKind, Material, State, World},
+        tilemap::Tiles,
+    },
     script::{
-        host::Host,
-        objects::Shared,
+        host::{Host, objects::Shared},
         vm::{
             arguments::{Choice, Numbers, Optional, Pointer},
             error::NativeResult,
             native::Natives,
         },
     },
-    tilemap::Tiles,
 };
 
 impl Choice for BodyType {

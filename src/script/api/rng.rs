@@ -4,7 +4,7 @@ use mlua::BString;
 
 use super::records::GeneratorState;
 use crate::{
-    math::rng::{Generator, seed_from_bytes, seed_from_number},
+    core::math::rng::{Generator, seed_from_bytes, seed_from_number},
     script::{
         host::Host,
         vm::{

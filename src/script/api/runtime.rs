@@ -4,19 +4,20 @@ use mlua::BString;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
+    core::{
+        storage::{normalized, plain_text},
+        util::suggest::did_you_mean,
+    },
     script::{
-        fault::FaultKind,
-        host::Host,
-        scopes, source,
-        vm::watchdog::Stop,
+        host::{Host, fault::FaultKind},
+        syntax::{scopes, source},
         vm::{
             arguments::{Choice, Numbers, Text},
             error::NativeError,
             native::Natives,
+            watchdog::Stop,
         },
     },
-    storage::{normalized, plain_text},
-    suggest::did_you_mean,
 };
 
 pub fn register(natives: &mut Natives) {

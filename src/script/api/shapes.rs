@@ -4,13 +4,14 @@ use std::{cell::RefCell, rc::Rc};
 
 use glam::DVec2;
 
-use super::records::{self};
+use super::records;
 use crate::{
-    collide::{Aabb, Index, Key, OutlineCache, Shape, Target, narrow::Hit},
-    math::vector::angle,
+    core::{
+        collide::{Aabb, Index, Key, OutlineCache, Shape, Target, narrow::Hit},
+        math::vector::angle,
+    },
     script::{
-        objects::Objects,
-        scratch::Results,
+        host::{objects::Objects, scratch::Results},
         vm::{
             arguments::Optional,
             error::{NativeError, NativeResult},

@@ -12,13 +12,18 @@ use super::{
     records::{Run, TextStyle, Vector},
 };
 use crate::{
-    raster::{
-        DrawnFont, Font, Image, bmfont,
-        text::{Inks, Style},
+    core::{
+        raster::{
+            DrawnFont, Font, Image, bmfont,
+            text::{Inks, Style},
+        },
+        storage::plain_text,
     },
     script::{
-        assets::{self, LinkedImages},
-        host::Host,
+        host::{
+            Host,
+            assets::{self, LinkedImages},
+        },
         vm::{
             arguments::{Numbers, Optional, Pointer, Record, Text},
             error::NativeResult,
@@ -26,7 +31,6 @@ use crate::{
             values::Values,
         },
     },
-    storage::plain_text,
 };
 
 pub fn register(natives: &mut Natives) {

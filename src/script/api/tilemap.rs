@@ -13,22 +13,21 @@ use super::{
     shapes::encode,
 };
 use crate::{
-    raster::{Image, Texture},
+    core::{
+        raster::{Image, Texture},
+        tilemap::{
+            KIND_BITS, Kind, Layer, Map, Selection, Tiles,
+            tiled::{self, Object},
+        },
+    },
     script::{
-        assets,
-        host::Host,
-        objects::Shared,
-        scratch::Results,
+        host::{Host, assets, objects::Shared, scratch::Results},
         vm::{
             arguments::{Numbers, Optional, Pointer, Record},
             error::NativeResult,
             native::Natives,
             values::Values,
         },
-    },
-    tilemap::{
-        KIND_BITS, Kind, Layer, Map, Selection, Tiles,
-        tiled::{self, Object},
     },
 };
 

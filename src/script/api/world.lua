@@ -6,7 +6,6 @@ local hits = require "script.support.hits"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
-local snapshot = require "script.reload.snapshot"
 local targets = require "script.support.targets"
 
 local new_table = require("script.vm.dialect").new_table
@@ -248,7 +247,7 @@ end
 kind.contents = items_of
 
 function kind.merge(live, _, before, after, pairing)
-  local removed, added = snapshot.membership_edits(before, after, pairing)
+  local removed, added = pairing:membership_edits(before, after)
   for _, item in ipairs(removed) do
     remove(live, item)
   end

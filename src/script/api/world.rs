@@ -10,10 +10,9 @@ use super::{
     shapes::{Decoder, key_numbers, shift_record},
 };
 use crate::{
-    collide::{Key, World, pairs},
+    core::collide::{Key, World, pairs},
     script::{
-        host::Host,
-        objects::Shared,
+        host::{Host, objects::Shared},
         vm::{arguments::Numbers, error::NativeResult, native::Natives},
     },
 };

@@ -1,7 +1,7 @@
 -- Makes an object of every kind from marked values, and lists each way in which a kind holds one that it has not
 -- declared in `holds`. A reload would leave old code there.
 
-local globals = require "script.globals"
+local globals = require "script.api.globals"
 local heap = require "script.support.heap"
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"

@@ -2,7 +2,7 @@
 //!
 //! A block of `---` lines is public if it starts with prose, or describes a table of options.
 
-use super::{api::MANIFEST, sources::Source};
+use super::{api::MANIFEST, lua_modules::Source};
 
 /// The API's globals, in the order of the reference page.
 fn globals() -> impl Iterator<Item = &'static str> {

@@ -40,7 +40,7 @@ fn the_reference_page_is_up_to_date() {
 #[cfg(feature = "physics")]
 #[test]
 fn the_annotations_of_native_calls_are_up_to_date() {
-    use crate::script::instance::{new_host, register_api};
+    use crate::script::entry::{new_host, register_api};
     let lua = mlua::Lua::new();
     let (settings, start) = empty_script();
     keep_up_to_date(
@@ -57,7 +57,7 @@ fn every_kind_lists_the_script_values_that_it_holds() {
 /// Lists the functions that a script sees beyond LuaJIT's own, and each kind's methods, from among Carom's own modules.
 const SURVEY: &str = r#"
     return { main = function()
-      local names, library = {}, require("script.globals").new_run().library
+      local names, library = {}, require("script.api.globals").new_run().library
       local function list(prefix, functions, standard)
         for name, fn in next, functions do
           if type(fn) == "function" and not standard[name] then names[#names + 1] = prefix .. name end

@@ -2,7 +2,7 @@
 -- Where proposals share a node, the one that more places agree on, and whose nodes are more alike, wins.
 
 local contents = require "script.support.contents"
-local likeness = require "script.reload.likeness"
+local similarity = require "script.reload.similarity"
 local pair_timers = require "script.reload.timer_pairing"
 local snapshot = require "script.reload.snapshot"
 
@@ -172,7 +172,7 @@ end
 ---@return number
 function Pairing:score_of(pair)
   local agreement = pair.votes / self.old.references[pair.old] + pair.votes / self.new.references[pair.new]
-  pair.score = pair.score or math.min(agreement, 2) + likeness.of(self.old, pair.old, self.new, pair.new)
+  pair.score = pair.score or math.min(agreement, 2) + similarity.of(self.old, pair.old, self.new, pair.new)
   return pair.score
 end
 
@@ -253,8 +253,8 @@ function Pairing:match_leftovers(ignores_code)
   local function identity(node)
     return self.old_of[node] or self.new_of[node] and node
   end
-  self.digest = likeness.digester(identity)
-  local key_digest = ignores_code and likeness.digester(identity, true) or self.digest
+  self.digest = similarity.digester(identity)
+  local key_digest = ignores_code and similarity.digester(identity, true) or self.digest
   for _, pair in ipairs(self.unsettled) do
     if rawequal(self.new_of[pair.old], pair.new) then
       local before = self.old.copies[pair.old]
@@ -295,6 +295,25 @@ function Pairing:live(value)
   return self.new.kinds[value] ~= "function" and self.old_of[value] or value
 end
 
+-- For an object whose contents list its members: the old ones that the edit took out, and the new ones that it put in.
+---@param before table
+---@param after table
+---@return any[] removed
+---@return any[] added
+function Pairing:membership_edits(before, after)
+  local was_in = snapshot.items_of(before)
+  local is_in = snapshot.items_of(after)
+  local removed = {}
+  local added = {}
+  for _, item in ipairs(before) do
+    if not is_in[self.new_of[item] or item] then removed[#removed + 1] = item end
+  end
+  for _, item in ipairs(after) do
+    if not was_in[self:live(item)] then added[#added + 1] = item end
+  end
+  return removed, added
+end
+
 ---@param old Snapshot
 ---@param new Snapshot
 ---@return Pairing
@@ -303,7 +322,7 @@ return function(old, new)
   self.proposals = {}
   self.unsettled = {}
   self.same_variable = {}
-  self.digest = likeness.digester(function() end)
+  self.digest = similarity.digester(function() end)
   local found = { self:propose(old.root, new.root, "") }
   -- The roots are the same whatever a script has pointed at them.
   for name, root in next, old.root do

@@ -190,26 +190,6 @@ function snapshot.items_of(list)
   return items
 end
 
--- For an object whose contents list its members: the old ones that the edit took out, and the new ones that it put in.
----@param before table
----@param after table
----@param pairing Pairing
----@return any[] removed
----@return any[] added
-function snapshot.membership_edits(before, after, pairing)
-  local was_in = snapshot.items_of(before)
-  local is_in = snapshot.items_of(after)
-  local removed = {}
-  local added = {}
-  for _, item in ipairs(before) do
-    if not is_in[pairing.new_of[item] or item] then removed[#removed + 1] = item end
-  end
-  for _, item in ipairs(after) do
-    if not was_in[pairing:live(item)] then added[#added + 1] = item end
-  end
-  return removed, added
-end
-
 -- What is at a node's key now.
 ---@param kind string
 ---@param node any

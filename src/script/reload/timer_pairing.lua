@@ -4,7 +4,7 @@
 -- Each pass gives the timers that are left a signature, and pairs those whose signatures are equal, first with first.
 -- The first pass is the strictest. Every signature holds the timer's `family`: its kind and its seconds.
 
-local likeness = require "script.reload.likeness"
+local similarity = require "script.reload.similarity"
 local snapshot = require "script.reload.snapshot"
 
 ---@alias Signature fun(shot: Snapshot, timer: userdata): string?
@@ -38,7 +38,7 @@ local function signatures(pairing)
   local function identity(node)
     return pairing.old_of[node] or pairing.new_of[node] and node
   end
-  local digest = likeness.digester(identity)
+  local digest = similarity.digester(identity)
 
   -- A function that has a name is paired already, and any other goes by its code.
   local function of_function(shot, timer)

@@ -5,7 +5,6 @@ local files = require "script.stdlib.files"
 local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
-local snapshot = require "script.reload.snapshot"
 
 local format = string.format
 
@@ -159,17 +158,17 @@ end
 function packages.require(name)
   local run = runs.current
   if run.loaded[check.type("require", 1, name, "string")] then return run.loaded[name] end
-  if run.is_starting or not run.base then return load_module(name) end
+  if run.is_starting or not run.watch_definitions then return load_module(name) end
 
   -- A module that is first needed during play joins what the next reload is compared with.
   local generator = native.GeneratorState.new()
   native.generator_state("require", generator, native.NONE)
-  local extend = snapshot.watch(run)
+  local add_to_base = run.watch_definitions(run)
   run.is_starting = true
   local is_loaded, value = pcall(load_module, name)
   run.is_starting = false
   if not is_loaded then error(value, 0) end
-  extend()
+  add_to_base()
   for _, module in ipairs(run.late_modules) do
     if module.name == name then return value end
   end

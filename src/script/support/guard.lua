@@ -66,7 +66,7 @@ local function stack_of(thread, problem)
       and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
     if line and not stack[1] then
       guard.culprit = frame.func
-      locals = native.has_tools and require("script.support.brief").locals(thread, level, frame) or nil
+      locals = native.has_tools and require("script.support.summary").locals(thread, level, frame) or nil
     end
     if line and line ~= stack[#stack] then
       stack[#stack + 1] = #stack < MAX_FRAMES and line or "..."

@@ -14,7 +14,8 @@
 ---@field metatypes table<string, table> The metatables given to `ffi.metatype`, by type.
 ---@field on_quit { declared: function[], later: function[] } Those that a top level gave, and the others.
 ---@field streams { input: any, output: any } The files that `io.input` and `io.output` have chosen.
----@field base Snapshot?
+---@field base Snapshot? What the last good top level made, for a reload to compare with.
+---@field watch_definitions (fun(run: Run): function)? Lets a module that is loaded during play join the base.
 
 local runs = {
   ---@type Run
@@ -34,6 +35,12 @@ function runs.enter(run)
   runs.current = run
   run.buttons = {}
   string_metatable.__index = run.library.string
+end
+
+-- Whether the script defines `update` or `draw`.
+---@return boolean
+function runs.has_frames()
+  return rawget(runs.current.env, "update") ~= nil or rawget(runs.current.env, "draw") ~= nil
 end
 
 -- Whether a function is written in Lua, and not by us.

@@ -5,7 +5,7 @@ local check = require "script.support.check"
 local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
-local sightings = require "script.support.sightings"
+local pickable = require "script.support.pickable"
 
 local type = type
 local abs = math.abs
@@ -196,7 +196,7 @@ end
 ---@param t table
 ---@return integer?, any, any, any, any, any
 function shapes.read(name, arg, index, t)
-  if sightings.seen then sightings.note(t) end
+  if pickable.seen then pickable.note(t) end
   return read(name, arg, index, t, 0, 0, 0)
 end
 
@@ -253,7 +253,7 @@ end
 function shapes.try_put(buffer, name, arg, index, t)
   local kind, a, b, c, d, e = read(name, arg, index, t, 0, 0, 0)
   if not kind then return nil end
-  if sightings.seen then sightings.note(t) end
+  if pickable.seen then pickable.note(t) end
   local numbers, last = extend(buffer, SIZE)
   if kind == POLYGON then
     d = shapes.put_vertices(buffer, name, arg, index, d, FARTHEST)

@@ -6,7 +6,7 @@ local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local shapes = require "script.support.shapes"
-local sightings = require "script.support.sightings"
+local pickable = require "script.support.pickable"
 
 local type = type
 local rawequal = rawequal
@@ -64,7 +64,7 @@ local function put_collection(buffer, index, skip, skip_too)
   numbers[last + COLLECTION_SKIP_TOO] = id_of(index, skip_too) or NONE
   note_entry(buffer, index)
   if index.kind.is_world then
-    if sightings.seen then sightings.note_world(index) end
+    if pickable.seen then pickable.note_world(index) end
     buffer.world_count = buffer.world_count + 1
     buffer.worlds[buffer.world_count] = index
   end
@@ -179,7 +179,7 @@ end
 ---@param target any
 ---@return Buffer
 function targets.query_near(name, shape, target)
-  local is_long = dialect.HAS_JIT and type(target) == "table" and rawlen(target) > FEW and not sightings.seen
+  local is_long = dialect.HAS_JIT and type(target) == "table" and rawlen(target) > FEW and not pickable.seen
   if not is_long or debug.getmetatable(target) or rawequal(target, shape) or shapes.read(name, 2, nil, target) then
     return targets.query(name, shape, 2, target)
   end

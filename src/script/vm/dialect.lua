@@ -17,7 +17,7 @@
 ---@field number_from_bytes fun(bytes: string): number
 ---@field bind fun(native: table, raise: fun(name: string)) Makes the FFI functions in `native` callable.
 ---@field with_shortcut fun(name: string, fn: function) Lets C do the function's common case, where there is no JIT.
-local dialect = require(jit and "script.vm.luajit" or "script.vm.lua52")
+local dialect = require(jit and "script.vm.luajit.dialect" or "script.vm.lua52.dialect")
 require "script.vm.corrections"
 
 -- The number that `tostring` shows for each table or function in place of its address, and at 0 the last number given.

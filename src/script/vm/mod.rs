@@ -2,21 +2,21 @@
 //! script, and copying all of it.
 
 pub mod arguments;
-#[cfg_attr(not(target_family = "wasm"), path = "luajit.rs")]
-#[cfg_attr(target_family = "wasm", path = "lua52.rs")]
+#[cfg_attr(not(target_family = "wasm"), path = "luajit/mod.rs")]
+#[cfg_attr(target_family = "wasm", path = "lua52/mod.rs")]
 mod dialect;
 pub mod error;
 #[cfg(target_family = "wasm")]
 mod fuel;
-#[cfg_attr(target_family = "wasm", path = "no_image.rs")]
-pub mod image;
+#[cfg_attr(target_family = "wasm", path = "lua52/heap_snapshot.rs")]
+pub mod heap_snapshot;
 mod libm;
 pub mod native;
 mod state_hash;
 pub mod values;
 pub mod watchdog;
 
-use image::Heap;
+use heap_snapshot::Heap;
 use mlua::Lua;
 
 /// A Lua state, and the allocator that lets it be copied if it has one.

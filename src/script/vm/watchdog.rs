@@ -13,7 +13,7 @@ use std::{
 use mlua::ffi;
 
 use super::dialect;
-use crate::machine::{Machine, Supervised};
+use crate::core::machine::{Machine, Supervised};
 
 /// The native stack that a thread running scripts needs. Lua code that calls itself through C functions fills
 /// about a third of it before Lua's own stack overflows.

@@ -21,11 +21,13 @@ use objc2_app_kit::{
 use objc2_foundation::{NSData, NSPoint};
 use raw_window_handle::{HasWindowHandle, RawWindowHandle};
 
-use crate::desktop::system::{
-    key_codes::{MACOS, key_at},
-    reports::Action,
+use crate::{
+    core::raster::Bitmap,
+    desktop::system::{
+        key_codes::{MACOS, key_at},
+        reports::Action,
+    },
 };
-use crate::raster::Bitmap;
 
 /// Each modifier key's bit in an event's flags.
 const MODIFIERS: [(&str, usize); 8] = [

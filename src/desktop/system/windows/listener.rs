@@ -9,11 +9,13 @@ use windows_sys::Win32::{
     UI::{Input::KeyboardAndMouse as keyboard, WindowsAndMessaging as win},
 };
 
-use crate::desktop::system::{
-    key_codes::{WINDOWS, key_at},
-    reports::Action,
+use crate::{
+    core::raster::{Bitmap, Color},
+    desktop::system::{
+        key_codes::{WINDOWS, key_at},
+        reports::Action,
+    },
 };
-use crate::raster::{Bitmap, Color};
 
 const EXTENDED: u16 = 0x100;
 /// The bits of a mouse message that say which of the three buttons are down.

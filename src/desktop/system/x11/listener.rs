@@ -12,8 +12,8 @@ use x11_dl::{keysym, xlib};
 
 use super::{connection::Connection, places::key_at};
 use crate::{
+    core::raster::{Bitmap, Color},
     desktop::system::Action,
-    raster::{Bitmap, Color},
 };
 
 const XKB_USE_CORE_KEYBOARD: c_uint = 0x100;

@@ -1,6 +1,6 @@
 //! The name that scripts use for each place on the keyboard. XKB names places the same way whatever the layout.
 
-use crate::input::names::KEYS;
+use crate::core::input::names::KEYS;
 
 /// Places that XKB numbers from 01 along a row.
 const ROWS: [(&str, &str); 5] = [

@@ -1,0 +1,126 @@
+//! Circles and ellipses, filled or as rings.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+
+use super::{
+    Color, Painter,
+    bitmap::first_pixel,
+    coverage::{mask_for, saturate, to_byte},
+    pen::FAR,
+};
+use crate::core::collide::Aabb;
+
+/// The processor can be fetching this many rows of pixels at once.
+const SMALL: usize = 16;
+
+impl Painter<'_> {
+    /// With a `width`, only the ring that far in from the edge.
+    #[inline]
+    pub fn ellipse(&mut self, center: DVec2, radii: DVec2, color: Color, width: Option<f64>) {
+        let radii = radii.min(DVec2::splat(FAR));
+        let hole = width.map(|width| radii - width).filter(|hole| hole.min_element() > 0.0);
+        let scale = self.pen.scale().abs();
+        let size = radii * scale;
+        if !self.pen.is_upright() || self.pen.smooth && (size.x != size.y || !(2.0..=64.0).contains(&size.x)) {
+            return self.fill_path(color, |path, pen| {
+                for (radii, sense) in [(radii, 1)].into_iter().chain(hole.map(|hole| (hole, -1))) {
+                    path.arc(pen, center, radii, 0.0, TAU);
+                    path.close(sense);
+                }
+            });
+        }
+        let center = self.pen.place(center);
+        let hole = hole.map(|hole| hole * scale);
+        if self.pen.smooth {
+            return self.smooth_circle(center, size.x, hole.map(|hole| hole.x), color.to_pixel());
+        }
+        self.ellipse_spans(center, size, hole);
+        self.fill_spans(color.to_pixel());
+    }
+
+    #[inline]
+    fn ellipse_spans(&mut self, center: DVec2, size: DVec2, hole: Option<DVec2>) {
+        let clip = self.pen.clip;
+        let stride = self.target.width as u32;
+        let spans = &mut self.scratch.spans;
+        let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
+        spans.clear();
+        if region.is_empty() {
+            return;
+        }
+        if region.height() <= SMALL {
+            // The pixels arrive while the square roots are worked out.
+            for y in region.top as u32..region.bottom as u32 {
+                self.target.prefetch([y.wrapping_mul(stride).wrapping_add(region.left as u32), region.width() as u32]);
+            }
+        }
+        let half_chord = move |y: u32, size: DVec2, aspect: f64| {
+            let rise = f64::from(y as i32) + 0.5 - center.y;
+            let squared = (size.y - rise) * (size.y + rise);
+            squared.max(0.0).sqrt() * aspect
+        };
+        let column = move |x: f64| first_pixel(x, clip.left, clip.right) as u32;
+        let chord = |y, size, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, size, aspect)));
+        let top = region.top as u32;
+        let aspect = if size.x == size.y { 1.0 } else { size.x / size.y };
+        let Some(hole) = hole else {
+            // Rows go in fours, which compile to one vector square root.
+            return self.pen.level.widen(
+                #[inline(always)]
+                move || {
+                    spans.resize(region.height().next_multiple_of(4), [0; 2]);
+                    for (four, first) in spans.as_chunks_mut::<4>().0.iter_mut().zip((top..).step_by(4)) {
+                        let rows = [0, 1, 2, 3].map(|lane| first.wrapping_add(lane));
+                        let halves = rows.map(|y| half_chord(y, size, aspect));
+                        let lefts = halves.map(|half| column(center.x - half));
+                        let rights = halves.map(|half| column(center.x + half));
+                        for lane in 0..4 {
+                            let offset = rows[lane].wrapping_mul(stride).wrapping_add(lefts[lane]);
+                            four[lane] = [offset, rights[lane].wrapping_sub(lefts[lane])];
+                        }
+                    }
+                    spans.truncate(region.height());
+                },
+            );
+        };
+        for y in top..region.bottom as u32 {
+            let [left, right] = chord(y, size, aspect);
+            let [gap_left, gap_right] = chord(y, hole, hole.x / hole.y).map(|x| x.clamp(left, right));
+            spans.extend([[y * stride + left, gap_left - left], [y * stride + gap_right, right - gap_right]]);
+        }
+    }
+
+    /// Coverage by each pixel's distance from the edge, which is close to its area at these sizes.
+    fn smooth_circle(&mut self, center: DVec2, radius: f64, hole: Option<f64>, pixel: u32) {
+        const RUN: usize = 8;
+        let region = self.pen.clip.touched_by(&Aabb::point(center).grown(radius));
+        if region.is_empty() {
+            return;
+        }
+        let start = [region.left as f64 + 0.5 - center.x, region.top as f64 + 0.5 - center.y].map(|at| at as f32);
+        let outer = radius as f32 + 0.5;
+        let inner = hole.map_or(0.0, |hole| hole as f32 + 0.5);
+        mask_for(&mut self.scratch.mask, region);
+        let mask = &mut self.scratch.mask;
+        self.pen.level.widen(
+            #[inline(always)]
+            || {
+                for y in 0..region.height() {
+                    let rise = start[1] + y as i32 as f32;
+                    for x in (0..region.width()).step_by(RUN) {
+                        // The last run spills into the next row, which is written later, or into the padding.
+                        let run: [u8; RUN] = std::array::from_fn(|lane| {
+                            let across = start[0] + x as i32 as f32 + lane as f32;
+                            let distance = (across * across + rise * rise).sqrt();
+                            to_byte(saturate(outer - distance) - saturate(inner - distance))
+                        });
+                        mask[y * region.width() + x..][..RUN].copy_from_slice(&run);
+                    }
+                }
+            },
+        );
+        self.fill_mask(region, region.width(), pixel);
+    }
+}

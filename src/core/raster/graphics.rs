@@ -1,0 +1,166 @@
+//! The drawing state of one game: the screen, the target, the transform stack and the camera.
+
+use std::{cell::Ref, rc::Rc};
+
+use glam::{DAffine2, DVec2};
+
+use super::{
+    Bitmap, Blend, Color, Image, Level, Painter, Region, Texture, painter::Scratch, pen::Pen, stencil::StencilUse,
+};
+use crate::core::collide::{Aabb, narrow::push_inside};
+
+pub struct Camera {
+    pub position: DVec2,
+    /// Above zero.
+    pub zoom: f64,
+    pub angle: f64,
+    pub bounds: Option<Aabb>,
+    /// In screen pixels.
+    pub shake: DVec2,
+}
+
+pub struct Graphics {
+    screen: Image,
+    target: Image,
+    pub pen: Pen,
+    pub stack: Vec<DAffine2>,
+    /// World to screen, by the last camera that was given a position.
+    pub camera: DAffine2,
+    /// From the next frame on, nothing is painted on the screen. Canvases are painted as ever.
+    pub skips_screen: bool,
+    clip: Option<Aabb>,
+    scratch: Scratch,
+}
+
+/// The clone paints on the same screen.
+impl Clone for Graphics {
+    fn clone(&self) -> Graphics {
+        let mut scratch = Scratch::default();
+        scratch.stencil.clone_from(&self.scratch.stencil);
+        let screen = self.screen.clone();
+        let target = self.target.clone();
+        let stack = self.stack.clone();
+        Graphics { screen, target, stack, scratch, ..*self }
+    }
+}
+
+impl Graphics {
+    pub fn new(width: usize, height: usize, level: Level) -> Graphics {
+        let screen = Image::from(Texture::canvas(width, height));
+        let pen = Pen::new(screen.region, level);
+        let target = screen.clone();
+        let camera = DAffine2::IDENTITY;
+        let scratch = Scratch::default();
+        let mut graphics =
+            Graphics { screen, target, pen, stack: Vec::new(), camera, skips_screen: false, clip: None, scratch };
+        graphics.begin_frame();
+        graphics
+    }
+
+    pub fn screen(&self) -> Ref<'_, Bitmap> {
+        self.screen.texture.bitmap.borrow()
+    }
+
+    pub fn show(&mut self, picture: &Bitmap) {
+        if picture.whole() == self.screen.region {
+            self.screen.texture.bitmap.borrow_mut().clone_from(picture);
+        }
+    }
+
+    pub fn target(&self) -> &Image {
+        &self.target
+    }
+
+    pub fn is_target_screen(&self) -> bool {
+        Rc::ptr_eq(&self.target.texture, &self.screen.texture)
+    }
+
+    /// Black, with every setting but `smooth` back at its default.
+    pub fn begin_frame(&mut self) {
+        self.stack.clear();
+        self.pen.transform = DAffine2::IDENTITY;
+        self.pen.blend = Blend::Normal;
+        self.clip = None;
+        self.pen.stencil = StencilUse::None;
+        self.set_target(None);
+        self.paint(|painter| painter.clear(Color::BLACK));
+    }
+
+    /// A whole canvas, or the screen.
+    pub fn set_target(&mut self, canvas: Option<Image>) {
+        self.target = canvas.unwrap_or_else(|| self.screen.clone());
+        self.target.texture.last_copy.forget();
+        self.set_clip(self.clip);
+    }
+
+    /// Limits drawing to an area of the target's pixels.
+    pub fn set_clip(&mut self, area: Option<Aabb>) {
+        self.clip = area;
+        self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));
+        if self.pen.stencil == StencilUse::Limit {
+            self.pen.clip = self.pen.clip.shared(&self.scratch.stencil.bounds);
+        }
+        if self.skips_screen && self.is_target_screen() {
+            self.pen.clip = Region::default();
+        }
+    }
+
+    /// Limits drawing to the pixels that `draw` would fill with no clip and no smoothing, grown by a margin.
+    pub fn set_mask<R>(&mut self, margin: f64, draw: impl FnOnce(&mut Painter) -> R) -> R {
+        /// In pixels.
+        const WIDEST_MARGIN: f64 = 4096.0;
+        let margin = (margin * self.pen.zoom() + 1e-9).min(WIDEST_MARGIN);
+        let border = margin as usize;
+        let whole = self.target.region;
+        let clip = Region { right: whole.right + 2 * border, bottom: whole.bottom + 2 * border, ..whole };
+        let transform = DAffine2::from_translation(DVec2::splat(border as f64)) * self.pen.transform;
+        let pen = Pen { transform, clip, smooth: false, stencil: StencilUse::Trace, ..self.pen };
+        let mut nowhere = Bitmap { width: clip.right, height: clip.bottom, pixels: Vec::new() };
+        self.scratch.stencil.clear();
+        let outcome = draw(&mut Painter { target: &mut nowhere, pen: &pen, scratch: &mut self.scratch });
+        self.scratch.stencil.finish(margin, border, whole);
+        self.pen.stencil = StencilUse::Limit;
+        self.set_clip(self.clip);
+        outcome
+    }
+
+    pub fn lift_mask(&mut self) {
+        self.pen.stencil = StencilUse::None;
+        self.set_clip(self.clip);
+    }
+
+    #[inline(always)]
+    pub fn paint<R>(&mut self, draw: impl FnOnce(&mut Painter) -> R) -> R {
+        let target = &mut *self.target.texture.bitmap.borrow_mut();
+        draw(&mut Painter { target, pen: &self.pen, scratch: &mut self.scratch })
+    }
+
+    /// A copy of the image if it shares the target's pixels, so that it is read as it was before the drawing.
+    #[inline]
+    pub fn copy_if_target(&self, image: &Image) -> Option<Image> {
+        Rc::ptr_eq(&image.texture, &self.target.texture).then(|| image.detached())
+    }
+
+    /// Returns false, changing nothing, if the result would not be finite.
+    pub fn set_transform(&mut self, transform: DAffine2) -> bool {
+        let is_sound = transform.to_cols_array().iter().all(|number| number.abs() < 1e150);
+        if is_sound {
+            self.pen.transform = transform;
+        }
+        is_sound
+    }
+
+    pub fn look_through(&mut self, camera: &Camera) -> bool {
+        let half = self.target.size() / 2.0;
+        let turn = DAffine2::from_scale_angle_translation(DVec2::splat(camera.zoom), -camera.angle, DVec2::ZERO);
+        let reach =
+            Aabb::around(Aabb { min: -half, max: half }.corners().map(|at| turn.inverse().transform_point2(at)));
+        let push = camera.bounds.map_or(DVec2::ZERO, |bounds| push_inside(&reach.moved(camera.position), &bounds));
+        let view = DAffine2::from_translation(half) * turn * DAffine2::from_translation(-camera.position - push);
+        let is_sound = self.set_transform(DAffine2::from_translation(camera.shake) * view);
+        if is_sound {
+            self.camera = view;
+        }
+        is_sound
+    }
+}

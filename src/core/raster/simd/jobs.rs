@@ -1,0 +1,267 @@
+//! The span routines. Each is written once over `Lanes`, so every SIMD level gives the same bytes.
+
+use super::{Blend, Lanes, MASK_PADDING, Span};
+use crate::core::raster::{Bitmap, Region};
+
+/// Where a routine writes, and where its colours come from.
+pub(super) trait Job {
+    /// # Safety
+    /// The processor must have `L`'s instruction set.
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap);
+}
+
+pub(super) const NORMAL: u8 = Blend::Normal as u8;
+pub(super) const ADD: u8 = Blend::Add as u8;
+pub(super) const MULTIPLY: u8 = Blend::Multiply as u8;
+pub(super) const REPLACE: u8 = Blend::Replace as u8;
+
+/// # Safety
+/// As for `Lanes`.
+#[inline(always)]
+pub(super) unsafe fn blended<L: Lanes, const BLEND: u8>(under: L, (color, coverage): (L, Option<L>)) -> L {
+    // SAFETY: the caller's promise is passed on.
+    unsafe {
+        match (BLEND, coverage) {
+            (NORMAL, _) => color.plus(under.fade(color.transparency())),
+            (ADD, _) => color.plus(under),
+            (MULTIPLY, _) => under.scale(color.plus(color.transparency())),
+            (_, Some(coverage)) => color.plus(under.fade(coverage.transparency())),
+            (_, None) => color,
+        }
+    }
+}
+
+/// Blends `length` pixels of a bitmap that ends at `end`. `source` gives the colours and the coverage from an offset
+/// on, for a count of pixels.
+///
+/// # Safety
+/// As for `Lanes`.
+#[inline(always)]
+unsafe fn blend_run<L: Lanes, const BLEND: u8>(
+    start: *mut u32,
+    length: usize,
+    end: *const u32,
+    source: impl Fn(usize, usize) -> (L, Option<L>),
+) {
+    let whole = length - length % L::COUNT;
+    let rest = length % L::COUNT;
+    // SAFETY: only the last step reaches past the run, and no further than the bitmap.
+    unsafe {
+        let mut offset = 0;
+        while offset < whole {
+            let address = start.add(offset);
+            blended::<L, BLEND>(L::load(address, L::COUNT), source(offset, L::COUNT)).store(address, L::COUNT);
+            offset += L::COUNT;
+        }
+        let address = start.add(whole);
+        if rest > 0 && address.wrapping_add(L::COUNT).cast_const() <= end {
+            // Writing the next pixels back as they were is far faster than a masked store on AMD processors.
+            let under = L::load(address, L::COUNT);
+            blended::<L, BLEND>(under, source(whole, rest)).spliced(under, rest).store(address, L::COUNT);
+        } else if rest > 0 {
+            blended::<L, BLEND>(L::load(address, rest), source(whole, rest)).store(address, rest);
+        }
+    }
+}
+
+/// Blends a region, which must not be empty. `source` takes a row, an offset in it and a count of pixels.
+///
+/// # Safety
+/// As for `Lanes`.
+#[inline(always)]
+unsafe fn blend_region<L: Lanes, const BLEND: u8>(
+    target: &mut Bitmap,
+    region: Region,
+    source: impl Fn(usize, usize, usize) -> (L, Option<L>),
+) {
+    /// Up to this size a region goes column by column, which leaves nothing to work out for each row.
+    const SMALL: usize = 32;
+    assert!(region.right <= target.width && region.bottom * target.width <= target.pixels.len());
+    let stride = target.width;
+    let width = region.width();
+    let height = region.height();
+    let pixels = target.pixels.as_mut_ptr_range();
+    let corner = pixels.start.wrapping_add(region.top * stride + region.left);
+    let has_room = corner.wrapping_add((height - 1) * stride + width + L::COUNT) <= pixels.end;
+    // SAFETY: the region lies in the bitmap, and a step reaches past it only where there is room.
+    unsafe {
+        if L::COUNT == 1 || width.max(height) > SMALL || !has_room {
+            for y in 0..height {
+                blend_run::<L, BLEND>(
+                    corner.add(y * stride),
+                    width,
+                    pixels.end,
+                    #[inline(always)]
+                    |offset, count| source(y, offset, count),
+                );
+            }
+            return;
+        }
+        let whole = width - width % L::COUNT;
+        let rest = width % L::COUNT;
+        for offset in (0..whole).step_by(L::COUNT) {
+            for y in 0..height {
+                let address = corner.add(y * stride + offset);
+                blended::<L, BLEND>(L::load(address, L::COUNT), source(y, offset, L::COUNT)).store(address, L::COUNT);
+            }
+        }
+        for y in 0..if rest > 0 { height } else { 0 } {
+            let address = corner.add(y * stride + whole);
+            let under = L::load(address, L::COUNT);
+            blended::<L, BLEND>(under, source(y, whole, rest)).spliced(under, rest).store(address, L::COUNT);
+        }
+    }
+}
+
+pub struct Fill(pub Region, pub u32);
+
+impl Job for Fill {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        // SAFETY: the caller's promise is passed on.
+        unsafe {
+            let color = L::splat(self.1);
+            blend_region::<L, BLEND>(target, self.0, |_, _, _| (color, None));
+        }
+    }
+}
+
+/// A multiple of every `Lanes::COUNT`.
+const SHORT: usize = 16;
+
+/// Takes the steps of a span that is `longest` along every span.
+///
+/// # Safety
+/// As for `Lanes`. The bitmap must have room for those steps.
+#[inline(always)]
+unsafe fn fill_short_spans<L: Lanes, const BLEND: u8>(pixels: *mut u32, spans: &[Span], longest: usize, color: L) {
+    for &[offset, length] in spans {
+        for first in (0..longest).step_by(L::COUNT) {
+            let count = (length as usize).saturating_sub(first).min(L::COUNT);
+            // SAFETY: the caller's promises are passed on.
+            unsafe {
+                let address = pixels.add(offset as usize + first);
+                let under = L::load(address, L::COUNT);
+                blended::<L, BLEND>(under, (color, None)).spliced(under, count).store(address, L::COUNT);
+            }
+        }
+    }
+}
+
+pub struct FillSpans<'a>(pub &'a [Span], pub u32);
+
+impl Job for FillSpans<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        // SAFETY: each span is checked.
+        unsafe {
+            let color = L::splat(self.1);
+            let size = target.pixels.len();
+            let pixels = target.pixels.as_mut_ptr_range();
+            let [last, longest] = self.0.iter().fold([0; 2], |all, span| [all[0].max(span[0]), all[1].max(span[1])]);
+            let longest = longest as usize;
+            // Short spans all take the same steps, so that the processor has no lengths to guess.
+            if L::COUNT > 1 && longest <= SHORT && last as usize + SHORT <= size {
+                // With a constant, the steps along a span are unrolled.
+                return if longest + L::COUNT > SHORT {
+                    fill_short_spans::<L, BLEND>(pixels.start, self.0, SHORT, color)
+                } else {
+                    fill_short_spans::<L, BLEND>(pixels.start, self.0, longest, color)
+                };
+            }
+            for [offset, length] in self.0.iter().map(|span| [span[0] as usize, span[1] as usize]) {
+                assert!(offset + length <= size);
+                blend_run::<L, BLEND>(pixels.start.add(offset), length, pixels.end, |_, _| (color, None));
+            }
+        }
+    }
+}
+
+pub struct FillMask<'a>(pub Region, pub &'a [u8], pub usize, pub u32);
+
+impl Job for FillMask<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        let FillMask(region, mask, stride, pixel) = self;
+        assert!(stride >= region.width() && mask.len() >= stride * region.height() + MASK_PADDING);
+        // SAFETY: the mask's length was checked.
+        unsafe {
+            let color = L::splat(pixel);
+            blend_region::<L, BLEND>(
+                target,
+                region,
+                #[inline(always)]
+                |y, offset, _| {
+                    let coverage = L::load_coverage(mask.as_ptr().add(y * stride + offset));
+                    (color.fade(coverage), Some(coverage))
+                },
+            );
+        }
+    }
+}
+
+/// Rows of pixels, `stride` apart, to be multiplied by `tint`.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub pixels: &'a [u32],
+    pub stride: usize,
+    pub tint: u32,
+}
+
+pub struct Blit<'a>(pub Region, pub Source<'a>);
+
+impl Job for Blit<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        let Blit(region, Source { pixels, stride, tint }) = self;
+        assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
+        let address = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(y * stride + offset);
+        // SAFETY: the source's length was checked.
+        unsafe {
+            if tint == u32::MAX {
+                return blend_region::<L, BLEND>(
+                    target,
+                    region,
+                    #[inline(always)]
+                    |y, offset, count| (L::load(address(y, offset), count), None),
+                );
+            }
+            let factor = L::splat(tint);
+            blend_region::<L, BLEND>(
+                target,
+                region,
+                #[inline(always)]
+                |y, offset, count| (L::load(address(y, offset), count).scale(factor), None),
+            );
+        }
+    }
+}
+
+/// Spans, whose pixels come one after another from a source. Its stride is not used.
+pub struct BlitSpans<'a>(pub &'a [Span], pub Source<'a>);
+
+impl Job for BlitSpans<'_> {
+    #[inline(always)]
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+        let BlitSpans(spans, Source { pixels: mut rest, tint, .. }) = self;
+        let size = target.pixels.len();
+        let pixels = target.pixels.as_mut_ptr_range();
+        for [offset, length] in spans.iter().map(|span| [span[0] as usize, span[1] as usize]) {
+            let colors = rest.split_off(..length).expect("there is a pixel for each of a span's");
+            assert!(offset + length <= size);
+            // SAFETY: the span and its source were checked.
+            unsafe {
+                blend_run::<L, BLEND>(
+                    pixels.start.add(offset),
+                    length,
+                    pixels.end,
+                    #[inline(always)]
+                    |first, count| {
+                        let colors = L::load(colors.as_ptr().add(first), count);
+                        (if tint == u32::MAX { colors } else { colors.scale(L::splat(tint)) }, None)
+                    },
+                );
+            }
+        }
+    }
+}

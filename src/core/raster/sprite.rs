@@ -1,0 +1,224 @@
+//! Images on the target: copied, scaled or turned. Edges follow the same rule as a rect's, so tiles leave no seams.
+
+use glam::{DAffine2, DMat2, DVec2};
+
+use super::{
+    Bitmap, Blend, Color, Image, Painter, Region,
+    filter::{FRACTION_BITS, Nearest, RUN, Texels},
+    painter::Scratch,
+    pen::FAR,
+    simd::Source,
+    stencil::StencilUse,
+};
+use crate::core::{collide::Aabb, math::vector::from_angle};
+
+/// So many pixels stay in the fastest cache.
+const BATCH_PIXELS: usize = 2048;
+
+pub struct Placement {
+    pub position: DVec2,
+    pub angle: f64,
+    /// A negative scale flips.
+    pub scale: DVec2,
+    /// The point of the image, from 0 to 1, that is at the position. Without one, the image is placed like a rect.
+    pub origin: Option<DVec2>,
+    pub tint: Color,
+}
+
+impl Painter<'_> {
+    #[inline]
+    pub fn sprite(&mut self, image: &Image, placement: &Placement) {
+        let &Placement { position, angle, scale, origin, tint } = placement;
+        let size = (image.size() * scale.abs()).min(DVec2::splat(FAR));
+        if angle == 0.0 && scale == DVec2::ONE {
+            return self.plain_sprite(image, position - size * origin.unwrap_or_default(), tint);
+        }
+        let pivot = origin.unwrap_or(DVec2::splat(0.5));
+        let anchor = if origin.is_some() { position } else { position + size * 0.5 };
+        let corners = if angle == 0.0 {
+            let min = position - size * origin.unwrap_or_default();
+            Aabb { min, max: min + size }.corners()
+        } else {
+            let axis = from_angle(angle);
+            Aabb { min: -size * pivot, max: size * (1.0 - pivot) }.corners().map(|at| anchor + axis.rotate(at))
+        };
+        let flips = usize::from(scale.x < 0.0) ^ (3 * usize::from(scale.y < 0.0));
+        self.quad(image, std::array::from_fn(|corner| corners[corner ^ flips]), tint, true);
+    }
+
+    /// At its own size, with its top-left corner at `position`.
+    #[inline]
+    pub fn plain_sprite(&mut self, image: &Image, position: DVec2, tint: Color) {
+        if !self.pen.is_unscaled() {
+            return self.quad(image, Aabb { min: position, max: position + image.size() }.corners(), tint, false);
+        }
+        self.copy(image, position + self.pen.transform.translation, tint);
+    }
+
+    #[inline]
+    fn blend_for(&self, image: &Image, tint: Color) -> Blend {
+        if image.is_opaque() { self.pen.blend.for_solid(tint.0) } else { self.pen.blend }
+    }
+
+    #[inline]
+    fn copy(&mut self, image: &Image, corner: DVec2, tint: Color) {
+        let whole_pixel = |edge: f64| {
+            let position = (edge - 0.5).clamp(-1e9, 1e9);
+            i64::from(position as i32) + i64::from(f64::from(position as i32) < position)
+        };
+        let x = whole_pixel(corner.x);
+        let y = whole_pixel(corner.y);
+        let clip = self.pen.clip;
+        let within = |at: i64, low: usize, high: usize| at.max(low as i64).min(high as i64) as usize;
+        let region = Region {
+            left: within(x, clip.left, clip.right),
+            top: within(y, clip.top, clip.bottom),
+            right: within(x + image.region.width() as i64, clip.left, clip.right),
+            bottom: within(y + image.region.height() as i64, clip.top, clip.bottom),
+        };
+        if region.is_empty() {
+            return;
+        }
+        let blend = self.blend_for(image, tint);
+        let bitmap = image.texture.bitmap.borrow();
+        let row = image.region.top + (region.top as i64 - y) as usize;
+        let start = row * bitmap.width + image.region.left + (region.left as i64 - x) as usize;
+        let source = Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint: tint.to_pixel() };
+        self.blit(region, source, blend);
+    }
+
+    /// Stretches the image over a parallelogram, given where its corners go, clockwise from its top left.
+    /// `soft` anti-aliases slanted edges under `smooth`, which tiles must not ask for.
+    pub fn quad(&mut self, image: &Image, corners: [DVec2; 4], tint: Color, soft: bool) {
+        let placed = corners.map(|corner| self.pen.place(corner));
+        let across = placed[1] - placed[0];
+        let down = placed[3] - placed[0];
+        let to_target = DMat2::from_cols(across / image.size().x, down / image.size().y);
+        if to_target == DMat2::IDENTITY {
+            return self.copy(image, placed[0], tint);
+        }
+        if self.pen.clip.touched_by(&Aabb::around(placed)).is_empty() {
+            return;
+        }
+        let to_image = DAffine2::from_mat2_translation(to_target, placed[0]).inverse();
+        if !to_image.is_finite() {
+            return;
+        }
+        let blend = self.blend_for(image, tint);
+        let bitmap = image.texture.bitmap.borrow();
+        let texels = Texels {
+            pixels: &bitmap.pixels[image.region.top * bitmap.width + image.region.left..],
+            stride: bitmap.width,
+            last: [image.region.width() as i32 - 1, image.region.height() as i32 - 1],
+        };
+        let is_upright = across.y == 0.0 && down.x == 0.0;
+        if is_upright && !self.pen.smooth {
+            return self.stretch(texels, &Aabb::around(placed), &to_image, tint.to_pixel(), blend);
+        }
+        // Soft edges reach half a pixel farther; `per_texel` is how many pixels lie across one.
+        let per_texel = DVec2::new(1.0 / to_image.matrix2.row(0).length(), 1.0 / to_image.matrix2.row(1).length());
+        let fringe = (soft && self.pen.smooth && !is_upright).then_some(per_texel);
+        let outline = fringe.map_or(corners, |per_texel| {
+            let margin = 0.5 / (per_texel * image.size());
+            let u = (corners[1] - corners[0]) * margin.x;
+            let v = (corners[3] - corners[0]) * margin.y;
+            [corners[0] - u - v, corners[1] + u - v, corners[2] + u + v, corners[3] - u + v]
+        });
+        let blend = if fringe.is_some() { self.pen.blend } else { blend };
+        self.resample(texels, outline, &to_image, fringe, (tint.to_pixel(), blend));
+    }
+
+    /// Upright and unfiltered.
+    fn stretch(&mut self, texels: Texels, area: &Aabb, to_image: &DAffine2, tint: u32, blend: Blend) {
+        let region = self.pen.clip.covered_by(area);
+        let texel = |axis: usize, at: usize| {
+            let position = (f64::from(at as i32) + 0.5) * to_image.matrix2.col(axis)[axis] + to_image.translation[axis];
+            ((position + 1e-9) as i32).max(0).min(texels.last[axis]) as u32
+        };
+        let Scratch { columns, texels: rows, stencil, .. } = &mut *self.scratch;
+        columns.clear();
+        columns.extend((region.left..region.right).map(|x| texel(0, x)));
+        // Some rows at a time, since pixels that have only just been written are slow to read back as vectors.
+        let rows_at_once = (4096 / region.width().max(1)).max(1);
+        for top in (region.top..region.bottom).step_by(rows_at_once) {
+            let part = Region { top, bottom: (top + rows_at_once).min(region.bottom), ..region };
+            rows.clear();
+            for y in part.top..part.bottom {
+                if y > top && texel(1, y) == texel(1, y - 1) {
+                    rows.extend_from_within(rows.len() - columns.len()..);
+                } else {
+                    let source = &texels.pixels[texel(1, y) as usize * texels.stride..];
+                    rows.extend(columns.iter().map(|&x| source[x as usize]));
+                }
+            }
+            self.pen.blit(self.target, stencil, part, Source { pixels: rows, stride: columns.len(), tint }, blend);
+        }
+    }
+
+    fn resample(
+        &mut self,
+        texels: Texels,
+        outline: [DVec2; 4],
+        to_image: &DAffine2,
+        fringe: Option<DVec2>,
+        paint: (u32, Blend),
+    ) {
+        let Scratch { path, texels: row, stencil, nearest, upright, .. } = &mut *self.scratch;
+        let pen = self.pen;
+        let (tint, blend) = paint;
+        upright.begin();
+        path.clear();
+        path.polygon(pen, outline, 1);
+        let fixed = |value: f64| (value * f64::from(1 << FRACTION_BITS)).clamp(-1e13, 1e13) as i64;
+        let du = fixed(to_image.matrix2.x_axis.x);
+        let dv = fixed(to_image.matrix2.x_axis.y);
+        let fringe = fringe.map(|per_texel| [per_texel.x as f32, per_texel.y as f32]);
+        // With these, no place along a row of pixels overflows 32 bits.
+        let is_small = |numbers: [i64; 2]| numbers.iter().all(|number| number.abs() < 1 << 30);
+        let is_plain = !pen.smooth && pen.stencil == StencilUse::None;
+        let flush = |nearest: &mut Nearest, target: &mut Bitmap| {
+            let (spans, pixels) = pen.level.widen(
+                #[inline(always)]
+                || nearest.read(texels, [du as i32, dv as i32]),
+            );
+            pen.level.blit_spans(target, spans, Source { pixels, stride: 0, tint }, blend);
+            nearest.clear();
+        };
+        path.scan(pen.clip, |y, left, right| {
+            let start = to_image.transform_point2(DVec2::new(f64::from(left as i32) + 0.5, f64::from(y as i32) + 0.5));
+            let u = fixed(start.x);
+            let v = fixed(start.y);
+            if is_plain && is_small([u, v]) && is_small([du, dv].map(|step| step * (right - left) as i64)) {
+                let span = [(y * self.target.width + left) as u32, (right - left) as u32];
+                self.target.prefetch(span);
+                nearest.add(span, [u as i32, v as i32]);
+                if nearest.pixel_count > BATCH_PIXELS {
+                    flush(nearest, self.target);
+                }
+                return;
+            }
+            let places = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
+            row.clear();
+            if pen.smooth {
+                pen.level.widen(
+                    #[inline(always)]
+                    || {
+                        if dv == 0 && fringe.is_none() {
+                            return upright.filter(&texels, [u, v], du, right - left, row);
+                        }
+                        for step in (0..(right - left) as i64).step_by(RUN) {
+                            row.extend_from_slice(&texels.filtered([u + du * step, v + dv * step], [du, dv], fringe));
+                        }
+                    },
+                );
+            } else {
+                row.extend(places.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32)));
+            }
+            let region = Region { left, top: y, right, bottom: y + 1 };
+            pen.blit(self.target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);
+        });
+        if nearest.pixel_count > 0 {
+            flush(nearest, self.target);
+        }
+    }
+}

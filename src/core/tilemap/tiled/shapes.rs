@@ -1,0 +1,56 @@
+//! Tiled's objects as shapes.
+
+use std::{f64::consts::TAU, rc::Rc};
+
+use glam::DVec2;
+
+use super::node::Node;
+use crate::core::{
+    collide::{Outline, Shape},
+    math::vector::from_angle,
+};
+
+const ELLIPSE_POINTS: u32 = 24;
+
+/// A rect that is turned about `origin`, given by its corner from there.
+pub fn turned_rect(origin: DVec2, corner: DVec2, size: DVec2, angle: f64) -> Shape {
+    let turned_corner = from_angle(angle).rotate(corner + size / 2.0) - size / 2.0;
+    let corner = origin + if angle == 0.0 { corner } else { turned_corner };
+    Shape::rect(corner.x, corner.y, size.x, size.y, angle)
+}
+
+/// A polyline gives a segment for each stretch, and anything else one shape. Tiled turns an object about its position.
+/// The object is scaled about the point (0, 0), and then moved by `offset`.
+pub fn shapes(object: Node, offset: DVec2, scale: DVec2) -> Vec<Shape> {
+    let origin = object.point("x", "y") * scale + offset;
+    let size = object.point("width", "height").abs() * scale;
+    let angle = object.number("rotation").to_radians();
+    let place = |local: DVec2| origin + from_angle(angle).rotate(local);
+    let polygon = |points: Vec<DVec2>| Shape::polygon(Rc::new(Outline::new(points)), origin, angle);
+    let points = |key| object.list(key).map(|point| point.point("x", "y") * scale).collect::<Vec<_>>();
+    let corners = points("polygon");
+    let path = points("polyline");
+    let radii = size / 2.0;
+    if path.len() > 1 {
+        return path
+            .windows(2)
+            .map(|ends| Shape::Capsule { a: place(ends[0]), b: place(ends[1]), radius: 0.0 })
+            .collect();
+    }
+    let shape = if !corners.is_empty() {
+        polygon(corners)
+    } else if object.flag("point") || object.has("polygon") || object.has("polyline") {
+        Shape::point(origin)
+    } else if object.flag("ellipse") && size.x == size.y {
+        Shape::Circle { center: place(radii), radius: radii.x }
+    } else if object.flag("ellipse") {
+        let rim = |step| radii + from_angle(f64::from(step) * TAU / f64::from(ELLIPSE_POINTS)) * radii;
+        polygon((0..ELLIPSE_POINTS).map(rim).collect())
+    } else if object.flag("capsule") {
+        let radius = radii.min_element();
+        Shape::Capsule { a: place(DVec2::splat(radius)), b: place(size - radius), radius }
+    } else {
+        turned_rect(origin, DVec2::ZERO, size, angle)
+    };
+    vec![shape]
+}

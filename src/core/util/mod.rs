@@ -1,0 +1,9 @@
+//! Small helpers that depend on nothing else in Carom.
+
+pub mod footprint;
+pub mod json;
+pub mod limits;
+pub mod printable;
+pub mod snapshot_cache;
+pub mod suggest;
+pub mod xml;

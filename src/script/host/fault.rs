@@ -1,0 +1,135 @@
+//! An error, as it is shown to people and to Rust callers.
+
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    core::storage::{Files, plain_text},
+    script::vm::arguments::Choice,
+};
+
+/// What kind of thing went wrong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FaultKind {
+    /// A script does not compile, or has raised an error.
+    #[default]
+    Script,
+    /// A script has passed the memory limit.
+    OutOfMemory,
+    /// A script has passed the time limit.
+    TimedOut,
+    /// An edit or the user stopped something that was still running.
+    Interrupted,
+    /// A file cannot be read or written.
+    File,
+    /// No key or button has the name that was given.
+    Input,
+    /// The past cannot be simulated again as it was.
+    History,
+}
+
+/// An error in a script, or a file that cannot be read. It displays as `file:line: message`, then the script's stack.
+#[derive(Clone, Debug, Default)]
+pub struct Fault {
+    kind: FaultKind,
+    location: Option<Box<Location>>,
+    /// Starts with `file:line: ` where there is a location.
+    pub(crate) message: String,
+    pub(crate) stack: Vec<String>,
+    /// Those of the function that failed, as `name = value`, if there are tools to show them.
+    pub(crate) locals: Vec<String>,
+    /// What else may explain it.
+    pub(crate) note: Option<&'static str>,
+}
+
+#[derive(Clone, Debug)]
+struct Location {
+    file: PathBuf,
+    line: usize,
+    /// The line's text, if the file has that line.
+    source: Option<String>,
+}
+
+impl Fault {
+    pub(crate) fn new(kind: FaultKind, message: impl fmt::Display) -> Fault {
+        Fault { kind, message: message.to_string(), ..Fault::default() }
+    }
+
+    /// What kind of thing went wrong.
+    pub fn kind(&self) -> FaultKind {
+        self.kind
+    }
+
+    /// The script's file in which it happened, if it has one.
+    pub fn file(&self) -> Option<&Path> {
+        Some(&self.location.as_ref()?.file)
+    }
+
+    /// The line in that file, from 1.
+    pub fn line(&self) -> Option<usize> {
+        Some(self.location.as_ref()?.line)
+    }
+
+    /// Whether the script was stopped for running too long, at a point that another run would not stop at.
+    pub(crate) fn is_hang(&self) -> bool {
+        matches!(self.kind, FaultKind::TimedOut | FaultKind::Interrupted)
+    }
+
+    pub(crate) fn source_line(&self) -> Option<&str> {
+        self.location.as_ref()?.source.as_deref()
+    }
+
+    /// Takes the location from the `file:line: ` that Lua starts an error with. Lua knows files by their names from the
+    /// game's folder, cut short when long; people get the whole path.
+    pub(crate) fn locate(mut self, files: &Files) -> Fault {
+        if let Some((name, line)) = files.line_of(&self.message) {
+            let text = plain_text(&files.try_read(&name).unwrap_or_default());
+            let source = text.split(|&byte| byte == b'\n').nth(line.wrapping_sub(1));
+            let source = source.map(|source| String::from_utf8_lossy(source).trim().chars().take(300).collect());
+            self.location = Some(Box::new(Location { file: files.path_of(&name), line, source }));
+        }
+        for text in std::iter::once(&mut self.message).chain(&mut self.stack) {
+            *text = files.with_whole_path(text);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}", self.message)?;
+        self.stack.iter().try_for_each(|frame| write!(out, "\n    {frame}"))?;
+        self.note.map_or(Ok(()), |note| write!(out, "\nnote: {note}"))
+    }
+}
+
+impl std::error::Error for Fault {}
+
+/// A fault as `support/guard.lua` reports it. A type of its own keeps mlua out of the library's public interface.
+pub struct Reported(pub Fault);
+
+/// The kinds that a script can cause.
+impl Choice for FaultKind {
+    const NAME: &str = "FaultKind";
+    const OPTIONS: &[(&str, FaultKind)] = &[
+        ("script", FaultKind::Script),
+        ("out_of_memory", FaultKind::OutOfMemory),
+        ("timed_out", FaultKind::TimedOut),
+        ("interrupted", FaultKind::Interrupted),
+    ];
+}
+
+impl mlua::FromLua for Reported {
+    fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Reported> {
+        let table = mlua::Table::from_lua(value, lua)?;
+        let lines = |key: &str| {
+            let lines: Option<Vec<mlua::BString>> = table.get(key)?;
+            mlua::Result::Ok(lines.iter().flatten().map(ToString::to_string).collect())
+        };
+        let fault = Fault::new(FaultKind::of(table.get("kind")?), table.get::<mlua::BString>("message")?);
+        Ok(Reported(Fault { stack: lines("stack")?, locals: lines("locals")?, ..fault }))
+    }
+}

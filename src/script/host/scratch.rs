@@ -1,0 +1,68 @@
+//! Space that native calls use again and again. None of it outlasts a call of the API, or else it is only a cache.
+
+use std::collections::VecDeque;
+
+use crate::{
+    core::{
+        collide::{
+            OutlineCache, Target,
+            movement::{Ask, Mover},
+            query::Found,
+        },
+        input::names::Buttons,
+        raster::Font,
+    },
+    script::vm::arguments::Record,
+};
+
+#[derive(Default)]
+pub struct Scratch {
+    /// The records that the last call left, until Lua copies them out.
+    pub results: Results,
+    /// The message of the last call that failed for a lack of memory.
+    pub memory_error: Option<String>,
+    pub outlines: OutlineCache,
+    pub target: Target,
+    pub found: Found,
+    pub movers: Movers,
+    /// The sets of buttons that names stand for, by the numbers that Lua knows them by, each with its favourite.
+    pub button_sets: Vec<(Buttons, Option<u8>)>,
+    pub pixel_font: Font,
+}
+
+#[derive(Default)]
+pub struct Results(pub Vec<f64>);
+
+impl Results {
+    #[inline]
+    pub fn push(&mut self, record: impl Record) {
+        self.0.extend_from_slice(bytemuck::cast_slice(&[record]));
+    }
+
+    /// Replaces the results, and returns how many numbers they are.
+    #[inline]
+    pub fn set(&mut self, records: impl IntoIterator<Item = impl Record>) -> usize {
+        self.0.clear();
+        for record in records {
+            self.push(record);
+        }
+        self.0.len()
+    }
+}
+
+/// A move that waits for the script's response function.
+#[derive(Clone)]
+pub struct Paused {
+    pub ticket: u32,
+    pub mover: Box<Mover>,
+    pub target: Target,
+    pub ask: Ask,
+}
+
+#[derive(Clone, Default)]
+pub struct Movers {
+    pub paused: VecDeque<Paused>,
+    pub last_ticket: u32,
+    pub spent: Option<Box<Mover>>,
+    pub spare_target: Target,
+}

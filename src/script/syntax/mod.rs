@@ -1,0 +1,7 @@
+//! Reads Lua source text without running it. Everything here works on the tokens of `lexer`, and accepts broken code.
+
+pub mod lexer;
+#[cfg(not(target_family = "wasm"))]
+pub mod references;
+pub mod scopes;
+pub mod source;

@@ -1,0 +1,254 @@
+//! A copy of a whole VM, as bytes that are later put back at the addresses that they came from. So it holds suspended
+//! coroutines and compiled code as easily as tables. All the unsafe code of checkpoints is in this module.
+
+mod arena;
+mod code;
+mod pool;
+
+use std::{
+    cell::RefCell,
+    ffi::{c_int, c_void},
+    rc::Rc,
+};
+
+use arena::Arena;
+use code::{AreaCopy, Code};
+use mlua::{Function, Lua, ffi};
+
+/// Calls from Lua to Rust and back may nest this deep before mlua takes another handle for itself.
+const DEEPEST_CALLS: u32 = 24;
+
+/// The owner of a VM that can be copied. It must outlive the VM's `Lua` and every handle.
+pub struct Heap {
+    state: *mut ffi::lua_State,
+    arena: *mut Arena,
+    code: RefCell<Code>,
+    stock: pool::Stock,
+    /// The thread on whose stack mlua keeps the values of its handles.
+    handle_stack: *mut ffi::lua_State,
+    /// The handles that there were once the VM was set up.
+    handles: Vec<(c_int, *const c_void)>,
+}
+
+pub struct Image {
+    arena: *const Arena,
+    contents: arena::Contents,
+    code: Vec<Rc<AreaCopy>>,
+}
+
+impl Image {
+    pub fn bytes(&self) -> usize {
+        self.contents.bytes() + code::bytes_of(&self.code)
+    }
+}
+
+/// Refuses a VM's allocations past that many bytes, or with `None` lifts the limit.
+pub fn limit_memory(lua: &Lua, bytes: Option<usize>) {
+    if lua.set_memory_limit(bytes.unwrap_or(0)).is_ok() {
+        return;
+    }
+    let mut arena = std::ptr::null_mut();
+    // SAFETY: the state is alive, and where `allocate` is its allocator, it has an arena, which is not allocating now.
+    unsafe {
+        if std::ptr::fn_addr_eq(ffi::lua_getallocf(lua.state(), &mut arena), ALLOCATE) {
+            (*arena.cast::<Arena>()).limit = bytes.unwrap_or(usize::MAX);
+        }
+    }
+}
+
+/// One address for the function, which could otherwise be compiled twice.
+static ALLOCATE: ffi::lua_Alloc = arena::allocate;
+
+impl Heap {
+    /// A VM with all the standard libraries. There is none if the system's addresses are too high for LuaJIT.
+    ///
+    /// # Safety
+    /// The heap must outlive the `Lua`.
+    pub(super) unsafe fn new() -> Option<(Heap, Lua)> {
+        let arena = Box::into_raw(Box::new(Arena::new()));
+        // SAFETY: the arena outlives the state. mlua makes one thread, and keeps it in the registry.
+        unsafe {
+            let state = ffi::lua_newstate(ALLOCATE, arena.cast());
+            if state.is_null() {
+                drop(Box::from_raw(arena));
+                return None;
+            }
+            ffi::luaL_openlibs(state);
+            let lua = Lua::get_or_init_from_ptr(state).clone();
+            let mut handle_stack = std::ptr::null_mut();
+            ffi::lua_pushnil(state);
+            while ffi::lua_next(state, ffi::LUA_REGISTRYINDEX) != 0 {
+                if ffi::lua_type(state, -1) == ffi::LUA_TTHREAD && ffi::lua_tothread(state, -1) != state {
+                    handle_stack = ffi::lua_tothread(state, -1);
+                }
+                ffi::lua_pop(state, 1);
+            }
+            assert!(!handle_stack.is_null(), "mlua keeps its handles on a thread");
+            let (code, stock, handles) = Default::default();
+            Some((Heap { state, arena, code, stock, handle_stack, handles }, lua))
+        }
+    }
+
+    /// Ends the setting up. No Rust function or userdata may be given to the VM after this, nor any dropped from it, since
+    /// going back in time would free a Rust value twice.
+    pub fn seal(&mut self, lua: &Lua) -> mlua::Result<()> {
+        let nest = lua.create_function(|_, (nest, depth): (Function, u32)| match depth {
+            0 => Ok(()),
+            _ => nest.call::<()>((&nest, depth - 1)),
+        })?;
+        nest.call::<()>((&nest, DEEPEST_CALLS))?;
+        lua.set_named_registry_value("carom.nest", nest)?;
+        // A Rust value that is garbage already would be finalized once in each branch of time. One pass runs the
+        // finalizers, and the second frees.
+        lua.gc_collect()?;
+        lua.gc_collect()?;
+        self.handles = self.handles_now();
+        // Each is kept alive, so that no later value can pass for it by having its address.
+        // SAFETY: the stack has these values, and room for one more.
+        unsafe {
+            for &(index, _) in &self.handles {
+                ffi::lua_xpush(self.handle_stack, self.state, index);
+                ffi::luaL_ref(self.state, ffi::LUA_REGISTRYINDEX);
+            }
+        }
+        Ok(())
+    }
+
+    fn handles_now(&self) -> Vec<(c_int, *const c_void)> {
+        // SAFETY: this only reads the stack of a live thread.
+        unsafe {
+            let is_held = |&index: &c_int| ffi::lua_isnil(self.handle_stack, index) == 0;
+            let held = (1..=ffi::lua_gettop(self.handle_stack)).filter(is_held);
+            held.map(|index| (index, ffi::lua_topointer(self.handle_stack, index))).collect()
+        }
+    }
+
+    /// Whether nothing is running, and mlua's own records agree with those of every image. They do not while Rust holds a
+    /// handle, or ever after a Rust function has raised an error: that puts a Rust value in the heap, and uses up a handle.
+    fn is_at_rest(&self) -> bool {
+        // SAFETY: the state is alive, and the record is plain data.
+        let is_running = unsafe { ffi::lua_getstack(self.state, 0, &mut std::mem::zeroed()) != 0 };
+        !is_running && self.handles_now() == self.handles
+    }
+
+    /// Does a little of the work of the next image, so that no one frame has all of it.
+    pub fn prepare_for_image(&self) {
+        self.stock.prepare();
+    }
+
+    pub fn spare_bytes(&self) -> usize {
+        self.stock.spare_bytes()
+    }
+
+    /// What the VM has taken from the system.
+    pub fn capacity(&self) -> usize {
+        // SAFETY: Rust is running, so the allocator is not.
+        unsafe { (*self.arena).capacity() }
+    }
+
+    /// There is none unless the VM is at rest.
+    pub fn image(&self) -> Option<Image> {
+        // SAFETY: the state is alive and not running, so no one is using the arena.
+        self.is_at_rest().then(|| unsafe {
+            Image {
+                arena: self.arena,
+                contents: (*self.arena).copy(&self.stock),
+                code: self.code.borrow_mut().copy(self.state),
+            }
+        })
+    }
+
+    /// Makes the VM what it was. Returns false, and does nothing, unless it is at rest.
+    pub fn put_back(&self, image: &Image) -> bool {
+        assert!(std::ptr::eq(image.arena, self.arena), "an image belongs to one VM");
+        if !self.is_at_rest() {
+            return false;
+        }
+        // SAFETY: at rest, nothing outside the heap points into it but the handles that every image has too.
+        unsafe {
+            let room_for_handles = ffi::lua_gettop(self.handle_stack);
+            self.code.borrow_mut().put_back(self.state, &image.code, || (*self.arena).put_back(&image.contents));
+            let missing = (room_for_handles - ffi::lua_gettop(self.handle_stack)).max(0);
+            assert!(ffi::lua_checkstack(self.handle_stack, missing) != 0, "the stack had that room before");
+            ffi::lua_settop(self.handle_stack, room_for_handles);
+        }
+        true
+    }
+}
+
+impl Drop for Heap {
+    fn drop(&mut self) {
+        // SAFETY: the VM's `Lua` and its handles are gone, and closing is the arena's last use.
+        unsafe {
+            self.code.get_mut().free_parked(self.state);
+            ffi::lua_close(self.state);
+            drop(Box::from_raw(self.arena));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::math::rng::Generator;
+
+    /// Each call makes and drops objects of all sizes in hot loops and in coroutines, and returns a hash of the state.
+    const CHURN: &str = "
+        local rust, kept, threads, hash = ..., {}, {}, 0
+        for i = 1, 20 do
+          threads[i] = coroutine.wrap(function() for n = i, 1e9 do coroutine.yield(('x'):rep(n * 37 % 5000)) end end)
+        end
+        return function(seed)
+          for i = 1, 60 do
+            hash = (hash * 31 + seed + #threads[(hash + i) % 20 + 1]() + #(kept[hash % 300] or '')) % 1000003
+            local list = {}
+            for j = 1, hash % (seed + 2) * 9 do list[j] = j % 3 == seed % 3 and j or { j } end
+            kept[hash % 300] = list
+          end
+          if seed == 0 then jit.flush() elseif seed == 1 then collectgarbage() end
+          return hash + #rust(seed)
+        end";
+
+    fn churning() -> (Function, Lua, Heap) {
+        // SAFETY: the tuple that is returned drops the heap last.
+        let (mut heap, lua) = unsafe { Heap::new() }.unwrap();
+        let holds_many = |lua: &Lua, count: usize| {
+            lua.create_sequence_from((0..count * 9).map(|_| lua.create_table()).collect::<mlua::Result<Vec<_>>>()?)
+        };
+        let churn = lua.load(CHURN).call(lua.create_function(holds_many).unwrap()).unwrap();
+        heap.seal(&lua).unwrap();
+        (churn, lua, heap)
+    }
+
+    #[test]
+    fn any_image_of_any_branch_goes_on_as_it_did() {
+        let vm = churning();
+        let mut random = Generator::sfc32(1);
+        let (churn, _, heap) = &vm;
+        let mut known: Vec<(Image, f64, f64)> = Vec::new();
+        for _ in 0..400 {
+            let image = heap.image().unwrap();
+            let seed = random.int(0.0, 40.0);
+            known.push((image, seed, churn.call(seed).unwrap()));
+            let (image, seed, hash) = &known[random.int(0.0, known.len() as f64 - 1.0) as usize];
+            assert!(heap.put_back(image));
+            assert_eq!(churn.call::<f64>(*seed).unwrap(), *hash);
+            if known.len() > 12 {
+                known.swap_remove(random.int(0.0, 12.0) as usize);
+            }
+        }
+    }
+
+    #[test]
+    fn a_handle_or_a_rust_error_in_the_heap_stops_all_copying() {
+        let vm = churning();
+        let (churn, lua, heap) = &vm;
+        let image = heap.image().unwrap();
+        let handle = lua.create_table().unwrap();
+        assert!(heap.image().is_none() && !heap.put_back(&image));
+        drop(handle);
+        assert!(heap.put_back(&image));
+        assert!(churn.call::<f64>(-1).is_err());
+        assert!(heap.image().is_none() && !heap.put_back(&image));
+    }
+}
