@@ -9,9 +9,15 @@ use super::expressions::Tracked;
 use crate::core::math::rng::Generator;
 
 const MAX_CELLS: usize = 6000;
+/// A cell with this many times the visits of the attempt's origin is not worth exploring further.
+const OVERVISITED_FACTOR: u32 = 8;
+/// Starting an attempt at a cell counts as this many visits.
+const START_WEIGHT: u32 = 3;
+/// The bins are fitted again after this many attempts.
+const REFIT_ATTEMPTS: u64 = 256;
 const FRAMES_IN_BIN: f64 = 10.0;
 /// Whole numbers that span no more than this each have a bin.
-const FEW: f64 = 64.0;
+const MAX_EXACT_RANGE: f64 = 64.0;
 
 /// What is known of one tracked value.
 #[derive(Clone, Default)]
@@ -45,7 +51,7 @@ impl Dimension {
             passed += **times;
             2 * passed > count
         })?;
-        let is_few = !self.has_fractions && self.range.is_some_and(|[low, high]| high - low <= FEW);
+        let is_few = !self.has_fractions && self.range.is_some_and(|[low, high]| high - low <= MAX_EXACT_RANGE);
         // A value that moves only half the time is still binned by its speed.
         let share = (2.0 * count as f64 / self.frames as f64).min(1.0);
         let exponent = if is_few { 0 } else { libm::ilogb(libm::scalbn(1.5 * FRAMES_IN_BIN * share, usual)) };
@@ -53,10 +59,10 @@ impl Dimension {
     }
 }
 
-pub struct Cell<Way> {
+pub struct Cell<Trajectory> {
     values: Vec<Tracked>,
     /// The shortest that is known, and its frames.
-    way: Way,
+    trajectory: Trajectory,
     frames: u64,
     /// How many attempts have started here, and how many have come through.
     starts: u32,
@@ -64,25 +70,25 @@ pub struct Cell<Way> {
     last_attempt: u64,
 }
 
-pub struct Archive<Way> {
+pub struct Archive<Trajectory> {
     dimensions: Vec<Dimension>,
-    cells: BTreeMap<Vec<u64>, Cell<Way>>,
+    cells: BTreeMap<Vec<u64>, Cell<Trajectory>>,
     attempts: u64,
-    wear_of_origin: u32,
+    origin_visits: u32,
     last: Vec<Tracked>,
 }
 
-impl<Way: Clone> Archive<Way> {
-    pub fn new() -> Archive<Way> {
-        Archive { dimensions: Vec::new(), cells: BTreeMap::new(), attempts: 0, wear_of_origin: 1, last: Vec::new() }
+impl<Trajectory: Clone> Archive<Trajectory> {
+    pub fn new() -> Archive<Trajectory> {
+        Archive { dimensions: Vec::new(), cells: BTreeMap::new(), attempts: 0, origin_visits: 1, last: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
         self.cells.len()
     }
 
-    pub fn ways(&self) -> impl Iterator<Item = (&[Tracked], &Way)> {
-        self.cells.values().map(|cell| (&cell.values[..], &cell.way))
+    pub fn trajectories(&self) -> impl Iterator<Item = (&[Tracked], &Trajectory)> {
+        self.cells.values().map(|cell| (&cell.values[..], &cell.trajectory))
     }
 
     fn key(&self, values: &[Tracked]) -> Vec<u64> {
@@ -96,9 +102,9 @@ impl<Way: Clone> Archive<Way> {
         values.iter().zip(&self.dimensions).map(bin).collect()
     }
 
-    /// Notes the values after a frame, which that many frames lead to. Returns whether the cell is far more worn than the
+    /// Notes the values after a frame, which that many frames lead to. Returns whether the cell has far more visits than the
     /// one that the attempt began at.
-    pub fn visit(&mut self, values: Vec<Tracked>, frames: u64, way: impl FnOnce() -> Way) -> bool {
+    pub fn visit(&mut self, values: Vec<Tracked>, frames: u64, trajectory: impl FnOnce() -> Trajectory) -> bool {
         self.dimensions.resize(self.dimensions.len().max(values.len()), Dimension::default());
         for (dimension, pair) in self.dimensions.iter_mut().zip(self.last.iter().zip(&values)) {
             if let (&Tracked::Number(before), &Tracked::Number(now)) = pair
@@ -109,13 +115,17 @@ impl<Way: Clone> Archive<Way> {
         }
         let key = self.key(&values);
         let is_full = self.cells.len() >= 2 * MAX_CELLS;
-        let is_worn = self.cells.get(&key).is_some_and(|cell| cell.visits > 8 * self.wear_of_origin);
+        let is_overvisited =
+            self.cells.get(&key).is_some_and(|cell| cell.visits > OVERVISITED_FACTOR * self.origin_visits);
         match self.cells.get_mut(&key) {
             Some(cell) => {
-                cell.visits += u32::from(std::mem::replace(&mut cell.last_attempt, self.attempts) != self.attempts);
+                if cell.last_attempt != self.attempts {
+                    cell.last_attempt = self.attempts;
+                    cell.visits += 1;
+                }
                 if frames < cell.frames {
                     cell.values = values.clone();
-                    cell.way = way();
+                    cell.trajectory = trajectory();
                     cell.frames = frames;
                 }
             }
@@ -123,7 +133,7 @@ impl<Way: Clone> Archive<Way> {
             None => {
                 let cell = Cell {
                     values: values.clone(),
-                    way: way(),
+                    trajectory: trajectory(),
                     frames,
                     starts: 0,
                     visits: 1,
@@ -133,32 +143,34 @@ impl<Way: Clone> Archive<Way> {
             }
         }
         self.last = values;
-        is_worn
+        is_overvisited
     }
 
-    /// The way to one of the cells that have been seen least.
-    pub fn choose(&mut self, random: &mut Generator) -> Option<Way> {
+    /// The trajectory to one of the cells that have been seen least.
+    pub fn choose(&mut self, random: &mut Generator) -> Option<Trajectory> {
         self.attempts += 1;
         self.last.clear();
-        if self.attempts.is_power_of_two() || self.attempts.is_multiple_of(256) {
+        if self.attempts.is_power_of_two() || self.attempts.is_multiple_of(REFIT_ATTEMPTS) {
             self.fit_bins();
         }
         while self.cells.len() > MAX_CELLS {
             self.coarsen();
         }
-        let wear = |cell: &Cell<Way>| f64::from(cell.visits + 3 * cell.starts) * random.between(1.0, 2.0);
-        let wears: Vec<f64> = self.cells.values().map(wear).collect();
-        let (_, cell) = wears.iter().zip(self.cells.values_mut()).min_by(|a, b| a.0.total_cmp(b.0))?;
+        let score =
+            |cell: &Cell<Trajectory>| f64::from(cell.visits + START_WEIGHT * cell.starts) * random.between(1.0, 2.0);
+        let scores: Vec<f64> = self.cells.values().map(score).collect();
+        let (_, cell) = scores.iter().zip(self.cells.values_mut()).min_by(|a, b| a.0.total_cmp(b.0))?;
         cell.starts += 1;
-        self.wear_of_origin = cell.visits + cell.starts;
-        Some(cell.way.clone())
+        self.origin_visits = cell.visits + cell.starts;
+        Some(cell.trajectory.clone())
     }
 
     fn fit_bins(&mut self) {
         let mut has_changed = false;
         for dimension in &mut self.dimensions {
             let width = dimension.fitting_width();
-            has_changed |= std::mem::replace(&mut dimension.width, width) != width;
+            has_changed |= dimension.width != width;
+            dimension.width = width;
         }
         if !has_changed {
             return;
@@ -174,7 +186,7 @@ impl<Way: Clone> Archive<Way> {
         }
     }
 
-    /// Widens the bins of the value that has the most. Where that does not help, as with texts, the most worn cells go.
+    /// Widens the bins of the value that has the most. Where that does not help, as with texts, the most visited cells are dropped.
     fn coarsen(&mut self) {
         let bin_count = |index: &usize| {
             self.cells.keys().filter_map(|key| key.get(*index)).collect::<std::collections::BTreeSet<_>>().len()

@@ -1,10 +1,10 @@
--- What the bot asks of a game after each frame: its checks, its goal, and the values that it tracks.
+-- Evaluates the bot's checks, its goal and its tracked values after a frame. Each function returns a value, and then
+-- the error that the expression raised, if any.
 
-local dialect = require "script.vm.dialect"
 local eval = require "script.inspect.eval"
 local objects = require "script.support.objects"
 
-local questions = {}
+local expressions = {}
 
 ---@type table<string, function>
 local compiled = setmetatable({}, {
@@ -17,26 +17,35 @@ local compiled = setmetatable({}, {
 ---@type table<string, boolean>
 local has_held = {}
 
--- Fails unless the text is an expression.
+---@param problem any
+---@return string
+local function without_location(problem)
+  return (string.gsub(tostring(problem), "%[expression%]:1: ", ""))
+end
+
+-- Why the text is not an expression, or nil if it is one.
 ---@param text string
-function questions.compile(text)
-  local _ = compiled[text]
+---@return string?
+function expressions.syntax_error(text)
+  if not string.find(text, "%S") then return "it is empty" end
+  local _, problem = load("return " .. text, "=[expression]")
+  return problem and without_location(problem)
 end
 
 ---@param text string
 ---@return boolean is_true
 ---@return string? problem
-function questions.goal(text)
+function expressions.goal(text)
   local is_fine, result = pcall(compiled[text])
-  if not is_fine then return false, tostring(result) end
+  if not is_fine then return false, without_location(result) end
   return result and true or false
 end
 
 ---@param text string
 ---@return boolean has_failed
 ---@return string? problem
-function questions.check(text)
-  local holds, problem = questions.goal(text)
+function expressions.check(text)
+  local holds, problem = expressions.goal(text)
   has_held[text] = has_held[text] or holds
   return not holds and (has_held[text] or not problem), problem
 end
@@ -50,7 +59,7 @@ local function add_tracked(values, value)
     values[#values + 1] = value.x
     values[#values + 1] = value.y
   elseif kind == "table" or kind == "function" or kind == "thread" or objects.states[value] then
-    error(string.format("[expression]:1: a %s cannot be tracked; name numbers, strings or booleans", kind), 0)
+    error(string.format("a %s cannot be tracked; name numbers, strings or booleans", kind), 0)
   else
     values[#values + 1] = kind == "number" and value or tostring(value)
   end
@@ -58,7 +67,7 @@ end
 
 ---@param text string
 ---@return (number|string)[]
-local function track(text)
+local function tracked_values(text)
   local values = {}
   local results = table.pack(compiled[text]())
   for index = 1, results.n do
@@ -67,43 +76,13 @@ local function track(text)
   return values
 end
 
--- The texts are the checks, and then the goal and what is tracked, which are empty if there are none.
--- Returns which check has failed, or 0; whether the goal is reached; the tracked values; and for each text that could
--- not be worked out, its number and why.
----@param ... string
----@return integer, boolean, (number|string)[]?, table<integer, string>?
-function questions.answer(...)
-  local texts = { ... }
-  local failed = 0
-  local is_reached = false
-  local tracked = nil
-  local problems = nil
-  for index, text in ipairs(texts) do
-    local is_so, problem
-    if index < #texts - 1 then
-      is_so, problem = questions.check(text)
-      failed = failed == 0 and is_so and index or failed
-    elseif text ~= "" and index < #texts then
-      is_reached, problem = questions.goal(text)
-    elseif text ~= "" then
-      is_so, tracked = pcall(track, text)
-      if not is_so then
-        problem = tostring(tracked)
-        tracked = nil
-      end
-    end
-    if problem then
-      problems = problems or {}
-      problems[index] = problem
-    end
-  end
-  return failed, is_reached, tracked, problems
+---@param text string
+---@return (number|string)[]? values
+---@return string? problem
+function expressions.track(text)
+  local is_ok, result = pcall(tracked_values, text)
+  if not is_ok then return nil, without_location(result) end
+  return result
 end
 
-questions.set_compiling = dialect.set_compiling
-
-function questions.collect_garbage()
-  collectgarbage()
-end
-
-return questions
+return expressions

@@ -10,7 +10,7 @@ use std::{
 
 use super::{limits::LimitFlags, run, sandbox::SandboxFlags};
 use crate::{
-    bot::{DEFAULT_FRAMES, Finding, Found, Outcome, Quest, Stage, explore, quoted},
+    bot::{BotOptions, DEFAULT_FRAMES, Finding, Found, Outcome, Stage, explore, quoted},
     core::{
         machine::{Machine, Stream},
         storage::cannot_write,
@@ -91,7 +91,7 @@ pub fn run(options: Options) -> Result<u8, String> {
         }
     });
     let Options { frames, seed, ref check, ref goal, ref track, .. } = options;
-    let quest = Quest {
+    let search = BotOptions {
         frames,
         seed,
         checks: check.clone(),
@@ -101,7 +101,7 @@ pub fn run(options: Options) -> Result<u8, String> {
         writes_test: true,
     };
     let mut shown_at = Instant::now();
-    let outcome = explore(launch, &quest, &mut |stage| {
+    let outcome = explore(launch, &search, &mut |stage| {
         if shown_at.elapsed() > PROGRESS_INTERVAL {
             shown_at = Instant::now();
             show_status(&match stage {
@@ -117,7 +117,7 @@ pub fn run(options: Options) -> Result<u8, String> {
         !IS_STOPPED.load(Ordering::Relaxed)
     });
     show_status("");
-    report(outcome?, &quest, &options)
+    report(outcome.map_err(|error| error.to_string())?, &search, &options)
 }
 
 fn counted(count: u64, noun: &str) -> String {
@@ -125,20 +125,24 @@ fn counted(count: u64, noun: &str) -> String {
 }
 
 /// Returns the exit status.
-fn report(outcome: Outcome, quest: &Quest, options: &Options) -> Result<u8, String> {
-    let states =
-        if quest.track.is_some() { format!(" and {}", counted(outcome.states as u64, "state")) } else { String::new() };
+fn report(outcome: Outcome, search: &BotOptions, options: &Options) -> Result<u8, String> {
+    let states = if search.track.is_some() {
+        format!(" and {}", counted(outcome.states as u64, "state"))
+    } else {
+        String::new()
+    };
     let controls = if outcome.controls.is_empty() { "no input".into() } else { outcome.controls.join(", ") };
     let start = if IS_STOPPED.load(Ordering::Relaxed) { "Stopped after" } else { "Explored" };
     say(format!(
         "{start} {}{states}, with {controls}.\n\n{}",
         counted(outcome.frames, "frame"),
-        outcome.message(quest)
+        outcome.message(search)
     ));
     if let Some(found) = &outcome.found {
-        let [frames, inputs] = [counted(found.play.frames, "frame"), counted(found.play.input_count() as u64, "input")];
+        let [frames, inputs] =
+            [counted(found.sequence.frames, "frame"), counted(found.sequence.input_count() as u64, "input")];
         say(format!("\nIt takes {frames} and {inputs}{}.", if found.is_minimal { "" } else { ", and fewer may do" }));
-        let [recording, test] = write_files(&outcome, found, quest, options)?.map(|path| shell_word(&path));
+        let [recording, test] = write_files(&outcome, found, search, options)?.map(|path| shell_word(&path));
         let mut sandbox = options.sandbox.clone();
         say(format!("Watch it:  carom {} --replay {recording}{}", shell_word(&options.game), sandbox.to_arguments()));
         if suite_project(&Desktop, &options.out, &sandbox.permissions()).check(&options.game).is_err() {
@@ -158,7 +162,7 @@ fn report(outcome: Outcome, quest: &Quest, options: &Options) -> Result<u8, Stri
     }
     Ok(match outcome.found {
         Some(found) => (!matches!(found.finding, Finding::Goal)).into(),
-        None => (quest.goal.is_some() || outcome.unconfirmed.is_some()).into(),
+        None => (search.goal.is_some() || outcome.unconfirmed.is_some()).into(),
     })
 }
 
@@ -175,7 +179,7 @@ fn relative(path: &Path, folder: &Path) -> std::io::Result<String> {
     Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
 }
 
-fn test_of(found: &Found, quest: &Quest, game: &str) -> String {
+fn test_of(found: &Found, search: &BotOptions, game: &str) -> String {
     let asserting = |expression: &str| Some(format!("assert.truthy(game:get({}))", quoted(expression)));
     let (name, assertion) = match &found.finding {
         Finding::Error(fault) => {
@@ -185,20 +189,25 @@ fn test_of(found: &Found, quest: &Quest, game: &str) -> String {
                 None,
             )
         }
-        Finding::Check { index, .. } => (format!("keeps {}", quest.checks[*index]), asserting(&quest.checks[*index])),
+        Finding::Check { index, .. } => (format!("keeps {}", search.checks[*index]), asserting(&search.checks[*index])),
         Finding::Goal => {
-            let goal = quest.goal.as_deref().unwrap_or_default();
+            let goal = search.goal.as_deref().unwrap_or_default();
             (format!("can reach {goal}"), asserting(goal))
         }
     };
-    let load = format!("local game = sim.load({}, {{ seed = {} }})", quoted(game), quest.seed);
+    let load = format!("local game = sim.load({}, {{ seed = {} }})", quoted(game), search.seed);
     let body: String =
-        [load].into_iter().chain(found.play.to_lua()).chain(assertion).map(|line| format!("  {line}\n")).collect();
+        [load].into_iter().chain(found.sequence.to_lua()).chain(assertion).map(|line| format!("  {line}\n")).collect();
     format!("-- Written by `carom explore`.\nit({}, function()\n{body}end)\n", quoted(&name))
 }
 
 /// Returns the paths of the recording and the test, which no file had.
-fn write_files(outcome: &Outcome, found: &Found, quest: &Quest, options: &Options) -> Result<[PathBuf; 2], String> {
+fn write_files(
+    outcome: &Outcome,
+    found: &Found,
+    search: &BotOptions,
+    options: &Options,
+) -> Result<[PathBuf; 2], String> {
     let out = &options.out;
     let game = std::fs::create_dir_all(out)
         .and_then(|()| relative(&options.game, out))
@@ -209,7 +218,7 @@ fn write_files(outcome: &Outcome, found: &Found, quest: &Quest, options: &Option
     let paths =
         stems.map(paths_of).find(|paths| paths.iter().all(|path| path.symlink_metadata().is_err())).unwrap_or_default();
     let recording = outcome.game.to_recording().map_err(|fault| fault.to_string())?;
-    for (path, bytes) in paths.iter().zip([recording, test_of(found, quest, &game).into()]) {
+    for (path, bytes) in paths.iter().zip([recording, test_of(found, search, &game).into()]) {
         File::create_new(path)
             .and_then(|mut file| file.write_all(&bytes))
             .map_err(|error| cannot_write(path, &error))?;

@@ -27,6 +27,7 @@ use crate::{
         Game, Launch,
         player::{self, ReloadMode},
     },
+    script::Purpose,
 };
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -132,7 +133,7 @@ impl Options {
             launch.seed_by_clock(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());
         }
         if self.sync_test {
-            launch.enable_sync_test();
+            launch.settings.is_sync_test = true;
         }
         self.refuse_to_overwrite(&launch)?;
         match &self.replay {
@@ -172,15 +173,21 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
     let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
-    words.extend(if let Source::Path(path) = &source { Some(shell_word(path)) } else { None });
+    if let Source::Path(path) = &source {
+        words.push(shell_word(path));
+    }
     let reload_mode = match options.on_save {
         OnSave::Patch => ReloadMode::Patch,
         OnSave::Restart => ReloadMode::Restart,
         OnSave::Replay => ReloadMode::Replay,
     };
-    let has_tools = matches!(source, Source::Path(_));
-    let player = player::Options { frames: options.frames, scale: options.scale, reload_mode, has_tools };
+    let purpose = match source {
+        Source::Path(_) => Purpose::Develop,
+        Source::Pack(_) => Purpose::Play,
+    };
+    let player = player::Options { frames: options.frames, scale: options.scale, reload_mode };
     let window = desktop::Options {
+        purpose,
         player,
         verifies: options.verify,
         wants_console: options.console,
@@ -191,12 +198,14 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
 }
 
 fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
-    launch.keeps_history |= options.record.is_some();
+    if options.record.is_some() {
+        launch.settings.purpose = Purpose::Play;
+    }
     let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
     let mut capture = Capture::new(options.capture_files(), &game)?;
     let has_frames = game.has_frames();
     capture.start(&game)?;
-    let goes_on = |game: &Game| {
+    let should_continue = |game: &Game| {
         let has_input = options.replay.is_none() || game.is_replaying();
         has_frames
             && has_input
@@ -204,7 +213,7 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
             && game.exit_code().is_none()
             && Some(game.steps()) != options.frames
     };
-    while goes_on(&game) {
+    while should_continue(&game) {
         _ = game.step(&Input::default());
         capture.after_step(&game)?;
     }
@@ -216,7 +225,7 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
         terminal::warn(console::INPUT_IS_TAKEN);
     } else if options.console {
         for line in console::piped_lines() {
-            let outcome = game.run_line(&line);
+            let outcome = game.run_line(line.as_bytes());
             console::answer(outcome);
         }
     }

@@ -1,5 +1,5 @@
-//! The seam between Carom and the machine that it runs on. Only `desktop` and `web` touch a disk, a thread, the clock or the
-//! process; everything below it is handed a `Machine`.
+//! The interface to the system that Carom runs on. Only `desktop` and `web` touch a disk, a thread, the clock or the
+//! process. Everything below them is given a `Machine`.
 
 use std::{
     borrow::Cow,
@@ -9,10 +9,7 @@ use std::{
     sync::Weak,
 };
 
-use crate::core::{
-    raster::Level,
-    util::{limits::Limits, printable::printable},
-};
+use crate::core::util::{limits::Limits, printable::printable};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -29,7 +26,10 @@ pub trait Supervised: Send + Sync {
 pub trait Machine: Sync {
     /// Real seconds, from any start.
     fn clock(&self) -> f64;
-    fn simd_level(&self) -> Level;
+    /// The name of the SIMD routines to use, if the user has chosen some.
+    fn requested_simd_level(&self) -> Option<String> {
+        None
+    }
     /// Ticks the script many times a second, for as long as it lives.
     fn supervise(&self, script: Weak<dyn Supervised>);
 

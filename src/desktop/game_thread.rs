@@ -16,10 +16,12 @@ use crate::{
         Game, Launch,
         player::{self, Command, FrontEnd, Player, View},
     },
+    script::Purpose,
     tools::Workbench,
 };
 
 pub struct Options {
+    pub purpose: Purpose,
     pub player: player::Options,
     pub capture: CaptureFiles,
     /// Whether a replay that differs is a failure.
@@ -44,12 +46,10 @@ struct Driver {
 
 /// Returns the exit status.
 pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, String> {
-    launch.keeps_history = true;
+    launch.settings.purpose = options.purpose;
     launch.settings.interrupt = link.interrupt.clone();
-    launch.settings.is_reloadable |= options.player.has_tools;
-    launch.settings.has_tools = options.player.has_tools;
-    launch.settings.takes_checkpoints |= options.player.has_tools;
-    let watcher = options.player.has_tools.then(|| {
+    let has_tools = launch.settings.has_tools();
+    let watcher = has_tools.then(|| {
         let sender = link.sender.clone();
         let interrupt = link.interrupt.clone();
         let watcher = Watcher::new(launch.settings.limits, move |changes| {
@@ -69,7 +69,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         }
         None => {}
     }
-    let has_console = options.player.has_tools && (options.wants_console || console::has_terminal());
+    let has_console = has_tools && (options.wants_console || console::has_terminal());
     if has_console && !console::is_input_taken(&game) {
         console::listen(link.sender.clone(), link.interrupt.clone());
     } else if options.wants_console {
@@ -90,7 +90,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
 
 fn finish(mut game: Game, capture: Capture, verifies: bool) -> Result<u8, String> {
     let had_failed = game.fault().is_some();
-    game.say_goodbye();
+    game.run_quit_handlers();
     game.close_files();
     if let Some(fault) = game.fault().filter(|_| !had_failed) {
         terminal::tell(fault);
@@ -105,7 +105,7 @@ impl Driver {
             self.watch_new_files(bench.player.game());
             bench.present(self, &screen);
             if std::mem::take(&mut self.link.has_shown_progress) {
-                bench.present_again();
+                bench.force_present();
             }
             while let Some(message) = self.link.next_within(Duration::from_secs_f64(bench.player.seconds_to_wait())) {
                 let is_slow = matches!(message, Message::Player(Command::Edited(_)) | Message::Line(..));
@@ -144,7 +144,7 @@ impl Driver {
                 let outcome = bench.player.run_line(&line);
                 console::answer(outcome);
             }
-            Message::Complete(text, reply) => _ = reply.send(bench.player.game().script().completions(&text)),
+            Message::Complete(text, reply) => _ = reply.send(bench.player.game().inspector().completions(&text)),
             Message::Close => {}
         }
     }

@@ -72,13 +72,13 @@ impl Link {
         }
     }
 
-    pub fn next_within(&mut self, patience: Duration) -> Option<Message> {
+    pub fn next_within(&mut self, timeout_seconds: Duration) -> Option<Message> {
         // Whoever interrupts sends the reason first, so none is lost by this.
         self.interrupt.set(false);
         while let Ok(message) = self.inbox.try_recv() {
             self.queue(message);
         }
-        self.put_off.pop_front().or_else(|| self.inbox.recv_timeout(patience).ok())
+        self.put_off.pop_front().or_else(|| self.inbox.recv_timeout(timeout_seconds).ok())
     }
 
     /// Shows a scene, and returns false if the window is still busy with the last one.

@@ -11,7 +11,6 @@ use std::{
 use super::{console, disk};
 use crate::core::{
     machine::{Machine, Stream, Supervised},
-    raster::Level,
     util::limits::Limits,
 };
 
@@ -40,8 +39,8 @@ impl Machine for Desktop {
         START.elapsed().as_secs_f64()
     }
 
-    fn simd_level(&self) -> Level {
-        Level::choose(std::env::var("CAROM_SIMD").ok().as_deref())
+    fn requested_simd_level(&self) -> Option<String> {
+        std::env::var("CAROM_SIMD").ok()
     }
 
     fn supervise(&self, script: Weak<dyn Supervised>) {

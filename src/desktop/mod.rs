@@ -34,7 +34,7 @@ pub use watcher::Watcher;
 
 use crate::{
     runtime::{Game, Launch},
-    script::Interrupt,
+    script::{Interrupt, Purpose},
 };
 
 /// Plays a game in a window, and returns the exit status. The launch is made on the game's own thread.
@@ -42,7 +42,7 @@ pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + 
     let (commands, inbox) = mpsc::channel();
     let (outbox, views) = mpsc::sync_channel(1);
     let interrupt = Interrupt::default();
-    let has_tools = options.player.has_tools;
+    let has_tools = options.purpose == Purpose::Develop;
     let link = link::Link::new(inbox, outbox, commands.clone(), interrupt.clone());
     std::thread::scope(|scope| {
         let join = spawn_deep(scope, move || game_thread::run(options, launch()?, link))?;

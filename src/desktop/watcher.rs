@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::disk::read_limited;
 use crate::core::{
-    storage::{Contents, Files, Project, Versions, folder_of},
+    storage::{Contents, FileContents, Files, Project, folder_of},
     util::limits::Limits,
 };
 
@@ -129,7 +129,12 @@ impl Folders {
     }
 }
 
-fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits: Limits, report: impl Fn(Versions)) {
+fn watch_until_stopped(
+    inbox: Receiver<Message>,
+    events: Sender<Message>,
+    limits: Limits,
+    report: impl Fn(FileContents),
+) {
     let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
     let writers = Writers::default();
     let noted = writers.clone();
@@ -156,7 +161,7 @@ fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits
             burst_start.get_or_insert_with(Instant::now);
         }
         folders.cover(files.values().map(|file| file.path.as_path()));
-        let changes: Versions = files
+        let changes: FileContents = files
             .iter_mut()
             .filter_map(|(name, file)| Some((name.clone(), Some(file.news(&limits, &writers)?))))
             .collect();
@@ -168,7 +173,7 @@ fn watch_until_stopped(inbox: Receiver<Message>, events: Sender<Message>, limits
 
 impl Watcher {
     /// `report` is called on the watcher's own thread, with the files that were edited together.
-    pub fn new(limits: Limits, report: impl Fn(Versions) + Send + 'static) -> Watcher {
+    pub fn new(limits: Limits, report: impl Fn(FileContents) + Send + 'static) -> Watcher {
         let (sender, inbox) = mpsc::channel();
         let events = sender.clone();
         std::thread::spawn(move || watch_until_stopped(inbox, events, limits, report));
@@ -204,7 +209,7 @@ mod tests {
 
     struct Fixture {
         file: PathBuf,
-        saves: Receiver<Versions>,
+        saves: Receiver<FileContents>,
         _watcher: Watcher,
         root: tempfile::TempDir,
     }

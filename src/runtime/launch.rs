@@ -1,4 +1,5 @@
-//! What a game starts from.
+//! `Launch`: everything that a game starts from. A front end makes one from a path, a text or a pack, adjusts it, and
+//! gives it to `Game::start`.
 
 use std::{
     path::{Path, PathBuf},
@@ -16,7 +17,7 @@ use crate::{
         storage::{Files, Origin, Permissions, Project, Store, folder_of, reason},
         util::limits::Limits,
     },
-    script::{Fault, FaultKind, Interrupt, Output, Settings, Start},
+    script::{Fault, FaultKind, Interrupt, Output, Purpose, Settings, Start},
 };
 
 #[derive(Clone)]
@@ -25,8 +26,6 @@ pub struct Launch {
     pub seeds: Seeds,
     pub files: Files,
     pub store: Store,
-    /// Whether the game keeps a timeline, and so can be recorded and rewound.
-    pub keeps_history: bool,
     /// A silent game prints and writes nothing.
     pub is_silent: bool,
     pub replay: Option<Playback>,
@@ -44,10 +43,9 @@ impl Launch {
             title,
             limits,
             trust: false,
-            is_reloadable: false,
-            takes_checkpoints: false,
+            purpose: Purpose::Batch,
             is_sync_test: false,
-            has_tools: false,
+            replays_edits: false,
             reads_screen: Default::default(),
             extra_modules: &[],
             output: Output::Standard,
@@ -59,7 +57,7 @@ impl Launch {
             seeds: Seeds { seed: 0, reseeds: false, start_time: FIXED_START_TIME },
             files: Files::new(origin, machine, limits),
             store: Store::new(None, limits),
-            keeps_history: false,
+
             is_silent: false,
             replay: None,
         }
@@ -115,11 +113,9 @@ impl Launch {
         }
     }
 
-    /// Has each frame rolled back and run again.
-    pub fn enable_sync_test(&mut self) {
-        self.settings.is_sync_test = true;
-        self.settings.takes_checkpoints = true;
-        self.keeps_history = true;
+    pub fn with_purpose(mut self, purpose: Purpose) -> Launch {
+        self.settings.purpose = purpose;
+        self
     }
 
     /// Makes each run and each restart a new game. Takes the time since 1970.
@@ -158,7 +154,7 @@ impl Launch {
                 .tell(&format!("note: the recording {path} holds code, which is skipped because the game has changed"));
         }
         if playback.plays_edits && !summary.first.is_empty() {
-            self.settings.is_reloadable = true;
+            self.settings.replays_edits = true;
             for (name, contents) in summary.first {
                 self.files.preset(&name, contents);
             }

@@ -1,15 +1,18 @@
-//! `Game` runs one frame: input in, pixels and sounds out. The window, `--headless`, tests and replays all drive
-//! `Game::step`. `Player` plays a game in real time. Depends on `script` and the core; knows no window, disk or thread.
+//! `Game` runs one frame: input goes in, and pixels and sounds come out. The window, `--headless`, tests and replays
+//! all call `Game::step`. `Player` runs a game in real time. Nothing here knows of a window, a disk or a thread.
 
+mod checkpoints;
 mod frame_cache;
 mod game;
 mod launch;
 mod old_titles;
 mod picture;
 pub mod player;
+mod status;
 mod timeline;
 
-pub use game::{Checkpoint, Game};
+pub use checkpoints::Checkpoint;
+pub use game::Game;
 pub use launch::Launch;
 pub use picture::write_png;
-pub use timeline::{END, MAGIC as RECORDING_MAGIC};
+pub use timeline::{END, Eval, MAGIC as RECORDING_MAGIC};

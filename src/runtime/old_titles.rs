@@ -5,7 +5,7 @@
 
 use crate::{
     core::storage::Store,
-    script::{Instance, Settings, Start, State},
+    script::{Instance, Purpose, Settings, Start, State},
 };
 
 /// The likeliest title comes first.
@@ -13,7 +13,7 @@ pub fn old_titles(settings: &Settings, start: Start, state: &State) -> Vec<Strin
     let mut titles = Vec::new();
     if state.frame == 0 {
         let store = Store::new(None, settings.limits);
-        let settings = Settings { trust: false, is_reloadable: false, takes_checkpoints: false, ..settings.clone() };
+        let settings = Settings { trust: false, purpose: Purpose::Batch, ..settings.clone() };
         if let Ok(trial) = Instance::new(settings.into(), Start { store, is_silent: true, ..start }) {
             _ = trial.start();
             let state = trial.state();
@@ -23,6 +23,8 @@ pub fn old_titles(settings: &Settings, start: Start, state: &State) -> Vec<Strin
         }
     }
     titles.push(state.config.title.clone());
-    titles.extend(state.first_title.clone());
+    if let Some(first_title) = &state.first_title {
+        titles.push(first_title.clone());
+    }
     titles
 }

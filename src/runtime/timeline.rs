@@ -1,12 +1,12 @@
-//! A run as bytes: its seeds, and then each thing that came from outside, in order. In a file, it is a recording.
-//! docs/formats.md has the layout.
+//! The timeline: a run's seeds, and then everything that came into it from outside, in order. Written to a file, it is
+//! a recording. Each entry starts with one of the tags below, and docs/formats.md has the layout.
 
 use std::{collections::BTreeSet, rc::Rc};
 
 use crate::core::{
     input::Event,
     storage::{
-        Blob, Contents, ExternalChange, Loads, Slot, Versions,
+        Blob, Contents, ExternalChange, FileContents, LoadLog, Slot,
         bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
     },
 };
@@ -32,8 +32,11 @@ const FOCUS: u8 = 15;
 const FULLSCREEN: u8 = 16;
 const REDRAW: u8 = 17;
 const EXTERNAL_CHANGE: u8 = 18;
+const CONSOLE_LINE: u8 = 19;
 /// In versions 1 and 2, the argument that makes an `EVAL` entry with no code a redraw.
 const REDRAW_ARGUMENT: &[u8] = b"draw";
+/// In versions 1 and 2, the argument that makes an `EVAL` entry a line of the console.
+const CONSOLE_ARGUMENT: &[u8] = b"console";
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub struct Seeds {
@@ -64,20 +67,21 @@ pub enum Entry {
     Loaded(Slot, Option<Blob>),
     /// With the number of the operation on saved data that noticed it.
     ExternalChange(u64, ExternalChange),
-    Reload(Versions),
+    Reload(FileContents),
     Eval(Eval),
+    ConsoleLine(Vec<u8>),
     /// `draw` ran again, with no frame.
     Redraw,
 }
 
 pub struct Timeline {
     pub bytes: Vec<u8>,
-    written: Written,
+    written: WriterState,
 }
 
 /// What a timeline holds already, and so does not add again.
 #[derive(Clone, Default)]
-struct Written {
+struct WriterState {
     /// The files whose first version is in.
     known_files: BTreeSet<String>,
     /// How many slots of saved data have their initial contents in.
@@ -86,38 +90,45 @@ struct Written {
     operations: u64,
 }
 
-/// A place in a timeline, between two entries.
+/// A position in a timeline, between two entries.
 #[derive(Clone)]
-pub struct Place {
+pub struct Position {
     pub offset: usize,
-    written: Written,
+    written: WriterState,
 }
 
 impl Timeline {
     pub fn new(seeds: Seeds) -> Timeline {
         let Seeds { seed, reseeds, start_time } = seeds;
         let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes()].concat();
-        Timeline { bytes, written: Written::default() }
+        Timeline { bytes, written: WriterState::default() }
     }
 
-    pub fn end(&self) -> Place {
-        Place { offset: self.bytes.len(), written: self.written.clone() }
+    pub fn end(&self) -> Position {
+        Position { offset: self.bytes.len(), written: self.written.clone() }
     }
 
-    /// All that comes before the place.
-    pub fn until(&self, place: &Place) -> Timeline {
-        Timeline { bytes: self.bytes[..place.offset].into(), written: place.written.clone() }
+    /// All that comes before the position.
+    pub fn until(&self, position: &Position) -> Timeline {
+        Timeline { bytes: self.bytes[..position.offset].into(), written: position.written.clone() }
     }
 
-    pub fn is_frame_at(&self, place: &Place) -> bool {
-        starts_frame(&self.bytes[place.offset..])
+    pub fn is_frame_at(&self, position: &Position) -> bool {
+        starts_frame(&self.bytes[position.offset..])
     }
 
-    /// Plays from a place up to an offset, which lie that many frames apart. `files` are the game's at the first place.
-    pub fn playback(&self, seeds: Seeds, from: &Place, end: usize, frames: u64, mut files: Versions) -> Playback {
+    /// Plays from a position up to an offset, which lie that many frames apart. `files` are the game's at the first position.
+    pub fn playback(
+        &self,
+        seeds: Seeds,
+        from: &Position,
+        end: usize,
+        frames: u64,
+        mut files: FileContents,
+    ) -> Playback {
         files.retain(|name, _| from.written.known_files.contains(name));
         let bytes = self.bytes[from.offset..end].into();
-        let first = Versions::new();
+        let first = FileContents::new();
         Playback { seeds, plays_edits: true, frames_left: frames, bytes, at: 0, first, latest: files }
     }
 
@@ -155,7 +166,7 @@ impl Timeline {
     }
 
     /// Adds the loads that are not in yet, for a run that has made that many operations on its saved data.
-    pub fn add_loads(&mut self, loads: &Loads, operations: u64) {
+    pub fn add_loads(&mut self, loads: &LoadLog, operations: u64) {
         let out = &mut self.bytes;
         for (slot, contents) in loads.initial_after(self.written.loads) {
             put_slot(out, slot);
@@ -172,8 +183,8 @@ impl Timeline {
         self.written.operations = operations;
     }
 
-    /// Adds a reload: of each file, only the stretch that the edit changed.
-    pub fn add_reload(&mut self, before: &Versions, after: &Versions) {
+    /// Adds a reload: of each file, only the range that the edit changed.
+    pub fn add_reload(&mut self, before: &FileContents, after: &FileContents) {
         let out = &mut self.bytes;
         out.push(RELOAD);
         put_count(out, after.len() as u64);
@@ -197,6 +208,11 @@ impl Timeline {
         self.bytes.push(REDRAW);
     }
 
+    pub fn add_console_line(&mut self, line: &[u8]) {
+        self.bytes.push(CONSOLE_LINE);
+        put_bytes(&mut self.bytes, line);
+    }
+
     pub fn add_eval(&mut self, eval: &Eval) {
         self.bytes.extend([EVAL, eval.resumes.into()]);
         put_bytes(&mut self.bytes, &eval.code);
@@ -208,10 +224,10 @@ impl Timeline {
 #[derive(Default)]
 pub struct Summary {
     pub frames: u64,
-    pub loads: Loads,
+    pub loads: LoadLog,
     /// The files that were edited during the run, as they began and as they ended.
-    pub first: Versions,
-    pub last: Versions,
+    pub first: FileContents,
+    pub last: FileContents,
     /// Whether it has edits or console lines.
     pub has_code: bool,
     /// False if it was cut short.
@@ -227,40 +243,40 @@ pub struct Playback {
     pub frames_left: u64,
     bytes: Rc<[u8]>,
     at: usize,
-    first: Versions,
-    latest: Versions,
+    first: FileContents,
+    latest: FileContents,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Unplayable {
+pub enum RecordingError {
     #[error("it is not a Carom recording")]
-    Foreign,
+    NotARecording,
     #[error("it was made by a newer version of Carom (format {0}; this one reads up to {VERSION})")]
     Newer(u8),
     #[error("it is cut short before the end of its header")]
-    NoHeader,
+    TruncatedHeader,
 }
 
 impl Playback {
-    pub fn new(bytes: &[u8]) -> Result<Playback, Unplayable> {
+    pub fn new(bytes: &[u8]) -> Result<Playback, RecordingError> {
         let mut reader = Reader(bytes);
         if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
-            return Err(Unplayable::Foreign);
+            return Err(RecordingError::NotARecording);
         }
-        match reader.array::<8>().and_then(|_| reader.byte()).ok_or(Unplayable::NoHeader)? {
-            0 => return Err(Unplayable::Foreign),
+        match reader.array::<8>().and_then(|_| reader.byte()).ok_or(RecordingError::TruncatedHeader)? {
+            0 => return Err(RecordingError::NotARecording),
             1..=VERSION => {}
-            newer => return Err(Unplayable::Newer(newer)),
+            newer => return Err(RecordingError::Newer(newer)),
         }
         let mut read_seeds = || {
             let reseeds = reader.byte()? != 0;
             let seed = u32::from_le_bytes(reader.array()?);
             Some(Seeds { seed, reseeds, start_time: i64::from_le_bytes(reader.array()?) })
         };
-        let seeds = read_seeds().ok_or(Unplayable::NoHeader)?;
+        let seeds = read_seeds().ok_or(RecordingError::TruncatedHeader)?;
         let at = bytes.len() - reader.0.len();
-        let first = Versions::new();
-        let latest = Versions::new();
+        let first = FileContents::new();
+        let latest = FileContents::new();
         let mut playback =
             Playback { seeds, plays_edits: true, frames_left: 0, bytes: bytes.into(), at, first, latest };
         playback.frames_left = playback.summary().frames;
@@ -275,19 +291,20 @@ impl Playback {
                 Entry::Frame(..) => summary.frames += 1,
                 Entry::Loaded(slot, contents) => summary.loads.add_initial(slot, contents),
                 Entry::ExternalChange(operation, change) => summary.loads.add_change(operation, change),
-                Entry::Reload(_) | Entry::Eval(_) => summary.has_code = true,
+                Entry::Reload(_) | Entry::Eval(_) | Entry::ConsoleLine(_) => summary.has_code = true,
                 Entry::Redraw => {}
             }
         }
         Summary { is_whole: rest.bytes[rest.at..] == [END], first: rest.first, last: rest.latest, ..summary }
     }
 
-    /// At the start of the next frame, once that many have been passed over.
+    /// At the start of the next frame, once that many have been skipped.
     pub fn after(mut self, frames: u64) -> Playback {
         let left = self.frames_left.saturating_sub(frames);
         while self.frames_left > left || !self.is_at_frame() {
             match self.next_entry() {
-                Some(entry) => self.frames_left -= u64::from(matches!(entry, Entry::Frame(..))),
+                Some(Entry::Frame(..)) => self.frames_left -= 1,
+                Some(_) => {}
                 None => break,
             }
         }
@@ -326,6 +343,7 @@ impl Playback {
                     break Entry::ExternalChange(operation, ExternalChange { slot, kept, added: reader.compressed()? });
                 }
                 REDRAW => break Entry::Redraw,
+                CONSOLE_LINE => break Entry::ConsoleLine(reader.bytes()?.into()),
                 RELOAD => break Entry::Reload(self.read_reload(&mut reader)?),
                 EVAL => {
                     let resumes = reader.byte()? != 0;
@@ -333,6 +351,8 @@ impl Playback {
                     let eval = Eval { resumes, code, argument: reader.bytes()?.into() };
                     break if eval.code.is_empty() && eval.argument == REDRAW_ARGUMENT {
                         Entry::Redraw
+                    } else if eval.argument == CONSOLE_ARGUMENT {
+                        Entry::ConsoleLine(eval.code)
                     } else {
                         Entry::Eval(eval)
                     };
@@ -345,9 +365,9 @@ impl Playback {
         Some(entry)
     }
 
-    fn read_reload(&mut self, reader: &mut Reader) -> Option<Versions> {
-        let mut first = Versions::new();
-        let mut changes = Versions::new();
+    fn read_reload(&mut self, reader: &mut Reader) -> Option<FileContents> {
+        let mut first = FileContents::new();
+        let mut changes = FileContents::new();
         for _ in 0..reader.count()? {
             let name = reader.text()?;
             if !self.latest.contains_key(&name) {
@@ -365,7 +385,9 @@ impl Playback {
 }
 
 fn starts_frame(bytes: &[u8]) -> bool {
-    bytes.first().is_some_and(|tag| !(LOADED_VALUE..=END).contains(tag) && ![REDRAW, EXTERNAL_CHANGE].contains(tag))
+    bytes.first().is_some_and(|tag| {
+        !(LOADED_VALUE..=END).contains(tag) && ![REDRAW, EXTERNAL_CHANGE, CONSOLE_LINE].contains(tag)
+    })
 }
 
 fn put_slot(out: &mut Vec<u8>, slot: &Slot) {
@@ -396,7 +418,7 @@ mod tests {
 
     const SEEDS: Seeds = Seeds { seed: 7, reseeds: true, start_time: -5 };
 
-    fn version(text: &str) -> Versions {
+    fn version(text: &str) -> FileContents {
         [("a.lua".to_owned(), Some(text.as_bytes().into()))].into()
     }
 
@@ -405,7 +427,7 @@ mod tests {
         let slot = Slot::Value(b"best".into());
         let value = Some(Blob::from(&b"42"[..]));
         let change = ExternalChange { slot: Slot::File("log".into()), kept: 300, added: Some(b"more".into()) };
-        let mut loads = Loads::default();
+        let mut loads = LoadLog::default();
         loads.add_initial(slot.clone(), value.clone());
         loads.add_change(4, change.clone());
         let eval = Eval { code: b"x = 1".into(), argument: Vec::new(), resumes: true };
@@ -418,6 +440,7 @@ mod tests {
         timeline.add_reload(&version("speed = 1 + 1 + 1"), &version("s = 1"));
         timeline.add_eval(&eval);
         timeline.add_redraw();
+        timeline.add_console_line(b"hero.x");
         let entries = vec![
             Entry::Loaded(slot, value),
             Entry::ExternalChange(4, change),
@@ -427,6 +450,7 @@ mod tests {
             Entry::Reload(version("s = 1")),
             Entry::Eval(eval),
             Entry::Redraw,
+            Entry::ConsoleLine(b"hero.x".into()),
         ];
         ([timeline.bytes, vec![END]].concat(), entries)
     }
@@ -451,7 +475,7 @@ mod tests {
         for length in 0..bytes.len() {
             match Playback::new(&bytes[..length]) {
                 Ok(playback) => assert!(!playback.summary().is_whole && entries.starts_with(&entries_of(playback))),
-                Err(error) => assert_eq!((error, length < 22), (Unplayable::NoHeader, true)),
+                Err(error) => assert_eq!((error, length < 22), (RecordingError::TruncatedHeader, true)),
             }
         }
     }

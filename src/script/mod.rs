@@ -22,13 +22,13 @@ pub mod lua_modules;
 pub mod syntax;
 mod vm;
 
-pub use entry::{Instance, InstanceCopy, Manner, Timings, own_sources};
+pub use entry::{FrameOptions, Instance, InstanceSnapshot, Timings, own_sources};
 pub use host::{
-    debug_draw::Mark,
-    fault::{Fault, FaultKind, Reported},
-    settings::{Output, Settings},
+    debug_draw::DebugShape,
+    fault::{Fault, FaultKind, LuaFault},
+    settings::{Output, Purpose, Settings},
     state::{Config, Request, Start, State},
     watches,
 };
-pub use inspect::{Look, Pick};
+pub use inspect::{Inspection, Inspector, Pick};
 pub use vm::watchdog::{Interrupt, STACK_BYTES};

@@ -24,7 +24,7 @@ use crate::{
     },
     runtime::Launch,
     script::{
-        Fault, Instance, Output, Reported,
+        Fault, Instance, LuaFault, Output,
         lua_modules::{Source, sources},
     },
 };
@@ -139,7 +139,7 @@ impl Suite {
             tools.set("filter", self.options.filter.as_deref())?;
             tools.set("root", self.way_to_root())?;
             let add =
-                move |_: &mlua::Lua, (name, fault, is_pending, seconds): (BString, Option<Reported>, bool, f64)| {
+                move |_: &mlua::Lua, (name, fault, is_pending, seconds): (BString, Option<LuaFault>, bool, f64)| {
                     let status = fault.map(|fault| Status::Failed(fault.0.locate(&held).to_string()));
                     let status = status.unwrap_or(if is_pending { Status::Pending } else { Status::Passed });
                     lock(&suite.report).add(suite.result(name.to_string(), status, seconds));

@@ -9,14 +9,14 @@ use mlua::{BString, FromLuaMulti, IntoLua, Lua, Table, UserData, UserDataMethods
 
 use super::{Options, Suite, snapshots, with_current_folder};
 use crate::{
-    bot::{self, Quest},
+    bot::{self, BotOptions},
     core::{
         audio::{Group, Settings},
         input::{Event, Input, names},
-        storage::{Loads, Slot, Versions, normalized},
+        storage::{FileContents, LoadLog, Slot, normalized},
     },
-    runtime::{Game, Launch},
-    script::Fault,
+    runtime::{Eval, Game, Launch},
+    script::{Fault, Purpose},
 };
 
 /// Runs work outside the test's own time limit.
@@ -65,7 +65,7 @@ pub(super) fn tools(
     let own_delegate = delegate.clone();
     let explore = move |lua: &Lua, (path, options): (BString, Table)| {
         let text = |key: &str| options.get::<Option<BString>>(key).map(|text| text.map(|text| text.to_string()));
-        let quest = Quest {
+        let search = BotOptions {
             frames: options.get::<Option<u64>>("frames")?.unwrap_or(bot::DEFAULT_FRAMES),
             seed: options.get("seed")?,
             checks: options.get::<Vec<BString>>("checks")?.iter().map(ToString::to_string).collect(),
@@ -74,7 +74,7 @@ pub(super) fn tools(
             draws_map: false,
             writes_test: false,
         };
-        Ok(delegated(&own_delegate, || Sim::explore(&own_suite, &own_delegate, &path, &quest, lua)))
+        Ok(delegated(&own_delegate, || Sim::explore(&own_suite, &own_delegate, &path, &search, lua)))
     };
     let start = move |_: &Lua, (source, options): (BString, Table)| {
         let options = StartOptions {
@@ -100,9 +100,7 @@ impl Sim {
         } else {
             Launch::of_source(machine, source, suite.folder(), limits, &with_current_folder(machine, permissions))
         };
-        launch.settings.is_reloadable = true;
-        launch.settings.takes_checkpoints = true;
-        launch.keeps_history = true;
+        launch.settings.purpose = Purpose::Test;
         Ok(suite.adopt(launch))
     }
 
@@ -110,15 +108,22 @@ impl Sim {
         Sim { game, input: Input::default(), suite: suite.clone(), delegate: delegate.clone(), edited: BTreeSet::new() }
     }
 
-    fn explore(suite: &Rc<Suite>, delegate: &Delegate, path: &BString, quest: &Quest, lua: &Lua) -> SimResult<Table> {
-        let outcome = bot::explore(Sim::launch(suite, path, true)?, quest, &mut |_| true)?;
-        outcome.game.script().set_silent(false);
+    fn explore(
+        suite: &Rc<Suite>,
+        delegate: &Delegate,
+        path: &BString,
+        search: &BotOptions,
+        lua: &Lua,
+    ) -> SimResult<Table> {
+        let launch = Sim::launch(suite, path, true)?;
+        let mut outcome = bot::explore(launch, search, &mut |_| true).map_err(|error| error.to_string())?;
+        outcome.game.end_silence();
         let describe = || {
             let result = lua.create_table()?;
             let found = outcome.found.as_ref();
             result.set("found", found.map(|found| found.finding.name()))?;
-            result.set("message", outcome.message(quest))?;
-            result.set("frames", found.map_or(outcome.frames, |found| found.play.frames))?;
+            result.set("message", outcome.message(search))?;
+            result.set("frames", found.map_or(outcome.frames, |found| found.sequence.frames))?;
             result.set("searched", outcome.frames)?;
             result.set("game", Sim::new(outcome.game, suite, delegate)).map(|()| result)
         };
@@ -130,9 +135,9 @@ impl Sim {
         let mut launch = Sim::launch(suite, source, is_path)?;
         launch.seeds.seed = seed;
         if sync_test || suite.options.sync_test {
-            launch.enable_sync_test();
+            launch.settings.is_sync_test = true;
         }
-        let mut loads = Loads::default();
+        let mut loads = LoadLog::default();
         for (name, bytes) in saves {
             loads.add_initial(Slot::Value(name.into()), Some(bytes[..].into()));
         }
@@ -158,7 +163,7 @@ impl Sim {
 
     fn reload(&mut self, contents: &[u8], file: Option<BString>) -> SimResult {
         let name = file.map_or_else(|| self.game.settings().main.clone(), |file| normalized(&file.to_string()));
-        let mut changes: Versions = self.game.files().changes();
+        let mut changes: FileContents = self.game.files().changes();
         changes.retain(|name, _| !self.edited.contains(name));
         self.edited.insert(name.clone());
         changes.insert(name, Some(contents.into()));
@@ -225,7 +230,10 @@ impl UserData for Sim {
             sim.add(Event::of_axis(pad.unwrap_or(0), axis, value))
         });
         method(methods, "eval", |sim, (code, argument, resumes): (BString, BString, bool)| {
-            sim.game.eval(&code, &argument, resumes).map(BString::from).map_err(text)
+            sim.game
+                .eval(&Eval { code: code.into(), argument: argument.into(), resumes })
+                .map(BString::from)
+                .map_err(text)
         });
         method(methods, "pixel", |sim, (x, y): (f64, f64)| {
             Ok(sim.game.with_screen(|screen| screen.get(screen.whole(), x, y)).map(|color| color.to_number()))

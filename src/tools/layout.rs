@@ -9,6 +9,9 @@ use crate::core::{
 
 /// Of the built-in font.
 const LETTER_WIDTH: f64 = 6.0;
+/// The tools are enlarged only as far as leaves them this much room, in their own pixels.
+const MIN_TOOL_AREA: DVec2 = DVec2::new(560.0, 320.0);
+const MAX_TOOL_SCALE: f64 = 3.0;
 
 /// The game's picture in the window: enlarged by a whole number, and centred.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +51,7 @@ impl Letterbox {
 
     /// How many times the tools are enlarged. It follows the window's size, and not the game's.
     pub(super) fn scale(&self) -> f64 {
-        (self.size() / DVec2::new(560.0, 320.0)).min_element().floor().clamp(1.0, 3.0)
+        (self.size() / MIN_TOOL_AREA).min_element().floor().clamp(1.0, MAX_TOOL_SCALE)
     }
 
     /// The space around a panel's text.

@@ -10,7 +10,7 @@ pub struct Literal {
     /// As it is written, with any minus sign.
     pub text: String,
     /// Among the file's code units.
-    place: Range<usize>,
+    range: Range<usize>,
 }
 
 /// Gives an ASCII character as the bytes that a file has it in.
@@ -19,14 +19,14 @@ type Encoder = fn(u8) -> Vec<u8>;
 /// A byte for each code unit of a file, which is right where that is ASCII. Nothing is decoded, so nothing else can change.
 fn units_of(file: &[u8]) -> (Vec<u8>, Encoder) {
     let ascii = |read: fn([u8; 2]) -> u16| file.as_chunks().0.iter().map(move |&unit| read(unit).min(0x80) as u8);
-    let (mut units, mark, encode): (Vec<u8>, _, Encoder) = match file {
+    let (mut units, bom_length, encode): (Vec<u8>, _, Encoder) = match file {
         [0xff, 0xfe, ..] => (ascii(u16::from_le_bytes).collect(), 1, |letter| vec![letter, 0]),
         [0xfe, 0xff, ..] => (ascii(u16::from_be_bytes).collect(), 1, |letter| vec![0, letter]),
         _ => (file.into(), if file.starts_with("\u{feff}".as_bytes()) { 3 } else { 0 }, |letter| vec![letter]),
     };
-    let is_shebang = units.get(mark) == Some(&b'#');
-    let first_line = units[mark..].iter().take_while(|unit| is_shebang && !b"\r\n".contains(unit)).count();
-    units[..mark + first_line].fill(b' ');
+    let is_shebang = units.get(bom_length) == Some(&b'#');
+    let first_line = units[bom_length..].iter().take_while(|unit| is_shebang && !b"\r\n".contains(unit)).count();
+    units[..bom_length + first_line].fill(b' ');
     (units, encode)
 }
 
@@ -66,10 +66,10 @@ fn expression_length(tokens: &[Token]) -> usize {
 
 /// The literal that an expression is, if it is one decimal number.
 fn literal_of(name: &[u8], expression: &[Token], units: &[u8]) -> Option<Literal> {
-    let place = expression.first()?.0..expression.last().map(|(offset, token)| offset + token.len())?;
-    let text = str::from_utf8(&units[place.clone()]).ok()?;
+    let range = expression.first()?.0..expression.last().map(|(offset, token)| offset + token.len())?;
+    let text = str::from_utf8(&units[range.clone()]).ok()?;
     let is_number = text.contains(|it: char| it.is_ascii_digit()) && text.parse().is_ok_and(f64::is_finite);
-    is_number.then(|| Literal { name: String::from_utf8_lossy(name).into(), text: text.into(), place })
+    is_number.then(|| Literal { name: String::from_utf8_lossy(name).into(), text: text.into(), range })
 }
 
 /// Each that is like `local GRAVITY = 800`, or is among several as in `local W, H = 16, -0.5`.
@@ -102,8 +102,8 @@ impl Literal {
     pub fn replaced_in(&self, file: &[u8], text: &str) -> Vec<u8> {
         let (_, encode) = units_of(file);
         let unit_bytes = encode(0).len();
-        let before = &file[..self.place.start * unit_bytes];
-        let after = &file[self.place.end * unit_bytes..];
+        let before = &file[..self.range.start * unit_bytes];
+        let after = &file[self.range.end * unit_bytes..];
         [before, &text.bytes().flat_map(encode).collect::<Vec<_>>(), after].concat()
     }
 

@@ -32,23 +32,30 @@ pub struct Workbench {
     pointer: DVec2,
     letterbox: Letterbox,
     /// Whether a tool has taken the click that is under way.
-    has_click: bool,
+    has_captured_click: bool,
     shown: Option<Scene>,
 }
 
 impl Workbench {
     pub fn new(player: Player) -> Workbench {
-        let (picker, letterbox) = Default::default();
-        Workbench { player, picker, tuner: None, pointer: DVec2::NEG_ONE, letterbox, has_click: false, shown: None }
+        Workbench {
+            player,
+            picker: Picker::default(),
+            tuner: None,
+            pointer: DVec2::NEG_ONE,
+            letterbox: Letterbox::default(),
+            has_captured_click: false,
+            shown: None,
+        }
     }
 
     /// Shows the list of numbers, or hides it.
     pub fn toggle_tuner(&mut self, front: &mut dyn FrontEnd) {
         match self.tuner.take() {
-            Some(mut tuner) => tuner.let_go(&mut self.player, front),
+            Some(mut tuner) => tuner.end_drag(&mut self.player, front),
             None => self.tuner = Some(Tuner::default()),
         }
-        self.player.renew_view();
+        self.player.invalidate_view();
     }
 
     pub fn move_pointer(&mut self, pointer: DVec2, letterbox: Letterbox) {
@@ -56,7 +63,7 @@ impl Workbench {
         self.letterbox = letterbox;
         if let Some(tuner) = &mut self.tuner {
             tuner.move_pointer(pointer, &letterbox);
-            self.player.renew_view();
+            self.player.invalidate_view();
         }
     }
 
@@ -76,35 +83,36 @@ impl Workbench {
                 false
             }
             Command::Tool(Tool::Rewind { is_held: true } | Tool::Replay) => {
-                self.picker.prepare_for_jump(self.player.game());
+                self.picker.prepare_for_time_change(self.player.game());
                 false
             }
             _ => false,
         };
-        if is_taken { self.player.renew_view() } else { self.player.handle(command, front) }
+        if is_taken { self.player.invalidate_view() } else { self.player.handle(command, front) }
     }
 
     /// Returns whether a tool has taken the click.
     fn click(&mut self, is_down: bool, front: &mut dyn FrontEnd) -> bool {
         if !is_down {
             if let Some(tuner) = &mut self.tuner {
-                tuner.let_go(&mut self.player, front);
+                tuner.end_drag(&mut self.player, front);
             }
-            return std::mem::take(&mut self.has_click);
+            return std::mem::take(&mut self.has_captured_click);
         }
-        self.has_click = self.tuner.as_mut().is_some_and(|tuner| tuner.grab(self.pointer, &self.letterbox));
-        if !self.has_click && self.player.shows_hitboxes() {
+        self.has_captured_click =
+            self.tuner.as_mut().is_some_and(|tuner| tuner.begin_drag(self.pointer, &self.letterbox));
+        if !self.has_captured_click && self.player.shows_hitboxes() {
             let pixel = DVec2::from(self.letterbox.to_game(self.pointer.x, self.pointer.y));
             self.picker.pick(self.player.game(), pixel + 0.5);
-            self.has_click = true;
+            self.has_captured_click = true;
         }
-        self.has_click
+        self.has_captured_click
     }
 
     /// For when the window has shown something else.
-    pub fn present_again(&mut self) {
+    pub fn force_present(&mut self) {
         self.shown = None;
-        self.player.renew_view();
+        self.player.invalidate_view();
     }
 
     /// Brings the tools up to date, and offers the scene to `show` if it has changed. `show` returns whether it took it.
@@ -117,7 +125,7 @@ impl Workbench {
         self.player.present(|game, view| {
             let scene = Scene {
                 view,
-                watches: if is_now { game.script().state().watches.0.clone() } else { Vec::new() },
+                watches: if is_now { game.inspector().watches() } else { Vec::new() },
                 picked: self.picker.picked(game).filter(|_| is_now),
                 numbers: self.tuner.as_ref().map(Tuner::list),
             };

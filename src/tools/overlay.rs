@@ -13,7 +13,7 @@ use crate::{
     },
     runtime::player::ErrorScreen,
     script::{
-        Mark,
+        DebugShape,
         watches::{GRAPH_FRAMES, Watch},
     },
 };
@@ -28,7 +28,8 @@ const GREY: Color = Color(0xffa8_a8b8);
 const PAST: Color = Color(0xff57_d7ff);
 pub const FUTURE: Color = Color(0xffff_4fd8);
 /// The error screen has room for this many.
-const MOST_LOCALS: usize = 12;
+const MAX_LOCALS: usize = 12;
+const MAX_MESSAGE_CHARACTERS: usize = 800;
 
 #[derive(Default)]
 pub struct Overlay {
@@ -36,7 +37,7 @@ pub struct Overlay {
 }
 
 /// Draws in the window.
-struct Sheet<'a, 'b> {
+struct OverlayPainter<'a, 'b> {
     painter: &'a mut Painter<'b>,
     letterbox: &'a Letterbox,
     style: Style<'a>,
@@ -62,15 +63,15 @@ impl Overlay {
 
         let wrap = Some((letterbox.size().x - 4.0 * letterbox.padding()).max(1.0));
         let style = Style { font: &self.font, scale: letterbox.scale(), align: 0.0, wrap };
-        Painter::plain(frame, |painter| Sheet { painter, letterbox, style }.scene(scene));
+        Painter::plain(frame, |painter| OverlayPainter { painter, letterbox, style }.scene(scene));
     }
 }
 
-impl Sheet<'_, '_> {
+impl OverlayPainter<'_, '_> {
     fn scene(&mut self, scene: &Scene) {
         let view = &scene.view;
-        for mark in &view.marks {
-            self.mark(mark);
+        for debug_shape in &view.debug_shapes {
+            self.debug_shape(debug_shape);
         }
         if let Some(picked) = &scene.picked {
             self.paths(picked);
@@ -109,28 +110,28 @@ impl Sheet<'_, '_> {
         }
     }
 
-    fn mark(&mut self, mark: &Mark) {
-        match *mark {
-            Mark::Outline(ref points) => self.outline(points, GREEN, 1.0),
-            Mark::Ray([from, to]) => self.line(from, to, YELLOW, 1.0),
-            Mark::Contact([point, tip]) => {
+    fn debug_shape(&mut self, debug_shape: &DebugShape) {
+        match *debug_shape {
+            DebugShape::Outline(ref points) => self.outline(points, GREEN, 1.0),
+            DebugShape::Ray([from, to]) => self.line(from, to, YELLOW, 1.0),
+            DebugShape::Contact([point, tip]) => {
                 self.line(point, tip, RED, 1.0);
                 self.line(point, point, RED, 5.0);
             }
         }
     }
 
-    /// A dot for each frame, so that speed shows. They are joined, except across a leap such as a respawn.
+    /// A dot for each frame, so that speed shows. They are joined, except across a teleport such as a respawn.
     fn path(&mut self, points: &[DVec2], color: Color) {
         /// In the game's pixels.
-        const LEAP: f64 = 48.0;
+        const TELEPORT_DISTANCE: f64 = 48.0;
         let scale = self.style.scale;
         for (color, width) in [(PANEL, 5.0 * scale), (color, 3.0 * scale)] {
             for &point in points.iter() {
                 self.line(point, point, color, width);
             }
         }
-        let steps = points.windows(2).filter(|step| step[0].distance(step[1]) < LEAP);
+        let steps = points.windows(2).filter(|step| step[0].distance(step[1]) < TELEPORT_DISTANCE);
         for step in steps {
             self.line(step[0], step[1], color, scale);
         }
@@ -230,14 +231,18 @@ impl Sheet<'_, '_> {
     /// From the top if the game has stopped, and along the bottom if it plays on. Returns where the room for other
     /// panels starts.
     fn error(&mut self, error: &ErrorScreen) -> f64 {
-        let mut paragraphs = vec![(error.message.chars().take(800).collect::<String>(), RED)];
-        paragraphs.extend(error.line.as_ref().map(|(number, text)| (format!("{number} | {text}"), YELLOW)));
+        let mut paragraphs = vec![(error.message.chars().take(MAX_MESSAGE_CHARACTERS).collect::<String>(), RED)];
+        if let Some((number, text)) = &error.line {
+            paragraphs.push((format!("{number} | {text}"), YELLOW));
+        }
         if error.is_stopped {
-            let locals = &error.locals[error.locals.len().saturating_sub(MOST_LOCALS)..];
+            let locals = &error.locals[error.locals.len().saturating_sub(MAX_LOCALS)..];
             let lists = [(locals.join("\n"), PAST), (error.stack.join("\n"), GREY)];
             paragraphs.extend(lists.into_iter().filter(|(text, _)| !text.is_empty()));
         }
-        paragraphs.extend(error.note.map(|note| (note.into(), YELLOW)));
+        if let Some(note) = error.note {
+            paragraphs.push((note.into(), YELLOW));
+        }
         paragraphs.push((error.advice.clone(), Color::WHITE));
         let gap = 2.0 * self.letterbox.padding();
         let size = self.letterbox.size();

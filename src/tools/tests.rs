@@ -12,8 +12,9 @@ use crate::{
     desktop::{Desktop, gif::Gif},
     runtime::{
         Game, Launch,
-        player::{Options, ReloadMode, tests::Unseen},
+        player::{Options, ReloadMode, tests::NoFrontEnd},
     },
+    script::Purpose,
 };
 
 const WINDOW: [usize; 2] = [640, 360];
@@ -22,7 +23,7 @@ struct Rig {
     bench: Workbench,
     scene: Scene,
     folder: tempfile::TempDir,
-    film: Option<Gif>,
+    gif: Option<Gif>,
 }
 
 impl Rig {
@@ -36,14 +37,10 @@ impl Rig {
         std::fs::write(&main, edit(std::fs::read_to_string(&main).unwrap())).unwrap();
         let permissions = crate::core::storage::Permissions { trust, ..Default::default() };
         let mut launch = Launch::of_path(&Desktop, folder.path(), Limits::default(), &permissions).unwrap();
-        let settings = &mut launch.settings;
-        settings.is_reloadable = true;
-        settings.takes_checkpoints = true;
-        settings.has_tools = true;
-        launch.keeps_history = true;
-        let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: true };
+        launch.settings.purpose = Purpose::Develop;
+        let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch };
         let bench = Workbench::new(Player::new(Game::start(launch).unwrap(), options));
-        let mut rig = Rig { bench, scene: Scene::default(), folder, film: None };
+        let mut rig = Rig { bench, scene: Scene::default(), folder, gif: None };
         rig.send(Command::Begin).wait(1);
         rig
     }
@@ -70,13 +67,13 @@ impl Rig {
     fn wait(&mut self, frames: usize) -> usize {
         let mut count = 0;
         for _ in 0..frames {
-            self.bench.player.tick(&mut Unseen);
-            self.bench.present(&mut Unseen, |scene| {
+            self.bench.player.tick(&mut NoFrontEnd);
+            self.bench.present(&mut NoFrontEnd, |scene| {
                 self.scene = scene;
                 count += 1;
                 true
             });
-            if let Some(mut film) = self.film.take() {
+            if let Some(mut gif) = self.gif.take() {
                 let mut frame = self.window();
                 let tip = self.bench.pointer;
                 let arrow = [tip, tip + DVec2::new(11.0, 11.0), tip + DVec2::new(0.0, 16.0)];
@@ -84,15 +81,15 @@ impl Rig {
                     painter.polygon(&arrow, Color::WHITE, None);
                     painter.polygon(&arrow, Color::BLACK, Some(1.0));
                 });
-                film.add(&frame, 1, 1.0 / 60.0).unwrap();
-                self.film = Some(film);
+                gif.add(&frame, 1, 1.0 / 60.0).unwrap();
+                self.gif = Some(gif);
             }
         }
         count
     }
 
     fn send(&mut self, command: Command) -> &mut Rig {
-        self.bench.handle(command, &mut Unseen);
+        self.bench.handle(command, &mut NoFrontEnd);
         self
     }
 
@@ -119,7 +116,7 @@ impl Rig {
 
     fn point_at(&mut self, shape: &str, frames: u32) -> &mut Rig {
         let [x, y] = ["x", "y"].map(|axis| self.get(&format!("collide.center({shape}).{axis}")).parse().unwrap());
-        let on_screen = self.bench.player.game().script().state().graphics.camera.transform_point2(DVec2::new(x, y));
+        let on_screen = self.bench.player.game().inspector().camera().transform_point2(DVec2::new(x, y));
         self.glide_to(self.letterbox().to_window(on_screen), frames)
     }
 
@@ -144,8 +141,8 @@ impl Rig {
         self.rewind(94)
     }
 
-    fn grab(&mut self, name: &str, frames: u32) -> &mut Rig {
-        self.bench.toggle_tuner(&mut Unseen);
+    fn begin_drag(&mut self, name: &str, frames: u32) -> &mut Rig {
+        self.bench.toggle_tuner(&mut NoFrontEnd);
         self.wait(1);
         let list = self.scene.numbers.clone().unwrap();
         let row = self.letterbox().row(list.rows.iter().position(|row| row.name == name).unwrap(), list.width);
@@ -167,7 +164,7 @@ fn a_jump_is_rewound_and_tuned_and_then_goes_where_its_path_said() {
     let mut rig = Rig::new(false, |text| text);
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/images/tuning.gif");
     let before = rig.text();
-    rig.film = std::env::var_os("CAROM_UPDATE").map(|_| Gif::create(&path, WINDOW[0], WINDOW[1]).unwrap());
+    rig.gif = std::env::var_os("CAROM_UPDATE").map(|_| Gif::create(&path, WINDOW[0], WINDOW[1]).unwrap());
     rig.bench.move_pointer(DVec2::new(330.0, 150.0), rig.letterbox());
     rig.jump_and_rewind().tool(Tool::Hitboxes).point_at("hero", 30).click().wait(50);
     let first = rig.paths();
@@ -178,7 +175,7 @@ fn a_jump_is_rewound_and_tuned_and_then_goes_where_its_path_said() {
     );
     assert!(rig.window().pixels.contains(&FUTURE.0));
 
-    rig.grab("JUMP_SPEED", 30).drag_by(-50.0, 40).drag_by(120.0, 80).drag_by(-20.0, 30).wait(20);
+    rig.begin_drag("JUMP_SPEED", 30).drag_by(-50.0, 40).drag_by(120.0, 80).drag_by(-20.0, 30).wait(20);
     let height = |path: &[DVec2]| Aabb::around(path.iter().copied()).size().y;
     assert!(height(&rig.paths().future) > 1.3 * height(&first.future));
     assert_eq!((rig.paths().first_future, rig.paths().past, rig.text()), (first.future, first.past, before.clone()));
@@ -186,22 +183,27 @@ fn a_jump_is_rewound_and_tuned_and_then_goes_where_its_path_said() {
     rig.key("mouse_left", false).wait(50);
     assert_eq!(rig.text(), before.replace("800, 270, 360", "800, 338, 360"));
 
-    let foreseen = rig.paths().future[60] - rig.paths().future[0];
-    let place = |rig: &mut Rig| DVec2::from(["hero.x", "hero.y"].map(|line| rig.get(line).parse::<f64>().unwrap()));
-    let start = place(&mut rig);
+    let predicted = rig.paths().future[60] - rig.paths().future[0];
+    let position = |rig: &mut Rig| DVec2::from(["hero.x", "hero.y"].map(|line| rig.get(line).parse::<f64>().unwrap()));
+    let start = position(&mut rig);
     for _ in 0..60 {
         _ = rig.tool(Tool::Step).wait(1);
     }
-    assert!((place(&mut rig) - start).distance(foreseen) < 1e-6);
+    assert!((position(&mut rig) - start).distance(predicted) < 1e-6);
     rig.wait(40);
-    rig.film.take().map(Gif::finish).transpose().unwrap();
+    rig.gif.take().map(Gif::finish).transpose().unwrap();
 }
 
 #[test]
 fn with_trust_the_paths_are_the_same() {
     let [plain, trusted] = [false, true].map(|trust| {
         let mut rig = Rig::new(trust, |text| text);
-        rig.tool(Tool::Hitboxes).jump_and_rewind().point_at("hero", 1).click().grab("GRAVITY", 1).drag_by(40.0, 2);
+        rig.tool(Tool::Hitboxes)
+            .jump_and_rewind()
+            .point_at("hero", 1)
+            .click()
+            .begin_drag("GRAVITY", 1)
+            .drag_by(40.0, 2);
         rig.paths()
     });
     assert!(plain == trusted && plain.future != plain.first_future);
@@ -231,7 +233,7 @@ fn looking_leaves_no_trace_in_the_game_and_its_clicks_are_not_the_game_s() {
 #[test]
 fn a_file_that_has_changed_since_it_was_read_is_left_alone() {
     let mut rig = Rig::new(false, |text| text);
-    rig.grab("GRAVITY", 1).drag_by(50.0, 2);
+    rig.begin_drag("GRAVITY", 1).drag_by(50.0, 2);
     assert_eq!(rig.get("GRAVITY"), "1000");
     let theirs = rig.text().replace("110, 900", "120, 900");
     std::fs::write(rig.main(), &theirs).unwrap();
@@ -249,7 +251,7 @@ fn a_link_stays_a_link_permissions_stay_and_a_read_only_file_is_refused() {
         let real = rig.folder.path().join("real");
         std::fs::rename(rig.main(), &real).and_then(|()| symlink(&real, rig.main())).unwrap();
         std::fs::set_permissions(&real, PermissionsExt::from_mode(mode)).unwrap();
-        rig.grab("GRAVITY", 1).drag_by(50.0, 1).key("mouse_left", false);
+        rig.begin_drag("GRAVITY", 1).drag_by(50.0, 1).key("mouse_left", false);
         assert!(rig.main().is_symlink() && rig.text().contains(&format!("= {gravity}, 270")));
         assert_eq!(
             (real.metadata().unwrap().permissions().mode() & 0o777, rig.get("GRAVITY").as_str()),
@@ -300,6 +302,6 @@ fn the_console_completes_locals_globals_fields_and_methods() {
     let rig = Rig::new(false, |text| text);
     let cases = [("JUM", "JUMP_SPEED"), ("print(hero.v", "vx vy"), ("1 .. coins[1].y", "y"), ("t[gfx.rec", "rect")];
     for (text, names) in cases.into_iter().chain([("map:obj", "objects"), ("nothing.a", "")]) {
-        assert_eq!(rig.bench.player.game().script().completions(text).join(" "), names, "{text}");
+        assert_eq!(rig.bench.player.game().inspector().completions(text).join(" "), names, "{text}");
     }
 }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     core::{
         collide::Aabb,
-        storage::{Contents, Versions, cannot_write},
+        storage::{Contents, FileContents, cannot_write},
     },
     runtime::{
         Checkpoint,
@@ -19,8 +19,9 @@ use crate::{
 };
 
 /// In characters.
-const LONGEST_NAME: usize = 24;
+const MAX_NAME_LENGTH: usize = 24;
 const VALUE_WIDTH: usize = 10;
+const ROWS_PER_NOTCH: f64 = 3.0;
 
 #[derive(Clone)]
 struct Number {
@@ -73,7 +74,7 @@ impl Drag {
         }
         let earlier = self.bookmark.take().filter(|(_, revision)| *revision == player.revision());
         if let Some((bookmark, _)) = &earlier {
-            player.take_back_edits(bookmark);
+            player.undo_edits(bookmark);
         }
         let bookmark = earlier.map(|(bookmark, _)| bookmark).or_else(|| player.bookmark());
         self.number.save(self.number.file_with(&self.wanted), player, front);
@@ -112,7 +113,7 @@ impl Tuner {
             self.entries = scripts.iter().flat_map(|(file, contents)| entries_of(file, contents)).collect();
             self.first_in_view = self.first_in_view.min(self.entries.len().saturating_sub(1));
             self.scripts = scripts;
-            player.renew_view();
+            player.invalidate_view();
         }
     }
 
@@ -121,7 +122,7 @@ impl Tuner {
             Entry::Heading(file) => file.chars().count().saturating_sub(VALUE_WIDTH),
             Entry::Number(number) => number.literal.name.chars().count(),
         };
-        self.entries.iter().map(length).max().unwrap_or(LONGEST_NAME).min(LONGEST_NAME) + VALUE_WIDTH
+        self.entries.iter().map(length).max().unwrap_or(MAX_NAME_LENGTH).min(MAX_NAME_LENGTH) + VALUE_WIDTH
     }
 
     fn entry_at(&self, pointer: DVec2, letterbox: &Letterbox) -> Option<usize> {
@@ -143,24 +144,26 @@ impl Tuner {
         let is_over = self.entry_at(pointer, letterbox).is_some();
         if is_over {
             let last = self.entries.len().saturating_sub(letterbox.row_count());
-            self.first_in_view = self.first_in_view.saturating_add_signed((-3.0 * notches).round() as isize).min(last);
+            self.first_in_view =
+                self.first_in_view.saturating_add_signed((-ROWS_PER_NOTCH * notches).round() as isize).min(last);
             self.hovered = self.entry_at(pointer, letterbox);
         }
         is_over
     }
 
     /// Returns whether the pointer is over the list.
-    pub fn grab(&mut self, pointer: DVec2, letterbox: &Letterbox) -> bool {
+    pub fn begin_drag(&mut self, pointer: DVec2, letterbox: &Letterbox) -> bool {
         let Some(entry) = self.entry_at(pointer, letterbox) else { return false };
         if let Entry::Number(number) = &self.entries[entry] {
-            let [wanted, applied] = [(); 2].map(|()| number.literal.text.clone());
+            let wanted = number.literal.text.clone();
+            let applied = wanted.clone();
             self.drag = Some(Drag { number: number.clone(), entry, start: pointer, wanted, applied, bookmark: None });
         }
         true
     }
 
     /// If the file cannot take the number, the game goes back to what the file says.
-    pub fn let_go(&mut self, player: &mut Player, front: &mut dyn FrontEnd) {
+    pub fn end_drag(&mut self, player: &mut Player, front: &mut dyn FrontEnd) {
         let Some(mut drag) = self.drag.take() else { return };
         drag.apply(player, front);
         let Number { file, literal, .. } = &drag.number;
@@ -177,7 +180,7 @@ impl Tuner {
     }
 
     /// Someone else's edit of the file ends a drag. The echo of an earlier drag's write is taken out.
-    pub fn note_edits(&mut self, changes: &mut Versions) {
+    pub fn note_edits(&mut self, changes: &mut FileContents) {
         let Some(Drag { number, .. }) = &self.drag else { return };
         changes.retain(|file, contents| *file != number.file || contents.as_ref() != Some(&number.contents));
         if changes.contains_key(&number.file) {
@@ -193,11 +196,13 @@ impl Tuner {
             Entry::Heading(file) => Row { name: cut(file, width), value: None },
             Entry::Number(Number { literal, .. }) => {
                 let text = dragged.filter(|drag| drag.entry == index).map_or(&literal.text, |drag| &drag.applied);
-                Row { name: cut(&literal.name, LONGEST_NAME), value: Some(cut(text, VALUE_WIDTH - 1)) }
+                Row { name: cut(&literal.name, MAX_NAME_LENGTH), value: Some(cut(text, VALUE_WIDTH - 1)) }
             }
         };
         let mut rows: Vec<Row> = self.entries.iter().enumerate().skip(self.first_in_view).map(row_of).collect();
-        rows.extend(rows.is_empty().then(|| Row { name: "no number like `local SPEED = 80`".into(), value: None }));
+        if rows.is_empty() {
+            rows.push(Row { name: "no number like `local SPEED = 80`".into(), value: None });
+        }
         let active = dragged.map(|drag| drag.entry).or(self.hovered);
         NumberList { rows, active: active.and_then(|entry| entry.checked_sub(self.first_in_view)), width }
     }
@@ -205,6 +210,9 @@ impl Tuner {
 
 fn entries_of(file: &str, contents: &Contents) -> Vec<Entry> {
     let number = |literal| Entry::Number(Number { file: file.into(), contents: contents.clone(), literal });
-    let numbers: Vec<Entry> = literals_in(contents).into_iter().map(number).collect();
-    (!numbers.is_empty()).then(|| Entry::Heading(file.into())).into_iter().chain(numbers).collect()
+    let mut entries: Vec<Entry> = literals_in(contents).into_iter().map(number).collect();
+    if !entries.is_empty() {
+        entries.insert(0, Entry::Heading(file.into()));
+    }
+    entries
 }

@@ -11,7 +11,6 @@ use std::{
 
 use crate::core::{
     machine::{Machine, Stream, Supervised},
-    raster::Level,
     util::limits::Limits,
 };
 
@@ -55,8 +54,8 @@ impl Machine for Browser {
         emscripten_get_now() / 1000.0
     }
 
-    fn simd_level(&self) -> Level {
-        Level::choose(text("simd").as_deref())
+    fn requested_simd_level(&self) -> Option<String> {
+        text("simd")
     }
 
     /// The VM checks the limits itself.

@@ -21,6 +21,7 @@ use crate::{
         Game, Launch,
         player::{Command, FrontEnd, Options, Player, ReloadMode, View},
     },
+    script::Purpose,
 };
 
 struct Page {
@@ -83,7 +84,7 @@ fn launch(now: f64) -> Result<Launch, String> {
     let Pack { main, title, limits, files } = Pack::read(Cursor::new(bytes))?.ok_or("this game's data is gone")?;
     let mut launch = Launch::new(&Browser, Origin::Pack(files.into()), &main, title, limits);
     launch.store = Store::new(Some(Rc::new(BrowserSaves::default())), limits);
-    launch.keeps_history = true;
+    launch.settings.purpose = Purpose::Play;
     match host::text("seed") {
         Some(seed) => launch.seeds.seed = seed_from_text(&seed),
         None => launch.seed_by_clock(std::time::Duration::from_secs_f64(now)),
@@ -98,8 +99,10 @@ extern "C" fn carom_start(now: f64) {
         Ok(game) => game,
         Err(problem) => return host::tell("fail", &problem, &[]),
     };
-    game.fault().inspect(|fault| Browser.tell(&fault.to_string()));
-    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
+    if let Some(fault) = game.fault() {
+        Browser.tell(&fault.to_string());
+    }
+    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch };
     let mut page = Page { player: Player::new(game, options), speaker: Speaker::default(), icon: None };
     page.player.handle(Command::Begin, &mut page.speaker);
     PAGE.set(Some(page));

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     cli::test::is_suite,
     core::{
-        storage::{Contents, Files, Project, Versions, normalized, reason},
+        storage::{Contents, FileContents, Files, Project, normalized, reason},
         tilemap::tiled::find_project,
         util::limits::Limits,
     },
@@ -34,7 +34,7 @@ use crate::{
 const BACKUP_ENDINGS: [&str; 7] = ["~", ".bak", ".orig", ".swp", ".swo", ".tmp", "#"];
 
 pub struct Selection {
-    pub included: Versions,
+    pub included: FileContents,
     /// Each with the reason. A folder's name ends in a slash.
     pub left_out: BTreeMap<String, &'static str>,
 }
@@ -112,7 +112,7 @@ pub fn select(files: &Files, project: &Project, main: &str, limits: Limits) -> R
         main,
         limits,
         rules: Rules::read(&files.path_of("."))?,
-        selection: Selection { included: Versions::new(), left_out: BTreeMap::new() },
+        selection: Selection { included: FileContents::new(), left_out: BTreeMap::new() },
         unsearched: Vec::new(),
         followed: BTreeSet::new(),
     };

@@ -16,7 +16,7 @@ use rawzip::{CompressionMethod, ZipArchiveWriter};
 
 use crate::{
     core::{
-        storage::{Files, Versions, pack::Pack},
+        storage::{FileContents, Files, pack::Pack},
         util::xml::escaped,
     },
     script::{own_sources, syntax::source::first_cdata_literal},
@@ -42,7 +42,7 @@ fn gzipped(bytes: &[u8]) -> io::Result<Vec<u8>> {
 }
 
 /// The first thing in a script that the web's Lua cannot read, with its file and line.
-pub fn syntax_problem(packed: &Versions, main: &str, files: &Files) -> Option<String> {
+pub fn syntax_problem(packed: &FileContents, main: &str, files: &Files) -> Option<String> {
     let mut scripts = packed.iter().filter(|(name, _)| name.ends_with(".lua") || *name == main);
     scripts.find_map(|(name, text)| {
         let (line, numeral) = first_cdata_literal(text.as_ref()?)?;

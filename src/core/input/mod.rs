@@ -62,7 +62,7 @@ impl Input {
 
 /// The controls that a script has asked about, which are the ones for a bot to try.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub struct Asked {
+pub struct UsedControls {
     /// One of each set of buttons that mean the same to the script.
     pub buttons: Buttons,
     /// A bit for each, as `Event::Axis` numbers them.

@@ -51,11 +51,11 @@ impl EventHandler for Collector {
 
 impl Collector {
     /// Keeps one contact for each pair of bodies, however many of their parts met. One that only goes on from
-    /// `standing`, on another collider of the same map, is no news.
-    pub fn finish(self, world: &PhysicsWorld, standing: &Standing, contacts: &mut BTreeMap<[usize; 2], Contact>) {
+    /// `status`, on another collider of the same map, is no news.
+    pub fn finish(self, world: &PhysicsWorld, status: &Status, contacts: &mut BTreeMap<[usize; 2], Contact>) {
         for contact in self.0.into_inner().unwrap_or_default().into_iter().filter_map(|pair| describe(world, pair)) {
             let goes_on = |normal: &DVec2| contact.is_sensor || normal.dot(contact.normal) > 0.99;
-            if standing.get(&contact.bodies).is_some_and(|normals| normals.iter().any(goes_on)) {
+            if status.get(&contact.bodies).is_some_and(|normals| normals.iter().any(goes_on)) {
                 continue;
             }
             let impulse = contact.impulse;
@@ -65,20 +65,20 @@ impl Collector {
 }
 
 /// The normals along which pairs of bodies touch.
-pub type Standing = BTreeMap<[usize; 2], Vec<DVec2>>;
+pub type Status = BTreeMap<[usize; 2], Vec<DVec2>>;
 
 /// What touches the bodies that `is_ground` picks.
-pub fn standing(world: &PhysicsWorld, is_ground: impl Fn(usize) -> bool) -> Standing {
+pub fn status(world: &PhysicsWorld, is_ground: impl Fn(usize) -> bool) -> Status {
     let solid =
         world.contact_pairs().filter(|pair| pair.has_any_active_contact()).map(|it| [it.collider1, it.collider2]);
     let sensed = world.narrow_phase.intersection_pairs().filter(|pair| pair.2).map(|(a, b, _)| [a, b]);
     let has_ground =
         |pair: &[ColliderHandle; 2]| pair.iter().any(|&handle| is_ground(body_id(&world.colliders[handle])));
-    let mut standing = Standing::new();
+    let mut status = Status::new();
     for contact in solid.chain(sensed).filter(has_ground).filter_map(|pair| describe(world, pair)) {
-        standing.entry(contact.bodies).or_default().push(contact.normal);
+        status.entry(contact.bodies).or_default().push(contact.normal);
     }
-    standing
+    status
 }
 
 fn describe(world: &PhysicsWorld, handles: [ColliderHandle; 2]) -> Option<Contact> {

@@ -7,7 +7,7 @@ use rapier2d::prelude::{Pose, RigidBody, Rotation, Vector};
 
 use super::{
     body::{to_f32, to_f64},
-    contacts::{Collector, Contact, Filter, standing},
+    contacts::{Collector, Contact, Filter, status},
     world::World,
 };
 use crate::core::{
@@ -78,9 +78,9 @@ impl World {
         let collector = Collector::default();
         self.inner.integration_parameters.dt = dt as f32;
         self.inner.step_with_events(&Filter { seams: &self.seams.by_collider, dt }, &collector);
-        collector.finish(&self.inner, &self.standing, contacts);
+        collector.finish(&self.inner, &self.status, contacts);
         if self.bodies.iter().any(|(_, body)| body.ground.is_some()) {
-            self.standing = standing(&self.inner, |id| self.bodies[id].ground.is_some());
+            self.status = status(&self.inner, |id| self.bodies[id].ground.is_some());
         }
         self.finish_fast_turns(dt);
     }

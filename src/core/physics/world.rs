@@ -7,7 +7,7 @@ use rapier2d::prelude::*;
 
 use super::{
     body::{BodyType, Material, Motion, State, to_f32, to_f64},
-    contacts::{Contact, Standing},
+    contacts::{Contact, Status},
     geometry::{self, Geometry, Pose},
     joint::Attached,
     patches::Ground,
@@ -41,7 +41,7 @@ pub struct World {
     pub(super) joints: slab::Slab<Attached>,
     pub(super) seams: Seams,
     /// What touched a map after the last step.
-    pub(super) standing: Standing,
+    pub(super) status: Status,
     /// Whether the script has added or moved a dynamic body since crowding was last checked.
     pub(super) has_placed_bodies: bool,
     pub(super) pushed: Vec<RigidBodyHandle>,
@@ -72,7 +72,7 @@ impl Clone for World {
             bodies: self.bodies.clone(),
             joints: self.joints.clone(),
             seams: self.seams.clone(),
-            standing: self.standing.clone(),
+            status: self.status.clone(),
             has_placed_bodies: self.has_placed_bodies,
             pushed: self.pushed.clone(),
             contacts: self.contacts.clone(),
@@ -93,7 +93,7 @@ impl World {
             bodies: Default::default(),
             joints: Default::default(),
             seams: Seams::default(),
-            standing: Standing::new(),
+            status: Status::new(),
             has_placed_bodies: false,
             pushed: Vec::new(),
             contacts: Vec::new(),
@@ -206,7 +206,7 @@ impl World {
             for &handle in self.inner.bodies[body.handle].colliders().iter() {
                 self.seams.remove(handle);
             }
-            self.standing.retain(|pair, _| !pair.contains(&id));
+            self.status.retain(|pair, _| !pair.contains(&id));
             self.inner.remove_body(body.handle);
         }
     }

@@ -89,7 +89,7 @@ impl Graphics {
     /// A whole canvas, or the screen.
     pub fn set_target(&mut self, canvas: Option<Image>) {
         self.target = canvas.unwrap_or_else(|| self.screen.clone());
-        self.target.texture.last_copy.forget();
+        self.target.texture.snapshot_cache.invalidate();
         self.set_clip(self.clip);
     }
 

@@ -17,12 +17,12 @@ use super::{
     aseprite::{self, is_aseprite},
     color::{scale_byte, scale_pixel},
 };
-use crate::core::util::snapshot_cache::LastCopy;
+use crate::core::util::snapshot_cache::SnapshotCache;
 
 pub struct Texture {
     pub bitmap: RefCell<Bitmap>,
     pub is_canvas: bool,
-    pub last_copy: LastCopy<Bitmap>,
+    pub snapshot_cache: SnapshotCache<Bitmap>,
 }
 
 #[derive(Clone)]
@@ -35,7 +35,7 @@ pub struct Image {
 
 impl Texture {
     pub fn new(bitmap: Bitmap, is_canvas: bool) -> Texture {
-        Texture { bitmap: bitmap.into(), is_canvas, last_copy: LastCopy::default() }
+        Texture { bitmap: bitmap.into(), is_canvas, snapshot_cache: SnapshotCache::default() }
     }
 
     pub fn canvas(width: usize, height: usize) -> Texture {

@@ -19,12 +19,12 @@ use crate::core::{
 pub type Contents = Arc<[u8]>;
 
 /// Files by their names from the game's folder; `None` for one that was asked for and not there.
-pub type Versions = BTreeMap<String, Option<Contents>>;
+pub type FileContents = BTreeMap<String, Option<Contents>>;
 
 #[derive(Clone)]
 pub enum Origin {
     Folder(PathBuf, Project),
-    Pack(Arc<Versions>),
+    Pack(Arc<FileContents>),
 }
 
 /// A clone has its own copy of the reloads so far.
@@ -34,10 +34,10 @@ pub struct Files {
     machine: &'static dyn Machine,
     limits: Limits,
     /// What each file held when first read. Re-simulation shares it, to start from the same files.
-    first: Rc<RefCell<Versions>>,
+    first: Rc<RefCell<FileContents>>,
     first_bytes: Rc<Cell<usize>>,
     /// What reloads have changed since.
-    changed: Versions,
+    changed: FileContents,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -74,7 +74,14 @@ fn split_at_line(text: &str) -> Option<(&str, &str)> {
 
 impl Files {
     pub fn new(origin: Origin, machine: &'static dyn Machine, limits: Limits) -> Files {
-        Files { origin, machine, limits, first: Rc::default(), first_bytes: Rc::default(), changed: Versions::new() }
+        Files {
+            origin,
+            machine,
+            limits,
+            first: Rc::default(),
+            first_bytes: Rc::default(),
+            changed: FileContents::new(),
+        }
     }
 
     /// The same files as they were before any reload. What either reads for the first time, both then hold.
@@ -84,16 +91,16 @@ impl Files {
     }
 
     /// A clone that has these changes too.
-    pub fn with_changes(&self, changes: &Versions) -> Files {
+    pub fn with_changes(&self, changes: &FileContents) -> Files {
         let mut files = self.clone();
         files.changed.extend(changes.clone());
         files
     }
 
     /// Files that share nothing with these, and start as these are after the changes.
-    pub fn afresh(&self, changes: &Versions) -> Files {
+    pub fn fresh(&self, changes: &FileContents) -> Files {
         let files = Files::new(self.origin.clone(), self.machine, self.limits);
-        let versions: Versions = self.held().into_iter().chain(changes.clone()).collect();
+        let versions: FileContents = self.held().into_iter().chain(changes.clone()).collect();
         for (name, contents) in versions.into_iter().filter(|(_, contents)| contents.is_some()) {
             files.preset(&name, contents);
         }
@@ -196,12 +203,24 @@ impl Files {
     pub fn why_missing(&self, name: &str) -> String {
         match self.fetch(name) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => reason(&error),
-            _ if self.project().is_none() => {
-                let hint = did_you_mean(name, self.names_near(name));
-                format!("no such file in the packed game (to pack it, add the line !{name} to .caromignore){hint}")
-            }
-            _ => format!("no such file{}", did_you_mean(name, self.names_near(name))),
+            _ => format!("no such file{}", self.advice_for_absent(name)),
         }
+    }
+
+    /// If a file does not exist, what to add to the message, which may be nothing. `None` if it exists but cannot be read.
+    pub fn absent_file_hint(&self, name: &str) -> Option<String> {
+        match self.fetch(name) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => None,
+            _ => Some(self.advice_for_absent(name)),
+        }
+    }
+
+    fn advice_for_absent(&self, name: &str) -> String {
+        let suggestion = did_you_mean(name, self.names_near(name));
+        if self.project().is_some() {
+            return suggestion;
+        }
+        format!(" in the packed game (to pack it, add the line !{name} to .caromignore){suggestion}")
     }
 
     /// The files in a folder. Each name is from the game's folder.
@@ -231,7 +250,7 @@ impl Files {
     }
 
     /// Every file that the game has asked for, as the game has it.
-    pub fn held(&self) -> Versions {
+    pub fn held(&self) -> FileContents {
         let mut held = self.first.borrow().clone();
         held.extend(self.changed.clone());
         held
@@ -242,7 +261,7 @@ impl Files {
     }
 
     /// The held files that now differ. One that has gone is no change: it is most likely on its way back.
-    pub fn changes(&self) -> Versions {
+    pub fn changes(&self) -> FileContents {
         let differing = |(name, held): (String, Option<Contents>)| {
             let now = self.fetch(&name).ok().filter(|now| Some(now) != held.as_ref())?;
             Some((name, Some(now)))

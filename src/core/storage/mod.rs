@@ -12,9 +12,9 @@ use std::{
     path::Path,
 };
 
-pub use files::{Contents, Files, Origin, Versions, normalized};
+pub use files::{Contents, FileContents, Files, Origin, normalized};
 pub use project::{Permissions, Project, is_hidden, repository_of};
-pub use saves::{Access, Blob, ExternalChange, Loads, SaveBackend, Slot, Store};
+pub use saves::{Access, Blob, ExternalChange, LoadLog, SaveBackend, Slot, Store};
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))

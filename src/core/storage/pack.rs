@@ -6,7 +6,7 @@ use std::io::{Cursor, Read, Seek, SeekFrom};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
-    Versions,
+    FileContents,
     bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
     id::GameId,
 };
@@ -21,7 +21,7 @@ pub struct Pack {
     pub main: String,
     pub title: String,
     pub limits: Limits,
-    pub files: Versions,
+    pub files: FileContents,
 }
 
 impl Pack {
@@ -81,7 +81,7 @@ impl Pack {
             VERSION => read_limits(&mut reader)?,
             _ => return None,
         };
-        let mut pack = Pack { main, title, limits, files: Versions::new() };
+        let mut pack = Pack { main, title, limits, files: FileContents::new() };
         while !reader.0.is_empty() {
             pack.files.insert(reader.text()?, reader.compressed()?.map(Into::into));
         }

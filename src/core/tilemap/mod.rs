@@ -18,7 +18,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::core::{
     collide::{Aabb, Shape},
     raster::{BlendMode, Color, Image},
-    util::snapshot_cache::LastCopy,
+    util::snapshot_cache::SnapshotCache,
 };
 
 /// A cell holds the index of its tile in `Map::kinds`, 0 for none, under these bits.
@@ -88,7 +88,7 @@ pub struct Map {
     pub taken: BTreeSet<usize>,
     /// Once a path has been asked for.
     pub costs: Option<terrain::Costs>,
-    pub last_copy: LastCopy<Map>,
+    pub snapshot_cache: SnapshotCache<Map>,
     /// How far a picture, and a shape, may reach out of its cell.
     overhang: [f64; 2],
 }
@@ -124,7 +124,7 @@ impl Map {
             is_reversed: [false; 2],
             taken: BTreeSet::new(),
             costs: None,
-            last_copy: LastCopy::default(),
+            snapshot_cache: SnapshotCache::default(),
             overhang: [0.0; 2],
         };
         let beyond = |bounds: Aabb| (-bounds.min).max(bounds.max - cell).max_element();

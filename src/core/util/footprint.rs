@@ -15,7 +15,7 @@ pub struct Footprint {
 
 /// The addresses of the shared allocations that a sum has counted.
 #[derive(Default)]
-pub struct Counted(HashSet<usize>);
+pub struct SeenAllocations(HashSet<usize>);
 
 impl Footprint {
     pub fn add(&mut self, bytes: usize) {
@@ -31,10 +31,10 @@ impl Footprint {
     }
 
     /// The bytes that this adds to a sum.
-    pub fn count(&self, counted: &mut Counted) -> usize {
+    pub fn count(&self, seen: &mut SeenAllocations) -> usize {
         let mut total = self.own_bytes;
         for &(address, bytes) in &self.shared {
-            if counted.0.insert(address) {
+            if seen.0.insert(address) {
                 total += bytes;
             }
         }

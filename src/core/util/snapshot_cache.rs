@@ -6,23 +6,23 @@ use std::{
 };
 
 /// The copy that is still equal to its owner, if anyone holds one.
-pub struct LastCopy<T>(RefCell<Weak<T>>);
+pub struct SnapshotCache<T>(RefCell<Weak<T>>);
 
-impl<T> Default for LastCopy<T> {
-    fn default() -> LastCopy<T> {
-        LastCopy(Weak::new().into())
+impl<T> Default for SnapshotCache<T> {
+    fn default() -> SnapshotCache<T> {
+        SnapshotCache(Weak::new().into())
     }
 }
 
 /// A clone of the owner has no copy yet.
-impl<T> Clone for LastCopy<T> {
-    fn clone(&self) -> LastCopy<T> {
-        LastCopy::default()
+impl<T> Clone for SnapshotCache<T> {
+    fn clone(&self) -> SnapshotCache<T> {
+        SnapshotCache::default()
     }
 }
 
-impl<T> LastCopy<T> {
-    pub fn get_or_make(&self, copy: impl FnOnce() -> T) -> Rc<T> {
+impl<T> SnapshotCache<T> {
+    pub fn get_or_insert_with(&self, copy: impl FnOnce() -> T) -> Rc<T> {
         let last = self.0.borrow().upgrade();
         let copy = last.unwrap_or_else(|| copy().into());
         self.set(&copy);
@@ -37,8 +37,8 @@ impl<T> LastCopy<T> {
         self.0.replace(Rc::downgrade(copy));
     }
 
-    /// For when the owner is about to change.
-    pub fn forget(&self) {
+    /// Call this when the owner is about to change.
+    pub fn invalidate(&self) {
         self.0.take();
     }
 }

@@ -51,13 +51,13 @@ struct State {
 }
 
 #[derive(Default)]
-struct Shared {
+struct SharedCell {
     state: Mutex<State>,
     has_changed: Condvar,
 }
 
 pub struct Queue {
-    shared: Arc<Shared>,
+    shared: Arc<SharedCell>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -120,7 +120,7 @@ impl State {
     }
 }
 
-impl Shared {
+impl SharedCell {
     fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -187,7 +187,7 @@ impl Shared {
 
 impl Queue {
     pub fn new() -> Queue {
-        let shared = Arc::new(Shared::default());
+        let shared = Arc::new(SharedCell::default());
         let theirs = shared.clone();
         Queue { shared, thread: Some(std::thread::spawn(move || theirs.run())) }
     }

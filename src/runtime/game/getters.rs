@@ -6,7 +6,7 @@ use super::Game;
 use crate::{
     core::{audio::Audio, input::Controls, raster::Bitmap, storage::Files},
     runtime::timeline::END,
-    script::{Config, Fault, FaultKind, Instance, Mark, Settings, Timings},
+    script::{Config, Fault, FaultKind, Inspector, Settings, Timings},
 };
 
 impl Game {
@@ -23,7 +23,7 @@ impl Game {
 
     /// The code that the script gave to `carom.quit`, once it has quit.
     pub fn exit_code(&self) -> Option<u8> {
-        self.standing.exit
+        self.status.exit_code
     }
 
     pub(crate) fn settings(&self) -> &Settings {
@@ -76,14 +76,8 @@ impl Game {
         self.with_screen(Bitmap::checksum)
     }
 
-    /// For the tools that look inside it.
-    pub(crate) fn script(&self) -> &Instance {
-        &self.script
-    }
-
-    /// What `collide` was asked about in the last frame, on the screen.
-    pub(crate) fn marks(&self) -> Vec<Mark> {
-        self.script.marks()
+    pub(crate) fn inspector(&self) -> Inspector<'_> {
+        self.script.inspector()
     }
 
     pub(crate) fn lua_bytes(&self) -> usize {
@@ -95,22 +89,22 @@ impl Game {
     }
 
     pub(crate) fn steps(&self) -> u64 {
-        self.standing.steps
+        self.status.steps
     }
 
     /// Whether its top level and `init` have run without an error.
     pub(crate) fn has_started(&self) -> bool {
-        self.standing.is_initialized
+        self.status.is_initialized
     }
 
     pub(crate) fn fault(&self) -> Option<&Fault> {
-        self.standing.fault.as_ref()
+        self.status.fault.as_ref()
     }
 
     /// The exit status of a run that ends now. A run that `verifies` fails if its replay has differed.
     pub(crate) fn status(&self, verifies: bool) -> u8 {
-        let has_failed = self.standing.fault.is_some() || verifies && self.difference().is_some();
-        if has_failed { 1 } else { self.standing.exit.unwrap_or(0) }
+        let has_failed = self.status.fault.is_some() || verifies && self.difference().is_some();
+        if has_failed { 1 } else { self.status.exit_code.unwrap_or(0) }
     }
 
     /// Whether there is an `update` or a `draw`.
@@ -133,12 +127,12 @@ impl Game {
 
     /// What there is to say about a replay that has differed, or whose game has ended before it.
     pub(crate) fn difference(&self) -> Option<String> {
-        let has_ended_early =
-            self.is_replaying() && (self.standing.exit.is_some() || self.standing.is_initialized && !self.has_frames());
-        let step = self.first_difference.or(has_ended_early.then_some(self.standing.steps + 1))?;
+        let has_ended_early = self.is_replaying()
+            && (self.status.exit_code.is_some() || self.status.is_initialized && !self.has_frames());
+        let step = self.first_difference.or(has_ended_early.then_some(self.status.steps + 1))?;
         let failure = "; the recorded game stopped there, with an error or at its time limit, and this one did not";
         let failure = if self.recorded_failure == Some(step) { failure } else { "" };
-        let calls = self.script.unrepeatable_calls();
+        let calls = self.inspector().unrepeatable_calls();
         Some(format!("the replay first differs from the recording at frame {step}{failure}{calls}"))
     }
 

@@ -8,7 +8,7 @@
 //! | `replay_on` | plays the inputs on the new files | begins again | follows the new play | stays |
 //! | `rewind_to` | plays the past, and is then patched | is cut short | goes back too | stays |
 
-mod checkpoints;
+mod checkpointing;
 mod getters;
 mod resimulate;
 #[cfg(test)]
@@ -17,27 +17,27 @@ mod verify;
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use checkpoints::Checkpoints;
-pub use checkpoints::{Checkpoint, RECENT_SECONDS};
-pub use resimulate::Progress;
+use checkpointing::Occasion;
 use verify::Rollback;
 
 use super::{
+    checkpoints::Checkpoints,
     launch::Launch,
+    status::Status,
     timeline::{Entry, Eval, FrameCheck, Playback, Seeds, Timeline},
 };
 use crate::{
     core::{
-        input::Input,
-        storage::{Files, Store, Versions},
+        input::{Event, Input},
+        storage::{FileContents, Files, Store},
     },
-    script::{Fault, FaultKind, Instance, Manner, Request, Timings},
+    script::{Fault, FrameOptions, Instance, Request, Timings},
 };
 
 /// A timeline that outgrows this is dropped. Only editing large assets many times gets there.
 const MAX_TIMELINE_BYTES: usize = 256 << 20;
 /// The seconds that a simulation gives to code that is known to have hung.
-const PATIENCE_WITH_HANGS: f64 = 0.1;
+const KNOWN_HANG_TIMEOUT_SECONDS: f64 = 0.1;
 
 /// A game, with its own Lua state, screen and saved data. Any number can run side by side.
 ///
@@ -45,11 +45,10 @@ const PATIENCE_WITH_HANGS: f64 = 0.1;
 /// scripts that you do not trust on a thread with a stack of [`Game::STACK_BYTES`].
 pub struct Game {
     script: Rc<Instance>,
-    standing: Standing,
+    status: Status,
     seeds: Seeds,
-    keeps_history: bool,
     timeline: Option<Timeline>,
-    /// A game that is only being looked at keeps none.
+    /// A simulation that is only looked at keeps none.
     checkpoints: Option<Checkpoints>,
     /// The steps in or after which the script was stopped for running too long.
     hangs: BTreeSet<u64>,
@@ -60,31 +59,12 @@ pub struct Game {
     first_difference: Option<u64>,
     /// The first step that failed in the recording, and not in this replay of it.
     recorded_failure: Option<u64>,
-    manner: Manner,
+    frame_options: FrameOptions,
     /// Whether the screen shows the last frame.
     is_painted: bool,
     timings: Timings,
     /// For `--sync-test` in a game that has no checkpoints.
     follower: Option<Box<Rollback>>,
-}
-
-/// Where a game stands, apart from its script.
-#[derive(Clone, Default)]
-struct Standing {
-    /// What the game is paused by.
-    fault: Option<Fault>,
-    is_initialized: bool,
-    /// Unlike `carom.frame()`, it runs on through `carom.restart()`.
-    steps: u64,
-    exit: Option<u8>,
-    /// Whether a reload has changed `init` since it ran.
-    is_init_stale: bool,
-}
-
-impl Standing {
-    fn has_hung(&self) -> bool {
-        self.fault.as_ref().is_some_and(Fault::is_hang)
-    }
 }
 
 /// What a reload did.
@@ -107,29 +87,29 @@ impl Game {
 
     fn start_without_edits(launch: Launch) -> Result<Game, Fault> {
         let start = launch.start();
-        let Launch { settings, seeds, keeps_history, replay, .. } = launch;
+        let Launch { settings, seeds, replay, .. } = launch;
+        let keeps_timeline = settings.keeps_timeline();
         let began = settings.machine.clock();
         let mut game = Game {
-            keeps_history,
-            timeline: keeps_history.then(|| Timeline::new(seeds)),
-            checkpoints: (keeps_history && settings.takes_checkpoints).then(Checkpoints::default),
+            timeline: keeps_timeline.then(|| Timeline::new(seeds)),
+            checkpoints: (keeps_timeline && settings.takes_checkpoints()).then(Checkpoints::default),
             recording: replay.clone(),
             replay,
-            ..Game::bare(Instance::new(settings.into(), start)?.into(), Standing::default(), seeds)
+            ..Game::without_history(Instance::new(settings.into(), start)?.into(), Status::default(), seeds)
         };
         game.initialize();
         game.record(|_| {});
-        game.note_play(0, began);
+        game.count_play(0, began);
         Ok(game)
     }
 
-    /// With no past, and nothing to replay.
-    fn bare(script: Rc<Instance>, standing: Standing, seeds: Seeds) -> Game {
+    /// A game with no timeline, no checkpoints and nothing to replay.
+    fn without_history(script: Rc<Instance>, status: Status, seeds: Seeds) -> Game {
         Game {
             script,
-            standing,
+            status,
             seeds,
-            keeps_history: false,
+
             timeline: None,
             checkpoints: None,
             hangs: BTreeSet::new(),
@@ -137,7 +117,7 @@ impl Game {
             replay: None,
             first_difference: None,
             recorded_failure: None,
-            manner: Manner::default(),
+            frame_options: FrameOptions::default(),
             is_painted: true,
             timings: Timings::default(),
             follower: None,
@@ -151,97 +131,122 @@ impl Game {
     /// As `start`, but an error in the script is an error here.
     pub(crate) fn ready(launch: Launch) -> Result<Game, Fault> {
         let game = Game::start(launch)?;
-        game.check().map(|()| game)
+        game.check()?;
+        Ok(game)
     }
 
     fn initialize(&mut self) {
-        self.standing.fault = self.script.start().err();
-        self.standing.is_initialized = self.standing.fault.is_none();
-        self.standing.is_init_stale = false;
+        self.status.fault = self.script.start().err();
+        self.status.is_initialized = self.status.fault.is_none();
+        self.status.is_init_stale = false;
         let request = self.script.state().request;
         if let Some(Request::Quit(code)) = request {
-            self.standing.exit = Some(code);
-            self.say_goodbye();
+            self.status.exit_code = Some(code);
+            self.run_quit_handlers();
         }
     }
 
-    fn explained(&self, mut fault: Fault) -> Fault {
-        fault.note = self.standing.is_init_stale.then_some("init has changed since it ran, and F5 restarts");
+    fn with_stale_init_note(&self, mut fault: Fault) -> Fault {
+        fault.note = self.status.is_init_stale.then_some("init has changed since it ran, and F5 restarts");
         fault
     }
 
     pub(crate) fn check(&self) -> Result<(), Fault> {
-        self.standing.fault.clone().map_or(Ok(()), Err)
+        self.status.fault.clone().map_or(Ok(()), Err)
     }
 
     /// Runs one frame: timers, `update` and `draw`. After an error the game stays paused, and gives that error again.
     /// After it has quit, nothing happens.
     pub fn step(&mut self, input: &Input) -> Result<(), Fault> {
-        if self.standing.fault.is_some() || self.standing.exit.is_some() {
+        if self.status.fault.is_some() || self.status.exit_code.is_some() {
             return self.check();
         }
         if self.replay.is_none() && !self.script.is_silent() {
             self.script.state().store.end_replay();
         }
         let rollback = self.prepare_sync_test();
-        let recorded = self.replay.as_mut().and_then(|replay| {
-            replay.frames_left -= 1;
-            if let Entry::Frame(events, outcome) = replay.next_entry()? { Some((events, outcome)) } else { None }
-        });
-        let events = recorded.as_ref().map_or(&input.events, |(events, _)| events);
-        let began = if self.checkpoints.is_some() { self.now() } else { 0.0 };
-        self.standing.steps += 1;
-        let has_failed_before = matches!(recorded, Some((_, FrameCheck::Failed)));
-        self.is_painted = self.script.set_manner(self.manner_for(has_failed_before));
-        match self.script.frame(events) {
-            Ok(timings) => self.timings = timings,
-            Err(fault) => self.standing.fault = Some(self.explained(fault)),
+        match self.next_recorded_frame() {
+            Some((events, recorded)) => self.run_frame(&events, Some(recorded)),
+            None => self.run_frame(&input.events, None),
         }
-        self.script.set_manner(self.manner);
-        self.hangs.extend(self.standing.has_hung().then_some(self.standing.steps));
-        let is_checked = self.keeps_history || matches!(recorded, Some((_, FrameCheck::Checked(_))));
-        let outcome = match self.standing.fault {
-            Some(_) => FrameCheck::Failed,
-            None if !self.is_painted => {
-                recorded.as_ref().map(|(_, then)| *then).filter(|_| !has_failed_before).unwrap_or(FrameCheck::Unchecked)
-            }
-            None if is_checked => FrameCheck::Checked(self.checksum() as u16),
-            None => FrameCheck::Unchecked,
-        };
-        if recorded.as_ref().is_some_and(|(_, then)| ![outcome, FrameCheck::Unchecked].contains(then)) {
-            self.first_difference.get_or_insert(self.standing.steps);
-            if has_failed_before {
-                self.recorded_failure.get_or_insert(self.standing.steps);
-            }
-        }
-        let script = Rc::as_ptr(&self.script);
-        self.obey_request();
-        self.record(|timeline| timeline.add_frame(events, outcome));
-        if script != Rc::as_ptr(&self.script) {
-            self.keep_checkpoint(self.standing.has_hung(), true);
-        } else if self.checkpoints.is_some() {
-            self.note_play(1, began);
-        }
-        if let Some(Err(difference)) = rollback.map(|rollback| self.run_sync_test(rollback)) {
-            self.standing.fault = Some(difference);
+        if let Some(rollback) = rollback
+            && let Err(difference) = self.run_sync_test(rollback)
+        {
+            self.status.fault = Some(difference);
         }
         self.play_edits();
         self.check()
     }
 
-    /// A simulation does not sit through a hang again.
-    fn manner_for(&self, may_have_hung: bool) -> Manner {
-        let has_hung = may_have_hung && self.hangs.contains(&self.standing.steps);
-        Manner { patience: has_hung.then_some(PATIENCE_WITH_HANGS).or(self.manner.patience), ..self.manner }
+    fn next_recorded_frame(&mut self) -> Option<(Vec<Event>, FrameCheck)> {
+        let replay = self.replay.as_mut()?;
+        replay.frames_left -= 1;
+        match replay.next_entry()? {
+            Entry::Frame(events, outcome) => Some((events, outcome)),
+            _ => None,
+        }
     }
 
-    fn obey_request(&mut self) {
-        match self.script.take_request().filter(|_| self.standing.fault.is_none()) {
-            Some(Request::Quit(code)) => {
-                self.standing.exit = Some(code);
-                self.say_goodbye();
+    /// `recorded` is how the frame came out in the recording that is being replayed.
+    fn run_frame(&mut self, events: &[Event], recorded: Option<FrameCheck>) {
+        let began = if self.checkpoints.is_some() { self.now() } else { 0.0 };
+        self.status.steps += 1;
+        let has_failed_before = recorded == Some(FrameCheck::Failed);
+        self.is_painted = self.script.set_frame_options(self.frame_options_for(has_failed_before));
+        match self.script.frame(events) {
+            Ok(timings) => self.timings = timings,
+            Err(fault) => self.status.fault = Some(self.with_stale_init_note(fault)),
+        }
+        self.script.set_frame_options(self.frame_options);
+        if self.status.has_hung() {
+            self.hangs.insert(self.status.steps);
+        }
+        let outcome = self.frame_check(recorded);
+        if recorded.is_some_and(|recorded| recorded != outcome && recorded != FrameCheck::Unchecked) {
+            self.first_difference.get_or_insert(self.status.steps);
+            if has_failed_before {
+                self.recorded_failure.get_or_insert(self.status.steps);
             }
-            Some(Request::Restart) => self.standing.fault = self.restart_script().err(),
+        }
+        let script_before = Rc::as_ptr(&self.script);
+        self.handle_request();
+        self.record(|timeline| timeline.add_frame(events, outcome));
+        if script_before != Rc::as_ptr(&self.script) {
+            self.add_checkpoint(Occasion::NewCode);
+        } else if self.checkpoints.is_some() {
+            self.count_play(1, began);
+        }
+    }
+
+    /// How the last frame came out. One that was not painted keeps the checksum that it was recorded with.
+    fn frame_check(&self, recorded: Option<FrameCheck>) -> FrameCheck {
+        let recorded_checksum = recorded.filter(|check| matches!(check, FrameCheck::Checked(_)));
+        if self.status.fault.is_some() {
+            FrameCheck::Failed
+        } else if !self.is_painted {
+            recorded_checksum.unwrap_or(FrameCheck::Unchecked)
+        } else if self.timeline.is_some() || recorded_checksum.is_some() {
+            FrameCheck::Checked(self.checksum() as u16)
+        } else {
+            FrameCheck::Unchecked
+        }
+    }
+
+    /// A simulation does not wait for an endless loop a second time.
+    fn frame_options_for(&self, may_have_hung: bool) -> FrameOptions {
+        if may_have_hung && self.hangs.contains(&self.status.steps) {
+            return FrameOptions { timeout_seconds: Some(KNOWN_HANG_TIMEOUT_SECONDS), ..self.frame_options };
+        }
+        self.frame_options
+    }
+
+    fn handle_request(&mut self) {
+        match self.script.take_request().filter(|_| self.status.fault.is_none()) {
+            Some(Request::Quit(code)) => {
+                self.status.exit_code = Some(code);
+                self.run_quit_handlers();
+            }
+            Some(Request::Restart) => self.status.fault = self.restart_script().err(),
             None => {}
         }
     }
@@ -249,7 +254,7 @@ impl Game {
     fn restart_script(&mut self) -> Result<(), Fault> {
         let successor = self.script.successor(self.seeds.reseeds)?;
         let old = std::mem::replace(&mut self.script, successor.into());
-        self.script.set_manner(Manner { is_unseen: false, ..self.manner });
+        self.script.set_frame_options(FrameOptions { skip_render: false, ..self.frame_options });
         self.initialize();
         self.script.show_picture_of(&old);
         self.check()
@@ -265,125 +270,153 @@ impl Game {
         } else if changed_bytes > 0 && !self.script.is_silent() {
             store.forget_external_changes();
         }
-        self.timeline.take_if(|timeline| timeline.bytes.len() + changed_bytes > MAX_TIMELINE_BYTES);
+        if self.timeline.as_ref().is_some_and(|timeline| timeline.bytes.len() + changed_bytes > MAX_TIMELINE_BYTES) {
+            self.timeline = None;
+        }
     }
 
     /// Plays what the replay has before its next frame.
     fn play_edits(&mut self) {
         let Some(mut replay) = self.replay.take() else { return };
-        while let Some(entry) = (!replay.is_at_frame()).then(|| replay.next_entry()).flatten() {
-            match entry {
-                Entry::Reload(changes) if replay.plays_edits && self.standing.is_initialized => {
-                    let refused_at = self.patch(&changes).err().map(|_| self.standing.steps);
-                    self.first_difference = self.first_difference.or(refused_at);
-                }
-                Entry::Redraw if replay.plays_edits => self.redraw(),
-                Entry::Eval(eval) if replay.plays_edits => {
-                    self.script.set_manner(self.manner_for(true));
-                    _ = self.run_eval(&eval);
-                    self.script.set_manner(self.manner);
-                }
-                _ => {}
+        while !replay.is_at_frame()
+            && let Some(entry) = replay.next_entry()
+        {
+            if replay.plays_edits {
+                self.play_edit(entry);
             }
         }
         self.replay = Some(replay).filter(|replay| replay.frames_left > 0);
     }
 
-    /// Takes up edited files. On failure the game is untouched; an error in `reloaded()` comes too late, and pauses it.
-    pub(crate) fn reload(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
-        if self.standing.is_initialized
-            && !self.standing.fault.as_ref().is_some_and(|fault| fault.kind() == FaultKind::OutOfMemory)
-        {
+    fn play_edit(&mut self, entry: Entry) {
+        self.script.set_frame_options(self.frame_options_for(matches!(entry, Entry::Eval(_) | Entry::ConsoleLine(_))));
+        match entry {
+            Entry::Reload(changes) if self.status.is_initialized => {
+                if self.patch(&changes).is_err() {
+                    self.first_difference.get_or_insert(self.status.steps);
+                }
+            }
+            Entry::Redraw => self.redraw(),
+            Entry::Eval(eval) => _ = self.eval(&eval),
+            Entry::ConsoleLine(line) => _ = self.run_line(&line),
+            _ => {}
+        }
+        self.script.set_frame_options(self.frame_options);
+    }
+
+    /// Applies edited files. On failure the game is untouched; an error in `reloaded()` comes too late, and pauses it.
+    pub(crate) fn reload(&mut self, changes: &FileContents) -> Result<Reloaded, Fault> {
+        if self.status.is_initialized && !self.status.is_out_of_memory() {
             return self.patch(changes);
         }
         self.restart(changes)
     }
 
-    fn patch(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
+    fn patch(&mut self, changes: &FileContents) -> Result<Reloaded, Fault> {
         let before = self.files().held();
         let reloaded = self.script.reload(changes)?;
-        self.standing.is_init_stale |= reloaded.init_changed;
-        self.standing.fault = reloaded.fault.map(|fault| self.explained(fault));
+        self.status.is_init_stale |= reloaded.init_changed;
+        self.status.fault = reloaded.fault.map(|fault| self.with_stale_init_note(fault));
         self.record(|timeline| timeline.add_reload(&before, changes));
-        // A reload costs as much as many frames, and leaves the JIT cold.
-        self.keep_checkpoint(self.standing.has_hung(), true);
+        self.add_checkpoint(Occasion::NewCode);
         Ok(Reloaded::Patched { init_changed: reloaded.init_changed, has_old_task: reloaded.has_old_task })
     }
 
     /// Draws the last frame again, as after a reload of a paused game. An error in that stops the game.
     pub(crate) fn redraw(&mut self) {
-        if self.standing.fault.is_none() {
-            self.standing.fault = self.script.redraw().err().map(|fault| self.explained(fault));
+        if self.status.fault.is_none() {
+            self.status.fault = self.script.redraw().err().map(|fault| self.with_stale_init_note(fault));
             self.record(Timeline::add_redraw);
         }
     }
 
     /// Runs what the script gave to `carom.on_quit`, unless that has been done. A failure is as in `close_files`.
-    pub(crate) fn say_goodbye(&mut self) {
-        let problem = self.standing.is_initialized.then(|| self.script.quit().err()).flatten();
-        self.standing.fault = self.standing.fault.take().or(problem);
+    pub(crate) fn run_quit_handlers(&mut self) {
+        if self.status.is_initialized
+            && let Err(fault) = self.script.quit()
+        {
+            self.status.fail_once(fault);
+        }
     }
 
     /// Stores the files that the script has left open. A failure becomes the game's error, unless it has one.
     pub(crate) fn close_files(&mut self) {
-        let problem = self.script.close_files().err();
-        self.standing.fault = self.standing.fault.take().or(problem);
+        if let Err(fault) = self.script.close_files() {
+            self.status.fail_once(fault);
+        }
     }
 
-    /// Starts afresh, with a new timeline. A game that was playing plays on if the new one fails to start.
-    pub(crate) fn restart(&mut self, changes: &Versions) -> Result<Reloaded, Fault> {
+    /// Starts again, with a new timeline. A game that was playing plays on if the new one fails to start.
+    pub(crate) fn restart(&mut self, changes: &FileContents) -> Result<Reloaded, Fault> {
         self.close_files();
-        let mut launch = self.relaunch(self.files().afresh(changes), self.script.state().store.fresh());
+        let mut launch = self.relaunch(self.files().fresh(changes), self.script.state().store.fresh());
         if self.seeds.reseeds {
             launch.seeds.seed = xxhash_rust::xxh3::xxh3_64(&self.seeds.seed.to_le_bytes()) as u32;
         }
         let fresh = Game::start(launch)?;
-        if self.standing.is_initialized {
-            self.adopt_files_of(&fresh);
+        if self.status.is_initialized {
+            self.watch_files_of(&fresh);
             fresh.check()?;
         }
         *self = fresh;
         Ok(Reloaded::Restarted)
     }
 
-    /// This game from its start.
+    /// A launch of this game from its start.
     fn relaunch(&self, files: Files, store: Store) -> Launch {
-        let Game { seeds, keeps_history, .. } = *self;
+        let seeds = self.seeds;
         let is_silent = self.script.is_silent();
-        Launch { settings: self.settings().clone(), seeds, files, store, keeps_history, is_silent, replay: None }
+        Launch { settings: self.settings().clone(), seeds, files, store, is_silent, replay: None }
     }
 
     /// Reads the files that a failed attempt asked for, so that they are watched too.
-    fn adopt_files_of(&self, attempt: &Game) {
+    fn watch_files_of(&self, attempt: &Game) {
         for name in attempt.files().held().keys() {
             _ = self.files().try_read(name);
         }
     }
 
     /// Runs a test's code. The argument and the results are in the format of saved data.
-    pub(crate) fn eval(&mut self, code: &[u8], argument: &[u8], resumes: bool) -> Result<Vec<u8>, Fault> {
-        self.run_eval(&Eval { code: code.into(), argument: argument.into(), resumes })
-    }
-
-    /// Runs a line of the console, and returns what it gives as text.
-    pub(crate) fn run_line(&mut self, line: &str) -> Result<Vec<u8>, Fault> {
-        self.eval(line.as_bytes(), b"console", false)
-    }
-
-    fn run_eval(&mut self, eval: &Eval) -> Result<Vec<u8>, Fault> {
+    pub(crate) fn eval(&mut self, eval: &Eval) -> Result<Vec<u8>, Fault> {
         let results = self.script.eval(&eval.code, &eval.argument);
-        self.standing.fault.take_if(|_| eval.resumes && self.standing.is_initialized);
-        self.record(|timeline| timeline.add_eval(eval));
-        if results.as_ref().is_err_and(Fault::is_hang) {
-            self.hangs.insert(self.standing.steps);
-            self.keep_checkpoint(true, false);
+        if eval.resumes && self.status.is_initialized {
+            self.status.fault = None;
         }
-        results
+        self.record(|timeline| timeline.add_eval(eval));
+        results.inspect_err(|fault| self.note_if_hang(fault))
+    }
+
+    /// Runs a line of the console, and returns its results as text.
+    pub(crate) fn run_line(&mut self, line: &[u8]) -> Result<Vec<u8>, Fault> {
+        let results = self.script.run_line(line);
+        self.record(|timeline| timeline.add_console_line(line));
+        results.inspect_err(|fault| self.note_if_hang(fault))
+    }
+
+    fn note_if_hang(&mut self, fault: &Fault) {
+        if fault.is_hang() {
+            self.hangs.insert(self.status.steps);
+            self.add_checkpoint(Occasion::Standstill);
+        }
+    }
+
+    /// Has the JIT compile sooner than usual, or only run what it has compiled.
+    pub(crate) fn set_compiling(&mut self, is_on: bool) {
+        self.script.set_compiling(is_on);
+    }
+
+    pub(crate) fn collect_garbage(&mut self) {
+        self.script.collect_garbage();
+    }
+
+    /// Lets a game that was launched in silence print from now on.
+    pub(crate) fn end_silence(&mut self) {
+        self.script.set_silent(false);
     }
 
     /// Changes how frames are run from now on.
-    pub(crate) fn set_manner(&mut self, manner: Manner) {
-        self.manner = manner;
-        self.script.set_manner(manner);
+    pub(crate) fn set_frame_options(&mut self, frame_options: FrameOptions) {
+        self.frame_options = frame_options;
+        self.script.set_frame_options(frame_options);
     }
 }

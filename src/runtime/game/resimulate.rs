@@ -1,21 +1,29 @@
-//! Playing a game's timeline again, in silence: to an earlier frame, on new code, or on into a future that is only tried.
+//! Resimulation: plays a game's timeline again to reach an earlier frame, to try it on new code, or to predict a
+//! future.
 //!
-//! The game that does so is a twin. If it starts from a checkpoint it borrows the game's own VM, which is put back
-//! afterwards.
+//! How it works:
+//! 1. A second `Game`, the simulation, starts from the nearest checkpoint. With no checkpoint, it starts from the
+//!    beginning in a VM of its own.
+//! 2. The simulation is silent: it prints nothing, saves nothing, and paints only the frames that someone looks at.
+//! 3. A checkpoint fits only the game's own VM, so the simulation borrows that. `preserving_present` gives it back.
+//!
+//! Limitations: the cost grows with the distance from the checkpoint, and code that the JIT compiles during a
+//! simulation is lost.
 
 use std::ops::RangeInclusive;
 
-use super::{Checkpoint, Game};
+use super::Game;
 use crate::{
     core::{
         input::Input,
-        storage::{Files, Versions},
+        storage::{FileContents, Files},
     },
     runtime::{
+        checkpoints::Checkpoint,
         launch::Launch,
         timeline::{Entry, Playback},
     },
-    script::{Fault, FaultKind, Manner},
+    script::{Fault, FaultKind, FrameOptions},
 };
 
 /// Is told the steps done and the steps in all, and returns whether to go on.
@@ -26,104 +34,103 @@ pub(super) fn history_fault(message: impl std::fmt::Display) -> Fault {
 }
 
 impl Game {
-    /// Goes back to how the game was after that many steps, and keeps today's code. A replay goes on from there.
+    /// Goes back to how the game was after that many steps, and keeps the latest code. A replay goes on from there.
     /// If the past does not come out as it was, or on any other failure, the game is untouched.
     pub(crate) fn rewind_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
         let steps = steps.min(self.steps());
         let files = self.files().held();
         self.close_files();
         let present = self.checkpoint(true);
-        let past = self.verified_past(steps, present.as_ref(), progress).and_then(|mut past| {
+        let outcome = self.verified_past(steps, present.as_ref(), progress).and_then(|mut past| {
             let then = past.files().held();
-            let edits: Versions = files.into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
+            let edits: FileContents = files.into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
             if !edits.is_empty() {
                 past.reload(&edits)?;
             }
             Ok(past)
         });
-        let past = past.inspect_err(|_| self.come_back(present.as_ref()))?;
+        let past = outcome.inspect_err(|_| self.restore_present(present.as_ref()))?;
         let recording = self.recording.take().filter(|_| self.is_replaying());
-        *self = past.into_live(self.manner);
+        *self = past.into_live(self.frame_options);
         self.replay = recording.clone().map(|recording| recording.after(self.steps()));
         self.recording = recording;
         Ok(())
     }
 
-    /// Shows `look` the game as it was after each of these steps, which are run in that manner.
-    pub(crate) fn review(
+    /// Shows `visit` the game as it was after each of these steps, which are run with those options.
+    pub(crate) fn replay_range(
         &mut self,
         steps: RangeInclusive<u64>,
-        manner: Manner,
+        frame_options: FrameOptions,
         progress: Progress,
-        look: &mut dyn FnMut(&Game),
+        visit: &mut dyn FnMut(&Game),
     ) -> Result<(), Fault> {
-        let present = self.checkpoint(true);
-        let outcome = self.twin_before(*steps.start(), present.is_some()).and_then(|mut twin| {
-            twin.checkpoints = None;
-            twin.set_manner(manner);
-            twin.skip_to(*steps.start(), progress)?;
+        self.preserving_present(|game, present| {
+            let mut simulation = game.simulation_before(*steps.start(), present.is_some())?;
+            simulation.checkpoints = None;
+            simulation.set_frame_options(frame_options);
+            simulation.skip_to(*steps.start(), progress)?;
             for step in steps {
-                twin.play_to(step, progress)?;
-                look(&twin);
+                simulation.play_to(step, progress)?;
+                visit(&simulation);
             }
             Ok(())
-        });
-        self.come_back(present.as_ref());
-        outcome
+        })
     }
 
-    /// Shows `look` each frame that these inputs would lead to, unpainted, for as long as it returns true. Returns the
+    /// Shows `visit` each frame that these inputs would lead to, unpainted, for as long as it returns true. Returns the
     /// error that they would end in.
-    pub(crate) fn foresee(
+    pub(crate) fn predict(
         &mut self,
         inputs: &mut dyn Iterator<Item = &Input>,
         progress: Progress,
-        look: &mut dyn FnMut(&Game) -> bool,
+        visit: &mut dyn FnMut(&Game) -> bool,
     ) -> Result<(), Fault> {
-        /// A frame that takes longer than this many seconds ends the future.
-        const PATIENCE: f64 = 0.5;
-        /// What the JIT compiles for a future is lost with it, so it is off unless that takes this many seconds.
-        const WORTH_COMPILING: f64 = 0.05;
-        let present = self.checkpoint(true);
-        let mut twin = Game::bare(self.script.clone(), self.standing.clone(), self.seeds);
-        if present.is_none() {
-            twin = self.twin_before(self.steps(), false)?;
-            twin.skip_to(self.steps(), progress)?;
-        }
-        twin.script.set_silent(true);
-        twin.set_manner(Manner { is_unseen: true, is_probing: false, patience: Some(PATIENCE) });
-        twin.script.set_compiling(false);
-        let mut compiles_at = Some(self.now() + WORTH_COMPILING);
-        while twin.exit_code().is_none() && inputs.next().is_some_and(|input| twin.step(input).is_ok()) && look(&twin) {
-            if compiles_at.take_if(|time| self.now() > *time).is_some() {
-                twin.script.set_compiling(true);
+        /// A frame that takes longer than this ends the prediction.
+        const TIMEOUT_SECONDS: f64 = 0.5;
+        /// What the JIT compiles for a prediction is lost with it, so the JIT stays off for this long.
+        const JIT_DELAY_SECONDS: f64 = 0.05;
+        self.preserving_present(|game, present| {
+            let mut simulation = Game::without_history(game.script.clone(), game.status.clone(), game.seeds);
+            if present.is_none() {
+                simulation = game.simulation_before(game.steps(), false)?;
+                simulation.skip_to(game.steps(), progress)?;
             }
-        }
-        self.come_back(present.as_ref());
-        twin.check()
-    }
-
-    /// Takes the VM back from a twin.
-    pub(super) fn come_back(&mut self, present: Option<&Checkpoint>) {
-        if present.is_some_and(|present| !present.restore()) {
-            self.standing.is_initialized = false;
-            self.standing.fault =
-                Some(history_fault("the game cannot return from another time; F5 or a save restarts"));
-        }
-        self.script.set_silent(false);
-        self.script.set_manner(self.manner);
+            simulation.script.set_silent(true);
+            simulation.set_frame_options(FrameOptions {
+                skip_render: true,
+                debug_draw: false,
+                timeout_seconds: Some(TIMEOUT_SECONDS),
+            });
+            simulation.set_compiling(false);
+            let mut is_compiling = false;
+            let began = game.now();
+            while simulation.exit_code().is_none()
+                && let Some(input) = inputs.next()
+            {
+                simulation.step(input)?;
+                if !visit(&simulation) {
+                    break;
+                }
+                if !is_compiling && game.now() > began + JIT_DELAY_SECONDS {
+                    is_compiling = true;
+                    simulation.set_compiling(true);
+                }
+            }
+            simulation.check()
+        })
     }
 
     pub(super) fn checkpoint_before(&self, steps: u64) -> Option<std::rc::Rc<Checkpoint>> {
         self.checkpoints.as_ref()?.leading_to(steps, self.timeline.as_ref()?)
     }
 
-    /// A twin that has yet to pass that step, with the rest of the timeline to play.
-    pub(super) fn twin_before(&self, steps: u64, may_borrow: bool) -> Result<Game, Fault> {
+    /// A simulation that has yet to pass that step, with the rest of the timeline to play.
+    pub(super) fn simulation_before(&self, steps: u64, may_use_checkpoint: bool) -> Result<Game, Fault> {
         let end = self.timeline_bytes()?.len();
-        let start = self.checkpoint_before(steps).filter(|_| may_borrow);
-        match start.and_then(|start| self.twin_from(&start, end, self.steps())) {
-            Some(twin) => Ok(twin),
+        let start = self.checkpoint_before(steps).filter(|_| may_use_checkpoint);
+        match start.and_then(|start| self.simulation_from(&start, end, self.steps())) {
+            Some(simulation) => Ok(simulation),
             None => {
                 let files = self.files().at_start();
                 self.start_silently(files, self.playback()?)
@@ -131,25 +138,26 @@ impl Game {
         }
     }
 
-    /// A twin at a checkpoint, with the timeline to play up to an offset, which is at that step.
-    pub(super) fn twin_from(&self, checkpoint: &Checkpoint, end: usize, steps: u64) -> Option<Game> {
+    /// A simulation at a checkpoint, with the timeline to play up to an offset, which is at that step.
+    pub(super) fn simulation_from(&self, checkpoint: &Checkpoint, end: usize, steps: u64) -> Option<Game> {
         let timeline = self.timeline.as_ref()?;
-        let place = checkpoint.place.as_ref()?;
-        checkpoint.restore().then_some(())?;
-        let mut twin = Game {
-            keeps_history: true,
-            timeline: Some(timeline.until(place)),
-            checkpoints: self.checkpoints.as_ref().map(|checkpoints| checkpoints.until(place.offset)),
+        let position = checkpoint.position.as_ref()?;
+        if !checkpoint.restore() {
+            return None;
+        }
+        let mut simulation = Game {
+            timeline: Some(timeline.until(position)),
+            checkpoints: self.checkpoints.as_ref().map(|checkpoints| checkpoints.until(position.offset)),
             hangs: self.hangs.clone(),
-            ..Game::bare(checkpoint.script.clone(), checkpoint.standing.clone(), self.seeds)
+            ..Game::without_history(checkpoint.script.clone(), checkpoint.status.clone(), self.seeds)
         };
-        let files = twin.files().held();
-        twin.replay = Some(timeline.playback(self.seeds, place, end, steps - checkpoint.steps(), files));
-        twin.script.set_silent(true);
-        twin.is_painted = checkpoint.has_picture();
-        twin.set_manner(Manner::default());
-        twin.play_edits();
-        Some(twin)
+        let files = simulation.files().held();
+        simulation.replay = Some(timeline.playback(self.seeds, position, end, steps - checkpoint.steps(), files));
+        simulation.script.set_silent(true);
+        simulation.is_painted = checkpoint.has_picture();
+        simulation.set_frame_options(FrameOptions::default());
+        simulation.play_edits();
+        Some(simulation)
     }
 
     /// The input of each frame after that step.
@@ -160,18 +168,18 @@ impl Game {
     }
 
     /// Plays the inputs so far on the changed files. On failure the game is untouched.
-    pub(crate) fn replay_on(&mut self, changes: &Versions, progress: Progress) -> Result<(), Fault> {
+    pub(crate) fn replay_on(&mut self, changes: &FileContents, progress: Progress) -> Result<(), Fault> {
         let mut replay = self.playback()?;
         replay.plays_edits = false;
-        let mut fresh = self.start_silently(self.files().afresh(changes), replay)?;
+        let mut fresh = self.start_silently(self.files().fresh(changes), replay)?;
         fresh.hangs.clear();
-        fresh.set_manner(self.manner);
+        fresh.set_frame_options(self.frame_options);
         // Each frame is painted, since the new timeline needs its checksum.
         fresh.play_to(self.steps(), progress)?;
-        self.adopt_files_of(&fresh);
+        self.watch_files_of(&fresh);
         fresh.check()?;
         self.close_files();
-        *self = fresh.into_live(self.manner);
+        *self = fresh.into_live(self.frame_options);
         Ok(())
     }
 
@@ -181,25 +189,25 @@ impl Game {
 
     fn start_silently(&self, files: Files, replay: Playback) -> Result<Game, Fault> {
         let launch = self.relaunch(files, self.script.state().store.at_start());
-        let mut twin = Game::start_without_edits(Launch { is_silent: true, replay: Some(replay), ..launch })?;
-        twin.hangs.clone_from(&self.hangs);
-        twin.play_edits();
-        Ok(twin)
+        let mut simulation = Game::start_without_edits(Launch { is_silent: true, replay: Some(replay), ..launch })?;
+        simulation.hangs.clone_from(&self.hangs);
+        simulation.play_edits();
+        Ok(simulation)
     }
 
-    /// As `play_to`, but only the last frame is painted, or probed.
+    /// As `play_to`, but only the last frame is painted, or has debug drawing.
     pub(super) fn skip_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
-        let manner = self.manner;
-        self.set_manner(Manner { is_unseen: true, is_probing: false, ..manner });
+        let frame_options = self.frame_options;
+        self.set_frame_options(FrameOptions { skip_render: true, debug_draw: false, ..frame_options });
         self.play_to(steps.saturating_sub(1), progress)?;
-        self.set_manner(manner);
+        self.set_frame_options(frame_options);
         self.play_to(steps, progress)
     }
 
     /// Plays the replay up to that step, or until the game fails or quits.
     pub(super) fn play_to(&mut self, steps: u64, progress: Progress) -> Result<(), Fault> {
-        let goes_on = |game: &Game| game.steps() < steps && game.is_replaying() && game.exit_code().is_none();
-        while goes_on(self) && self.step(&Input::default()).is_ok() {
+        let should_continue = |game: &Game| game.steps() < steps && game.is_replaying() && game.exit_code().is_none();
+        while should_continue(self) && self.step(&Input::default()).is_ok() {
             if !progress(self.steps(), steps) {
                 return Err(Fault::new(FaultKind::Interrupted, "cancelled"));
             }
@@ -207,12 +215,12 @@ impl Game {
         Ok(())
     }
 
-    /// Makes a twin the game that is played.
-    fn into_live(mut self, manner: Manner) -> Game {
+    /// Makes a simulation the game that is played.
+    fn into_live(mut self, frame_options: FrameOptions) -> Game {
         self.script.set_silent(false);
         self.script.resume_saving();
-        self.set_manner(manner);
-        self.standing.exit = None;
+        self.set_frame_options(frame_options);
+        self.status.exit_code = None;
         self.hangs.split_off(&(self.steps() + 1));
         Game { recording: None, replay: None, first_difference: None, ..self }
     }

@@ -6,14 +6,13 @@ use super::*;
 use crate::{
     core::{storage::Permissions, util::limits::Limits},
     desktop::Desktop,
+    script::Purpose,
 };
 
 fn start(source: &str, limits: Limits, trust: bool) -> Game {
     let permissions = Permissions { trust, ..Permissions::default() };
     let mut launch = Launch::of_source(&Desktop, source.as_bytes(), Path::new("."), limits, &permissions);
-    launch.settings.is_reloadable = true;
-    launch.settings.takes_checkpoints = true;
-    launch.keeps_history = true;
+    launch.settings.purpose = Purpose::Test;
     Game::ready(launch).unwrap()
 }
 
@@ -39,7 +38,7 @@ fn rewind(game: &mut Game, frames: u64) -> u64 {
 }
 
 fn get(game: &mut Game, line: &str) -> String {
-    String::from_utf8(game.run_line(line).unwrap()).unwrap()
+    String::from_utf8(game.run_line(line.as_bytes()).unwrap()).unwrap()
 }
 
 #[test]
@@ -55,9 +54,9 @@ fn a_rewind_starts_from_a_checkpoint_even_across_a_restart_but_not_with_trust() 
 }
 
 #[test]
-fn a_hang_that_was_fixed_is_not_sat_through_again() {
-    // The loop counts the tenths of a second that it is given. Its clock is named so as not to look suspect.
-    let hang = "local clock = carom['clock'] local began = clock() while true do tenths = (clock() - began) * 10 end";
+fn a_hang_that_was_fixed_is_not_waited_for_again() {
+    // The loop counts the tenths of a second that it is given.
+    let hang = "local clock = carom.clock local began = clock() while true do tenths = (clock() - began) * 10 end";
     let source = |body| format!("n = 0 function update() n = n + 1 if n == 5 then {body} end end");
     for trust in [false, true] {
         let mut game = start(&source(hang), Limits { max_seconds: 1.5, ..Limits::default() }, trust);
@@ -66,8 +65,8 @@ fn a_hang_that_was_fixed_is_not_sat_through_again() {
         let mut tenths = vec![get(&mut game, "tenths")];
         edit(&mut game, &source(""));
         play(&mut game, 5);
-        game.review(8..=8, Manner::default(), &mut |_, _| true, &mut |twin| {
-            tenths.push(String::from_utf8(twin.script.eval(b"tenths", b"console").unwrap()).unwrap());
+        game.replay_range(8..=8, FrameOptions::default(), &mut |_, _| true, &mut |simulation| {
+            tenths.push(String::from_utf8(simulation.script.run_line(b"tenths").unwrap()).unwrap());
         })
         .unwrap();
         let [then, again] = [0, 1].map(|index| tenths[index].parse::<f64>().unwrap());
@@ -81,7 +80,7 @@ fn checkpoints_stay_within_the_memory_limit() {
     let mut game = start(source, Limits { max_memory: 64, ..Limits::default() }, false);
     for _ in 0..20 {
         play(&mut game, 1);
-        game.keep_checkpoint(false, false);
+        game.add_checkpoint(Occasion::Due);
     }
     let bytes: usize = game.checkpoints.as_ref().unwrap().sizes(64 << 20).iter().sum();
     assert!((40 << 20..=64 << 20).contains(&bytes), "{bytes}");

@@ -12,25 +12,19 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Checkpoint, Game, Standing,
+    Game,
     resimulate::{Progress, history_fault},
 };
 use crate::{
-    runtime::timeline::Place,
-    script::{Fault, FaultKind, Instance, Manner},
+    runtime::{checkpoints::Checkpoint, timeline::Position},
+    script::{Fault, FrameOptions, Instance},
 };
 
 /// What `--sync-test` runs a frame again from.
 pub enum Rollback {
     Checkpoint(Box<Checkpoint>),
-    /// A second game that follows one with no checkpoints, and the place in the timeline that it has reached.
-    Follower(Box<Game>, Place),
-}
-
-impl Standing {
-    fn is_repeatable(&self) -> bool {
-        !self.fault.as_ref().is_some_and(|fault| fault.is_hang() || fault.kind() == FaultKind::OutOfMemory)
-    }
+    /// A second game that follows one with no checkpoints, and the position in the timeline that it has reached.
+    Follower(Box<Game>, Position),
 }
 
 /// Names the first value that differs between two listings of a state.
@@ -47,7 +41,7 @@ fn first_difference(original: Vec<(String, String)>, simulated: Vec<(String, Str
 
 impl Game {
     fn difference_fault(&self, what: String) -> Fault {
-        history_fault(format!("simulated again, {what}{}", self.script.unrepeatable_calls()))
+        history_fault(format!("simulated again, {what}{}", self.inspector().unrepeatable_calls()))
     }
 
     /// Fails unless this simulation has got that far, with every frame as it was recorded.
@@ -89,17 +83,17 @@ impl Game {
         let unavailable = || history_fault("a checkpoint cannot be restored");
         let hash = end.restored().ok_or_else(unavailable)?.state_hash()?;
 
-        let mut past = self.twin_from(&start, end.offset(), end.steps()).ok_or_else(unavailable)?;
-        past.set_manner(self.manner);
+        let mut past = self.simulation_from(&start, end.offset(), end.steps()).ok_or_else(unavailable)?;
+        past.set_frame_options(self.frame_options);
         past.skip_to(steps, progress)?;
         past.check_pictures(steps)?;
-        if !end.standing.is_repeatable() {
+        if !end.status.is_repeatable() {
             return Ok(past);
         }
         let arrival = past.checkpoint(true).ok_or_else(unavailable)?;
-        let bare = Game::bare(past.script.clone(), past.standing.clone(), self.seeds);
-        let mut rest = Game { replay: past.replay.clone(), hangs: self.hangs.clone(), ..bare };
-        rest.set_manner(Manner { is_unseen: true, ..Manner::default() });
+        let plain = Game::without_history(past.script.clone(), past.status.clone(), self.seeds);
+        let mut rest = Game { replay: past.replay.clone(), hangs: self.hangs.clone(), ..plain };
+        rest.set_frame_options(FrameOptions { skip_render: true, ..FrameOptions::default() });
         rest.play_to(end.steps(), progress)?;
         rest.check_pictures(end.steps())?;
         rest.check_state(hash, || end.restored())?;
@@ -108,16 +102,16 @@ impl Game {
     }
 
     fn verified_past_from_start(&self, steps: u64, progress: Progress) -> Result<Game, Fault> {
-        let mut past = self.twin_before(steps, false)?;
-        past.set_manner(self.manner);
+        let mut past = self.simulation_before(steps, false)?;
+        past.set_frame_options(self.frame_options);
         past.skip_to(steps, progress)?;
         past.check_pictures(steps)?;
         // A second run must agree with the first, and lead to the present.
-        let mut second = self.twin_before(steps, false)?;
+        let mut second = self.simulation_before(steps, false)?;
         second.checkpoints = None;
-        second.set_manner(Manner { is_unseen: true, ..Manner::default() });
+        second.set_frame_options(FrameOptions { skip_render: true, ..FrameOptions::default() });
         for game in [&past, self] {
-            if game.standing.is_repeatable() && self.hangs.first().is_none_or(|&hang| hang > game.steps()) {
+            if game.status.is_repeatable() && self.hangs.first().is_none_or(|&hang| hang > game.steps()) {
                 second.play_to(game.steps(), progress)?;
                 second.check_pictures(game.steps())?;
                 second.check_state(game.script.state_hash()?, || Some(&game.script))?;
@@ -135,7 +129,7 @@ impl Game {
             return Some(Rollback::Checkpoint(checkpoint.into()));
         }
         self.follower.take().map(|follower| *follower).or_else(|| {
-            let mut follower = self.twin_before(self.steps(), false).ok()?;
+            let mut follower = self.simulation_before(self.steps(), false).ok()?;
             follower.play_to(self.steps(), &mut |_, _| true).ok()?;
             Some(Rollback::Follower(follower.into(), self.timeline.as_ref()?.end()))
         })
@@ -143,21 +137,22 @@ impl Game {
 
     /// Runs the last frame again. The game is left as the first run made it.
     pub(super) fn run_sync_test(&mut self, rollback: Rollback) -> Result<(), Fault> {
-        let Some(timeline) = self.timeline.as_ref().filter(|_| self.standing.is_repeatable()) else { return Ok(()) };
+        let Some(timeline) = self.timeline.as_ref().filter(|_| self.status.is_repeatable()) else { return Ok(()) };
         let end = timeline.end();
         let hash = self.script.state_hash()?;
         let checksum = self.checksum();
         let steps = self.steps();
         let present = self.checkpoint(true);
         let mut simulation = match rollback {
-            Rollback::Checkpoint(before) if present.is_some() => match self.twin_from(&before, end.offset, steps) {
-                Some(twin) => Game { checkpoints: None, ..twin },
+            Rollback::Checkpoint(before) if present.is_some() => match self.simulation_from(&before, end.offset, steps)
+            {
+                Some(simulation) => Game { checkpoints: None, ..simulation },
                 None => return Ok(()),
             },
             Rollback::Checkpoint(_) => return Ok(()),
-            Rollback::Follower(mut follower, place) => {
+            Rollback::Follower(mut follower, position) => {
                 let files = follower.files().held();
-                follower.replay = Some(timeline.playback(self.seeds, &place, end.offset, 1, files));
+                follower.replay = Some(timeline.playback(self.seeds, &position, end.offset, 1, files));
                 follower.play_edits();
                 *follower
             }
@@ -172,7 +167,7 @@ impl Game {
             simulation.check_pictures(steps)
         });
         match &present {
-            Some(present) => self.come_back(Some(present)),
+            Some(present) => self.restore_present(Some(present)),
             None => self.follower = Some(Rollback::Follower(simulation.into(), end).into()),
         }
         outcome

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::{
-    core::{input::Event, raster::Bitmap, storage::Versions},
+    core::{input::Event, raster::Bitmap, storage::FileContents},
     runtime::game::Game,
-    script::Mark,
+    script::DebugShape,
 };
 
 /// What an edit of one of the game's files does.
@@ -22,8 +22,6 @@ pub struct Options {
     pub frames: Option<u64>,
     pub scale: Option<usize>,
     pub reload_mode: ReloadMode,
-    /// Whether there are reloads and function keys, which a packed game does without.
-    pub has_tools: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -48,7 +46,7 @@ pub enum Command {
     FocusLost,
     Tool(Tool),
     /// Files that have new contents.
-    Edited(Versions),
+    Edited(FileContents),
     Notice(String),
 }
 
@@ -62,7 +60,7 @@ pub struct View {
     pub hides_cursor: bool,
     /// Whether to fill the screen, if the script has just asked.
     pub fullscreen_request: Option<bool>,
-    pub marks: Vec<Mark>,
+    pub debug_shapes: Vec<DebugShape>,
     pub timings: Option<String>,
     pub status: Option<String>,
     pub notice: Option<String>,

@@ -2,32 +2,36 @@
 //! hands it commands, calls `advance` when a frame is due, and shows its `view`.
 
 mod interface;
+mod mode;
 mod reloading;
 mod rewinding;
 #[cfg(test)]
 pub mod tests;
 mod viewing;
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 pub use interface::{Command, ErrorScreen, FrontEnd, Options, ReloadMode, Tool, View};
 
-use rewinding::Past;
+use mode::Mode;
+use rewinding::PastPictures;
 
 use super::game::Game;
 use crate::{
     core::{
         input::{Controls, Event, Input},
         raster::Bitmap,
-        storage::Versions,
+        storage::FileContents,
     },
-    script::{Fault, Manner},
+    script::{Fault, FrameOptions},
 };
 
 /// When the machine falls further behind than this many frames, the game slows down instead.
 const MAX_CATCH_UP: u32 = 4;
+/// The weight of the latest frame in F1's moving average.
+const TIMING_SMOOTHING: f64 = 0.1;
 const NOTICE_SECONDS: f64 = 2.5;
-const SLOW_MOTION: f64 = 4.0;
+const SLOW_MOTION_FACTOR: f64 = 4.0;
 
 pub struct Player {
     game: Game,
@@ -35,25 +39,24 @@ pub struct Player {
     /// When the next frame is due, by the machine's clock.
     due: f64,
     has_begun: bool,
-    is_paused: bool,
+    mode: Mode,
     is_slow: bool,
-    past: Past,
-    /// While paused by a rewind, the input that had followed, a frame at a time.
-    future: Option<VecDeque<Input>>,
+    past_pictures: PastPictures,
+
     /// Counts the changes to the game, for tools that show something of it.
     revision: u64,
 
     input: Input,
-    /// The devices as they really are, which a pause, a replay or a rewind takes the game away from.
+    /// The real state of the devices. The game's differs from it after a pause, a replay or a rewind.
     devices: Controls,
-    has_devices_in_step: bool,
+    is_input_synced: bool,
     /// Whether the window fills the screen, if the game has yet to be told.
-    fullscreen_news: Option<bool>,
+    pending_fullscreen: Option<bool>,
     /// What the script last asked for, until a view has taken that to the window.
     fullscreen_request: Option<bool>,
 
     /// Edits that the game has not taken, and why not.
-    unapplied: Versions,
+    unapplied: FileContents,
     failed_reload: Option<Fault>,
     /// Where the recording of the last error is, as a sentence.
     error_recording: Option<String>,
@@ -73,19 +76,19 @@ impl Player {
         Player {
             due: game.settings().machine.clock(),
             fullscreen_request: game.take_fullscreen_request(),
-            fullscreen_news: None,
+            pending_fullscreen: None,
             game,
             options,
             has_begun: false,
-            is_paused: false,
+            mode: Mode::Playing,
             is_slow: false,
-            past: Past::default(),
-            future: None,
+            past_pictures: PastPictures::default(),
+
             revision: 0,
             input: Input::default(),
             devices: Controls::default(),
-            has_devices_in_step: false,
-            unapplied: Versions::new(),
+            is_input_synced: false,
+            unapplied: FileContents::new(),
             failed_reload: None,
             error_recording: None,
             shows_hitboxes: false,
@@ -100,10 +103,10 @@ impl Player {
         &self.game
     }
 
-    /// Runs the script's last words, and stores the files that it has left open.
+    /// Runs the script's quit handlers, and stores the files that it has left open.
     #[cfg(target_family = "wasm")]
     pub fn close(&mut self) {
-        self.game.say_goodbye();
+        self.game.run_quit_handlers();
         self.game.close_files();
     }
 
@@ -140,7 +143,7 @@ impl Player {
 
     /// Runs the frames that are due.
     pub fn advance(&mut self, front: &mut dyn FrontEnd) {
-        let period = if self.is_slow { SLOW_MOTION } else { 1.0 } / self.game.config().rate;
+        let period = if self.is_slow { SLOW_MOTION_FACTOR } else { 1.0 } / self.game.config().rate;
         for _ in 0..MAX_CATCH_UP {
             if self.due <= self.now() && !self.is_over() {
                 self.tick(front);
@@ -152,86 +155,92 @@ impl Player {
         }
         let now = self.now();
         self.due = self.due.max(now - period);
-        self.has_new_view |= self.notice.take_if(|(_, until)| now > *until).is_some();
+        if self.notice.as_ref().is_some_and(|(_, until)| now > *until) {
+            self.notice = None;
+            self.has_new_view = true;
+        }
     }
 
     pub fn handle(&mut self, command: Command, front: &mut dyn FrontEnd) {
         match command {
             Command::Begin => {
                 self.has_begun = true;
-                self.bring_devices_in_step();
+                self.sync_input();
             }
-            Command::Event(event) if self.future.is_some() && rewinding::is_game_key(event) => {
-                self.set_paused(false);
-                self.bring_devices_in_step();
-                self.take_event(event);
+            Command::Event(event) if matches!(self.mode, Mode::Rewound { .. }) && rewinding::is_game_key(event) => {
+                self.set_mode(Mode::Playing);
+                self.sync_input();
+                self.handle_event(event);
             }
-            Command::Event(event) => return self.take_event(event),
+            Command::Event(event) => return self.handle_event(event),
             Command::FocusLost => {
                 for event in self.devices.releases().into_iter().chain([Event::Focus(false)]) {
-                    self.take_event(event);
+                    self.handle_event(event);
                 }
             }
             Command::Tool(tool) => self.use_tool(tool, front),
-            Command::Edited(changes) => self.take_edits(changes, front),
+            Command::Edited(changes) => self.apply_edits(changes, front),
             Command::Notice(text) => self.notify(text),
         }
         self.has_new_view = true;
     }
 
-    fn take_event(&mut self, event: Event) {
+    fn handle_event(&mut self, event: Event) {
         self.devices.begin_frame(&[event]);
         if let Event::Fullscreen(is_on) = event {
-            self.fullscreen_news = Some(is_on);
-        } else if self.has_devices_in_step {
+            self.pending_fullscreen = Some(is_on);
+        } else if self.is_input_synced {
             self.input.add(event);
         }
     }
 
-    /// Makes the next frame's input take the game to where the devices are.
-    fn bring_devices_in_step(&mut self) {
-        if !std::mem::replace(&mut self.has_devices_in_step, true) {
+    /// Gives the next frame the events that bring the game's controls to the devices' real state.
+    fn sync_input(&mut self) {
+        if !self.is_input_synced {
+            self.is_input_synced = true;
             self.input.events = self.game.controls().events_toward(&self.devices);
         }
     }
 
     fn use_tool(&mut self, tool: Tool, front: &mut dyn FrontEnd) {
         match tool {
-            Tool::Timings => self.timings = self.timings.xor(Some([0.0; 2])),
+            Tool::Timings => self.timings = if self.timings.is_some() { None } else { Some([0.0; 2]) },
             Tool::Hitboxes => {
-                self.shows_hitboxes ^= true;
-                self.set_manner();
-                self.probe_still_frame(front);
+                self.shows_hitboxes = !self.shows_hitboxes;
+                self.set_frame_options();
+                self.rerun_still_frame(front);
             }
-            Tool::Pause => self.set_paused(!self.is_paused),
-            Tool::SlowMotion => self.is_slow ^= true,
+            Tool::Pause | Tool::Step if self.is_rewinding() => {}
+            Tool::Pause => self.set_mode(if self.mode.is_paused() { Mode::Playing } else { Mode::Paused }),
+            Tool::SlowMotion => self.is_slow = !self.is_slow,
             Tool::Step => {
-                self.is_paused = true;
-                if self.game.fault().is_none() && self.past.shown.is_none() {
+                if !self.mode.is_paused() {
+                    self.mode = Mode::Paused;
+                }
+                if self.game.fault().is_none() {
                     self.step(front);
                 }
             }
-            Tool::Rewind { is_held: true } => self.past.begin(self.game.steps()),
+            Tool::Rewind { is_held: true } => self.begin_rewind(),
             Tool::Rewind { is_held: false } => self.end_rewind(front),
             Tool::Restart => self.restart(front),
             Tool::Replay => self.replay(front),
         }
     }
 
-    fn set_paused(&mut self, is_paused: bool) {
-        self.is_paused = is_paused;
-        self.future.take_if(|_| !is_paused);
+    fn set_mode(&mut self, mode: Mode) {
+        self.mode = mode;
         self.revision += 1;
     }
 
-    fn set_manner(&mut self) {
-        self.game.set_manner(Manner { is_probing: self.shows_hitboxes, ..Manner::default() });
+    fn set_frame_options(&mut self) {
+        self.game.set_frame_options(FrameOptions { debug_draw: self.shows_hitboxes, ..FrameOptions::default() });
     }
 
     /// Runs a line of the console. A paused game is drawn again, to show what that did.
     pub fn run_line(&mut self, line: &str) -> Result<Vec<u8>, Fault> {
-        let outcome = self.game.run_line(line);
-        if self.is_paused && self.game.steps() > 0 {
+        let outcome = self.game.run_line(line.as_bytes());
+        if self.mode.is_paused() && self.game.steps() > 0 {
             self.game.redraw();
         }
         self.revision += 1;
@@ -241,31 +250,34 @@ impl Player {
 
     /// Lets one frame's time pass, whatever the clock says.
     pub fn tick(&mut self, front: &mut dyn FrontEnd) {
-        if self.has_begun && self.game.fault().is_none() && !self.is_paused && self.past.shown.is_none() {
+        if self.has_begun && self.game.fault().is_none() && matches!(self.mode, Mode::Playing) {
             return self.step(front);
         }
         self.show_earlier_frame(front);
-        self.has_devices_in_step = false;
+        self.is_input_synced = false;
         front.silence();
     }
 
     fn step(&mut self, front: &mut dyn FrontEnd) {
-        self.bring_devices_in_step();
-        let recorded = self.future.as_mut().map(|future| future.pop_front().unwrap_or_default());
-        self.input = recorded.unwrap_or(std::mem::take(&mut self.input));
-        self.input.events.extend(self.fullscreen_news.take().map(Event::Fullscreen));
+        self.sync_input();
+        if let Mode::Rewound { future } = &mut self.mode {
+            self.input = future.pop_front().unwrap_or_default();
+        }
+        if let Some(is_on) = self.pending_fullscreen.take() {
+            self.input.events.push(Event::Fullscreen(is_on));
+        }
         let was_replaying = self.game.is_replaying();
         let had_differed = self.game.first_difference().is_some();
         let began = self.now();
         let outcome = self.game.step(&std::mem::take(&mut self.input));
-        self.has_devices_in_step = !was_replaying && self.future.is_none();
+        self.is_input_synced = !was_replaying && !matches!(self.mode, Mode::Rewound { .. });
         self.revision += 1;
         self.fullscreen_request = self.game.take_fullscreen_request().or(self.fullscreen_request);
         self.has_new_view = true;
         if let Err(problem) = front.after_step(&self.game) {
             self.notify(problem);
         }
-        if self.options.has_tools {
+        if self.game.settings().has_tools() {
             self.keep_frame(self.now() - began);
         }
         if !had_differed && let Some(difference) = self.game.difference() {
@@ -281,20 +293,20 @@ impl Player {
 
     /// Keeps what the tools need of a frame that took that many seconds.
     fn keep_frame(&mut self, seconds: f64) {
-        self.past.keep_picture(&self.game, seconds);
+        self.past_pictures.cache_picture(&self.game, seconds);
         let latest = self.game.timings();
         for (smoothed, time) in self.timings.iter_mut().flatten().zip([latest.update, latest.draw]) {
-            *smoothed += (time.as_secs_f64() * 1000.0 - *smoothed) * 0.1;
+            *smoothed += (time.as_secs_f64() * 1000.0 - *smoothed) * TIMING_SMOOTHING;
         }
     }
 
     /// Follows a restart, a rewind or a replay on new code, each of which replaces the game.
     fn begin_timeline(&mut self, front: &mut dyn FrontEnd) {
-        self.has_devices_in_step = false;
-        self.set_manner();
+        self.is_input_synced = false;
+        self.set_frame_options();
         self.revision += 1;
         self.game.take_fullscreen_request();
-        self.fullscreen_news = Some(self.devices.is_fullscreen);
+        self.pending_fullscreen = Some(self.devices.is_fullscreen);
         front.silence();
         if let Err(problem) = front.after_new_timeline(&self.game) {
             self.notify(problem);

@@ -1,14 +1,15 @@
-//! What an edit does to a running game.
+//! Applies edits to a running game in the player's reload mode, and tells the user what happened. An edit that fails is
+//! kept, and is tried again with the next one.
 
-use super::{FrontEnd, Player, ReloadMode};
+use super::{FrontEnd, Player, ReloadMode, mode::Mode};
 use crate::{
-    core::storage::Versions,
-    runtime::game::{Checkpoint, Reloaded},
+    core::storage::FileContents,
+    runtime::{checkpoints::Checkpoint, game::Reloaded},
     script::Fault,
 };
 
 impl Player {
-    pub(super) fn take_edits(&mut self, changes: Versions, front: &mut dyn FrontEnd) {
+    pub(super) fn apply_edits(&mut self, changes: FileContents, front: &mut dyn FrontEnd) {
         let held = self.game.files().held();
         self.unapplied.extend(changes);
         self.unapplied.retain(|name, contents| held.get(name) != Some(contents));
@@ -23,15 +24,16 @@ impl Player {
         self.reload(ReloadMode::Replay, front);
     }
 
-    /// Where a paused game stands, for `take_back_edits`.
+    /// A checkpoint of a paused game, for `undo_edits`.
     pub fn bookmark(&self) -> Option<Checkpoint> {
-        let can_undo = self.is_paused && self.options.reload_mode == ReloadMode::Patch && self.unapplied.is_empty();
+        let can_undo =
+            self.mode.is_paused() && self.options.reload_mode == ReloadMode::Patch && self.unapplied.is_empty();
         can_undo.then(|| self.game.checkpoint(true)).flatten()
     }
 
     /// Undoes the reloads since a bookmark, with no trace in the timeline. Nothing else may have happened since.
-    pub fn take_back_edits(&mut self, bookmark: &Checkpoint) {
-        self.game.return_to(bookmark);
+    pub fn undo_edits(&mut self, bookmark: &Checkpoint) {
+        self.game.restore_checkpoint(bookmark);
         self.revision += 1;
     }
 
@@ -56,24 +58,27 @@ impl Player {
             Ok(Reloaded::Restarted) => format!("restarted with the new {names}"),
             _ => format!("reloaded {names}"),
         };
-        self.conclude(outcome, notice, front);
+        self.finish_reload(outcome, notice, front);
     }
 
     pub(super) fn restart(&mut self, front: &mut dyn FrontEnd) {
         let outcome = self.game.restart(&self.unapplied);
-        self.conclude(outcome, "restarted".into(), front);
+        self.finish_reload(outcome, "restarted".into(), front);
     }
 
-    fn conclude(&mut self, outcome: Result<Reloaded, Fault>, notice: String, front: &mut dyn FrontEnd) {
+    fn finish_reload(&mut self, outcome: Result<Reloaded, Fault>, notice: String, front: &mut dyn FrontEnd) {
         if let Ok(reloaded) = outcome {
             self.unapplied.clear();
             self.revision += 1;
             if reloaded == Reloaded::Restarted {
-                self.past = Default::default();
-                self.future.take_if(|_| self.game.steps() == 0);
+                self.past_pictures = Default::default();
+                self.mode.stop_rewinding();
+                if self.mode.is_paused() && self.game.steps() == 0 {
+                    self.mode = Mode::Paused;
+                }
                 self.begin_timeline(front);
             }
-            if self.is_paused && !self.is_rewinding() {
+            if self.mode.is_paused() {
                 self.show_new_code(reloaded, front);
             }
         }

@@ -1,65 +1,55 @@
 //! F7: showing the past a frame at a time, and going back to it.
 //!
-//! Pictures of the past are simulated again from checkpoints, a stretch at a time, so that playing costs nothing more.
+//! Pictures of the past are simulated again from checkpoints, a batch at a time, so that playing costs nothing more.
 //! Only a game that has no checkpoints keeps some as it plays.
 
-use std::{ops::RangeInclusive, sync::Arc};
+use std::{collections::VecDeque, ops::RangeInclusive, sync::Arc};
 
-use super::{FrontEnd, Player};
+use super::{FrontEnd, Player, mode::Mode};
 use crate::{
     core::{
         input::{Event, Input, names},
         raster::Bitmap,
     },
-    runtime::{
-        Game,
-        frame_cache::FrameCache,
-        game::{Progress, RECENT_SECONDS},
-    },
-    script::{Fault, Manner},
+    runtime::{Game, checkpoints::REWIND_SECONDS, frame_cache::FrameCache},
+    script::{Fault, FrameOptions},
 };
 
-/// What one stretch of pictures may take. Its frames are simulated at once, which must not feel like a stall.
-const STRETCH_BYTES: usize = 64 << 20;
-const STRETCH_FRAMES: usize = 20;
-/// The share of its time that a game with no checkpoints may spend on keeping pictures, and in any case the seconds for
+/// The memory that one batch of pictures may take. Its frames are simulated at once, which must not feel like a stall.
+const BATCH_BYTES: usize = 64 << 20;
+const BATCH_FRAMES: usize = 20;
+/// The share of its time that a game with no checkpoints may spend on caching pictures, and in any case the seconds for
 /// each frame.
-const KEEPING_SHARE: f64 = 0.1;
-const KEEPING_SECONDS: f64 = 0.001;
+const CACHING_SHARE: f64 = 0.1;
+const CACHING_SECONDS: f64 = 0.001;
 
 #[derive(Default)]
-pub struct Past {
-    /// While F7 is held, the step that is shown.
-    pub shown: Option<u64>,
+pub struct PastPictures {
     /// Pictures with their steps, up to the one that is shown.
-    stretch: Vec<(u64, Arc<Bitmap>)>,
-    kept: FrameCache,
-    /// The seconds that have been spent on keeping pictures, beyond what is allowed.
-    debt: f64,
+    batch: Vec<(u64, Arc<Bitmap>)>,
+    cache: FrameCache,
+    /// The seconds that have been spent on caching pictures, beyond what is allowed.
+    overspent_seconds: f64,
 }
 
-impl Past {
-    pub fn begin(&mut self, steps: u64) {
-        self.shown.get_or_insert(steps);
-    }
-
+impl PastPictures {
     pub fn picture(&self) -> Option<Arc<Bitmap>> {
-        self.stretch.last().map(|(_, picture)| picture.clone())
+        self.batch.last().map(|(_, picture)| picture.clone())
     }
 
     /// Follows a frame that took that many seconds.
-    pub fn keep_picture(&mut self, game: &Game, seconds: f64) {
-        self.debt = (self.debt - KEEPING_SECONDS.max(KEEPING_SHARE * seconds)).max(0.0);
-        if !game.takes_checkpoints() && self.debt == 0.0 {
+    pub fn cache_picture(&mut self, game: &Game, seconds: f64) {
+        self.overspent_seconds = (self.overspent_seconds - CACHING_SECONDS.max(CACHING_SHARE * seconds)).max(0.0);
+        if !game.takes_checkpoints() && self.overspent_seconds == 0.0 {
             let clock = || game.settings().machine.clock();
             let began = clock();
-            game.with_screen(|screen| self.kept.add(game.steps(), screen));
-            self.debt = clock() - began;
+            game.with_screen(|screen| self.cache.add(game.steps(), screen));
+            self.overspent_seconds = clock() - began;
         }
     }
 }
 
-/// Whether an event is the player's wish to play on. Those that come of switching windows, or of Shift+F1, are not.
+/// Whether an event resumes a rewound game. The keys and clicks that switch windows, or open the tuner, do not.
 pub fn is_game_key(event: Event) -> bool {
     let Event::Button(button, true) = event else { return false };
     let others = ["shift", "ctrl", "alt", "super", "mouse_left", "mouse_right", "mouse_middle"];
@@ -68,57 +58,72 @@ pub fn is_game_key(event: Event) -> bool {
 
 impl Player {
     pub fn is_rewinding(&self) -> bool {
-        self.past.shown.is_some()
+        self.mode.rewinding_step().is_some()
+    }
+
+    pub(super) fn begin_rewind(&mut self) {
+        if !self.is_rewinding() {
+            let previous = Box::new(std::mem::take(&mut self.mode));
+            self.mode = Mode::Rewinding { step: self.game.steps(), previous };
+        }
     }
 
     /// While F7 is held, goes back by a frame.
     pub(super) fn show_earlier_frame(&mut self, front: &mut dyn FrontEnd) {
-        let reach = (RECENT_SECONDS * self.game.config().rate) as u64;
+        let reach = (REWIND_SECONDS * self.game.config().rate) as u64;
         let first = self.game.steps().saturating_sub(reach).max(1).min(self.game.steps().saturating_sub(1));
-        let Some(step) = self.past.shown.filter(|&step| step > first).map(|step| step - 1) else { return };
+        let Some(step) = self.mode.rewinding_step().filter(|&step| step > first).map(|step| step - 1) else { return };
         self.has_new_view = true;
         if !self.game.takes_checkpoints() {
-            let Some(picture) = self.past.kept.latest_by(step) else { return };
-            self.past.stretch = vec![(step, picture.into())];
-        } else if self.past.stretch.len() > 1 {
-            self.past.stretch.pop();
+            let Some(picture) = self.past_pictures.cache.latest_by(step) else { return };
+            self.past_pictures.batch = vec![(step, picture.into())];
+        } else if self.past_pictures.batch.len() > 1 {
+            self.past_pictures.batch.pop();
         } else {
             let (width, height) = self.game.size();
-            let count = (STRETCH_BYTES / (4 * width * height)).clamp(1, STRETCH_FRAMES) as u64;
+            let count = (BATCH_BYTES / (4 * width * height)).clamp(1, BATCH_FRAMES) as u64;
             let steps = (step + 1).saturating_sub(count)..=step;
-            let mut stretch = Vec::new();
-            let outcome = self.review(steps, Manner::default(), front, &mut |game| {
-                stretch.push((game.steps(), game.with_screen(Bitmap::clone).into()));
+            let mut batch = Vec::new();
+            let outcome = self.replay_range(steps, FrameOptions::default(), front, &mut |game| {
+                batch.push((game.steps(), game.with_screen(Bitmap::clone).into()));
             });
             if let Err(fault) = outcome {
-                self.past.shown = None;
-                self.past.stretch.clear();
+                self.mode.stop_rewinding();
+                self.past_pictures.batch.clear();
                 return self.announce(format!("cannot rewind: {fault}"));
             }
-            self.past.stretch = stretch;
+            self.past_pictures.batch = batch;
         }
-        self.past.shown = Some(step);
+        if let Mode::Rewinding { step: shown, .. } = &mut self.mode {
+            *shown = step;
+        }
     }
 
     /// The game goes back to the frame that is shown, and waits there.
     pub(super) fn end_rewind(&mut self, front: &mut dyn FrontEnd) {
         let view = self.view();
-        self.past.stretch.clear();
-        let Some(step) = self.past.shown.take().filter(|&step| step < self.game.steps()) else { return };
-        let inputs = self.game.inputs_after(step);
+        self.past_pictures.batch.clear();
+        let Some(step) = self.mode.rewinding_step() else { return };
+        self.mode.stop_rewinding();
+        if step >= self.game.steps() {
+            return;
+        }
+        let mut future = VecDeque::from(self.game.inputs_after(step));
         let outcome = self.game.rewind_to(step, &mut front.progress(view));
         if let Err(fault) = outcome {
             return self.announce(format!("cannot rewind: {fault}"));
         }
-        self.past.kept.forget_after(step);
-        self.future = Some(inputs.into_iter().chain(self.future.take().into_iter().flatten()).collect());
-        self.set_paused(true);
+        self.past_pictures.cache.forget_after(step);
+        if let Mode::Rewound { future: later } = &mut self.mode {
+            future.append(later);
+        }
+        self.set_mode(Mode::Rewound { future });
         self.begin_timeline(front);
     }
 
     /// Runs the frame that a still game shows again, so that F2 has its shapes.
-    pub(super) fn probe_still_frame(&mut self, front: &mut dyn FrontEnd) {
-        let is_still = (self.is_paused || self.game.fault().is_some()) && !self.is_rewinding();
+    pub(super) fn rerun_still_frame(&mut self, front: &mut dyn FrontEnd) {
+        let is_still = (self.mode.is_paused() || self.game.fault().is_some()) && !self.is_rewinding();
         if self.shows_hitboxes && is_still && self.game.takes_checkpoints() {
             let view = self.view();
             let outcome = self.game.rewind_to(self.game.steps(), &mut front.progress(view));
@@ -128,35 +133,36 @@ impl Player {
         }
     }
 
-    fn simulate<R>(&mut self, front: &mut dyn FrontEnd, work: impl FnOnce(&mut Game, Progress) -> R) -> R {
-        let view = self.view();
-        work(&mut self.game, &mut front.progress(view))
-    }
-
-    /// Shows `look` the game as it was after each of these steps.
-    pub fn review(
+    /// Shows `visit` the game as it was after each of these steps.
+    pub fn replay_range(
         &mut self,
         steps: RangeInclusive<u64>,
-        manner: Manner,
+        frame_options: FrameOptions,
         front: &mut dyn FrontEnd,
-        look: &mut dyn FnMut(&Game),
+        visit: &mut dyn FnMut(&Game),
     ) -> Result<(), Fault> {
-        self.simulate(front, |game, progress| game.review(steps, manner, progress, look))
+        let view = self.view();
+        self.game.replay_range(steps, frame_options, &mut front.progress(view), visit)
     }
 
     /// While paused by a rewind, how many frames of input had followed.
     pub fn future_frames(&self) -> Option<usize> {
-        self.future.as_ref().map(|future| future.len())
+        match &self.mode {
+            Mode::Rewound { future } => Some(future.len()),
+            _ => None,
+        }
     }
 
-    /// Shows `look` the frames that the recorded input would lead to, and then those of holding still, until it returns false.
-    pub fn foresee(&mut self, front: &mut dyn FrontEnd, look: &mut dyn FnMut(&Game) -> bool) -> Result<(), Fault> {
-        let future = self.future.take();
-        let stillness = Input::default();
-        let mut inputs = future.iter().flatten().chain(std::iter::repeat(&stillness));
-        let outcome = self.simulate(front, |game, progress| game.foresee(&mut inputs, progress, look));
-        self.future = future;
-        outcome
+    /// Shows `visit` the frames that the recorded input would lead to, and then those of holding still, until it returns false.
+    pub fn predict(&mut self, front: &mut dyn FrontEnd, visit: &mut dyn FnMut(&Game) -> bool) -> Result<(), Fault> {
+        let view = self.view();
+        let recorded = match &self.mode {
+            Mode::Rewound { future } => future,
+            _ => &VecDeque::new(),
+        };
+        let no_input = Input::default();
+        let mut inputs = recorded.iter().chain(std::iter::repeat(&no_input));
+        self.game.predict(&mut inputs, &mut front.progress(view), visit)
     }
 
     /// The pictures of the last seconds, the oldest first, each with the frames that it lasts.
@@ -169,12 +175,12 @@ impl Player {
         let rate = self.game.config().rate;
         let first = (last + 1).saturating_sub((seconds * rate) as u64).max(1).min(last);
         if !self.game.takes_checkpoints() {
-            return Ok(self.past.kept.clone().into_pictures(first));
+            return Ok(self.past_pictures.cache.clone().into_pictures(first));
         }
         // A GIF shows no more than 50 pictures a second.
         let stride = (rate / 50.0).ceil() as u64;
         let mut pictures = FrameCache::default();
-        self.review(first..=last, Manner::default(), front, &mut |game| {
+        self.replay_range(first..=last, FrameOptions::default(), front, &mut |game| {
             if (last - game.steps()).is_multiple_of(stride) {
                 game.with_screen(|screen| pictures.add(game.steps(), screen));
             }

@@ -11,24 +11,21 @@ use super::*;
 use crate::{
     core::{
         machine::{Machine, Stream, Supervised},
-        raster::Level,
         storage::Permissions,
         util::limits::Limits,
     },
     runtime::Launch,
+    script::Purpose,
 };
 
 const COUNTER: &str = "local n, step = 0, 1 function update() n = n + step end function draw() gfx.clear(n) end";
 
 #[derive(Default)]
-struct Bare(Mutex<f64>);
+struct FakeMachine(Mutex<f64>);
 
-impl Machine for Bare {
+impl Machine for FakeMachine {
     fn clock(&self) -> f64 {
         *self.0.lock().unwrap()
-    }
-    fn simd_level(&self) -> Level {
-        Level::choose(None)
     }
     fn supervise(&self, _: Weak<dyn Supervised>) {}
     fn write(&self, _: Stream, _: &[u8]) {}
@@ -49,9 +46,9 @@ impl Machine for Bare {
 }
 
 /// A front end with no window and no sound.
-pub struct Unseen;
+pub struct NoFrontEnd;
 
-impl FrontEnd for Unseen {
+impl FrontEnd for NoFrontEnd {
     fn after_step(&mut self, _: &Game) -> Result<(), String> {
         Ok(())
     }
@@ -67,20 +64,18 @@ impl FrontEnd for Unseen {
     }
 }
 
-struct Rig(Player, &'static Bare);
+struct Rig(Player, &'static FakeMachine);
 
 impl Rig {
     /// Has played ten frames.
     fn new(reload_mode: ReloadMode) -> Rig {
-        let machine = Box::leak(Box::<Bare>::default());
+        let machine = Box::leak(Box::<FakeMachine>::default());
         let mut launch =
             Launch::of_source(machine, COUNTER.as_bytes(), Path::new("."), Limits::default(), &Permissions::default());
-        launch.settings.is_reloadable = true;
-        launch.settings.takes_checkpoints = true;
-        launch.keeps_history = true;
-        let options = Options { frames: None, scale: None, reload_mode, has_tools: true };
+        launch.settings.purpose = Purpose::Develop;
+        let options = Options { frames: None, scale: None, reload_mode };
         let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
-        rig.0.handle(Command::Begin, &mut Unseen);
+        rig.0.handle(Command::Begin, &mut NoFrontEnd);
         rig.wait(0.5);
         assert_eq!(rig.play(9), 10);
         rig
@@ -89,7 +84,7 @@ impl Rig {
     /// Moves the clock on by that many frames at once, and returns the counter that is then shown.
     fn wait(&mut self, frames: f64) -> u32 {
         *self.1.0.lock().unwrap() += frames / 60.0;
-        self.0.advance(&mut Unseen);
+        self.0.advance(&mut NoFrontEnd);
         self.0.view().picture.pixels[0] & 0xff_ffff
     }
 
@@ -98,14 +93,14 @@ impl Rig {
     }
 
     fn press(&mut self, tool: Tool) -> &mut Rig {
-        self.0.handle(Command::Tool(tool), &mut Unseen);
+        self.0.handle(Command::Tool(tool), &mut NoFrontEnd);
         self
     }
 
     fn edit(&mut self, from: &str, to: &str) -> &mut Rig {
         let text = COUNTER.replace(from, to);
         let changes = [(self.0.game.settings().main.clone(), Some(text.as_bytes().into()))];
-        self.0.handle(Command::Edited(changes.into()), &mut Unseen);
+        self.0.handle(Command::Edited(changes.into()), &mut NoFrontEnd);
         self
     }
 }
@@ -139,7 +134,8 @@ fn a_game_key_goes_on_after_a_rewind_but_shift_and_clicks_do_not() {
     rig.press(Tool::Rewind { is_held: true }).play(4);
     rig.press(Tool::Rewind { is_held: false });
     for (key, counter) in [("left_shift", 6), ("mouse_left", 6), ("space", 7)] {
-        rig.0.handle(Command::Event(Event::Button(crate::core::input::names::key(key).unwrap(), true)), &mut Unseen);
+        rig.0
+            .handle(Command::Event(Event::Button(crate::core::input::names::key(key).unwrap(), true)), &mut NoFrontEnd);
         assert_eq!(rig.play(1), counter, "{key}");
     }
 }
@@ -164,7 +160,7 @@ fn an_edit_patches_restarts_or_replays_and_a_broken_one_changes_nothing() {
 
 #[test]
 fn a_packed_game_s_error_screen_names_its_recording() {
-    let machine = Box::leak(Box::<Bare>::default());
+    let machine = Box::leak(Box::<FakeMachine>::default());
     let launch = Launch::of_source(
         machine,
         b"function update() error 'oops' end",
@@ -172,24 +168,24 @@ fn a_packed_game_s_error_screen_names_its_recording() {
         Limits::default(),
         &Permissions::default(),
     );
-    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
+    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch };
     let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
-    rig.0.handle(Command::Begin, &mut Unseen);
+    rig.0.handle(Command::Begin, &mut NoFrontEnd);
     rig.play(1);
     assert_eq!(rig.0.view().error.unwrap().advice, "The game has stopped. It is in a.rec");
 }
 
 #[test]
 fn a_tap_before_the_first_frame_counts() {
-    let machine = Box::leak(Box::<Bare>::default());
+    let machine = Box::leak(Box::<FakeMachine>::default());
     let source = b"function draw() gfx.clear(input.pressed 'a' and 7 or 0) end";
     let game =
         Game::start(Launch::of_source(machine, source, Path::new("."), Limits::default(), &Permissions::default()))
             .unwrap();
-    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch, has_tools: false };
+    let options = Options { frames: None, scale: None, reload_mode: ReloadMode::Patch };
     let mut rig = Rig(Player::new(game, options), machine);
     for command in [Command::Begin, Command::Event(Event::Button(0, true)), Command::Event(Event::Button(0, false))] {
-        rig.0.handle(command, &mut Unseen);
+        rig.0.handle(command, &mut NoFrontEnd);
     }
     assert_eq!(rig.wait(0.0), 7);
 }

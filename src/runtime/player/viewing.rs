@@ -1,8 +1,8 @@
-//! What a player shows.
+//! Builds the `View` that a front end shows: the game's picture, its status line, and any notice or error.
 
 use std::sync::Arc;
 
-use super::{ErrorScreen, Player, View};
+use super::{ErrorScreen, Player, View, mode::Mode};
 use crate::{core::raster::Bitmap, runtime::Game};
 
 impl Player {
@@ -12,7 +12,7 @@ impl Player {
             return;
         }
         let view = View { fullscreen_request: self.fullscreen_request, ..self.view() };
-        if self.past.shown.is_none() {
+        if !self.is_rewinding() {
             self.picture = view.picture.clone();
         }
         if show(&self.game, view) {
@@ -22,31 +22,31 @@ impl Player {
     }
 
     /// For a tool that has something new to show.
-    pub fn renew_view(&mut self) {
+    pub fn invalidate_view(&mut self) {
         self.has_new_view = true;
     }
 
     fn status(&self) -> Option<String> {
         let steps = self.game.steps();
-        match self.past.shown {
-            Some(step) => Some(format!("rewinding: frame {step}")),
-            None if self.future.is_some() => Some(format!("back at frame {steps}; F6 or a game key goes on")),
-            None if self.is_paused => Some(format!("paused at frame {steps}; F8 steps, F6 goes on")),
-            None if self.is_slow => Some("slow motion".into()),
-            None => self.game.is_replaying().then(|| "replay".into()),
+        match self.mode {
+            Mode::Rewinding { step, .. } => Some(format!("rewinding: frame {step}")),
+            Mode::Rewound { .. } => Some(format!("back at frame {steps}; F6 or a game key goes on")),
+            Mode::Paused => Some(format!("paused at frame {steps}; F8 steps, F6 goes on")),
+            Mode::Playing if self.is_slow => Some("slow motion".into()),
+            Mode::Playing => self.game.is_replaying().then(|| "replay".into()),
         }
     }
 
     /// Whether the game's screen holds half a frame, and there is a whole one to show in its place.
     fn keeps_picture(&self) -> bool {
         let has_same_size = self.game.size() == (self.picture.width, self.picture.height);
-        self.options.has_tools && self.game.fault().is_some() && has_same_size
+        self.game.settings().has_tools() && self.game.fault().is_some() && has_same_size
     }
 
     fn error_screen(&self) -> Option<ErrorScreen> {
-        let stopping = self.game.fault().filter(|_| self.past.shown.is_none());
+        let stopping = self.game.fault().filter(|_| !self.is_rewinding());
         let fault = self.failed_reload.as_ref().or(stopping)?;
-        let advice = match (self.options.has_tools, stopping) {
+        let advice = match (self.game.settings().has_tools(), stopping) {
             (false, _) => format!("The game has stopped. {}", self.error_recording.as_deref().unwrap_or_default()),
             (true, Some(_)) if self.game.steps() == 0 => "Save a fix to go on, or press F5 to restart.".into(),
             (true, Some(_)) => "Save a fix to go on, hold F7 to go back, or press F5 to restart.".into(),
@@ -66,11 +66,10 @@ impl Player {
 
     /// An unchanged picture is the same one, which costs nothing to compare or to show.
     fn picture(&self) -> Arc<Bitmap> {
-        let of_screen = |screen: &Bitmap| match self.keeps_picture() || *screen == *self.picture {
-            true => self.picture.clone(),
-            false => screen.clone().into(),
+        let of_screen = |screen: &Bitmap| {
+            if self.keeps_picture() || *screen == *self.picture { self.picture.clone() } else { screen.clone().into() }
         };
-        self.past.picture().unwrap_or_else(|| self.game.with_screen(of_screen))
+        self.past_pictures.picture().unwrap_or_else(|| self.game.with_screen(of_screen))
     }
 
     pub fn view(&self) -> View {
@@ -85,7 +84,7 @@ impl Player {
             icon: self.game.config().icon.clone(),
             hides_cursor: !self.game.shows_cursor() && !error.as_ref().is_some_and(|error| error.is_stopped),
             fullscreen_request: None,
-            marks: if self.past.shown.is_none() { self.game.marks() } else { Vec::new() },
+            debug_shapes: if self.is_rewinding() { Vec::new() } else { self.game.inspector().debug_shapes() },
             timings: self.timings.map(timings),
             status: self.status(),
             notice: self.notice.as_ref().map(|(text, _)| text.clone()),

@@ -11,8 +11,8 @@ use crate::{
         storage::normalized,
     },
     script::{
-        host::{FIRST_UNHEARD_VOICE, Host, assets},
-        vm::{arguments::Choice, error::NativeResult, native::Natives},
+        host::{Host, Natives, assets, reload::FIRST_RELOAD_VOICE},
+        vm::{arguments::Choice, error::NativeResult},
     },
 };
 
@@ -22,7 +22,7 @@ impl Choice for Group {
 }
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("load_sound", |host, _, path: BString| {
+    natives.fallible("load_sound", |host, _, path: BString| {
         let name = path.to_string();
         let sound = assets::load(host, &name, |bytes, budget| {
             Sound::decode(&name, bytes, |frames| budget.reserve(frames.saturating_mul(Sound::BYTES_PER_FRAME)))
@@ -33,7 +33,7 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("tone", tone);
     natives.numbered("SoundEffect", EFFECTS.iter().map(|(name, _)| *name));
     natives.ffi("sound_effect", |host: &mut Host, kind: u32, seed: u32| -> NativeResult<usize> {
-        host.check_room(SAMPLE_RATE as usize * Sound::BYTES_PER_FRAME)?;
+        host.check_memory(SAMPLE_RATE as usize * Sound::BYTES_PER_FRAME)?;
         Ok(add(host, Sound::effect(kind as usize, seed)))
     });
     natives.ffi("sound_seconds", |host: &mut Host, id: u32| {
@@ -56,7 +56,7 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("stop_voice", |host: &mut Host, voice: f64| host.state.audio.stop(voice as u64));
     natives.ffi("is_playing", |host: &mut Host, voice: f64| host.state.audio.voice(voice as u64).is_some());
-    natives.attempt(
+    natives.fallible(
         "music",
         |host, _, (path, volume, pitch, pan, looping, fade): (BString, f64, f64, f64, bool, f64)| {
             let name = path.to_string();
@@ -69,7 +69,7 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("stop_music", |host: &mut Host, fade: f64| host.state.audio.set_music(None, fade, host.state.frame));
     natives
         .function("music_path", |host, ()| host.state.audio.current_music().map(|(sound, _)| normalized(&sound.name)));
-    natives.attempt("load_music", |host, _, path: BString| {
+    natives.fallible("load_music", |host, _, path: BString| {
         let sound = stream(host, &path.to_string())?;
         Ok(add(host, sound))
     });
@@ -78,7 +78,7 @@ pub fn register(natives: &mut Natives) {
         Ok(())
     });
     natives.ffi("heard_music", |host: &mut Host, voice: f64| {
-        if voice as u64 > FIRST_UNHEARD_VOICE { host.state.audio.music.unwrap_or_default() as f64 } else { voice }
+        if voice as u64 > FIRST_RELOAD_VOICE { host.state.audio.music.unwrap_or_default() as f64 } else { voice }
     });
     natives.choice::<Group>();
     natives.ffi("volume", |host: &mut Host, group: f64| host.state.audio.volumes[Group::of(group) as usize]);
@@ -107,7 +107,7 @@ fn tone(
     decay: f64,
     volume: f64,
 ) -> NativeResult<usize> {
-    host.check_room((length * f64::from(SAMPLE_RATE)) as usize * Sound::BYTES_PER_FRAME)?;
+    host.check_memory((length * f64::from(SAMPLE_RATE)) as usize * Sound::BYTES_PER_FRAME)?;
     let (name, wave) = WAVES.get(wave as usize).map_or(("noise", None), |&(name, wave)| (name, Some(wave)));
     let tone = Tone { wave, frequency, final_frequency: slide, length, attack, decay, volume };
     Ok(add(host, Sound::tone(&format!("{name} {frequency} Hz"), &tone)))

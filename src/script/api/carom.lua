@@ -100,7 +100,7 @@ end
 function carom.save(name, value)
   check.type("carom.save", 1, name, "string")
   local bytes = value ~= nil and data.encode("carom.save", "value", value, false) or nil
-  check.succeeded("carom.save", objects.attempt(native.save, name, false, bytes))
+  check.succeeded("carom.save", objects.call_with_retry(native.save, name, false, bytes))
 end
 
 ---What was saved under the name, or `default`.

@@ -12,15 +12,15 @@ use crate::{
     },
     script::{
         host::{
-            Host,
+            Host, Natives,
             state::{Config, Request},
         },
-        vm::{error::NativeResult, native::Natives},
+        vm::error::NativeResult,
     },
 };
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("configure", |host, _, options: Table| configure(host, &options).map(|()| true));
+    natives.fallible("configure", |host, _, options: Table| configure(host, &options).map(|()| true));
     natives.ffi("frame", |host: &mut Host| host.state.frame as f64);
     natives.ffi("time", |host: &mut Host| host.state.time());
     natives.ffi("dt", |host: &mut Host| 1.0 / host.state.config.rate);
@@ -47,16 +47,16 @@ pub fn register(natives: &mut Natives) {
         host.warn(host.state.files.with_whole_path(&text.to_string()));
     });
 
-    natives.attempt("read_file", |host, lua, path: BString| {
+    natives.fallible("read_file", |host, lua, path: BString| {
         let contents = host.read(&path.to_string())?;
         lua.create_string(&contents).map_err(|_| host.out_of_memory())
     });
-    natives.attempt("load", |host, lua, (name, is_file): (BString, bool)| {
+    natives.fallible("load", |host, lua, (name, is_file): (BString, bool)| {
         let Some(contents) = with_slot(host, name, is_file, Store::load)? else { return Ok(None) };
         lua.create_string(contents.to_vec()).map(Some).map_err(|_| host.out_of_memory())
     });
-    natives.attempt("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
-        host.check_room(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
+    natives.fallible("save", |host, _, (name, is_file, value): (BString, bool, Option<BString>)| {
+        host.check_memory(name.len() + value.as_ref().map_or(0, |value| value.len()))?;
         let value = value.map(Vec::from);
         with_slot(host, name, is_file, |store, access, slot| store.save(access, slot, value.as_deref()))?;
         Ok(true)
@@ -64,7 +64,7 @@ pub fn register(natives: &mut Natives) {
     natives.function("discard_save", |host, name: BString| {
         host.with_store(|store, access| store.discard(access, &Slot::Value(name.into())));
     });
-    natives.attempt("saved_length", |host, _, path: BString| {
+    natives.fallible("saved_length", |host, _, path: BString| {
         // Appending must not cost a read of the whole file, but another copy of the game may have created it.
         let contents = with_slot(host, path, true, |store, access, slot| match store.peek(slot)? {
             Some(contents) => Ok(Some(contents)),
@@ -72,22 +72,22 @@ pub fn register(natives: &mut Natives) {
         });
         Ok(contents?.map(|contents| contents.len()))
     });
-    natives.attempt("open_saved", |host, _, (path, contents): (BString, Option<BString>)| {
-        host.check_room(path.len() + contents.as_ref().map_or(0, |contents| contents.len()))?;
+    natives.fallible("open_saved", |host, _, (path, contents): (BString, Option<BString>)| {
+        host.check_memory(path.len() + contents.as_ref().map_or(0, |contents| contents.len()))?;
         let contents = contents.map(Vec::from);
         with_slot(host, path, true, |store, access, slot| store.open(access, slot, contents.as_deref()))?;
         Ok(true)
     });
-    natives.attempt("write_saved", |host, _, (path, position, bytes): (BString, Option<usize>, BString)| {
+    natives.fallible("write_saved", |host, _, (path, position, bytes): (BString, Option<usize>, BString)| {
         let length = with_slot(host, path.clone(), true, |store, _, slot| store.peek(slot))?.map_or(0, |it| it.len());
         // Writing past the end fills the gap with zeros.
-        host.check_room(
+        host.check_memory(
             bytes.len() + position.unwrap_or(0).min(host.settings.limits.file_bytes()).saturating_sub(length),
         )?;
         with_slot(host, path, true, |store, access, slot| store.write(access, slot, position, &bytes))
     });
-    natives.attempt("flush_saved", |host, _, path: BString| with_slot(host, path, true, Store::flush).map(|()| true));
-    natives.attempt("close_saved", |host, _, path: BString| with_slot(host, path, true, Store::close).map(|()| true));
+    natives.fallible("flush_saved", |host, _, path: BString| with_slot(host, path, true, Store::flush).map(|()| true));
+    natives.fallible("close_saved", |host, _, path: BString| with_slot(host, path, true, Store::close).map(|()| true));
 }
 
 /// Runs work on the slot of a value's name, or of a file's path.
@@ -123,7 +123,7 @@ fn configure(host: &mut Host, options: &Table) -> NativeResult {
         scale: number("scale")?.map(|scale| scale as usize).or(now.scale),
         icon: number("icon")?.map(|id| icon_of(host, id as u32)).transpose()?.or(now.icon.clone()),
     };
-    host.check_room_for_image(config.width, config.height)?;
+    host.check_memory_for_image(config.width, config.height)?;
     if title.is_some() {
         host.state.first_title.get_or_insert_with(|| config.title.clone());
     }

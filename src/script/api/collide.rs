@@ -16,11 +16,10 @@ use crate::{
         math::vector,
     },
     script::{
-        host::Host,
+        host::{Host, Natives},
         vm::{
             arguments::{Numbers, Pointer},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -34,7 +33,7 @@ pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> NativeResult
         *shape = decoder.shape()?;
     }
     decoder.target(&mut host.scratch.target)?;
-    if host.probe.is_on {
+    if host.debug_draw.is_on {
         mark(host, &shapes);
     }
     Ok(shapes)
@@ -43,13 +42,13 @@ pub fn decode<const N: usize>(host: &mut Host, stream: &Numbers) -> NativeResult
 #[cold]
 fn mark(host: &mut Host, shapes: &[Shape]) {
     for shape in shapes.iter() {
-        host.probe.shape(shape);
+        host.debug_draw.shape(shape);
     }
     let screen = host.state.graphics.screen().whole().to_aabb();
     let to_world = host.state.graphics.camera.inverse();
     let visible = Aabb::around(screen.corners().map(|corner| to_world.transform_point2(corner)));
-    if host.probe.is_new_target(&host.scratch.target) {
-        host.scratch.target.within(&visible, |_, shape| host.probe.shape(shape));
+    if host.debug_draw.is_new_target(&host.scratch.target) {
+        host.scratch.target.within(&visible, |_, shape| host.debug_draw.shape(shape));
     }
 }
 
@@ -64,10 +63,10 @@ fn query<const N: usize>(
     let shapes = decode(host, &stream)?;
     let found = host.scratch.found.begin(keep_all);
     if let Some([from, to]) = run(found, shapes, &host.scratch.target) {
-        host.probe.ray(from, found.hits.first().filter(|_| !keep_all).map_or(to, |(_, _, hit)| hit.point));
+        host.debug_draw.ray(from, found.hits.first().filter(|_| !keep_all).map_or(to, |(_, _, hit)| hit.point));
     }
     for (_, _, hit) in &found.hits {
-        host.probe.contact(hit.point, hit.normal);
+        host.debug_draw.contact(hit.point, hit.normal);
     }
     Ok(host.scratch.results.set(found.hits.iter().map(|(_, key, hit)| hit_record(*key, hit, 0.0))))
 }
@@ -76,7 +75,7 @@ fn query<const N: usize>(
 #[inline(always)]
 fn test_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
     let circle = |x, y, radius| Shape::Circle { center: DVec2::new(x, y), radius };
-    match (a, b, host.probe.is_on) {
+    match (a, b, host.debug_draw.is_on) {
         ([RECT, x, y, w, h, 0.0], [RECT, i, j, k, l, 0.0], false) => {
             test(&Shape::Rect(Aabb::new(x, y, w, h)), &Shape::Rect(Aabb::new(i, j, k, l)))
         }
@@ -89,9 +88,9 @@ fn test_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &S
 fn test_any_pair(host: &mut Host, a: [f64; 6], b: [f64; 6], test: impl Fn(&Shape, &Shape) -> bool) -> bool {
     let a = simple_shape(bytemuck::cast(a));
     let b = simple_shape(bytemuck::cast(b));
-    if host.probe.is_on {
-        host.probe.shape(&a);
-        host.probe.shape(&b);
+    if host.debug_draw.is_on {
+        host.debug_draw.shape(&a);
+        host.debug_draw.shape(&b);
     }
     test(&a, &b)
 }

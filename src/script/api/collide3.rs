@@ -14,11 +14,10 @@ use crate::{
         math::vector::normalize,
     },
     script::{
-        host::Host,
+        host::{Host, Natives},
         vm::{
             arguments::{Numbers, Record},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -47,7 +46,7 @@ pub fn register(natives: &mut Natives) {
     natives.constants("SolidKind", [("volume", VOLUME), ("triangle", TRIANGLE), ("quad", QUAD), ("mesh", MESH)]);
     natives.ffi("mesh", |host: &mut Host, corners: Numbers| -> NativeResult<usize> {
         let bytes = Mesh::bytes_for(corners.get().len() / 9);
-        host.check_room(bytes)?;
+        host.check_memory(bytes)?;
         let triangle = |numbers: &[f64]| std::array::from_fn(|corner| DVec3::from_slice(&numbers[3 * corner..]));
         Ok(host.state.objects.add(Rc::new(Mesh::new(corners.get().chunks_exact(9).map(triangle).collect())), bytes))
     });

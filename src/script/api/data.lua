@@ -3,6 +3,7 @@
 local check = require "script.support.check"
 local data = require "script.support.data"
 local native = require "script.vm.native"
+local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
 local vectors = require "script.support.vectors"
 
@@ -141,14 +142,11 @@ end
 ---@return any value
 ---@return string? message
 function carom.from_json(text)
-  local value, message = native.from_json(check.type("carom.from_json", 1, text, "string"))
-  if message and native.is_memory_error(message) then
-    collectgarbage()
-    value, message = native.from_json(text)
-  end
-  if not message then return value end
-  if native.is_memory_error(message) then check.fail("carom.from_json", message) end
-  return nil, message
+  check.type("carom.from_json", 1, text, "string")
+  local value, message = objects.call_with_retry(native.from_json, text)
+  if message and native.is_out_of_memory() then check.succeeded("carom.from_json", nil, message) end
+  if message then return nil, message end
+  return value
 end
 
 return { globals = { carom = carom } }

@@ -11,19 +11,19 @@ use crate::{
         storage::plain_text,
         util::json::{self, Counts},
     },
-    script::vm::{native::Natives, values::Values},
+    script::{host::Natives, vm::values::ValueFactory},
 };
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("from_json", |host, lua, text: mlua::LuaString| {
-        host.check_room(text.as_bytes().len())?;
+    natives.fallible("from_json", |host, lua, text: mlua::LuaString| {
+        host.check_memory(text.as_bytes().len())?;
         let text = plain_text(&text.as_bytes());
         let counts = json::count(&text, host.settings.limits.max_depth).map_err(|error| error.to_string())?;
-        host.check_room(text.len().saturating_add(lua_bytes(&counts)))?;
+        host.check_memory(text.len().saturating_add(lua_bytes(&counts)))?;
         let builder = Builder { lua, array_lengths: &mut counts.array_lengths.iter() };
         json::read(&text, builder).map_err(|_| host.out_of_memory())
     });
-    natives.attempt("json_string", |_, _, text: BString| {
+    natives.fallible("json_string", |_, _, text: BString| {
         Ok(Value::from(std::str::from_utf8(&text).map_err(|_| "is not UTF-8")?).to_string())
     });
     // The fewest digits that give the number back.
@@ -47,13 +47,13 @@ fn lua_bytes(counts: &Counts) -> usize {
 }
 
 /// For the descriptions that Carom's own loaders make.
-pub fn to_lua(lua: Values, value: &Value) -> mlua::Result<mlua::Value> {
+pub fn to_lua(lua: ValueFactory, value: &Value) -> mlua::Result<mlua::Value> {
     Builder { lua, array_lengths: &mut [].iter() }.deserialize(value).map_err(mlua::Error::runtime)
 }
 
 /// Makes a Lua value. `null` is `nil`, and keeps its place in a list.
 struct Builder<'a, 'lengths> {
-    lua: Values<'a>,
+    lua: ValueFactory<'a>,
     /// Of the arrays to come, where they are known.
     array_lengths: &'a mut std::slice::Iter<'lengths, u32>,
 }

@@ -9,8 +9,8 @@ use crate::{
         raster::{Effect, Image},
     },
     script::{
-        host::Host,
-        vm::{arguments::Numbers, error::NativeResult, native::Natives},
+        host::{Host, Natives},
+        vm::{arguments::Numbers, error::NativeResult},
     },
 };
 
@@ -62,7 +62,7 @@ fn whole(pixels: f64) -> usize {
 
 /// An effect works on up to two copies of the target.
 fn apply(host: &mut Host, effect: Effect) -> NativeResult {
-    host.check_room(8 * host.state.graphics.target().size().element_product() as usize)?;
+    host.check_memory(8 * host.state.graphics.target().size().element_product() as usize)?;
     host.state.graphics.paint(|painter| painter.effect(&effect));
     Ok(())
 }

@@ -14,11 +14,10 @@ use crate::{
         raster::{Blend, Camera, Color, Image, Painter},
     },
     script::{
-        host::{Host, objects::Objects},
+        host::{Host, Natives, objects::Objects},
         vm::{
             arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -42,7 +41,7 @@ pub fn pixel_number(color: Option<Color>) -> f64 {
 }
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("parse_color", |_, _, text: BString| Ok(Color::parse(&text.to_string())?.to_number()));
+    natives.fallible("parse_color", |_, _, text: BString| Ok(Color::parse(&text.to_string())?.to_number()));
     natives.ffi("rgba", |r: f64, g: f64, b: f64, a: f64| Color::rgba(r, g, b, a).to_number());
     natives.ffi("hsva", |h: f64, s: f64, v: f64, a: f64| Color::hsva(h, s, v, a).to_number());
     natives.ffi("with_alpha", |number: f64, alpha: f64| color(number).with_alpha(alpha).to_number());

@@ -54,7 +54,7 @@ local function typed_image(name, options)
       color.read(name, "the colour of " .. check.shown(key), palette[key])
   end
   local rows, width = grid.read(name, options.text or options[1], inks)
-  native.check_room_for_image(name, width, #rows)
+  native.check_memory_for_image(name, width, #rows)
   local buffer = buffers.borrow()
   local numbers = buffers.extend(buffer, width * #rows)
   for i = 1, width * #rows do

@@ -23,14 +23,13 @@ use crate::{
     },
     script::{
         host::{
-            Host,
+            Host, Natives,
             assets::{self, LinkedImages},
         },
         vm::{
             arguments::{Numbers, Optional, Pointer},
             error::NativeResult,
-            native::Natives,
-            values::Values,
+            values::ValueFactory,
         },
     },
 };
@@ -38,18 +37,18 @@ use crate::{
 const MAX_SHEET_DEPTH: usize = 32;
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("load_image", |host, _, path: BString| {
+    natives.fallible("load_image", |host, _, path: BString| {
         let texture = assets::load(host, &path.to_string(), |bytes, budget| {
             Texture::decode(&bytes, |width, height| budget.reserve_image(width, height))
         })?;
         Ok(add(host, texture))
     });
     natives.ffi("canvas", |host: &mut Host, width: f64, height: f64| -> NativeResult<usize> {
-        host.check_room_for_image(width as usize, height as usize)?;
+        host.check_memory_for_image(width as usize, height as usize)?;
         Ok(add(host, Texture::canvas(width as usize, height as usize)))
     });
     natives.ffi("check_room_for_image", |host: &mut Host, width: f64, height: f64| {
-        host.check_room_for_image(width as usize, height as usize)
+        host.check_memory_for_image(width as usize, height as usize)
     });
     natives.ffi("typed_image", |host: &mut Host, width: u32, height: u32, colors: Numbers| {
         NativeResult::Ok(add(
@@ -77,7 +76,7 @@ pub fn register(natives: &mut Natives) {
     // Takes pairs of colours.
     natives.ffi("recolor", |host: &mut Host, id: u32, colors: Numbers| -> NativeResult<usize> {
         let image = host.state.objects.get::<Image>(id)?;
-        host.check_room_for_image(image.region.width(), image.region.height())?;
+        host.check_memory_for_image(image.region.width(), image.region.height())?;
         let swaps: BTreeMap<u32, u32> = colors
             .get()
             .as_chunks()
@@ -89,7 +88,7 @@ pub fn register(natives: &mut Natives) {
         let bytes = 4 * image.size().element_product() as usize;
         Ok(host.state.objects.add(changed, bytes))
     });
-    natives.attempt("load_animation", load_animation);
+    natives.fallible("load_animation", load_animation);
 
     natives.ffi("plain_sprite", |host: &mut Host, id: u32, x: f64, y: f64| -> NativeResult {
         let image = host.state.objects.get::<Image>(id)?;
@@ -108,7 +107,7 @@ fn add(host: &mut Host, texture: Texture) -> usize {
 }
 
 /// Describes the animation, whose `id` is an image with each frame under the one before.
-fn load_animation(host: &mut Host, lua: Values, path: BString) -> NativeResult<mlua::Value> {
+fn load_animation(host: &mut Host, lua: ValueFactory, path: BString) -> NativeResult<mlua::Value> {
     let name = path.to_string();
     let mut images = LinkedImages::new(host, &name);
     let animation = assets::load(host, &name, |bytes, budget| {

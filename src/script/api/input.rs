@@ -9,8 +9,8 @@ use crate::{
         names::{self, Buttons},
     },
     script::{
-        host::Host,
-        vm::{arguments::Pointer, native::Natives},
+        host::{Host, Natives},
+        vm::arguments::Pointer,
     },
 };
 
@@ -18,7 +18,7 @@ use crate::{
 fn set(host: &mut Host, id: u32) -> Buttons {
     let (buttons, favourite) = host.scratch.button_sets.get(id as usize).copied().unwrap_or_default();
     if let Some(button) = favourite {
-        host.asked.buttons.set(button, true);
+        host.used_controls.buttons.set(button, true);
     }
     buttons
 }
@@ -30,7 +30,7 @@ fn with_presses(host: &Host) -> Option<&Controls> {
 
 fn ask_about_axes(host: &mut Host, axes: std::ops::Range<usize>, pad: Option<usize>) {
     for axis in axes {
-        host.asked.axes |= 1 << ((pad.unwrap_or(0) * names::AXES.len() + axis) % 32);
+        host.used_controls.axes |= 1 << ((pad.unwrap_or(0) * names::AXES.len() + axis) % 32);
     }
 }
 
@@ -49,7 +49,7 @@ pub fn register(natives: &mut Natives) {
         host.scratch.button_sets.extend(known.is_none().then(|| (buttons, Buttons::favourite(buttons))));
         known.or(Some(host.scratch.button_sets.len() - 1))
     });
-    natives.attempt("axis_number", |_, _, name: BString| {
+    natives.fallible("axis_number", |_, _, name: BString| {
         let (axis, pad) = names::axis(&name.to_string())?;
         Ok(axis + 8 * pad.map_or(0, |pad| pad + 1))
     });
@@ -73,7 +73,7 @@ pub fn register(natives: &mut Natives) {
     });
     natives.function("last_pressed", |host, ()| {
         if let Some(any_key) = names::key("k") {
-            host.asked.buttons.set(any_key, true);
+            host.used_controls.buttons.set(any_key, true);
         }
         with_presses(host)?.last_pressed.and_then(names::name_of)
     });
@@ -86,7 +86,7 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("direction", |host: &mut Host, out: Pointer<Vector>, player: u32| {
         for button in names::steering_favourites(pad(player)) {
-            host.asked.buttons.set(button, true);
+            host.used_controls.buttons.set(button, true);
         }
         out.put(host.state.controls.direction(pad(player)))
     });
@@ -95,15 +95,15 @@ pub fn register(natives: &mut Natives) {
         out.put(host.state.controls.stick(is_right, pad(number)));
     });
     natives.ffi("mouse", |host: &mut Host, out: Pointer<Vector>| {
-        host.asked.mouse = true;
+        host.used_controls.mouse = true;
         out.put(host.state.controls.mouse)
     });
     natives.ffi("wheel", |host: &mut Host| {
-        host.asked.wheel = true;
+        host.used_controls.wheel = true;
         with_presses(host).map_or(0.0, |controls| controls.wheel)
     });
     natives.function("typed", |host, ()| {
-        host.asked.text = true;
+        host.used_controls.text = true;
         with_presses(host).map(|controls| controls.text.clone()).unwrap_or_default()
     });
 }

@@ -8,9 +8,9 @@ use crate::{
         curves::{self, WAVES, Wave},
         noise, scalar, vector,
     },
-    script::vm::{
-        arguments::{Choice, Numbers, Pointer, Record},
-        native::Natives,
+    script::{
+        host::Natives,
+        vm::arguments::{Choice, Numbers, Pointer, Record},
     },
 };
 

@@ -28,8 +28,8 @@ mod tilemap;
 mod world;
 
 use super::{
+    host::Natives,
     lua_modules::{Source, sources},
-    vm::native::Natives,
 };
 
 /// A global of the API.

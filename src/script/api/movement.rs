@@ -19,13 +19,12 @@ use crate::{
     },
     script::{
         host::{
-            Host,
+            Host, Natives,
             scratch::{Paused, Results},
         },
         vm::{
             arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -134,7 +133,7 @@ fn run(host: &mut Host, out: Pointer<Move>, mut mover: Box<Mover>) -> f64 {
     results.0.clear();
     for impact in &outcome.impacts {
         results.push(hit_record(obstacles[impact.obstacle].key, &impact.hit, impact.t));
-        host.probe.contact(impact.hit.point, impact.hit.normal);
+        host.debug_draw.contact(impact.hit.point, impact.hit.normal);
     }
     push_supports(results, outcome.sides.map(|side| side.map(|obstacle| obstacles[obstacle].key)));
     movers.spent = Some(mover);
@@ -175,7 +174,7 @@ fn walk(
     out.put(Move { x, y, vx: velocity.x, vy: velocity.y, is_crushed, hit_count, ..Move::default() });
     host.scratch.results.set(walked.impacts.iter().map(|(key, hit, t)| hit_record(*key, hit, *t)));
     for (_, hit, _) in &walked.impacts {
-        host.probe.contact(hit.point, hit.normal);
+        host.debug_draw.contact(hit.point, hit.normal);
     }
     push_supports(&mut host.scratch.results, walked.sides);
     Ok(host.scratch.results.0.len() as f64)

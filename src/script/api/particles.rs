@@ -9,11 +9,10 @@ use crate::{
         particles::{Burst, Emitter, Ranges},
     },
     script::{
-        host::Host,
+        host::{Host, Natives},
         vm::{
             arguments::{Numbers, Optional, Pointer},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -49,7 +48,7 @@ fn emit(
     if count.saturating_add(host.state.objects.get::<Emitter>(id)?.count()) > limit {
         return Err(format!("the emitter would be past the limit of {limit} particles (--max-particles)").into());
     }
-    host.check_room(count * Emitter::BYTES_EACH)?;
+    host.check_memory(count * Emitter::BYTES_EACH)?;
     let given = settings.get();
     let colors: smallvec::SmallVec<[Color; 8]> = colors.get().iter().copied().map(color).collect();
     let image = host.state.objects.optional::<Image>(image)?.cloned();
@@ -66,6 +65,6 @@ fn emit(
     let emitter = host.state.objects.get_mut::<Emitter>(id)?;
     emitter.emit(&burst, 1.0 / host.state.config.rate, &mut host.state.effects);
     let bytes = emitter.bytes();
-    host.state.objects.charge(id, bytes);
+    host.state.objects.set_size(id, bytes);
     Ok(())
 }

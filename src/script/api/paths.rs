@@ -11,11 +11,10 @@ use crate::{
         paths::{Flow, Terrain},
     },
     script::{
-        host::{Host, objects::Shared},
+        host::{Host, Natives, objects::SharedCell},
         vm::{
             arguments::{Numbers, Pointer},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -25,21 +24,21 @@ const NO_COSTS: &str = "internal error: the map has no costs";
 pub fn register(natives: &mut Natives) {
     // Takes a cost for each kind of tile, and then whether each layer is solid.
     natives.ffi("set_costs", |host: &mut Host, id: u32, numbers: Numbers| -> NativeResult {
-        let map = host.state.objects.get::<Shared<Map>>(id)?.clone();
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.clone();
         let mut map = map.borrow_mut();
         let bytes = map.cell_count() * Terrain::BYTES_PER_CELL;
-        host.check_room(bytes)?;
-        map.last_copy.forget();
+        host.check_memory(bytes)?;
+        map.snapshot_cache.invalidate();
         let (of_kinds, layers) = numbers.get().split_at(map.kinds.len());
         map.set_costs(of_kinds.to_vec(), layers.iter().map(|&is_solid| is_solid != 0.0).collect());
-        host.state.objects.charge(id, map.bytes() + bytes);
+        host.state.objects.set_size(id, map.bytes() + bytes);
         Ok(())
     });
     // Leaves the centres in the results and the cost in `out.x`. Returns -1 if there is no way.
     natives.ffi(
         "path",
         |host: &mut Host, out: Pointer<Vector>, id: u32, x: f64, y: f64, i: f64, j: f64, diagonal: bool| {
-            let mut map = host.state.objects.get::<Shared<Map>>(id)?.borrow_mut();
+            let mut map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow_mut();
             let terrain = &mut map.costs.as_mut().ok_or(NO_COSTS)?.terrain;
             let Some((centers, cost)) = terrain.path(DVec2::new(x, y), DVec2::new(i, j), diagonal) else {
                 return Ok(-1.0);
@@ -49,9 +48,9 @@ pub fn register(natives: &mut Natives) {
         },
     );
     natives.ffi("flow", |host: &mut Host, id: u32, x: f64, y: f64, diagonal: bool, range: f64| {
-        let map = host.state.objects.get::<Shared<Map>>(id)?.clone();
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.clone();
         let bytes = map.borrow().cell_count() * Flow::BYTES_PER_CELL;
-        host.check_room(bytes)?;
+        host.check_memory(bytes)?;
         let flow = map.borrow().costs.as_ref().ok_or(NO_COSTS)?.terrain.flow(DVec2::new(x, y), diagonal, range);
         NativeResult::Ok(host.state.objects.add(Rc::new(flow), bytes))
     });

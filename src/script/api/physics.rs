@@ -13,11 +13,10 @@ use crate::{
         tilemap::Tiles,
     },
     script::{
-        host::{Host, objects::Shared},
+        host::{Host, Natives, objects::SharedCell},
         vm::{
             arguments::{Choice, Numbers, Optional, Pointer},
             error::NativeResult,
-            native::Natives,
         },
     },
 };
@@ -49,8 +48,8 @@ fn states(host: &mut Host, stream: &Numbers) -> NativeResult<Vec<(usize, State)>
     while !decoder.is_done() {
         let shape = decoder.shape()?;
         let BodyState { id, angle, vx, vy, spin } = decoder.take()?;
-        if host.probe.is_on {
-            host.probe.shape(&shape);
+        if host.debug_draw.is_on {
+            host.debug_draw.shape(&shape);
         }
         states.push((id as usize, State { shape, angle, velocity: DVec2::new(vx, vy), spin }));
     }
@@ -65,7 +64,7 @@ fn material(record: &Pointer<records::Material>) -> Material {
 
 fn recharge(host: &mut Host, id: u32) -> NativeResult {
     let bytes = world(host, id)?.bytes();
-    host.state.objects.charge(id, bytes);
+    host.state.objects.set_size(id, bytes);
     Ok(())
 }
 
@@ -97,7 +96,7 @@ pub fn register(natives: &mut Natives) {
         "add_body",
         |host: &mut Host, id: u32, stream: Numbers, options: Pointer<records::Material>| -> NativeResult<usize> {
             let (_, state) = states(host, &stream)?.pop().ok_or("internal error: no body")?;
-            host.check_room(state.shape.part_count() * World::BYTES_PER_COLLIDER)?;
+            host.check_memory(state.shape.part_count() * World::BYTES_PER_COLLIDER)?;
             let body = world(host, id)?.add(&state, material(&options)).map_err(|why| format!("argument 1 {why}"))?;
             recharge(host, id).map(|()| body)
         },
@@ -106,16 +105,16 @@ pub fn register(natives: &mut Natives) {
         Ok(world(host, id)?.add_ground(material(&options)))
     });
     natives.ffi("reset_ground", |host: &mut Host, id: u32, body: u32, tiles: u32| -> NativeResult {
-        let cell = host.state.objects.get::<Shared<Tiles>>(tiles)?.borrow().map.borrow().cell;
+        let cell = host.state.objects.get::<SharedCell<Tiles>>(tiles)?.borrow().map.borrow().cell;
         Ok(world(host, id)?.reset_ground(body as usize, cell)?)
     });
     natives.ffi("forget_tile", |host: &mut Host, id: u32, body: u32, tiles: u32, item: f64| -> NativeResult {
-        let area = host.state.objects.get::<Shared<Tiles>>(tiles)?.borrow().area_of(item as u64);
+        let area = host.state.objects.get::<SharedCell<Tiles>>(tiles)?.borrow().area_of(item as u64);
         world(host, id)?.forget_ground(body as usize, &area.ok_or("there is no such cell")?);
         Ok(())
     });
     natives.ffi("extend_ground", |host: &mut Host, id: u32, body: u32, tiles: u32, dt: f64| -> NativeResult {
-        let tiles = host.state.objects.get::<Shared<Tiles>>(tiles)?.clone();
+        let tiles = host.state.objects.get::<SharedCell<Tiles>>(tiles)?.clone();
         let tiles = tiles.borrow();
         world(host, id)?.extend_ground(body as usize, &*tiles, tiles.reach(), dt);
         recharge(host, id)

@@ -4,9 +4,9 @@
 
 use glam::{DVec2, DVec3};
 
-use crate::script::vm::{
-    arguments::{Record, records},
-    native::Natives,
+use crate::script::{
+    host::Natives,
+    vm::arguments::{Record, records},
 };
 
 records! {

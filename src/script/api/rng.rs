@@ -6,11 +6,10 @@ use super::records::GeneratorState;
 use crate::{
     core::math::rng::{Generator, seed_from_bytes, seed_from_number},
     script::{
-        host::Host,
+        host::{Host, Natives},
         vm::{
             arguments::{Numbers, Optional, Pointer},
             error::NativeResult,
-            native::Natives,
         },
     },
 };

@@ -9,13 +9,12 @@ use crate::{
         util::suggest::did_you_mean,
     },
     script::{
-        host::{Host, fault::FaultKind},
+        host::{Host, Natives, fault::FaultKind},
         syntax::{scopes, source},
         vm::{
             arguments::{Choice, Numbers, Text},
             error::NativeError,
-            native::Natives,
-            watchdog::Stop,
+            watchdog::StopReason,
         },
     },
 };
@@ -23,8 +22,8 @@ use crate::{
 pub fn register(natives: &mut Natives) {
     natives.value("main", "string", |host| host.settings.main.clone());
     natives.value("trusted", "boolean", |host| host.settings.trust);
-    natives.value("is_reloadable", "boolean", |host| host.settings.is_reloadable);
-    natives.value("has_tools", "boolean", |host| host.settings.has_tools);
+    natives.value("is_reloadable", "boolean", |host| host.settings.is_reloadable());
+    natives.value("has_tools", "boolean", |host| host.settings.has_tools());
     natives.value("start_time", "integer", Host::start_time);
     natives.value("max_memory", "integer", |host| host.settings.limits.memory_bytes());
     natives.value("max_depth", "integer", |host| host.settings.limits.max_depth);
@@ -32,10 +31,6 @@ pub fn register(natives: &mut Natives) {
     natives.value("out_of_memory", "string", |host| host.settings.limits.out_of_memory());
     natives.choice::<FaultKind>();
 
-    // A script may catch an error and raise it again with more in front.
-    natives.function("is_memory_error", |host, message: BString| {
-        host.scratch.memory_error.as_ref().is_some_and(|known| message.to_string().contains(known))
-    });
     natives.function("did_you_mean", |_, (text, names): (BString, Vec<BString>)| {
         did_you_mean(&text.to_string(), names.iter().map(ToString::to_string))
     });
@@ -57,14 +52,15 @@ pub fn register(natives: &mut Natives) {
         why_stopped(host).and_then(|(kind, _)| FaultKind::OPTIONS.iter().position(|option| option.1 == kind))
     });
 
+    natives.function("absent_file_hint", |host, name: BString| host.state.files.absent_file_hint(&name.to_string()));
     natives.function("normalized", |_, path: BString| normalized(&path.to_string()));
     natives.function("path_of", |host, name: BString| {
         host.state.files.path_of(&normalized(&name.to_string())).display().to_string()
     });
     natives.function("plain_text", |_, text: BString| BString::from(plain_text(&text)));
-    natives.attempt("cleaned_source", |_, _, text: BString| Ok(BString::from(source::cleaned(&text)?)));
+    natives.fallible("cleaned_source", |_, _, text: BString| Ok(BString::from(source::cleaned(&text)?)));
     natives.function("exposing_locals", |_, text: BString| BString::from(source::exposing_locals(&text)));
-    natives.attempt("owners", |_, lua, (text, line, field): (BString, usize, BString)| {
+    natives.fallible("owners", |_, lua, (text, line, field): (BString, usize, BString)| {
         let table_of = |owner: scopes::Owner| {
             let names = lua.create_list(owner.names)?;
             names.raw_set("slot", owner.slot).map(|()| names)
@@ -75,20 +71,20 @@ pub fn register(natives: &mut Natives) {
             .collect::<mlua::Result<Vec<_>>>()
             .map_err(NativeError::from)
     });
-    natives.attempt("locals_at", |_, lua, (text, line, function_line): (BString, usize, usize)| {
+    natives.fallible("locals_at", |_, lua, (text, line, function_line): (BString, usize, usize)| {
         Ok(lua.create_list(scopes::locals_at(&text, line, function_line))?)
     });
     natives.function("note_unrepeatable", |host, text: BString| {
         host.unrepeatable_calls.insert(host.state.files.with_whole_path(&text.to_string()));
     });
 
-    natives.ffi("is_probing", |host: &mut Host| host.probe.is_on);
+    natives.ffi("is_probing", |host: &mut Host| host.debug_draw.is_on);
     natives.ffi("begin_redraw", |host: &mut Host| host.state.graphics.begin_frame());
     natives.ffi("begin_draw", |host: &mut Host| host.state.is_drawing = true);
     natives.ffi("end_first_run", Host::end_first_run);
-    natives.ffi("begin_rerun", Host::begin_rerun);
-    natives.ffi("end_rerun", Host::end_rerun);
-    natives.ffi("commit_rerun", Host::commit_rerun);
+    natives.ffi("begin_rerun", Host::begin_reload);
+    natives.ffi("end_rerun", Host::end_reload_run);
+    natives.ffi("commit_rerun", Host::commit_reload);
 }
 
 /// The fault of a script that the watchdog has stopped, unless it asked to exit.
@@ -96,15 +92,15 @@ fn why_stopped(host: &Host) -> Option<(FaultKind, String)> {
     let (stop, location) = host.watchdog.stopped()?;
     let limits = host.settings.limits;
     let (kind, message) = match stop {
-        Stop::TimedOut => {
+        StopReason::TimedOut => {
             let limit = limits.max_seconds;
             (FaultKind::TimedOut, format!("stopped after {limit} seconds; is this an endless loop? (--max-seconds)"))
         }
-        Stop::Interrupted => {
+        StopReason::Interrupted => {
             (FaultKind::Interrupted, "interrupted while still running; is this an endless loop?".into())
         }
-        Stop::OutOfMemory => (FaultKind::OutOfMemory, limits.out_of_memory()),
-        Stop::Exited => return None,
+        StopReason::OutOfMemory => (FaultKind::OutOfMemory, limits.out_of_memory()),
+        StopReason::Exited => return None,
     };
     Some((kind, location + &message))
 }

@@ -11,11 +11,10 @@ use crate::{
         math::vector::angle,
     },
     script::{
-        host::{objects::Objects, scratch::Results},
+        host::{Natives, objects::Objects, scratch::Results},
         vm::{
             arguments::Optional,
             error::{NativeError, NativeResult},
-            native::Natives,
         },
     },
 };

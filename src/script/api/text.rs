@@ -21,20 +21,19 @@ use crate::{
     },
     script::{
         host::{
-            Host,
+            Host, Natives,
             assets::{self, LinkedImages},
         },
         vm::{
             arguments::{Numbers, Optional, Pointer, Record, Text},
             error::NativeResult,
-            native::Natives,
-            values::Values,
+            values::ValueFactory,
         },
     },
 };
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("load_font", |host, _, (path, size): (BString, f64)| {
+    natives.fallible("load_font", |host, _, (path, size): (BString, f64)| {
         let (font, weight) = assets::load(host, &path.to_string(), |bytes, budget| {
             if !Font::has_outlines(&bytes) && bmfont::is_bmfont(&String::from_utf8_lossy(&plain_text(&bytes))) {
                 return Err("a BMFont has its own height; draw it with the option scale".into());
@@ -45,11 +44,11 @@ pub fn register(natives: &mut Natives) {
         })?;
         Ok(host.state.objects.add(Rc::new(font), weight))
     });
-    natives.attempt("load_bmfont", load_bmfont);
+    natives.fallible("load_bmfont", load_bmfont);
     natives.ffi("grid_font", |host: &mut Host, id: u32, w: u32, h: u32, characters: Text, length: u32| {
         let image = host.state.objects.get::<Image>(id)?;
         let weight = 4 * image.size().element_product() as usize;
-        host.check_room(weight)?;
+        host.check_memory(weight)?;
         let font = DrawnFont::of_grid(image, [w as usize, h as usize], &characters.get(length))?;
         NativeResult::Ok(host.state.objects.add(Rc::new(Font::from(font)), weight))
     });
@@ -66,7 +65,7 @@ pub fn register(natives: &mut Natives) {
     );
 }
 
-fn load_bmfont(host: &mut Host, lua: Values, path: BString) -> NativeResult<impl IntoLua + use<>> {
+fn load_bmfont(host: &mut Host, lua: ValueFactory, path: BString) -> NativeResult<impl IntoLua + use<>> {
     let name = path.to_string();
     let mut pages = LinkedImages::new(host, &name);
     let (font, file_bytes) = assets::load(host, &name, |bytes, budget| {

@@ -21,23 +21,22 @@ use crate::{
         },
     },
     script::{
-        host::{Host, assets, objects::Shared, scratch::Results},
+        host::{Host, Natives, assets, objects::SharedCell, scratch::Results},
         vm::{
             arguments::{Numbers, Optional, Pointer, Record},
             error::NativeResult,
-            native::Natives,
-            values::Values,
+            values::ValueFactory,
         },
     },
 };
 
 pub fn register(natives: &mut Natives) {
-    natives.attempt("load_map", load);
-    natives.ffi("check_room_for_cells", |host: &mut Host, cells: f64| host.check_room((cells * 12.0) as usize));
+    natives.fallible("load_map", load);
+    natives.ffi("check_room_for_cells", |host: &mut Host, cells: f64| host.check_memory((cells * 12.0) as usize));
     natives.ffi("typed_map", typed);
     natives.ffi("set_tile_picture", |host: &mut Host, id: u32, kind: u32, image: u32| -> NativeResult {
         let image = host.state.objects.get::<Image>(image)?.clone();
-        let mut map = host.state.objects.map_to_change(id)?;
+        let mut map = host.state.objects.map_mut(id)?;
         if let Some(kind) = map.kinds.get_mut(kind as usize) {
             kind.frames = vec![(image, 1.0)];
         }
@@ -45,7 +44,7 @@ pub fn register(natives: &mut Natives) {
     });
     // A tile that has only a colour gives a picture of that. Returns -1 for one that has neither.
     natives.ffi("tile_picture", |host: &mut Host, id: u32, kind: u32| -> NativeResult<f64> {
-        let map = host.state.objects.get::<Shared<Map>>(id)?.clone();
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.clone();
         let map = map.borrow();
         let kind = map.kinds.get(kind as usize).ok_or("there is no such tile")?;
         if let Some((image, _)) = kind.frames.first() {
@@ -54,12 +53,12 @@ pub fn register(natives: &mut Natives) {
         let (Some(color), [width, height]) = (kind.color, kind.size.to_array().map(|side| side.ceil() as usize)) else {
             return Ok(-1.0);
         };
-        host.check_room_for_image(width, height)?;
+        host.check_memory_for_image(width, height)?;
         let image = Image::from(Texture::from_colors(width, height, std::iter::repeat(color)));
         Ok(host.state.objects.add(image, 4 * width * height) as f64)
     });
     natives.ffi("map_grid", |host: &mut Host, out: Pointer<Grid>, id: u32| -> NativeResult {
-        let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
         let [left, top] = map.first.map(|at| at as f64);
         let [columns, rows] = map.counts.map(|count| count as f64);
         out.put(Grid {
@@ -74,20 +73,20 @@ pub fn register(natives: &mut Natives) {
         Ok(())
     });
     natives.ffi("map_checksum", |host: &mut Host, id: u32| {
-        host.state.objects.get::<Shared<Map>>(id).map(|map| (map.borrow().checksum() >> 11) as f64)
+        host.state.objects.get::<SharedCell<Map>>(id).map(|map| (map.borrow().checksum() >> 11) as f64)
     });
     // Returns -1 for a cell that is off the map.
     natives.ffi("cell_at", |host: &mut Host, id: u32, column: f64, row: f64| -> NativeResult<f64> {
-        let cell = host.state.objects.get::<Shared<Map>>(id)?.borrow().cell_at([column as i64 - 1, row as i64 - 1]);
+        let cell = host.state.objects.get::<SharedCell<Map>>(id)?.borrow().cell_at([column as i64 - 1, row as i64 - 1]);
         Ok(cell.map_or(-1.0, |cell| cell as f64))
     });
     natives.ffi("get_tile", |host: &mut Host, id: u32, layer: u32, cell: f64| -> NativeResult<f64> {
-        let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
         let cell = map.layers.get(layer as usize).and_then(|layer| layer.cells.get(cell as usize));
         Ok(cell.map_or(0, |value| value & KIND_BITS).into())
     });
     natives.ffi("set_tile", |host: &mut Host, out: Pointer<CellItems>, id: u32, layer: u32, cell: f64, kind: u32| {
-        let mut map = host.state.objects.map_to_change(id)?;
+        let mut map = host.state.objects.map_mut(id)?;
         let ids = map.set_tile(layer as usize, cell as usize, kind).ok_or("there is no such cell or tile")?;
         out.put(CellItems { first_id: ids.start as f64, count: (ids.end - ids.start) as f64 });
         NativeResult::Ok(())
@@ -95,7 +94,7 @@ pub fn register(natives: &mut Natives) {
     natives.ffi(
         "draw_layer",
         |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> NativeResult {
-            let map = host.state.objects.get::<Shared<Map>>(id)?.borrow();
+            let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
             let time = host.state.time();
             if map.uses(host.state.graphics.target()) {
                 return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
@@ -107,21 +106,21 @@ pub fn register(natives: &mut Natives) {
         },
     );
     natives.ffi("take_object", |host: &mut Host, id: u32, index: u32| {
-        host.state.objects.map_to_change(id).map(|mut map| map.taken.insert(index as usize))
+        host.state.objects.map_mut(id).map(|mut map| map.taken.insert(index as usize))
     });
-    natives.ffi("select_tiles", |host: &mut Host, id: u32, marks: Numbers| -> NativeResult<usize> {
-        let map = Rc::clone(host.state.objects.get::<Shared<Map>>(id)?);
-        let mut kinds: Vec<bool> = marks.get().iter().map(|&mark| mark != 0.0).collect();
+    natives.ffi("select_tiles", |host: &mut Host, id: u32, debug_shapes: Numbers| -> NativeResult<usize> {
+        let map = Rc::clone(host.state.objects.get::<SharedCell<Map>>(id)?);
+        let mut kinds: Vec<bool> = debug_shapes.get().iter().map(|&mark| mark != 0.0).collect();
         let layers = kinds.split_off(map.borrow().kinds.len());
-        Ok(host
-            .state
-            .objects
-            .add(Shared::new(Tiles { map, selection: Selection { kinds, layers } }.into()), marks.get().len()))
+        Ok(host.state.objects.add(
+            SharedCell::new(Tiles { map, selection: Selection { kinds, layers } }.into()),
+            debug_shapes.get().len(),
+        ))
     });
     // Leaves the item's shape in the results, if the tile has shapes of its own.
     natives.ffi("tile_item", |host: &mut Host, out: Pointer<Tile>, id: u32, item: f64| -> NativeResult<usize> {
         let item =
-            host.state.objects.get::<Shared<Map>>(id)?.borrow().item(item as u64).ok_or("there is no such tile")?;
+            host.state.objects.get::<SharedCell<Map>>(id)?.borrow().item(item as u64).ok_or("there is no such tile")?;
         let [column, row] = item.cell.map(|index| (index + 1) as f64);
         let DVec2 { x, y } = item.corner;
         out.put(Tile { layer: (item.layer + 1) as f64, column, row, number: item.kind.into(), x, y });
@@ -135,7 +134,7 @@ pub fn register(natives: &mut Natives) {
 
 fn add(host: &mut Host, map: Map) -> usize {
     let bytes = map.bytes();
-    host.state.objects.add(Shared::new(map.into()), bytes)
+    host.state.objects.add(SharedCell::new(map.into()), bytes)
 }
 
 fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, cells: Numbers) -> NativeResult<usize> {
@@ -155,7 +154,7 @@ fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, ce
     Ok(add(host, Map::new(size, [0, 0], [columns as usize, rows as usize], kinds, vec![Layer::of_cells(cells)])))
 }
 
-fn load(host: &mut Host, lua: Values, path: BString) -> NativeResult<mlua::Value> {
+fn load(host: &mut Host, lua: ValueFactory, path: BString) -> NativeResult<mlua::Value> {
     let name = path.to_string();
     let loaded = assets::load(host, &name, |_, budget| tiled::load(&name, &host.state.files, budget))?;
     for warning in &loaded.warnings {

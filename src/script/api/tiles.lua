@@ -122,14 +122,14 @@ end
 ---@return State
 function tiles.selection(layout, property)
   if not layout.selections[property] then
-    local marks = { 0 }
+    local debug_shapes = { 0 }
     for number = 1, layout.kind_count do
-      marks[#marks + 1] = layout.properties[number] and layout.properties[number][property] and 1 or 0
+      debug_shapes[#debug_shapes + 1] = layout.properties[number] and layout.properties[number][property] and 1 or 0
     end
     for _, layer in ipairs(layout.layers) do
-      marks[#marks + 1] = layer.properties[property] and 1 or 0
+      debug_shapes[#debug_shapes + 1] = layer.properties[property] and 1 or 0
     end
-    local id = objects.allocate("map:tiles", native.select_tiles, layout.id, buffers.of(marks))
+    local id = objects.allocate("map:tiles", native.select_tiles, layout.id, buffers.of(debug_shapes))
     layout.selections[property] = objects.new(selection_kind, { id = id, layout = layout })
   end
   return states[layout.selections[property]]

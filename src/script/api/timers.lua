@@ -179,7 +179,7 @@ end
 ---@param state State
 ---@return any
 local function call(state)
-  local is_hopeless = (state.attempts or 0) >= 2 and rawequal(guard.culprit, state.callback)
+  local is_hopeless = (state.attempts or 0) >= 2 and rawequal(guard.failed_function, state.callback)
   local result
   timers.lateness = state.is_exact and math.max(0, -state.remaining) or 0
   state.lateness = timers.lateness
@@ -249,7 +249,7 @@ end
 local function step_task(state, dt)
   if state.has_failed then
     state.attempts = (state.attempts or 0) + 1
-    state.is_over = not state.is_mended or state.attempts >= 2 and rawequal(guard.culprit, state.callback)
+    state.is_over = not state.is_mended or state.attempts >= 2 and rawequal(guard.failed_function, state.callback)
     state.is_mended = nil
     state.thread = nil
     if not state.is_over then resume_task(state, 0, false) end

@@ -12,8 +12,8 @@ use super::{
 use crate::{
     core::collide::{Key, World, pairs},
     script::{
-        host::{Host, objects::Shared},
-        vm::{arguments::Numbers, error::NativeResult, native::Natives},
+        host::{Host, Natives, objects::SharedCell},
+        vm::{arguments::Numbers, error::NativeResult},
     },
 };
 
@@ -25,13 +25,13 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("pairs_between", pairs_between);
     natives.ffi("separate_all", separate_all);
 
-    natives.ffi("world", |host: &mut Host| NativeResult::Ok(host.state.objects.add(Shared::<World>::default(), 0)));
+    natives.ffi("world", |host: &mut Host| NativeResult::Ok(host.state.objects.add(SharedCell::<World>::default(), 0)));
     natives.ffi("world_add", world_add);
     natives.ffi("world_remove", |host: &mut Host, id: u32, slot: u32| {
-        host.state.objects.get::<Shared<World>>(id).map(|world| world.borrow_mut().remove(slot as usize))
+        host.state.objects.get::<SharedCell<World>>(id).map(|world| world.borrow_mut().remove(slot as usize))
     });
     natives.ffi("world_set", |host: &mut Host, id: u32, stream: Numbers| -> NativeResult {
-        let mut world = host.state.objects.get::<Shared<World>>(id)?.borrow_mut();
+        let mut world = host.state.objects.get::<SharedCell<World>>(id)?.borrow_mut();
         let mut decoder = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects);
         while !decoder.is_done() {
             let shape = decoder.shape()?;
@@ -40,7 +40,7 @@ pub fn register(natives: &mut Natives) {
         Ok(())
     });
     natives.ffi("world_slots", |host: &mut Host, id: u32| -> NativeResult<usize> {
-        let slots = host.state.objects.get::<Shared<World>>(id)?.borrow().slots();
+        let slots = host.state.objects.get::<SharedCell<World>>(id)?.borrow().slots();
         host.scratch.results.0 = slots.into_iter().map(|slot| slot as f64).collect();
         Ok(host.scratch.results.0.len())
     });
@@ -96,10 +96,10 @@ fn separate_all(host: &mut Host, stream: Numbers) -> NativeResult<usize> {
 
 /// Returns the item's slot.
 fn world_add(host: &mut Host, id: u32, stream: Numbers) -> NativeResult<usize> {
-    let world = Rc::clone(host.state.objects.get::<Shared<World>>(id)?);
-    host.check_room(0)?;
+    let world = Rc::clone(host.state.objects.get::<SharedCell<World>>(id)?);
+    host.check_memory(0)?;
     let shape = Decoder::new(stream.get(), &mut host.scratch.outlines, &host.state.objects).shape()?;
     let slot = world.borrow_mut().add(shape);
-    host.state.objects.charge(id, world.borrow().bytes());
+    host.state.objects.set_size(id, world.borrow().bytes());
     Ok(slot)
 }

@@ -41,11 +41,11 @@ fn the_reference_page_is_up_to_date() {
 #[test]
 fn the_annotations_of_native_calls_are_up_to_date() {
     use crate::script::entry::{new_host, register_api};
-    let lua = mlua::Lua::new();
+    let vm = crate::script::vm::Vm::new(false);
     let (settings, start) = empty_script();
     keep_up_to_date(
         "src/script/vm/native.meta.lua",
-        &register_api(&lua, &new_host(&lua, settings, start)).annotations(),
+        &register_api(vm.lua(), &new_host(&vm, settings, start)).annotations(),
     );
 }
 

@@ -1,7 +1,7 @@
--- The ways into a VM. Each returns a fault or nil, and then its results.
+-- The functions that `Instance` calls. Each returns a fault or nil, and then its results.
 
 -- First, since it completes the standard library.
-require "script.vm.dialect"
+local dialect = require "script.vm.dialect"
 
 local game = require "script.entry.game"
 local guard = require "script.support.guard"
@@ -25,7 +25,7 @@ function entries.state_listing()
 end
 
 ---@param changed table<string, boolean>
----@return Fault?, ReloadNews?, Fault? later_fault
+---@return Fault?, ReloadReport?, Fault? later_fault
 function entries.reload(changed)
   return require "script.reload.init"(changed)
 end
@@ -38,16 +38,31 @@ function entries.eval(code, argument)
   return fault, results or ""
 end
 
--- Calls a function of one of the tools' modules. Its failure is not the game's.
+-- Calls a function of one of the tools' modules. An error here must not replace the record of which game function failed.
 ---@param module string
 ---@param name string
 ---@param ... any
 ---@return Fault?, any ...
-function entries.ask(module, name, ...)
-  local culprit = guard.culprit
+function entries.call_tool(module, name, ...)
+  local failed_function = guard.failed_function
   local results = table.pack(guard.run(require(module)[name], ...))
-  guard.culprit = culprit
+  guard.failed_function = failed_function
   return unpack(results, 1, results.n)
+end
+
+---@param line string
+---@return Fault?, string?
+function entries.run_line(line)
+  local fault, text = guard.run(require("script.inspect.eval").run_line, line)
+  return fault, text or ""
+end
+
+entries.set_compiling = dialect.set_compiling
+
+---@return Fault?
+function entries.collect_garbage()
+  -- A trusted script's finalizers may fail, or never end.
+  return (guard.run(function() collectgarbage() end))
 end
 
 ---@param action string

@@ -56,7 +56,7 @@ end
 
 ---@return Fault?, number? update_seconds, number? draw_seconds
 function game.frame()
-  pickable.begin_frame(native.is_probing())
+  pickable.begin_frame(native.is_debug_drawing())
   local fault, update, draw = guard.run(play_frame)
   timers.lateness = 0
   objects.free_dead()

@@ -1,4 +1,4 @@
-//! One Lua state with its host, and the few ways into it.
+//! `Instance`: one Lua state with its host. Each method that runs Lua calls a function of `boot.lua`.
 
 use std::{
     cell::{Ref, RefCell, RefMut},
@@ -6,31 +6,25 @@ use std::{
     time::Duration,
 };
 
-use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, Lua, Table};
+use mlua::{BString, FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Table};
 
 use super::{
     api,
     host::{
-        Host, HostCopy,
-        debug_draw::Mark,
-        fault::{Fault, FaultKind, Reported},
+        Host, HostSnapshot, Natives,
+        fault::{Fault, FaultKind, LuaFault, from_mlua},
         settings::Settings,
         state::{Request, Start, State},
     },
+    inspect::{Inspector, ToolCaller},
     lua_modules::{RUNTIME, Source, TOOLS},
     vm::{
         Vm,
-        heap_snapshot::{Heap, Image},
-        native::Natives,
+        heap_snapshot::{Heap, HeapSnapshot},
         watchdog::Watchdog,
     },
 };
-use crate::core::{
-    input::{Asked, Event},
-    machine::Machine,
-    storage::Versions,
-    util::footprint::Counted,
-};
+use crate::core::{input::Event, machine::Machine, storage::FileContents, util::footprint::SeenAllocations};
 
 pub struct Instance {
     settings: Rc<Settings>,
@@ -41,15 +35,15 @@ pub struct Instance {
 }
 
 /// A whole instance, as it was between two frames.
-pub struct InstanceCopy {
-    image: Image,
-    host: HostCopy,
+pub struct InstanceSnapshot {
+    heap: HeapSnapshot,
+    host: HostSnapshot,
 }
 
-impl InstanceCopy {
+impl InstanceSnapshot {
     /// The bytes that it adds to a sum of copies.
-    pub fn count_bytes(&self, counted: &mut Counted) -> usize {
-        self.image.bytes() + self.host.state.footprint.count(counted)
+    pub fn count_bytes(&self, seen: &mut SeenAllocations) -> usize {
+        self.heap.bytes() + self.host.state.footprint.count(seen)
     }
 
     pub fn has_picture(&self) -> bool {
@@ -59,13 +53,13 @@ impl InstanceCopy {
 
 /// How a frame is to be run, which changes nothing that the script can see.
 #[derive(Clone, Copy, Default)]
-pub struct Manner {
+pub struct FrameOptions {
     /// Whether to leave the screen unpainted, unless the script is known to read it.
-    pub is_unseen: bool,
-    /// Whether to note what `collide` is asked about.
-    pub is_probing: bool,
+    pub skip_render: bool,
+    /// Whether to collect the shapes of collision queries.
+    pub debug_draw: bool,
     /// The seconds after which to stop the script, if that is sooner than the limit.
-    pub patience: Option<f64>,
+    pub timeout_seconds: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default, Debug)]
@@ -91,16 +85,11 @@ impl Drop for DisarmOnDrop<'_> {
     }
 }
 
-/// mlua's own calls fail only for a lack of memory.
-fn from_mlua(error: mlua::Error) -> Fault {
-    Fault::new(FaultKind::OutOfMemory, error)
-}
-
-pub(super) fn new_host(lua: &Lua, settings: Rc<Settings>, start: Start) -> Rc<RefCell<Host>> {
+pub(super) fn new_host(vm: &Vm, settings: Rc<Settings>, start: Start) -> Rc<RefCell<Host>> {
     let name = start.files.path_of(&settings.main).display().to_string();
     let Settings { machine, limits, interrupt, on_stuck, .. } = (*settings).clone();
-    let watchdog = Watchdog::new(lua.state(), machine, name, limits.max_seconds, interrupt, on_stuck);
-    Rc::new(RefCell::new(Host::new(settings, start, lua.weak(), watchdog)))
+    let watchdog = Watchdog::new(vm.lua().state(), machine, name, limits.max_seconds, interrupt, on_stuck);
+    Rc::new(RefCell::new(Host::new(settings, start, vm.memory(), watchdog)))
 }
 
 pub(super) fn register_api<'a>(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Natives<'a> {
@@ -115,9 +104,9 @@ pub(super) fn register_api<'a>(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Nat
 
 impl Instance {
     pub fn new(settings: Rc<Settings>, start: Start) -> Result<Instance, Fault> {
-        let mut vm = Vm::new(settings.takes_checkpoints && !settings.trust);
+        let mut vm = Vm::new(settings.takes_checkpoints());
         let lua = vm.lua();
-        let host = new_host(lua, settings.clone(), start);
+        let host = new_host(&vm, settings.clone(), start);
         let boot = || {
             lua.register_module("script.registered", register_api(lua, &host).finish()?)?;
             for source in own_sources().chain(TOOLS.iter().copied().flatten()).chain(settings.extra_modules) {
@@ -130,30 +119,30 @@ impl Instance {
         Ok(Instance { entries, vm, host, settings })
     }
 
-    pub fn is_copyable(&self) -> bool {
+    pub fn supports_snapshots(&self) -> bool {
         self.vm.heap().is_some()
     }
 
-    pub fn prepare_for_copy(&self) {
+    pub fn prepare_for_snapshot(&self) {
         if let Some(heap) = self.vm.heap() {
-            heap.prepare_for_image();
+            heap.prepare_for_snapshot();
         }
     }
 
-    pub fn copy(&self, with_picture: bool) -> Option<InstanceCopy> {
-        Some(InstanceCopy { image: self.vm.heap()?.image()?, host: self.host().copy(with_picture) })
+    pub fn snapshot(&self, with_picture: bool) -> Option<InstanceSnapshot> {
+        Some(InstanceSnapshot { heap: self.vm.heap()?.snapshot()?, host: self.host().snapshot(with_picture) })
     }
 
-    /// Makes the instance what it was when one of its own copies was made. Returns false, and does nothing, if it cannot.
-    pub fn put_back(&self, copy: &InstanceCopy) -> bool {
-        let is_done = self.vm.heap().is_some_and(|heap| heap.put_back(&copy.image));
+    /// Restores one of its own snapshots. Returns false, and does nothing, if it cannot.
+    pub fn restore(&self, snapshot: &InstanceSnapshot) -> bool {
+        let is_done = self.vm.heap().is_some_and(|heap| heap.restore(&snapshot.heap));
         if is_done {
-            self.host_mut().put_back(&copy.host);
+            self.host_mut().restore(&snapshot.host);
         }
         is_done
     }
 
-    /// What takes over after `carom.restart`, not yet started. It has the saved data, the keys that are held, and the
+    /// The instance that takes over after `carom.restart`, not yet started. It has the saved data, the keys that are held, and the
     /// sounds played, with their numbering.
     pub fn successor(&self, reseeds: bool) -> Result<Instance, Fault> {
         let mut start = self.host().start_from_here();
@@ -166,7 +155,7 @@ impl Instance {
             new.audio.played = std::mem::take(&mut old.audio.played);
             new.audio.last_voice = old.audio.last_voice;
         }
-        successor.host_mut().asked = self.asked();
+        successor.host_mut().used_controls = self.host().used_controls;
         Ok(successor)
     }
 
@@ -209,42 +198,32 @@ impl Instance {
     }
 
     /// Returns whether the screen will be painted.
-    pub fn set_manner(&self, manner: Manner) -> bool {
+    pub fn set_frame_options(&self, frame_options: FrameOptions) -> bool {
         let host = &mut *self.host_mut();
-        host.probe.is_on = manner.is_probing;
-        host.watchdog.set_patience(manner.patience);
-        host.state.graphics.skips_screen = manner.is_unseen && !self.settings.reads_screen.get();
+        host.debug_draw.is_on = frame_options.debug_draw;
+        host.watchdog.set_timeout(frame_options.timeout_seconds);
+        host.state.graphics.skips_screen = frame_options.skip_render && !self.settings.reads_screen.get();
         !host.state.graphics.skips_screen
     }
 
-    pub fn asked(&self) -> Asked {
-        self.host().asked
-    }
-
-    pub fn marks(&self) -> Vec<Mark> {
-        let host = self.host();
-        if host.probe.is_on { host.probe.marks_through(&host.state.graphics.camera) } else { Vec::new() }
+    pub fn inspector(&self) -> Inspector<'_> {
+        Inspector::new(&self.host, self)
     }
 
     pub fn lua_bytes(&self) -> usize {
         self.host().lua_bytes()
     }
 
-    /// What the VM keeps ready for its next copy.
+    /// The memory that the VM keeps ready for its next snapshot.
     pub fn spare_bytes(&self) -> usize {
         self.vm.heap().map_or(0, Heap::spare_bytes)
     }
 
-    /// What it takes itself, apart from its copies.
+    /// The memory that it takes itself, apart from its snapshots.
     pub fn bytes(&self) -> usize {
         let state = self.state();
         let screen_bytes = 4 * state.config.width * state.config.height;
         self.vm.heap().map_or(0, Heap::capacity) + state.objects.bytes + screen_bytes
-    }
-
-    /// The calls that the script has made whose results differ from run to run, each on a new line.
-    pub fn unrepeatable_calls(&self) -> String {
-        self.host().unrepeatable_calls.iter().map(|line| format!("\n{line}")).collect()
     }
 
     /// Stores the files that the script has left open.
@@ -268,30 +247,26 @@ impl Instance {
     /// Calls an entry of `boot.lua`, which returns a fault or `nil`, and then its results.
     fn enter<R: FromLuaMulti>(&self, entries: &Table, name: &str, arguments: impl IntoLuaMulti) -> Result<R, Fault> {
         let disarm = DisarmOnDrop(&self.host);
-        let outcome = entries
-            .get::<Function>(name)
-            .and_then(|entry| entry.call::<(Option<Reported>, mlua::MultiValue)>(arguments));
+        let outcome =
+            entries.get::<Function>(name).and_then(|entry| entry.call::<(Option<LuaFault>, MultiValue)>(arguments));
         drop(disarm);
         match outcome.map_err(from_mlua)? {
-            (Some(Reported(fault)), _) => Err(self.locate(fault)),
+            (Some(LuaFault(fault)), _) => Err(self.locate(fault)),
             (None, results) => self.vm.lua().unpack_multi(results).map_err(from_mlua),
         }
     }
 
-    /// Calls a function of a module that serves the tools or the bot. What it asks of `collide` is not marked.
-    pub fn ask<R: FromLuaMulti>(&self, module: &str, name: &str, arguments: impl IntoLuaMulti) -> Result<R, Fault> {
-        let was_probing = std::mem::take(&mut self.host_mut().probe.is_on);
-        let mut arguments = self.vm.lua().pack_multi(arguments).map_err(from_mlua)?;
-        for word in [name, module] {
-            arguments.push_front(self.vm.lua().pack(word).map_err(from_mlua)?);
-        }
-        let outcome = self.enter(&self.entries, "ask", arguments);
-        self.host_mut().probe.is_on = was_probing;
-        outcome
-    }
-
     fn locate(&self, fault: Fault) -> Fault {
         fault.locate(&self.host().state.files)
+    }
+
+    /// Has the JIT compile sooner than usual, or only run what it has compiled.
+    pub fn set_compiling(&self, is_on: bool) {
+        _ = self.enter::<()>(&self.entries, "set_compiling", is_on);
+    }
+
+    pub fn collect_garbage(&self) {
+        _ = self.enter::<()>(&self.entries, "collect_garbage", ());
     }
 
     /// Runs the top level and `init`.
@@ -309,7 +284,9 @@ impl Instance {
         let main = host.state.files.path_of(&host.settings.main);
         let stored =
             stored.map_err(|problem| Fault::new(FaultKind::File, format!("{}: file:write: {problem}", main.display())));
-        outcome.and_then(|result| stored.map(|()| result))
+        let result = outcome?;
+        stored?;
+        Ok(result)
     }
 
     /// Runs what the script gave to `carom.on_quit`.
@@ -329,7 +306,7 @@ impl Instance {
 
     pub fn frame(&self, events: &[Event]) -> Result<Timings, Fault> {
         self.host_mut().state.begin_frame(events);
-        self.host_mut().probe.clear();
+        self.host_mut().debug_draw.clear();
         let outcome = self.store_files(self.enter::<(f64, f64)>(&self.entries, "frame", ()));
         let state = &mut self.host_mut().state;
         state.is_drawing = false;
@@ -372,22 +349,27 @@ impl Instance {
     }
 
     /// Takes up edited files. On failure the game, and its view of its files, is as it was.
-    pub fn reload(&self, changes: &Versions) -> Result<Patched, Fault> {
+    pub fn reload(&self, changes: &FileContents) -> Result<Patched, Fault> {
         let edited = self.state().files.with_changes(changes);
         let before = std::mem::replace(&mut self.host_mut().state.files, edited);
         let names =
             self.vm.lua().create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(from_mlua)?;
-        let outcome = self.enter::<(Table, Option<Reported>)>(&self.entries, "reload", names);
-        self.host_mut().end_rerun();
+        let outcome = self.enter::<(Table, Option<LuaFault>)>(&self.entries, "reload", names);
+        self.host_mut().end_reload_run();
         let (news, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
         let [init_changed, has_old_task] =
             ["init_changed", "has_old_task"].map(|key| news.raw_get(key).unwrap_or(false));
         Ok(Patched { init_changed, has_old_task, fault: fault.map(|fault| self.locate(fault.0)) })
     }
 
-    /// Runs code that sees the game's file-level locals. Its arguments and results are in the format of saved data.
-    pub fn eval(&self, code: &[u8], arguments: &[u8]) -> Result<Vec<u8>, Fault> {
-        self.enter::<BString>(&self.entries, "eval", (BString::from(code), BString::from(arguments))).map(Into::into)
+    /// Runs code that sees the game's file-level locals. Its argument and results are in the format of saved data.
+    pub fn eval(&self, code: &[u8], argument: &[u8]) -> Result<Vec<u8>, Fault> {
+        self.enter::<BString>(&self.entries, "eval", (BString::from(code), BString::from(argument))).map(Into::into)
+    }
+
+    /// As `eval`, for a line of the console. Returns its results as text.
+    pub fn run_line(&self, line: &[u8]) -> Result<Vec<u8>, Fault> {
+        self.enter::<BString>(&self.entries, "run_line", BString::from(line)).map(Into::into)
     }
 
     /// The first key that an action is bound to.
@@ -401,9 +383,11 @@ impl Instance {
         modules: &[Source],
         arguments: impl FnOnce(&Lua) -> mlua::Result<Table>,
     ) -> Result<R, Fault> {
-        assert!(!self.is_copyable(), "a VM that can be copied takes no more Rust functions");
+        assert!(!self.supports_snapshots(), "a VM that can be snapshotted takes no more Rust functions");
         let load = || {
-            modules.iter().try_for_each(|source| preload(self.vm.lua(), self.settings.machine, source))?;
+            for source in modules {
+                preload(self.vm.lua(), self.settings.machine, source)?;
+            }
             Ok((
                 self.vm.lua().globals().get::<Function>("require")?.call::<Table>(modules[0].0)?,
                 arguments(self.vm.lua())?,
@@ -413,10 +397,24 @@ impl Instance {
         self.enter(&entries, "main", arguments)
     }
 
-    /// A way to run other games from inside this one's script without using up its time.
+    /// Returns a way to run other games from inside this one's script without using up its time.
     pub fn delegate(&self) -> impl Fn(&mut dyn FnMut()) + use<> {
         let watchdog = self.host().watchdog.clone();
-        move |work| watchdog.delegating(work)
+        move |work| watchdog.run_nested(work)
+    }
+}
+
+impl ToolCaller for Instance {
+    fn lua(&self) -> &Lua {
+        self.vm.lua()
+    }
+
+    fn call_tool(&self, module: &str, name: &str, arguments: MultiValue) -> Result<MultiValue, Fault> {
+        // The tool's own collision queries are no part of the frame.
+        let was_debug_drawing = std::mem::take(&mut self.host_mut().debug_draw.is_on);
+        let outcome = self.enter(&self.entries, "call_tool", (module, name, arguments));
+        self.host_mut().debug_draw.is_on = was_debug_drawing;
+        outcome
     }
 }
 

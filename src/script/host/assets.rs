@@ -21,7 +21,7 @@ struct Room<'a> {
 
 impl Budget for Room<'_> {
     fn reserve(&self, bytes: usize) -> Result<(), String> {
-        self.has_run_out.set(self.host.check_room(bytes).is_err());
+        self.has_run_out.set(self.host.check_memory(bytes).is_err());
         if self.has_run_out.get() { Err(self.host.settings.limits.out_of_memory()) } else { Ok(()) }
     }
 

@@ -1,4 +1,5 @@
-//! What `collide` was asked about in a frame, kept only while someone is looking.
+//! Collects the shapes, rays and contacts of the collision queries in one frame, for F2 to draw. It costs nothing while
+//! it is off.
 
 use std::f64::consts::{PI, TAU};
 
@@ -9,10 +10,12 @@ use crate::core::{
     math::vector::{angle, from_angle},
 };
 
-const MAX_MARKS: usize = 30_000;
+const MAX_DEBUG_SHAPES: usize = 30_000;
+/// In pixels.
+const NORMAL_LENGTH: f64 = 8.0;
 
 #[derive(Clone, PartialEq, Debug)]
-pub enum Mark {
+pub enum DebugShape {
     Outline(Vec<DVec2>),
     Ray([DVec2; 2]),
     /// A point, and one a little way along its normal.
@@ -20,10 +23,10 @@ pub enum Mark {
 }
 
 #[derive(Clone, Default)]
-pub struct Probe {
+pub struct DebugDraw {
     pub is_on: bool,
-    marks: Vec<Mark>,
-    /// A wall that a thousand bodies ask about is marked once.
+    debug_shapes: Vec<DebugShape>,
+    /// A wall that a thousand bodies ask about is drawn once.
     seen: std::collections::HashSet<[u64; 4]>,
 }
 
@@ -32,22 +35,22 @@ fn arc(center: DVec2, radius: f64, from: f64, sweep: f64) -> impl Iterator<Item 
     (0..=steps).map(move |step| center + from_angle(from + sweep * f64::from(step) / f64::from(steps)) * radius)
 }
 
-impl Probe {
-    fn add(&mut self, mark: Mark) {
-        if self.marks.len() < MAX_MARKS {
-            self.marks.push(mark);
+impl DebugDraw {
+    fn add(&mut self, shape: DebugShape) {
+        if self.debug_shapes.len() < MAX_DEBUG_SHAPES {
+            self.debug_shapes.push(shape);
         }
     }
 
     #[cold]
     pub fn shape(&mut self, shape: &Shape) {
         let bounds = shape.bounds();
-        if self.marks.len() >= MAX_MARKS
+        if self.debug_shapes.len() >= MAX_DEBUG_SHAPES
             || !self.seen.insert([bounds.min.x, bounds.min.y, bounds.max.x, bounds.max.y].map(f64::to_bits))
         {
             return;
         }
-        self.add(Mark::Outline(match *shape {
+        self.add(DebugShape::Outline(match *shape {
             Shape::Circle { center, radius } => arc(center, radius, 0.0, TAU).collect(),
             Shape::Capsule { a, b, radius } => {
                 let side = angle(b - a) - PI / 2.0;
@@ -60,36 +63,36 @@ impl Probe {
         }));
     }
 
-    /// Whether the target's items have yet to be marked in this frame.
+    /// Whether the target's items have yet to be drawn in this frame.
     pub fn is_new_target(&mut self, target: &Target) -> bool {
         target.identity().is_none_or(|identity| self.seen.insert([identity, 0, 0, u64::MAX]))
     }
 
     pub fn ray(&mut self, from: DVec2, to: DVec2) {
         if self.is_on {
-            self.add(Mark::Ray([from, to]));
+            self.add(DebugShape::Ray([from, to]));
         }
     }
 
     #[inline]
     pub fn contact(&mut self, point: DVec2, normal: DVec2) {
         if self.is_on && normal != DVec2::ZERO {
-            self.add(Mark::Contact([point, point + normal * 8.0]));
+            self.add(DebugShape::Contact([point, point + normal * NORMAL_LENGTH]));
         }
     }
 
     pub fn clear(&mut self) {
-        self.marks.clear();
+        self.debug_shapes.clear();
         self.seen.clear();
     }
 
-    pub fn marks_through(&self, camera: &DAffine2) -> Vec<Mark> {
-        let place = |point: DVec2| camera.transform_point2(point);
-        let placed = |mark: &Mark| match mark {
-            Mark::Outline(points) => Mark::Outline(points.iter().copied().map(place).collect()),
-            Mark::Ray(ends) => Mark::Ray(ends.map(place)),
-            Mark::Contact(ends) => Mark::Contact(ends.map(place)),
+    pub fn shapes_on_screen(&self, camera: &DAffine2) -> Vec<DebugShape> {
+        let to_screen = |point: DVec2| camera.transform_point2(point);
+        let transformed = |shape: &DebugShape| match shape {
+            DebugShape::Outline(points) => DebugShape::Outline(points.iter().copied().map(to_screen).collect()),
+            DebugShape::Ray(ends) => DebugShape::Ray(ends.map(to_screen)),
+            DebugShape::Contact(ends) => DebugShape::Contact(ends.map(to_screen)),
         };
-        self.marks.iter().map(placed).collect()
+        self.debug_shapes.iter().map(transformed).collect()
     }
 }

@@ -10,6 +10,9 @@ use crate::{
     script::vm::arguments::Choice,
 };
 
+/// A longer line is cut short on the error screen.
+const MAX_SOURCE_CHARACTERS: usize = 300;
+
 /// What kind of thing went wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -29,6 +32,8 @@ pub enum FaultKind {
     Input,
     /// The past cannot be simulated again as it was.
     History,
+    /// Carom itself has failed. This is a bug in Carom, and not in the script.
+    Internal,
 }
 
 /// An error in a script, or a file that cannot be read. It displays as `file:line: message`, then the script's stack.
@@ -88,7 +93,8 @@ impl Fault {
         if let Some((name, line)) = files.line_of(&self.message) {
             let text = plain_text(&files.try_read(&name).unwrap_or_default());
             let source = text.split(|&byte| byte == b'\n').nth(line.wrapping_sub(1));
-            let source = source.map(|source| String::from_utf8_lossy(source).trim().chars().take(300).collect());
+            let source = source
+                .map(|source| String::from_utf8_lossy(source).trim().chars().take(MAX_SOURCE_CHARACTERS).collect());
             self.location = Some(Box::new(Location { file: files.path_of(&name), line, source }));
         }
         for text in std::iter::once(&mut self.message).chain(&mut self.stack) {
@@ -101,15 +107,28 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}", self.message)?;
-        self.stack.iter().try_for_each(|frame| write!(out, "\n    {frame}"))?;
-        self.note.map_or(Ok(()), |note| write!(out, "\nnote: {note}"))
+        for frame in &self.stack {
+            write!(out, "\n    {frame}")?;
+        }
+        if let Some(note) = self.note {
+            write!(out, "\nnote: {note}")?;
+        }
+        Ok(())
     }
 }
 
 impl std::error::Error for Fault {}
 
+/// Scripts run under `guard.lua`, which reports their errors itself. So mlua sees only a failure of Carom's own code.
+pub fn from_mlua(error: mlua::Error) -> Fault {
+    match error {
+        mlua::Error::MemoryError(_) => Fault::new(FaultKind::OutOfMemory, error),
+        _ => Fault::new(FaultKind::Internal, format_args!("internal error: {error}")),
+    }
+}
+
 /// A fault as `support/guard.lua` reports it. A type of its own keeps mlua out of the library's public interface.
-pub struct Reported(pub Fault);
+pub struct LuaFault(pub Fault);
 
 /// The kinds that a script can cause.
 impl Choice for FaultKind {
@@ -122,14 +141,27 @@ impl Choice for FaultKind {
     ];
 }
 
-impl mlua::FromLua for Reported {
-    fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<Reported> {
+impl mlua::FromLua for LuaFault {
+    fn from_lua(value: mlua::Value, lua: &mlua::Lua) -> mlua::Result<LuaFault> {
         let table = mlua::Table::from_lua(value, lua)?;
         let lines = |key: &str| {
             let lines: Option<Vec<mlua::BString>> = table.get(key)?;
             mlua::Result::Ok(lines.iter().flatten().map(ToString::to_string).collect())
         };
         let fault = Fault::new(FaultKind::of(table.get("kind")?), table.get::<mlua::BString>("message")?);
-        Ok(Reported(Fault { stack: lines("stack")?, locals: lines("locals")?, ..fault }))
+        Ok(LuaFault(Fault { stack: lines("stack")?, locals: lines("locals")?, ..fault }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_of_carom_s_own_lua_is_not_a_lack_of_memory() {
+        let lua = mlua::Lua::new();
+        let bug = lua.load("local absent; return absent.field").exec().unwrap_err();
+        assert_eq!(from_mlua(bug).kind(), FaultKind::Internal);
+        assert_eq!(from_mlua(mlua::Error::MemoryError("full".into())).kind(), FaultKind::OutOfMemory);
     }
 }

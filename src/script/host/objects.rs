@@ -24,8 +24,8 @@ use crate::{
 
 pub trait Kind: Sized {
     fn wrap(self) -> Object;
-    fn peek(object: &Object) -> Option<&Self>;
-    fn peek_mut(object: &mut Object) -> Option<&mut Self>;
+    fn downcast(object: &Object) -> Option<&Self>;
+    fn downcast_mut(object: &mut Object) -> Option<&mut Self>;
 }
 
 macro_rules! kinds {
@@ -39,30 +39,30 @@ macro_rules! kinds {
             }
 
             #[inline]
-            fn peek(object: &Object) -> Option<&Self> {
+            fn downcast(object: &Object) -> Option<&Self> {
                 if let Object::$name(held) = object { Some(held) } else { None }
             }
 
             #[inline]
-            fn peek_mut(object: &mut Object) -> Option<&mut Self> {
+            fn downcast_mut(object: &mut Object) -> Option<&mut Self> {
                 if let Object::$name(held) = object { Some(held) } else { None }
             }
         })*
     };
 }
 
-pub type Shared<T> = Rc<RefCell<T>>;
+pub type SharedCell<T> = Rc<RefCell<T>>;
 
 kinds!(
     Image(Image),
     Font(Rc<Font>),
     Emitter(Emitter),
     Generator(Generator),
-    World(Shared<World>),
+    World(SharedCell<World>),
     Mesh(Rc<Mesh>),
     Sound(Rc<Sound>),
-    Map(Shared<Map>),
-    Tiles(Shared<Tiles>),
+    Map(SharedCell<Map>),
+    Tiles(SharedCell<Tiles>),
     Flow(Rc<Flow>),
     #[cfg(feature = "physics")]
     Physics(Box<crate::core::physics::World>)
@@ -71,14 +71,14 @@ kinds!(
 /// A clone shares the contents of canvases, maps and worlds.
 #[derive(Clone, Default)]
 pub struct Objects {
-    /// Each with the bytes that it is charged.
+    /// Each with its size in bytes.
     slots: Slab<(Object, usize)>,
     emitters: BTreeSet<u32>,
     pub bytes: usize,
 }
 
 #[cold]
-fn gone() -> NativeError {
+fn no_such_object() -> NativeError {
     "the object no longer exists".into()
 }
 
@@ -88,7 +88,7 @@ impl Objects {
         if let Object::Emitter(_) = self.slots[id].0 {
             self.emitters.insert(id as u32);
         }
-        self.charge(id as u32, bytes);
+        self.set_size(id as u32, bytes);
         id
     }
 
@@ -101,30 +101,31 @@ impl Objects {
     }
 
     /// Sets what an object takes, beyond its slot.
-    pub fn charge(&mut self, id: u32, bytes: usize) {
-        if let Some((_, charged)) = self.slots.get_mut(id as usize) {
-            let bytes = bytes + size_of::<(Object, usize)>();
-            self.bytes = self.bytes + bytes - std::mem::replace(charged, bytes);
+    pub fn set_size(&mut self, id: u32, bytes: usize) {
+        if let Some((_, size)) = self.slots.get_mut(id as usize) {
+            self.bytes -= *size;
+            *size = bytes + size_of::<(Object, usize)>();
+            self.bytes += *size;
         }
     }
 
     #[inline]
     pub fn get<T: Kind>(&self, id: u32) -> NativeResult<&T> {
-        self.slots.get(id as usize).and_then(|(object, _)| T::peek(object)).ok_or_else(gone)
+        self.slots.get(id as usize).and_then(|(object, _)| T::downcast(object)).ok_or_else(no_such_object)
     }
 
     #[inline]
     pub fn get_mut<T: Kind>(&mut self, id: u32) -> NativeResult<&mut T> {
-        self.slots.get_mut(id as usize).and_then(|(object, _)| T::peek_mut(object)).ok_or_else(gone)
+        self.slots.get_mut(id as usize).and_then(|(object, _)| T::downcast_mut(object)).ok_or_else(no_such_object)
     }
 
-    pub fn map_to_change(&self, id: u32) -> NativeResult<RefMut<'_, Map>> {
-        let map = self.get::<Shared<Map>>(id)?.borrow_mut();
-        map.last_copy.forget();
+    pub fn map_mut(&self, id: u32) -> NativeResult<RefMut<'_, Map>> {
+        let map = self.get::<SharedCell<Map>>(id)?.borrow_mut();
+        map.snapshot_cache.invalidate();
         Ok(map)
     }
 
-    /// Each with the bytes that it is charged.
+    /// Each with its size in bytes.
     pub fn all(&self) -> impl Iterator<Item = &(Object, usize)> {
         self.slots.iter().map(|(_, slot)| slot)
     }
@@ -138,7 +139,7 @@ impl Objects {
         match self.slots.get(id as usize) {
             Some((Object::World(world), _)) => Ok(world.clone()),
             Some((Object::Tiles(tiles), _)) => Ok(tiles.clone()),
-            _ => Err(gone()),
+            _ => Err(no_such_object()),
         }
     }
 
@@ -148,7 +149,7 @@ impl Objects {
             if let Ok(emitter) = self.get_mut::<Emitter>(id) {
                 emitter.step(dt);
                 let bytes = emitter.bytes();
-                self.charge(id, bytes);
+                self.set_size(id, bytes);
             }
         }
         self.emitters = emitters;

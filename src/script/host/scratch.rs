@@ -1,4 +1,4 @@
-//! Space that native calls use again and again. None of it outlasts a call of the API, or else it is only a cache.
+//! Buffers and caches that native calls reuse. Only `Movers` outlasts a call of the API, and so is part of a snapshot.
 
 use std::collections::VecDeque;
 
@@ -19,8 +19,6 @@ use crate::{
 pub struct Scratch {
     /// The records that the last call left, until Lua copies them out.
     pub results: Results,
-    /// The message of the last call that failed for a lack of memory.
-    pub memory_error: Option<String>,
     pub outlines: OutlineCache,
     pub target: Target,
     pub found: Found,

@@ -1,4 +1,4 @@
-//! What a script is given, and cannot change.
+//! What a game is launched with. A script cannot change these.
 
 use std::{
     cell::{Cell, RefCell},
@@ -12,6 +12,29 @@ use crate::{
         vm::watchdog::{Interrupt, OnStuck},
     },
 };
+
+/// Why a game is run, which decides what it pays for.
+///
+/// | Purpose | Timeline | Checkpoints | Reloads | Tools |
+/// |---|---|---|---|---|
+/// | `Develop` | yes | yes | yes | yes |
+/// | `Test` | yes | yes | yes | |
+/// | `Play` | yes | | | |
+/// | `Explore` | | yes | | |
+/// | `Batch` | | | | |
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub enum Purpose {
+    /// In a window, from its source files.
+    Develop,
+    /// Driven by `sim`.
+    Test,
+    /// Packed, or headless and recorded.
+    Play,
+    /// Driven by the bot.
+    Explore,
+    /// Headless, embedded in a Rust program, or a suite itself.
+    Batch,
+}
 
 /// Where `print` goes.
 #[derive(Clone)]
@@ -29,14 +52,11 @@ pub struct Settings {
     pub title: String,
     pub limits: Limits,
     pub trust: bool,
-    /// Whether to keep what a reload is compared with.
-    pub is_reloadable: bool,
-    /// Whether the VM is to be one that can be copied. With `trust` it never is.
-    pub takes_checkpoints: bool,
+    pub purpose: Purpose,
     /// Whether each frame is rolled back and run again, and a difference is an error.
     pub is_sync_test: bool,
-    /// Whether anyone can see watches, or the locals of an error.
-    pub has_tools: bool,
+    /// Whether the game replays a recording that holds edits.
+    pub replays_edits: bool,
     /// Is set once any run of the game has read a pixel of the screen. From then on every frame has to be painted.
     pub reads_screen: Rc<Cell<bool>>,
     /// Private modules that the VM has besides its usual ones.
@@ -44,4 +64,28 @@ pub struct Settings {
     pub output: Output,
     pub interrupt: Interrupt,
     pub on_stuck: Option<OnStuck>,
+}
+
+impl Settings {
+    /// Whether the game can be recorded and rewound.
+    pub fn keeps_timeline(&self) -> bool {
+        self.is_sync_test || matches!(self.purpose, Purpose::Develop | Purpose::Test | Purpose::Play)
+    }
+
+    /// A trusted script may hold memory that a snapshot cannot see, through the FFI.
+    pub fn takes_checkpoints(&self) -> bool {
+        let is_wanted =
+            self.is_sync_test || matches!(self.purpose, Purpose::Develop | Purpose::Test | Purpose::Explore);
+        is_wanted && !self.trust
+    }
+
+    /// Whether to keep what a reload is compared with.
+    pub fn is_reloadable(&self) -> bool {
+        self.replays_edits || matches!(self.purpose, Purpose::Develop | Purpose::Test)
+    }
+
+    /// Whether there are function keys, watches, and locals on the error screen.
+    pub fn has_tools(&self) -> bool {
+        self.purpose == Purpose::Develop
+    }
 }

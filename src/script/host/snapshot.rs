@@ -1,9 +1,10 @@
-//! A copy of a script's native state. Objects refer to each other, so each keeps its identity and gets its contents back.
+//! A snapshot of a script's native state. Canvases, maps and worlds refer to each other, so a restore keeps each one's
+//! identity and writes its old contents back into it.
 
 use std::rc::Rc;
 
 use super::{
-    objects::{Object, Shared},
+    objects::{Object, SharedCell},
     state::State,
 };
 use crate::core::{
@@ -13,11 +14,11 @@ use crate::core::{
     util::footprint::Footprint,
 };
 
-pub struct StateCopy {
+pub struct StateSnapshot {
     state: State,
     canvases: Vec<(Rc<Texture>, Rc<Bitmap>)>,
-    maps: Vec<(Shared<Map>, Rc<Map>)>,
-    worlds: Vec<(Shared<World>, World)>,
+    maps: Vec<(SharedCell<Map>, Rc<Map>)>,
+    worlds: Vec<(SharedCell<World>, World)>,
     /// What the screen showed. A frame begins by clearing it, so most copies go without.
     pub picture: Option<Bitmap>,
     pub footprint: Footprint,
@@ -26,9 +27,9 @@ pub struct StateCopy {
 /// Roughly what an entry of `Audio::played` takes.
 const PLAYED_BYTES: usize = 100;
 
-impl StateCopy {
-    pub fn of(state: &State, with_picture: bool) -> StateCopy {
-        let mut copy = StateCopy {
+impl StateSnapshot {
+    pub fn of(state: &State, with_picture: bool) -> StateSnapshot {
+        let mut snapshot = StateSnapshot {
             state: state.clone(),
             canvases: Vec::new(),
             maps: Vec::new(),
@@ -36,15 +37,15 @@ impl StateCopy {
             picture: with_picture.then(|| state.graphics.screen().clone()),
             footprint: Footprint::default(),
         };
-        copy.footprint.add(copy.picture.as_ref().map_or(0, |picture| 4 * picture.pixels.len()));
-        copy.footprint.add(PLAYED_BYTES * state.audio.played.len());
-        state.store.add_to(&mut copy.footprint);
+        snapshot.footprint.add(snapshot.picture.as_ref().map_or(0, |picture| 4 * picture.pixels.len()));
+        snapshot.footprint.add(PLAYED_BYTES * state.audio.played.len());
+        state.store.add_to(&mut snapshot.footprint);
         for (object, bytes) in state.objects.all() {
-            copy.add_object(object, *bytes);
+            snapshot.add_object(object, *bytes);
         }
         // The target can be painted on without being chosen again.
-        state.graphics.target().texture.last_copy.forget();
-        copy
+        state.graphics.target().texture.snapshot_cache.invalidate();
+        snapshot
     }
 
     fn add_object(&mut self, object: &Object, bytes: usize) {
@@ -82,15 +83,15 @@ impl StateCopy {
         let bytes = 4 * texture.bitmap.borrow().pixels.len();
         self.footprint.add_shared(texture, bytes);
         if texture.is_canvas {
-            let pixels = texture.last_copy.get_or_make(|| texture.bitmap.borrow().clone());
+            let pixels = texture.snapshot_cache.get_or_insert_with(|| texture.bitmap.borrow().clone());
             self.footprint.add_shared(&pixels, bytes);
             self.canvases.push((texture.clone(), pixels));
         }
     }
 
-    fn add_map(&mut self, shared: &Shared<Map>) {
+    fn add_map(&mut self, shared: &SharedCell<Map>) {
         let map = shared.borrow();
-        let contents = map.last_copy.get_or_make(|| map.clone());
+        let contents = map.snapshot_cache.get_or_insert_with(|| map.clone());
         self.footprint.add_shared(&contents, 4 * map.cell_count() * map.layers.len());
         self.maps.push((shared.clone(), contents));
         for image in map.images() {
@@ -98,15 +99,15 @@ impl StateCopy {
         }
     }
 
-    pub fn put_back(&self, state: &mut State) {
+    pub fn restore(&self, state: &mut State) {
         state.clone_from(&self.state);
-        for (texture, pixels) in self.canvases.iter().filter(|(texture, pixels)| !texture.last_copy.is(pixels)) {
+        for (texture, pixels) in self.canvases.iter().filter(|(texture, pixels)| !texture.snapshot_cache.is(pixels)) {
             texture.bitmap.borrow_mut().pixels.clone_from(&pixels.pixels);
-            texture.last_copy.set(pixels);
+            texture.snapshot_cache.set(pixels);
         }
-        for (map, contents) in self.maps.iter().filter(|(map, contents)| !map.borrow().last_copy.is(contents)) {
+        for (map, contents) in self.maps.iter().filter(|(map, contents)| !map.borrow().snapshot_cache.is(contents)) {
             map.replace(Map::clone(contents));
-            map.borrow().last_copy.set(contents);
+            map.borrow().snapshot_cache.set(contents);
         }
         for (world, contents) in &self.worlds {
             world.borrow_mut().clone_from(contents);
@@ -114,6 +115,6 @@ impl StateCopy {
         if let Some(picture) = &self.picture {
             state.graphics.show(picture);
         }
-        state.graphics.target().texture.last_copy.forget();
+        state.graphics.target().texture.snapshot_cache.invalidate();
     }
 }

@@ -1,16 +1,20 @@
 //! Everything outside Lua that a frame can change.
 
-use std::{rc::Rc, sync::Arc};
+use std::sync::Arc;
 
 use super::{objects::Objects, settings::Settings, watches::Watches};
 use crate::core::{
-    audio::{self, Audio, Sound},
+    audio::Audio,
     input::{Controls, Event},
     math::rng::Generator,
-    raster::{Bitmap, Graphics},
+    raster::{Bitmap, Graphics, Level},
     storage::{Files, Store},
 };
 
+/// Makes the seed of the random stream for `draw` differ from the game's. Any other value would do as well.
+const DRAW_SEED_MASK: u32 = 0x5bd1_e995;
+
+/// What `carom.config` sets.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Config {
     pub title: String,
@@ -40,7 +44,7 @@ pub struct Start {
     pub old_titles: fn(&Settings, Start, &State) -> Vec<String>,
 }
 
-/// A clone shares all that `StateCopy` copies besides.
+/// `clone` is shallow. `StateSnapshot` also copies canvases, maps and worlds.
 #[derive(Clone)]
 pub struct State {
     pub objects: Objects,
@@ -70,18 +74,6 @@ pub struct State {
     pub watches: Watches,
 }
 
-/// What a top level asked of the host. A reload applies only the part that differs.
-#[derive(Clone)]
-pub struct Declared {
-    config: Config,
-    smooth: bool,
-    frozen: bool,
-    shows_cursor: bool,
-    volumes: [f64; 3],
-    music: Option<(Rc<Sound>, audio::Settings)>,
-    watches: Watches,
-}
-
 impl State {
     pub fn new(settings: &Settings, seed: u32, files: Files, store: Store) -> State {
         let config =
@@ -90,7 +82,11 @@ impl State {
             objects: Objects::default(),
             files,
             store,
-            graphics: Graphics::new(config.width, config.height, settings.machine.simd_level()),
+            graphics: Graphics::new(
+                config.width,
+                config.height,
+                Level::choose(settings.machine.requested_simd_level().as_deref()),
+            ),
             config,
             controls: Controls::default(),
             audio: Audio::default(),
@@ -98,7 +94,7 @@ impl State {
             epoch: (0, 0.0),
             frozen: false,
             is_drawing: false,
-            generators: [Generator::sfc32(seed), Generator::sfc32(seed ^ 0x5bd1_e995)],
+            generators: [Generator::sfc32(seed), Generator::sfc32(seed ^ DRAW_SEED_MASK)],
             effects: Generator::sfc32(!seed),
             shake: None,
             first_title: None,
@@ -138,45 +134,5 @@ impl State {
             self.graphics.pen.smooth = pen.smooth;
         }
         self.config = config;
-    }
-
-    pub fn declared(&self) -> Declared {
-        Declared {
-            config: self.config.clone(),
-            smooth: self.graphics.pen.smooth,
-            frozen: self.frozen,
-            shows_cursor: self.shows_cursor,
-            volumes: self.audio.volumes,
-            music: self.audio.current_music(),
-            watches: self.watches.clone(),
-        }
-    }
-
-    pub fn take_edits(&mut self, before: &Declared, after: &Declared) {
-        fn edited<T: PartialEq + Clone>(live: &T, before: &T, after: &T) -> T {
-            if before == after { live.clone() } else { after.clone() }
-        }
-        let live = &self.config;
-        let old = &before.config;
-        let new = &after.config;
-        self.configure(Config {
-            title: edited(&live.title, &old.title, &new.title),
-            width: edited(&live.width, &old.width, &new.width),
-            height: edited(&live.height, &old.height, &new.height),
-            rate: edited(&live.rate, &old.rate, &new.rate),
-            scale: edited(&live.scale, &old.scale, &new.scale),
-            icon: edited(&live.icon, &old.icon, &new.icon),
-        });
-        self.graphics.pen.smooth = edited(&self.graphics.pen.smooth, &before.smooth, &after.smooth);
-        self.frozen = edited(&self.frozen, &before.frozen, &after.frozen);
-        self.shows_cursor = edited(&self.shows_cursor, &before.shows_cursor, &after.shows_cursor);
-        for (group, volume) in self.audio.volumes.iter_mut().enumerate() {
-            *volume = edited(volume, &before.volumes[group], &after.volumes[group]);
-        }
-        self.watches.reload(&after.watches);
-        let track = |declared: &Declared| declared.music.as_ref().map(|(sound, with)| (sound.name.clone(), *with));
-        if track(before) != track(after) {
-            self.audio.set_music(after.music.clone(), 0.0, self.frame);
-        }
     }
 }

@@ -94,23 +94,33 @@ function eval.variables()
   return variables
 end
 
--- In place of arguments, asks for the results as text for people.
-local AS_TEXT = "console"
-
 ---@param code string An expression, or statements.
----@param arguments string
----@return string results
-function eval.run(code, arguments)
-  local name = arguments == AS_TEXT and "=[console]" or "=[eval]"
-  local chunk, message = load("return " .. code, name, "t", scope)
+---@param chunk_name string
+---@return function
+local function compile(code, chunk_name)
+  local chunk, message = load("return " .. code, chunk_name, "t", scope)
   if not chunk then
-    chunk, message = load(code, name, "t", scope)
+    chunk, message = load(code, chunk_name, "t", scope)
   end
-  if not chunk then error(message, 0) end
-  local is_whole, argument = data.decode(arguments)
-  if not is_whole then argument = nil end
-  local results = table.pack(chunk(argument))
-  if arguments ~= AS_TEXT then return data.encode("sim", "the result", results, true) end
+  return chunk or error(message, 0)
+end
+
+-- Runs a test's code. The argument and the results are encoded as saved data is.
+---@param code string
+---@param encoded_argument string
+---@return string results
+function eval.run(code, encoded_argument)
+  local chunk = compile(code, "=[eval]")
+  local is_valid, argument = data.decode(encoded_argument)
+  if not is_valid then argument = nil end
+  return data.encode("sim", "the result", table.pack(chunk(argument)), true)
+end
+
+-- Runs a line of the console, and returns its results as text.
+---@param line string
+---@return string
+function eval.run_line(line)
+  local results = table.pack(compile(line, "=[console]")(nil))
   for index = 1, results.n do
     results[index] = inspect(results[index])
   end

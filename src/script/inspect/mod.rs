@@ -1,69 +1,137 @@
-//! What the tools ask of a script: the native half of `picking.lua` and `completion.lua`.
+//! `Inspector`: what the window's tools and the bot may read of a running game. Nothing here changes how the game plays.
+//! The Lua files in this folder do the parts that need a script's values.
 
-use glam::DVec2;
-use mlua::BString;
+use std::cell::{Ref, RefCell};
 
-use super::Instance;
-use crate::core::collide::Aabb;
+use glam::{DAffine2, DVec2};
+use mlua::{BString, FromLuaMulti, IntoLuaMulti, Lua, MultiValue};
+
+use super::host::{
+    Host,
+    debug_draw::DebugShape,
+    fault::{Fault, from_mlua},
+    watches::Watch,
+};
+use crate::core::{collide::Aabb, input::UsedControls};
 
 const PICKING: &str = "script.inspect.picking";
 
-/// A picked table, named in a way that outlasts going back in time.
+/// Calls a function of one of Carom's own Lua modules, under the limits.
+pub trait ToolCaller {
+    fn lua(&self) -> &Lua;
+
+    fn call_tool(&self, module: &str, name: &str, arguments: MultiValue) -> Result<MultiValue, Fault>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Inspector<'a> {
+    host: &'a RefCell<Host>,
+    caller: &'a dyn ToolCaller,
+}
+
+/// A table that the user has clicked on, identified in a way that survives a rewind.
 #[derive(Clone, PartialEq)]
 pub struct Pick {
-    /// A VM that has been told this number knows the very table.
-    pub number: u32,
-    /// An expression such as `enemies[3]`, by which any other finds it.
-    pub route: Option<String>,
+    /// A VM that has seen this id remembers the table itself.
+    pub id: u32,
+    /// An expression such as `enemies[3]`, by which any other VM finds the table.
+    pub path: Option<String>,
 }
 
 /// A picked table as it is now.
-pub struct Look {
+pub struct Inspection {
     pub bounds: Aabb,
     /// Each is `name = value`.
     pub fields: Vec<String>,
 }
 
-fn texts(lines: Vec<BString>) -> Vec<String> {
+fn to_strings(lines: Vec<BString>) -> Vec<String> {
     lines.iter().map(ToString::to_string).collect()
 }
 
-impl Instance {
-    /// Picks the smallest table at a point of the world, among the shapes of the last frame that was probed.
-    pub fn pick(&self, number: u32, point: DVec2) -> Option<Pick> {
-        let (is_found, route): (bool, Option<BString>) = self.ask(PICKING, "pick", (number, point.x, point.y)).ok()?;
-        is_found.then(|| Pick { number, route: route.map(|route| route.to_string()) })
+impl<'a> Inspector<'a> {
+    pub(super) fn new(host: &'a RefCell<Host>, caller: &'a dyn ToolCaller) -> Inspector<'a> {
+        Inspector { host, caller }
     }
 
-    /// The same pick, with the route that now leads to it.
-    pub fn rerouted(&self, pick: &Pick) -> Pick {
-        let route: Option<BString> = self.ask(PICKING, "route", (pick.number, pick.route.as_deref())).ok().flatten();
-        Pick { number: pick.number, route: route.map(|route| route.to_string()) }
+    fn host(self) -> Ref<'a, Host> {
+        self.host.borrow()
     }
 
-    /// There is nothing to see if the table is gone, or is no longer a shape.
-    pub fn look_at(&self, pick: &Pick, with_fields: bool) -> Option<Look> {
+    pub fn call_tool<R: FromLuaMulti>(
+        self,
+        module: &str,
+        name: &str,
+        arguments: impl IntoLuaMulti,
+    ) -> Result<R, Fault> {
+        let lua = self.caller.lua();
+        let arguments = lua.pack_multi(arguments).map_err(from_mlua)?;
+        let results = self.caller.call_tool(module, name, arguments)?;
+        lua.unpack_multi(results).map_err(from_mlua)
+    }
+
+    /// From the world to the screen.
+    pub fn camera(self) -> DAffine2 {
+        self.host().state.graphics.camera
+    }
+
+    /// What `carom.frame` gives.
+    pub fn frame(self) -> u64 {
+        self.host().state.frame
+    }
+
+    pub fn watches(self) -> Vec<Watch> {
+        self.host().state.watches.0.clone()
+    }
+
+    pub fn used_controls(self) -> UsedControls {
+        self.host().used_controls
+    }
+
+    /// The shapes of the last frame's collision queries, in the screen's pixels.
+    pub fn debug_shapes(self) -> Vec<DebugShape> {
+        let host = self.host();
+        if host.debug_draw.is_on { host.debug_draw.shapes_on_screen(&host.state.graphics.camera) } else { Vec::new() }
+    }
+
+    /// The calls that the script has made whose results differ from run to run, each on a new line.
+    pub fn unrepeatable_calls(self) -> String {
+        self.host().unrepeatable_calls.iter().map(|line| format!("\n{line}")).collect()
+    }
+
+    /// Picks the smallest table at a point of the world, among the shapes of the last frame with debug drawing on.
+    pub fn pick(self, id: u32, point: DVec2) -> Option<Pick> {
+        let (is_found, path): (bool, Option<BString>) = self.call_tool(PICKING, "pick", (id, point.x, point.y)).ok()?;
+        is_found.then(|| Pick { id, path: path.map(|path| path.to_string()) })
+    }
+
+    /// The same pick, with the path that now leads to it.
+    pub fn with_current_path(self, pick: &Pick) -> Pick {
+        let path: Option<BString> = self.call_tool(PICKING, "path", (pick.id, pick.path.as_deref())).ok().flatten();
+        Pick { id: pick.id, path: path.map(|path| path.to_string()) }
+    }
+
+    /// Returns `None` if the table is gone, or is no longer a shape.
+    pub fn inspect(self, pick: &Pick, with_fields: bool) -> Option<Inspection> {
         let ([left, top, right, bottom], fields): ([f64; 4], Vec<BString>) =
-            self.ask(PICKING, "look", (pick.number, pick.route.as_deref(), with_fields)).ok()?;
-        Some(Look {
-            bounds: Aabb { min: DVec2::new(left, top), max: DVec2::new(right, bottom) },
-            fields: texts(fields),
-        })
+            self.call_tool(PICKING, "inspect", (pick.id, pick.path.as_deref(), with_fields)).ok()?;
+        let bounds = Aabb { min: DVec2::new(left, top), max: DVec2::new(right, bottom) };
+        Some(Inspection { bounds, fields: to_strings(fields) })
     }
 
     /// Adds the centre of each shape of the last frame to that shape's trail.
-    pub fn extend_trails(&self) {
-        _ = self.ask::<()>(PICKING, "extend_trails", ());
+    pub fn extend_trails(self) {
+        _ = self.call_tool::<()>(PICKING, "extend_trails", ());
     }
 
     /// The trail of the shape whose centre is now at this point.
-    pub fn trail_to(&self, center: DVec2) -> Vec<DVec2> {
-        let numbers: Vec<f64> = self.ask(PICKING, "trail_to", (center.x, center.y)).unwrap_or_default();
+    pub fn trail_to(self, center: DVec2) -> Vec<DVec2> {
+        let numbers: Vec<f64> = self.call_tool(PICKING, "trail_to", (center.x, center.y)).unwrap_or_default();
         numbers.chunks_exact(2).map(DVec2::from_slice).collect()
     }
 
     /// The names that could end a text such as `hero.v`, in order.
-    pub fn completions(&self, text: &str) -> Vec<String> {
-        texts(self.ask("script.inspect.completion", "names", text).unwrap_or_default())
+    pub fn completions(self, text: &str) -> Vec<String> {
+        to_strings(self.call_tool("script.inspect.completion", "names", text).unwrap_or_default())
     }
 }

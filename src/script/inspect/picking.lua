@@ -1,4 +1,4 @@
--- The table that someone has clicked on: finding it, finding it again at another time, and where it has been.
+-- Picking: finds the table under a click, finds it again after a rewind, and records where it has been.
 
 local summary = require "script.support.summary"
 local collide = require("script.api.collide").globals.collide
@@ -9,11 +9,11 @@ local pickable = require "script.support.pickable"
 local picking = {}
 
 -- A click may miss by this many of the game's pixels.
-local REACH = 2
--- A search for routes gives up after this many tables.
-local MOST_TABLES = 200000
+local CLICK_RADIUS = 2
+-- A search for paths gives up after this many tables.
+local MAX_TABLES = 200000
 
--- The picked table, under the number that the tools know it by.
+-- The picked table, under the id that the tools know it by.
 ---@type table<number, table>
 local picked = {}
 -- For each shape, its centres as `x, y, x, y`.
@@ -27,23 +27,23 @@ local function bounds_of(shape)
   return is_shape and bounds or nil
 end
 
--- The shortest expression for each of some tables, where fields with plain names or numbers lead to it.
+-- The shortest expression that leads to each of some tables, by a breadth-first search of named and numbered fields.
 ---@param wanted table<table, any>
 ---@param count integer
 ---@return table<table, string>
-local function routes_to(wanted, count)
+local function paths_to(wanted, count)
   local root = eval.variables()
   local queue = { root }
   local owners = { [root] = root }
   local keys = {}
-  local routes = {}
-  local function route_of(node)
+  local paths = {}
+  local function path_of(node)
     local owner = owners[node]
     local key = keys[node]
     if rawequal(owner, root) then return key end
-    return route_of(owner) .. string.format(type(key) == "number" and "[%.17g]" or ".%s", key)
+    return path_of(owner) .. string.format(type(key) == "number" and "[%.17g]" or ".%s", key)
   end
-  for index = 1, MOST_TABLES do
+  for index = 1, MAX_TABLES do
     local node = queue[index]
     if not node or count == 0 then break end
     for key, value in next, node do
@@ -52,69 +52,72 @@ local function routes_to(wanted, count)
         owners[value] = node
         keys[value] = key
         queue[#queue + 1] = value
-        if wanted[value] then routes[value], count = route_of(value), count - 1 end
+        if wanted[value] then
+          paths[value] = path_of(value)
+          count = count - 1
+        end
       end
     end
   end
-  return routes
+  return paths
 end
 
----@param number number
----@param route string?
+---@param id number
+---@param path string?
 ---@return table
-local function find(number, route)
-  if not picked[number] then
-    picked = { [number] = assert(load("return " .. (route or "nil"), "=[picking]", "t", eval.scope))() }
+local function find(id, path)
+  if not picked[id] then
+    picked = { [id] = assert(load("return " .. (path or "nil"), "=[picking]", "t", eval.scope))() }
   end
-  assert(type(picked[number]) == "table")
-  return picked[number]
+  assert(type(picked[id]) == "table")
+  return picked[id]
 end
 
 -- Of the shapes at a point, takes the smallest that the game keeps in a variable, or else the smallest.
----@param number number
+---@param id number
 ---@param x number
 ---@param y number
 ---@return boolean is_found
----@return string? route
-function picking.pick(number, x, y)
-  local under = {}
+---@return string? path
+function picking.pick(id, x, y)
+  local candidates = {}
   local areas = {}
-  local spot = { x = x, y = y, r = REACH }
+  local click = { x = x, y = y, r = CLICK_RADIUS }
   local seen = pickable.seen
   local list = seen and seen.list or {}
   -- The click itself is no shape of the game's.
-  if seen then seen.set[spot] = true end
+  if seen then seen.set[click] = true end
   for index = 1, #list do
     local bounds = bounds_of(list[index])
-    if bounds and collide.overlaps(spot, list[index]) then
-      under[#under + 1] = list[index]
+    if bounds and collide.overlaps(click, list[index]) then
+      candidates[#candidates + 1] = list[index]
       areas[list[index]] = (bounds.right - bounds.left) * (bounds.bottom - bounds.top) + index * 1e-9
     end
   end
-  local routes = routes_to(areas, #under)
-  table.sort(under, function(a, b)
-    if (routes[a] == nil) ~= (routes[b] == nil) then return routes[a] ~= nil end
+  local paths = paths_to(areas, #candidates)
+  table.sort(candidates, function(a, b)
+    if (paths[a] == nil) ~= (paths[b] == nil) then return paths[a] ~= nil end
     return areas[a] < areas[b]
   end)
-  picked = { [number] = under[1] }
-  return under[1] ~= nil, routes[under[1]]
+  picked = { [id] = candidates[1] }
+  return candidates[1] ~= nil, paths[candidates[1]]
 end
 
----@param number number
----@param route string?
+---@param id number
+---@param path string?
 ---@return string?
-function picking.route(number, route)
-  local shape = find(number, route)
-  return routes_to({ [shape] = true }, 1)[shape]
+function picking.path(id, path)
+  local shape = find(id, path)
+  return paths_to({ [shape] = true }, 1)[shape]
 end
 
----@param number number
----@param route string?
+---@param id number
+---@param path string?
 ---@param with_fields boolean
 ---@return number[] edges Left, top, right and bottom.
 ---@return string[] fields
-function picking.look(number, route, with_fields)
-  local shape = find(number, route)
+function picking.inspect(id, path, with_fields)
+  local shape = find(id, path)
   local bounds = assert(bounds_of(shape))
   return { bounds.left, bounds.top, bounds.right, bounds.bottom }, with_fields and summary.fields(shape) or {}
 end

@@ -13,7 +13,7 @@ local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
 -- A listing stops after this many tables and functions.
 local MAX_LISTED = 100000
 
-local digest = {}
+local state_hash = {}
 
 -- The locals that a waiting coroutine may still read. Compiled code does not keep the others up to date.
 ---@param thread thread
@@ -71,7 +71,7 @@ local function roots()
 end
 
 ---@return number
-function digest.hash()
+function state_hash.hash()
   return native.hash_state(roots(), hidden_fields())
 end
 
@@ -91,7 +91,7 @@ end
 
 -- The path and then the text of each value, the nearest to the game's variables first.
 ---@return string[]
-function digest.listing()
+function state_hash.listing()
   local hidden = hidden_fields()
   local all = roots()
   local listing = {}
@@ -137,4 +137,4 @@ function digest.listing()
   return listing
 end
 
-return digest
+return state_hash

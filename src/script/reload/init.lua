@@ -19,7 +19,7 @@ local timers = require "script.api.timers"
 local TOO_LARGE = "the top level makes too much data to reload; build it in init, or restart with F5"
 
 -- What a reload could not change.
----@alias ReloadNews { init_changed: boolean, has_old_task: boolean }
+---@alias ReloadReport { init_changed: boolean, has_old_task: boolean }
 
 -- One reload, filled in step by step.
 ---@class Reload
@@ -131,7 +131,7 @@ end
 local function prepare(reload)
   if not reload.live.base then return new_fault(TOO_LARGE) end
   local music_path = native.music_path()
-  native.begin_rerun()
+  native.begin_reload()
   runs.enter(reload.fresh)
   local fault, is_done = guard.run(run_again, reload, music_path)
   if is_done then
@@ -142,7 +142,7 @@ local function prepare(reload)
     end
   end
   runs.enter(reload.live)
-  native.end_rerun()
+  native.end_reload_run()
   return fault or not is_done and new_fault "the top level called os.exit" or nil
 end
 
@@ -151,7 +151,7 @@ end
 local function commit(reload)
   local pairing = reload.pairing
   if reload.music then native.swap_music("audio.music", objects.states[reload.music].id) end
-  native.commit_rerun()
+  native.commit_reload()
   for state, asset in next, reload.assets do
     if state.id then objects.adopt(state, objects.states[asset]) end
   end
@@ -192,7 +192,7 @@ local function code_of_init(shot)
 end
 
 ---@param changed table<string, boolean>
----@return Fault?, ReloadNews?, Fault? later_fault
+---@return Fault?, ReloadReport?, Fault? later_fault
 local function attempt_reload(changed)
   ---@type any
   local reload = { live = runs.current, fresh = globals.new_run(), changed = changed, lent = {}, assets = {} }
@@ -213,11 +213,11 @@ local function attempt_reload(changed)
 end
 
 ---@param changed table<string, boolean> The names of the files that were edited.
----@return Fault?, ReloadNews?, Fault? later_fault
+---@return Fault?, ReloadReport?, Fault? later_fault
 return function(changed)
-  local culprit = guard.culprit
+  local failed_function = guard.failed_function
   local fault, news, later_fault = attempt_reload(changed)
-  guard.culprit = culprit
+  guard.failed_function = failed_function
   -- What the reload made is garbage now, and must not count against the next frame.
   if collectgarbage "count" * 1024 > native.max_memory / 4 then
     guard.thread = nil

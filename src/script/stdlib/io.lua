@@ -89,7 +89,7 @@ function File:write(...)
     if state.is_unbuffered then native.flush_output() end
   else
     local start = not state.is_appending and state.position or nil
-    local position, problem = objects.attempt(native.write_saved, state.path, start, text)
+    local position, problem = objects.call_with_retry(native.write_saved, state.path, start, text)
     if not position then return nil, problem, files.REFUSED end
     state.position = position
     files.note_change(state.path)
@@ -264,7 +264,7 @@ function io.open(path, mode)
   if state.is_writable then
     -- The game's own file is copied into the save folder, to be changed there.
     local start = letter == "w" and "" or not native.saved_length(path) and native.read_file(path) or nil
-    local _, refusal = objects.attempt(native.open_saved, path, start)
+    local _, refusal = objects.call_with_retry(native.open_saved, path, start)
     if refusal then return nil, path .. ": " .. refusal, files.REFUSED end
     files.note_change(state.path)
     if not state.is_readable then state.position = native.saved_length(path) end

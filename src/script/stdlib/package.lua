@@ -41,9 +41,8 @@ local function search(stem, templates)
       local file = folder .. string.gsub(template, "%?", function() return stem end)
       local bytes, problem = read_module(native.normalized(file))
       if bytes then return file, bytes end
-      local hint = string.match(problem or "", "no such file(.*)") or ""
-      local is_absent = string.find(problem or "", "no such file", 1, true)
-      problems = problems .. (is_absent and format("\n\tno file '%s'%s", file, hint) or "\n\t" .. problem)
+      local hint = native.absent_file_hint(native.normalized(file))
+      problems = problems .. (hint and format("\n\tno file '%s'%s", file, hint) or "\n\t" .. problem)
     end
   end
   return nil, problems

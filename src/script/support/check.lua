@@ -283,7 +283,7 @@ end
 ---@param message string?
 ---@return T
 function check.succeeded(name, result, message)
-  if message then fail(name, message) end
+  if message then stack.fail_native(name, message) end
   return result
 end
 

@@ -7,6 +7,7 @@ local native = require "script.vm.native"
 local runs = require "script.support.runs"
 
 local format = string.format
+local is_memory_error = require("script.vm.stack").is_memory_error
 
 ---@class Fault
 ---@field message string
@@ -20,7 +21,7 @@ local guard = {
   thread = nil,
   -- The innermost script function of the last fault.
   ---@type function?
-  culprit = nil,
+  failed_function = nil,
 }
 
 local MAX_FRAMES = 12
@@ -58,14 +59,14 @@ end
 local function stack_of(thread, problem)
   local stack = {}
   local locals = nil
-  guard.culprit = nil
+  guard.failed_function = nil
   for level = 0, MAX_LEVEL do
     local frame = frame_at(thread, level, problem)
     if not frame then break end
     local line = check.is_script_frame(frame)
       and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
     if line and not stack[1] then
-      guard.culprit = frame.func
+      guard.failed_function = frame.func
       locals = native.has_tools and require("script.support.summary").locals(thread, level, frame) or nil
     end
     if line and line ~= stack[#stack] then
@@ -83,6 +84,7 @@ end
 ---@return Fault
 local function fault_of(thread, problem, entry, kind)
   local is_out_of_memory = problem == dialect.ALLOCATION_FAILED
+  local is_native_out_of_memory = is_memory_error(problem)
   local stack, locals = stack_of(thread, problem)
   if type(problem) ~= "string" then
     local fault, text = guard.run(tostring, problem)
@@ -95,8 +97,9 @@ local function fault_of(thread, problem, entry, kind)
     local start = runs.is_script(entry) and format("%s:%d: ", entered.short_src, entered.linedefined)
     message = (string.match(stack[1] or "", "^.-:%d+: ") or start or native.main .. ": ") .. message
   end
-  is_out_of_memory = is_out_of_memory or native.is_memory_error(message)
-  kind = kind or is_out_of_memory and native.FaultKind.out_of_memory or native.FaultKind.script
+  if not kind then
+    kind = (is_out_of_memory or is_native_out_of_memory) and native.FaultKind.out_of_memory or native.FaultKind.script
+  end
   local hint = hints.for_nil(message, thread, frame_at(thread, 0, problem))
   return { message = message .. hint, stack = stack, locals = locals, kind = kind }
 end

@@ -5,6 +5,7 @@ local check = require "script.support.check"
 local contents = require "script.support.contents"
 local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
+local stack = require "script.vm.stack"
 
 -- `id` is the native object's, and `fields` what a script can read.
 ---@alias State table<string, any>
@@ -129,7 +130,7 @@ function objects.allocate(name, allocate, ...)
   if native.object_bytes() > collect_at then collect() end
   local is_fine, result = pcall(allocate, name, ...)
   if is_fine then return result end
-  if not native.is_memory_error(result) then error(result, 0) end
+  if not stack.is_memory_error(result) then error(result, 0) end
   collect()
   return (allocate(name, ...))
 end
@@ -138,9 +139,9 @@ end
 ---@param call fun(...): any, string?
 ---@param ... any
 ---@return any, string?
-function objects.attempt(call, ...)
+function objects.call_with_retry(call, ...)
   local result, problem = call(...)
-  if not (problem and native.is_memory_error(problem)) then return result, problem end
+  if not (problem and native.is_out_of_memory()) then return result, problem end
   collect()
   return call(...)
 end

@@ -1,4 +1,5 @@
--- The tables that `collide` or `gfx.shape` was given in this frame, noted only while someone may pick one.
+-- Collects the tables that `collide` or `gfx.shape` was given in this frame, so that a click can pick one. It is on
+-- only while F2 is.
 
 local pickable = {
   -- In order, and as a set that also has the worlds. It is false while no one is looking.

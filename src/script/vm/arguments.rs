@@ -143,7 +143,7 @@ impl<R: Record> Argument for Pointer<R> {
 }
 
 /// What a call returns. It crosses as one number.
-pub trait Reply {
+pub trait NativeReturn {
     /// Its type in Lua, and the Lua expression that makes it from the number, `result`.
     const IN_LUA: [&str; 2];
     const CAN_FAIL: bool = false;
@@ -153,7 +153,7 @@ pub trait Reply {
 
 macro_rules! replies {
     ($($rust:ty => $in_lua:expr, $convert:expr;)*) => {
-        $(impl Reply for $rust {
+        $(impl NativeReturn for $rust {
             const IN_LUA: [&str; 2] = $in_lua;
 
             #[inline]
@@ -171,7 +171,7 @@ replies! {
     bool => ["boolean", "result == 1"], f64::from;
 }
 
-impl<R: Reply> Reply for NativeResult<R> {
+impl<R: NativeReturn> NativeReturn for NativeResult<R> {
     const IN_LUA: [&str; 2] = R::IN_LUA;
     const CAN_FAIL: bool = true;
 

@@ -1,4 +1,4 @@
--- Runs of numbers on their way to and from the native. Script code may run, and call the API, while one is being
+-- Runs of numbers on their way to and from native code. Script code may run, and call the API, while one is being
 -- filled or read, so each call borrows its own. One that an error abandons is simply collected.
 
 local dialect = require "script.vm.dialect"

@@ -1,8 +1,11 @@
 //! Why a native call failed.
 
+#[derive(Debug, thiserror::Error)]
 pub enum NativeError {
     /// Collecting garbage may make room.
+    #[error("{0}")]
     OutOfMemory(String),
+    #[error("{0}")]
     Other(String),
 }
 

@@ -1,5 +1,5 @@
-//! How the watchdog reaches a script on Lua 5.2, where there is no other thread: the VM burns fuel as it runs, and calls
-//! here when that is gone.
+//! The watchdog of the web, which has no second thread. Lua 5.2 counts down its "fuel" at each loop and call, as
+//! Wasmtime does, and calls here to check the limits when that reaches zero.
 
 use std::{cell::Cell, ffi::c_int};
 
@@ -10,7 +10,7 @@ use super::watchdog;
 /// Loops and calls between two looks at the clock.
 const FUEL: c_int = 400;
 /// A longer gap means that the page was suspended, which is not the script's doing.
-const LONGEST_GAP: f64 = 2.0;
+const MAX_GAP_SECONDS: f64 = 2.0;
 
 unsafe extern "C" {
     static mut carom_fuel: c_int;
@@ -38,7 +38,7 @@ pub fn drain() {
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn carom_check_limits(thread: *mut lua_State) {
     set_fuel(FUEL);
-    if watchdog::tick_armed(|now| (now - CHECKED_AT.replace(now)).min(LONGEST_GAP)) {
+    if watchdog::tick_armed(|now| (now - CHECKED_AT.replace(now)).min(MAX_GAP_SECONDS)) {
         drain();
         // SAFETY: the VM called with a live thread, at a point where it can raise an error.
         unsafe { watchdog::raise(thread, std::ptr::null_mut()) };

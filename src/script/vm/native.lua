@@ -28,7 +28,7 @@ end
 ---@param name string
 local function raise(name)
   local message = native.take_failure()
-  if message then stack.fail(name, message) end
+  if message then stack.fail_native(name, message) end
 end
 
 for name, list in string.gmatch(native.records, "(%S+) ([^\n]+)") do

@@ -39,6 +39,7 @@
 ---@class Native
 ---@field NONE number
 ---@field take_failure fun(...): any
+---@field is_out_of_memory fun(...): any
 ---@field open_library fun(): table
 ---@field hash_state fun(roots: table, hidden_fields: table): number
 ---@field api_files string[]
@@ -86,7 +87,6 @@
 ---@field max_points integer
 ---@field out_of_memory string
 ---@field FaultKind table<string, integer>
----@field is_memory_error fun(...): any
 ---@field did_you_mean fun(...): any
 ---@field take_results fun(a: Numbers): nil
 ---@field digest fun(a: Numbers): number
@@ -100,6 +100,7 @@
 ---@field exit fun(): nil
 ---@field why_stopped fun(...): any
 ---@field stop_kind fun(...): any
+---@field absent_file_hint fun(...): any
 ---@field normalized fun(...): any
 ---@field path_of fun(...): any
 ---@field plain_text fun(...): any

@@ -1,8 +1,11 @@
-//! The boundary with Lua. Calls made once per entity go through LuaJIT's FFI, or its like. Each is an ordinary Rust function, and its
-//! C entry point, its C declaration, its Lua wrapper and its annotation are all derived from its type.
+//! Registers native functions with Lua.
 //!
-//! A call that fails or panics returns NaN, and its wrapper raises the error, so none can go unchecked. One that can
-//! fail takes, in Lua, the name of the API function to blame.
+//! A call that is made once per entity goes through LuaJIT's FFI, or through `natives.c` on Lua 5.2. It is an ordinary
+//! Rust function, and its C entry point, C declaration, Lua wrapper and annotation are all derived from its type. If it
+//! fails or panics, it returns NaN and its wrapper raises the error, so no failure goes unchecked. In Lua, a function
+//! that can fail takes the name of the API function to blame as its first argument.
+//!
+//! A function may take a `&mut Host` first, where `Host` is any type that the VM's owner chooses.
 
 use std::{
     cell::{Cell, RefCell},
@@ -13,38 +16,36 @@ use std::{
 use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti, LightUserData, Lua, MultiValue, Table};
 
 use super::{
-    arguments::{Choice, Record, Reply},
+    arguments::{Choice, NativeReturn, Record},
     dialect,
     error::{NativeError, NativeResult},
     state_hash,
-    values::Values,
+    values::ValueFactory,
 };
-use crate::script::host::Host;
 
 thread_local! {
     /// The message of the FFI call that has just failed, until its wrapper takes it.
     static FAILURE: Cell<Option<String>> = const { Cell::new(None) };
+/// Whether the last native failure was for lack of memory.
+static IS_OUT_OF_MEMORY: Cell<bool> = const { Cell::new(false) };
 }
 
 #[inline(always)]
-fn without_panics<R>(work: impl FnOnce() -> NativeResult<R>) -> NativeResult<R> {
+fn catch_panic<R>(work: impl FnOnce() -> NativeResult<R>) -> NativeResult<R> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         Err(format!("internal error: {}", text.unwrap_or("a panic")).into())
     })
 }
 
-/// A lack of memory is remembered, so that the error that Lua makes of it can be told from others.
-fn message_of(error: NativeError, host: Option<&mut Host>) -> String {
-    match (error, host) {
-        (NativeError::OutOfMemory(message), Some(host)) => host.scratch.memory_error.insert(message).clone(),
-        (NativeError::OutOfMemory(message) | NativeError::Other(message), _) => message,
-    }
+fn message_of(error: NativeError) -> String {
+    IS_OUT_OF_MEMORY.set(matches!(error, NativeError::OutOfMemory(_)));
+    error.to_string()
 }
 
 #[cold]
-fn fail(error: NativeError, host: Option<&mut Host>) -> f64 {
-    FAILURE.set(Some(message_of(error, host)));
+fn fail(error: NativeError) -> f64 {
+    FAILURE.set(Some(message_of(error)));
     dialect::set_has_failed(true);
     f64::NAN
 }
@@ -58,16 +59,19 @@ pub(super) fn function_of_type<F: Copy>() -> F {
 }
 
 #[inline(always)]
-pub(super) fn call_alone<R: Reply>(function: impl FnOnce() -> R) -> f64 {
-    without_panics(|| function().number()).unwrap_or_else(|error| fail(error, None))
+pub(super) fn call_without_host<R: NativeReturn>(function: impl FnOnce() -> R) -> f64 {
+    catch_panic(|| function().number()).unwrap_or_else(|error| fail(error))
 }
 
 #[inline(always)]
-pub(super) fn call_with_host<R: Reply>(shared: &RefCell<Host>, function: impl FnOnce(&mut Host) -> R) -> f64 {
+pub(super) fn call_with_host<Host, R: NativeReturn>(
+    shared: &RefCell<Host>,
+    function: impl FnOnce(&mut Host) -> R,
+) -> f64 {
     let Ok(mut host) = shared.try_borrow_mut() else {
-        return fail("internal error: a native call was made inside another".into(), None);
+        return fail("internal error: a native call was made inside another".into());
     };
-    without_panics(|| function(&mut host).number()).unwrap_or_else(|error| fail(error, Some(&mut host)))
+    catch_panic(|| function(&mut host).number()).unwrap_or_else(|error| fail(error))
 }
 
 pub struct Signature {
@@ -79,7 +83,7 @@ pub struct Signature {
 }
 
 impl Signature {
-    pub(super) fn new<R: Reply>(entry: *const (), takes_host: bool, arguments: Vec<[String; 2]>) -> Signature {
+    pub(super) fn new<R: NativeReturn>(entry: *const (), takes_host: bool, arguments: Vec<[String; 2]>) -> Signature {
         Signature { entry, takes_host, arguments, reply: R::IN_LUA, can_fail: R::CAN_FAIL }
     }
 
@@ -91,9 +95,13 @@ impl Signature {
 }
 
 /// A function whose arguments can cross the FFI, but for a first `&mut Host`. Each VM's file implements it.
-pub trait FfiFunction<Arguments> {
+pub trait FfiFunction<Host, Arguments> {
     fn signature() -> Signature;
 }
+
+/// These come first in the `Arguments` of an `FfiFunction`, and tell its two implementations apart.
+pub struct WithHost;
+pub struct WithoutHost;
 
 /// Calls a macro with each number of type parameters that a native may have.
 macro_rules! for_each_arity {
@@ -103,10 +111,10 @@ macro_rules! for_each_arity {
 }
 pub(super) use for_each_arity;
 
-type Callback = Box<dyn Fn(&mut Host, &Lua, MultiValue) -> mlua::Result<MultiValue>>;
+type Callback<Host> = Box<dyn Fn(&mut Host, &Lua, MultiValue) -> mlua::Result<MultiValue>>;
 
 /// Gathers what `vm/native.lua` gives to the rest of Carom's Lua.
-pub struct Natives<'a> {
+pub struct Natives<'a, Host> {
     lua: &'a Lua,
     host: &'a Rc<RefCell<Host>>,
     table: mlua::Result<Table>,
@@ -119,16 +127,24 @@ pub struct Natives<'a> {
     classes: String,
 }
 
-impl<'a> Natives<'a> {
-    pub fn new(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Natives<'a> {
-        let [records, bindings, fields, classes] = Default::default();
-        let mut natives = Natives { lua, host, table: lua.create_table(), records, bindings, fields, classes };
+impl<'a, Host: 'static> Natives<'a, Host> {
+    pub fn new(lua: &'a Lua, host: &'a Rc<RefCell<Host>>) -> Self {
+        let mut natives = Natives {
+            lua,
+            host,
+            table: lua.create_table(),
+            records: String::new(),
+            bindings: String::new(),
+            fields: String::new(),
+            classes: String::new(),
+        };
         natives.set("host", Ok(LightUserData(Rc::as_ptr(host) as *mut _)));
         natives.value("NONE", "number", |_| f64::NAN);
         natives.function("take_failure", |_, ()| {
             dialect::set_has_failed(false);
             FAILURE.take()
         });
+        natives.function("is_out_of_memory", |_, ()| IS_OUT_OF_MEMORY.get());
         natives.c_function("open_library", "fun(): table", dialect::carom_open_library);
         natives.c_function("hash_state", "fun(roots: table, hidden_fields: table): number", state_hash::hash_state);
         natives
@@ -183,7 +199,7 @@ impl<'a> Natives<'a> {
     }
 
     /// A call that is made once per entity, and so takes only what can cross the FFI.
-    pub fn ffi<Arguments, Function: FfiFunction<Arguments>>(&mut self, name: &str, _: Function) {
+    pub fn ffi<Arguments, Function: FfiFunction<Host, Arguments>>(&mut self, name: &str, _: Function) {
         self.add_ffi(name, Function::signature());
     }
 
@@ -196,7 +212,7 @@ impl<'a> Natives<'a> {
     }
 
     /// All are of one type, so that mlua's large wrapper is compiled once.
-    fn set_callback(&mut self, name: &str, call: Callback) {
+    fn set_callback(&mut self, name: &str, call: Callback<Host>) {
         let host = self.host.clone();
         self.set(name, self.lua.create_function(move |lua, given| call(&mut host.borrow_mut(), lua, given)));
     }
@@ -209,23 +225,23 @@ impl<'a> Natives<'a> {
     ) {
         let call = move |host: &mut Host, lua: &Lua, given| {
             let arguments = Arguments::from_lua_multi(given, lua)?;
-            let outcome = without_panics(|| Ok(function(host, arguments)));
-            outcome.map_err(|error| mlua::Error::runtime(message_of(error, None)))?.into_lua_multi(lua)
+            let outcome = catch_panic(|| Ok(function(host, arguments)));
+            outcome.map_err(|error| mlua::Error::runtime(message_of(error)))?.into_lua_multi(lua)
         };
         self.set_callback(name, Box::new(call));
         self.annotate(name, "fun(...): any");
     }
 
     /// As `function`, for one that returns `nil` and a message on failure.
-    pub fn attempt<Arguments: FromLuaMulti, R: IntoLua>(
+    pub fn fallible<Arguments: FromLuaMulti, R: IntoLua>(
         &mut self,
         name: &str,
-        function: impl Fn(&mut Host, Values, Arguments) -> NativeResult<R> + 'static,
+        function: impl Fn(&mut Host, ValueFactory, Arguments) -> NativeResult<R> + 'static,
     ) {
         let call = move |host: &mut Host, lua: &Lua, given| {
             let arguments = Arguments::from_lua_multi(given, lua)?;
-            let outcome = without_panics(|| Ok(function(host, Values::new(lua), arguments)?.into_lua(lua)?));
-            outcome.map_err(|error| message_of(error, Some(host))).into_lua_multi(lua)
+            let outcome = catch_panic(|| Ok(function(host, ValueFactory::new(lua), arguments)?.into_lua(lua)?));
+            outcome.map_err(|error| message_of(error)).into_lua_multi(lua)
         };
         self.set_callback(name, Box::new(call));
         self.annotate(name, "fun(...): any, string?");
@@ -241,6 +257,7 @@ impl<'a> Natives<'a> {
     pub fn finish(self) -> mlua::Result<Table> {
         let table = self.table?;
         table.raw_set("records", self.records)?;
-        table.raw_set("bindings", self.bindings).map(|()| table)
+        table.raw_set("bindings", self.bindings)?;
+        Ok(table)
     }
 }

@@ -26,7 +26,7 @@ const NODE: c_int = 4;
 const METATABLE: u64 = u64::MAX;
 
 #[derive(Clone, Copy)]
-enum Term {
+enum Field {
     Plain(u64),
     Node(usize),
 }
@@ -38,7 +38,7 @@ struct Graph {
     /// For each node, the hash of its type and of its fields that hold no reference.
     plain_hashes: Vec<u64>,
     /// The other fields, each with its node.
-    edges: Vec<(usize, Term, Term)>,
+    edges: Vec<(usize, Field, Field)>,
 }
 
 /// The finalizer of SplitMix64, over two numbers.
@@ -54,12 +54,12 @@ fn mix(first: u64, second: u64) -> u64 {
 /// raw access, and so run no script code.
 impl Graph {
     /// Pops a value. A reference that is new joins the list of nodes.
-    fn pop(&mut self) -> Term {
+    fn pop(&mut self) -> Field {
         let state = self.state;
         // SAFETY: the caller has pushed a value, and each read is for that value's type.
         unsafe {
             let kind = ffi::lua_type(state, -1);
-            let plain = |bits: u64| Term::Plain(mix(kind as u64, bits));
+            let plain = |bits: u64| Field::Plain(mix(kind as u64, bits));
             let term = match kind {
                 ffi::LUA_TBOOLEAN => plain(ffi::lua_toboolean(state, -1) as u64),
                 ffi::LUA_TNUMBER => {
@@ -79,7 +79,7 @@ impl Graph {
                         ffi::lua_pushvalue(state, -1);
                         ffi::lua_rawseti(state, NODES, (number + 1) as ffi::lua_Integer);
                     }
-                    Term::Node(number)
+                    Field::Node(number)
                 }
                 _ => plain(0),
             };
@@ -88,9 +88,9 @@ impl Graph {
         }
     }
 
-    fn add_field(&mut self, node: usize, key: Term, value: Term) {
+    fn add_field(&mut self, node: usize, key: Field, value: Field) {
         match (key, value) {
-            (Term::Plain(key), Term::Plain(value)) => {
+            (Field::Plain(key), Field::Plain(value)) => {
                 self.plain_hashes[node] = self.plain_hashes[node].wrapping_add(mix(key, value));
             }
             _ => self.edges.push((node, key, value)),
@@ -121,7 +121,7 @@ impl Graph {
                 }
                 ffi::lua_pop(self.state, 1);
                 let metatable = self.pop();
-                self.add_field(node, Term::Plain(METATABLE), metatable);
+                self.add_field(node, Field::Plain(METATABLE), metatable);
             }
         }
         self.add_fields(node, NODE);
@@ -139,11 +139,11 @@ impl Graph {
             {
                 return;
             }
-            self.add_field(node, Term::Plain(0), Term::Plain(info.linedefined as u64));
+            self.add_field(node, Field::Plain(0), Field::Plain(info.linedefined as u64));
             let mut index = 1;
             while !ffi::lua_getupvalue(self.state, NODE, index).is_null() {
                 let value = self.pop();
-                self.add_field(node, Term::Plain(index as u64), value);
+                self.add_field(node, Field::Plain(index as u64), value);
                 index += 1;
             }
         }
@@ -176,8 +176,8 @@ impl Graph {
         let mut hashes = self.plain_hashes.clone();
         for _ in 0..ROUNDS {
             let hash_of = |term| match term {
-                Term::Plain(hash) => hash,
-                Term::Node(node) => hashes[node],
+                Field::Plain(hash) => hash,
+                Field::Node(node) => hashes[node],
             };
             let mut next = self.plain_hashes.clone();
             for &(node, key, value) in &self.edges {

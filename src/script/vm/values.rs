@@ -4,11 +4,11 @@
 use mlua::{BString, Lua, LuaString, Result, Table};
 
 #[derive(Clone, Copy)]
-pub struct Values<'a>(&'a Lua);
+pub struct ValueFactory<'a>(&'a Lua);
 
-impl<'a> Values<'a> {
-    pub(super) fn new(lua: &'a Lua) -> Values<'a> {
-        Values(lua)
+impl<'a> ValueFactory<'a> {
+    pub(super) fn new(lua: &'a Lua) -> ValueFactory<'a> {
+        ValueFactory(lua)
     }
 
     pub fn create_string(self, bytes: impl AsRef<[u8]>) -> Result<LuaString> {

@@ -19,14 +19,14 @@ use crate::core::machine::{Machine, Supervised};
 /// about a third of it before Lua's own stack overflows.
 pub const STACK_BYTES: usize = 512 << 20;
 /// A coroutine, which has a Lua stack of its own, is not resumed once this much is in use.
-const STACK_IN_USE: usize = if cfg!(target_family = "wasm") { 4 << 20 } else { 64 << 20 };
+const MAX_STACK_IN_USE: usize = if cfg!(target_family = "wasm") { 4 << 20 } else { 64 << 20 };
 
 /// An interrupt spares a script that has run for less, so that an edit never cuts an ordinary slow frame short.
 const GRACE_SECONDS: f64 = 1.0;
 /// A script that has not met its hook this long after its limit is inside a C function.
 const STUCK_SECONDS: f64 = 3.0;
 /// Time that a test spends in its games counts this much, since they have limits of their own.
-const DELEGATED_SHARE: f64 = 0.05;
+const NESTED_TIME_SHARE: f64 = 0.05;
 
 /// Asks, from any thread, that a long-running script be stopped.
 #[derive(Clone, Default)]
@@ -42,7 +42,7 @@ impl Interrupt {
 pub type OnStuck = Arc<dyn Fn(String) + Send + Sync>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Stop {
+pub enum StopReason {
     TimedOut,
     Interrupted,
     OutOfMemory,
@@ -54,16 +54,16 @@ struct State {
     /// The VM's main thread, as an address. Set only while the VM runs script code, and so is alive.
     running: Option<usize>,
     seconds: f64,
-    lua_room: usize,
+    lua_byte_limit: usize,
     /// A shorter limit than the usual one. It outlasts arming.
-    patience: Option<f64>,
-    is_delegating: bool,
-    stop: Option<Stop>,
+    timeout_seconds: Option<f64>,
+    is_running_nested: bool,
+    stop: Option<StopReason>,
     /// Where the hook first caught the script.
     location: Option<String>,
 }
 
-struct Watched {
+struct Script {
     #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
     machine: &'static dyn Machine,
     state: Mutex<State>,
@@ -75,14 +75,14 @@ struct Watched {
 
 #[derive(Clone)]
 pub struct Watchdog {
-    watched: Arc<Watched>,
+    script: Arc<Script>,
     main_thread: usize,
     stack_top: usize,
 }
 
 thread_local! {
-    /// The watches that are armed on this thread. A test's game comes after the test.
-    static ARMED: RefCell<Vec<Arc<Watched>>> = const { RefCell::new(Vec::new()) };
+    /// The scripts that are armed on this thread. A test's game comes after the test.
+    static ARMED: RefCell<Vec<Arc<Script>>> = const { RefCell::new(Vec::new()) };
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -94,7 +94,7 @@ fn stack_address() -> usize {
 }
 
 impl State {
-    fn hook(&mut self, stop: Stop) {
+    fn request_stop(&mut self, stop: StopReason) {
         self.stop.get_or_insert(stop);
         #[cfg(target_family = "wasm")]
         super::fuel::drain();
@@ -106,26 +106,26 @@ impl State {
     }
 }
 
-impl Supervised for Watched {
+impl Supervised for Script {
     fn tick(&self, seconds: f64) {
         let mut state = lock(&self.state);
         let Some(main_thread) = state.running else { return };
         // SAFETY: while `running` is set the VM is alive and running, so no checkpoint is being restored.
         let lua_bytes = unsafe { dialect::bytes_in_use(main_thread as *mut _) };
-        state.seconds += if state.is_delegating { seconds * DELEGATED_SHARE } else { seconds };
-        let is_stuck = state.seconds > self.limit + STUCK_SECONDS && !state.is_delegating;
+        state.seconds += if state.is_running_nested { seconds * NESTED_TIME_SHARE } else { seconds };
+        let is_stuck = state.seconds > self.limit + STUCK_SECONDS && !state.is_running_nested;
         if let Some(on_stuck) = self.on_stuck.as_ref().filter(|_| is_stuck) {
             on_stuck(format!(
                 "{}: one call, such as a string pattern, was still running {STUCK_SECONDS} seconds past the limit of \
                  {} (--max-seconds). It cannot be interrupted, so Carom has to exit",
                 self.name, self.limit
             ));
-        } else if state.seconds > state.patience.unwrap_or(self.limit).min(self.limit) {
-            state.hook(Stop::TimedOut);
-        } else if lua_bytes > state.lua_room {
-            state.hook(Stop::OutOfMemory);
+        } else if state.seconds > state.timeout_seconds.unwrap_or(self.limit).min(self.limit) {
+            state.request_stop(StopReason::TimedOut);
+        } else if lua_bytes > state.lua_byte_limit {
+            state.request_stop(StopReason::OutOfMemory);
         } else if state.seconds > GRACE_SECONDS && self.interrupt.0.load(Ordering::Relaxed) {
-            state.hook(Stop::Interrupted);
+            state.request_stop(StopReason::Interrupted);
         }
     }
 }
@@ -137,8 +137,8 @@ pub(super) fn tick_armed(seconds_until: impl FnOnce(f64) -> f64) -> bool {
     ARMED.with_borrow(|armed| {
         let Some(innermost) = armed.last() else { return false };
         let seconds = seconds_until(innermost.machine.clock());
-        for watched in armed.iter() {
-            watched.tick(seconds);
+        for script in armed.iter() {
+            script.tick(seconds);
         }
         lock(&innermost.state).stop.is_some()
     })
@@ -147,7 +147,7 @@ pub(super) fn tick_armed(seconds_until: impl FnOnce(f64) -> f64) -> bool {
 /// Raises an error at every instruction, so that no `pcall` gets to go on, until control is back in the main thread.
 pub(super) unsafe extern "C-unwind" fn raise(thread: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
     let is_script = ARMED.with_borrow(|armed| {
-        let Some(mut state) = armed.last().map(|watched| lock(&watched.state)) else { return false };
+        let Some(mut state) = armed.last().map(|script| lock(&script.state)) else { return false };
         if state.running == Some(thread as usize) || state.stop.is_none() {
             return false;
         }
@@ -193,24 +193,29 @@ impl Watchdog {
         interrupt: Interrupt,
         on_stuck: Option<OnStuck>,
     ) -> Watchdog {
-        let watched = Arc::new(Watched { machine, state: Mutex::default(), name, limit, interrupt, on_stuck });
-        machine.supervise(Arc::downgrade(&watched) as _);
-        Watchdog { watched, main_thread: main_thread as usize, stack_top: stack_address() }
+        let script = Arc::new(Script { machine, state: Mutex::default(), name, limit, interrupt, on_stuck });
+        machine.supervise(Arc::downgrade(&script) as _);
+        Watchdog { script, main_thread: main_thread as usize, stack_top: stack_address() }
     }
 
-    pub fn arm(&self, lua_room: usize) {
+    pub fn arm(&self, lua_byte_limit: usize) {
         self.disarm();
         #[cfg(target_family = "wasm")]
-        super::fuel::begin(self.watched.machine.clock());
-        let mut state = lock(&self.watched.state);
-        *state = State { running: Some(self.main_thread), lua_room, patience: state.patience, ..State::default() };
-        ARMED.with_borrow_mut(|armed| armed.push(self.watched.clone()));
+        super::fuel::begin(self.script.machine.clock());
+        let mut state = lock(&self.script.state);
+        *state = State {
+            running: Some(self.main_thread),
+            lua_byte_limit,
+            timeout_seconds: state.timeout_seconds,
+            ..State::default()
+        };
+        ARMED.with_borrow_mut(|armed| armed.push(self.script.clone()));
     }
 
     pub fn disarm(&self) {
-        let mut state = lock(&self.watched.state);
+        let mut state = lock(&self.script.state);
         let Some(main_thread) = state.running.take() else { return };
-        ARMED.with_borrow_mut(|armed| armed.retain(|other| !Arc::ptr_eq(other, &self.watched)));
+        ARMED.with_borrow_mut(|armed| armed.retain(|other| !Arc::ptr_eq(other, &self.script)));
         if state.stop.is_some() {
             // SAFETY: `running` was set, so the VM is alive.
             unsafe { ffi::lua_sethook(main_thread as *mut _, None, 0, 0) };
@@ -218,29 +223,29 @@ impl Watchdog {
     }
 
     /// Stops the script after that many seconds, if the limit is longer.
-    pub fn set_patience(&self, seconds: Option<f64>) {
-        lock(&self.watched.state).patience = seconds;
+    pub fn set_timeout(&self, seconds: Option<f64>) {
+        lock(&self.script.state).timeout_seconds = seconds;
     }
 
     /// Why and where the script was stopped since it was last armed.
-    pub fn stopped(&self) -> Option<(Stop, String)> {
-        let state = lock(&self.watched.state);
+    pub fn stopped(&self) -> Option<(StopReason, String)> {
+        let state = lock(&self.script.state);
         state.stop.zip(state.location.clone())
     }
 
     /// Ends the running script at its next instruction.
     pub fn exit(&self) {
-        lock(&self.watched.state).hook(Stop::Exited);
+        lock(&self.script.state).request_stop(StopReason::Exited);
     }
 
-    pub fn delegating<R>(&self, work: impl FnOnce() -> R) -> R {
-        lock(&self.watched.state).is_delegating = true;
+    pub fn run_nested<R>(&self, work: impl FnOnce() -> R) -> R {
+        lock(&self.script.state).is_running_nested = true;
         let result = work();
-        lock(&self.watched.state).is_delegating = false;
+        lock(&self.script.state).is_running_nested = false;
         result
     }
 
     pub fn is_stack_deep(&self) -> bool {
-        self.stack_top.saturating_sub(stack_address()) > STACK_IN_USE
+        self.stack_top.saturating_sub(stack_address()) > MAX_STACK_IN_USE
     }
 }

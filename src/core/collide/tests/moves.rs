@@ -58,10 +58,10 @@ fn in_a_million_moves_no_body_ends_in_a_solid_or_outside_the_room() {
                 .map(|part| moved.part(part))
                 .filter(is_no_spike)
                 .all(|part| inside.contains(&Aabb::around(part.points).grown(part.radius)));
-            let culprit = solids.iter().find(|solid| overlaps(&moved, solid));
+            let failed_function = solids.iter().find(|solid| overlaps(&moved, solid));
             assert!(
-                culprit.is_none() && is_in_room && !outcome.crushed,
-                "level {seed}, move {step}: {body:?} by {delta} with {response:?} to {moved:?}, in {culprit:?}"
+                failed_function.is_none() && is_in_room && !outcome.crushed,
+                "level {seed}, move {step}: {body:?} by {delta} with {response:?} to {moved:?}, in {failed_function:?}"
             );
             assert!(
                 outcome.offset.length() <= delta.length() + 1e-4
@@ -88,8 +88,8 @@ fn a_body_that_starts_in_solids_is_put_just_outside_them_or_left() {
         if outcome.crushed || !solids.iter().any(|solid| touches(&body, solid)) {
             assert!(outcome.offset.length() < 1e-5, "{seed}");
         } else {
-            let culprit = solids.iter().find(|solid| overlaps(&moved, solid));
-            assert!(culprit.is_none(), "{seed} {body:?} {} {culprit:?}", outcome.offset);
+            let failed_function = solids.iter().find(|solid| overlaps(&moved, solid));
+            assert!(failed_function.is_none(), "{seed} {body:?} {} {failed_function:?}", outcome.offset);
             assert!(
                 solids.iter().any(|solid| closest(&moved, solid).distance < 0.05),
                 "{seed} {body:?} {}",

@@ -3,7 +3,7 @@
 //! How it works:
 //! 1. A run has its own view of the data, which is part of its state, and so goes back in time with it.
 //! 2. While the run is live, each change is passed on to a `SaveBackend`, and each load looks there again.
-//! 3. What a load finds that the run did not put there is noted in `Loads`. A simulation takes it from there, and so sees
+//! 3. What a load finds that the run did not put there is noted in `LoadLog`. A simulation takes it from there, and so sees
 //!    the same as the live run did.
 //! 4. When a run goes on from the past, `resume` makes the backend match its view.
 
@@ -22,7 +22,7 @@ use std::{
 
 pub use backend::SaveBackend;
 pub use blob::Blob;
-pub use session::{ExternalChange, Loads};
+pub use session::{ExternalChange, LoadLog};
 use session::{Replay, Session};
 pub use slot::Slot;
 
@@ -86,7 +86,7 @@ impl Store {
     }
 
     /// A store that gives what a recording loaded, and leaves the backend alone until `end_replay`.
-    pub fn replaying(&self, loads: Loads) -> Store {
+    pub fn replaying(&self, loads: LoadLog) -> Store {
         let session = Session { backend: self.backend(), replay: Replay::Playing, loads, ..Session::default() };
         Store::of_session(Rc::new(session.into()), self.limits)
     }
@@ -119,7 +119,7 @@ impl Store {
         self.session.borrow().active_backend()
     }
 
-    pub fn loads(&self) -> Ref<'_, Loads> {
+    pub fn loads(&self) -> Ref<'_, LoadLog> {
         Ref::map(self.session.borrow(), |session| &session.loads)
     }
 

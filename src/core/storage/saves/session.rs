@@ -26,7 +26,7 @@ pub struct ExternalChange {
 
 /// All that came into a run's saved data from outside. A recording holds it.
 #[derive(Default)]
-pub struct Loads {
+pub struct LoadLog {
     /// What each slot held when the run first used it.
     initial: BTreeMap<Slot, Option<Blob>>,
     /// The keys of `initial`, in the order that they were added.
@@ -59,7 +59,7 @@ pub struct Session {
     /// With none, saved data starts empty and lasts as long as the run.
     pub backend: Option<Rc<dyn SaveBackend>>,
     pub replay: Replay,
-    pub loads: Loads,
+    pub loads: LoadLog,
     pub stored: BTreeMap<Slot, Stored>,
     /// For the user, who has yet to be shown them.
     pub warnings: Vec<String>,
@@ -84,7 +84,7 @@ impl ExternalChange {
     }
 }
 
-impl Loads {
+impl LoadLog {
     pub fn add_initial(&mut self, slot: Slot, contents: Option<Blob>) {
         if !self.initial.contains_key(&slot) {
             self.order.push(slot.clone());

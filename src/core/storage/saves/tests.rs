@@ -125,7 +125,7 @@ fn a_rewind_keeps_what_another_run_has_stored() {
 #[test]
 fn play_after_a_replay_is_saved_and_keeps_what_it_replaces() {
     let backend = Memory::with(&[("best", "9")]);
-    let mut store = backend.run().replaying(Loads::default());
+    let mut store = backend.run().replaying(LoadLog::default());
     save(&mut store, "best", "1");
     assert_eq!(backend.listing(), "best=9 ");
     let past = store.clone();

@@ -1,6 +1,8 @@
-//! The allocator of a VM that can be copied. It knows every byte that it has given out, so it can put them all back.
+//! The allocator of a VM that can be snapshotted. It knows every byte that it has allocated, so it can restore them
+//! all.
 //!
-//! Small objects share pages, each of one size. A large object has a block of its own.
+//! It is a slab allocator with size classes: small objects share pages, each page holding one size. A large object has
+//! a block of its own.
 
 use std::{
     alloc::{self, Layout},
@@ -10,7 +12,7 @@ use std::{
     rc::Rc,
 };
 
-use super::pool::{Sheets, Stock};
+use super::pool::{BufferPool, PooledBytes};
 
 const PAGE_BYTES: usize = 16 << 10;
 const PAGES_IN_CHUNK: usize = 16;
@@ -21,7 +23,7 @@ const SIZES: [usize; 24] = [
 ];
 const LARGEST_SMALL: usize = SIZES[SIZES.len() - 1];
 /// mlua cannot survive a failure to make the closure for a protected call, so nothing that small is refused.
-const NEVER_REFUSED: usize = 56;
+const ALWAYS_ALLOWED_BYTES: usize = 56;
 
 /// For each number of `ALIGNMENT`s, the first of `SIZES` that holds it.
 const CLASSES: [u8; LARGEST_SMALL / ALIGNMENT + 1] = {
@@ -29,7 +31,9 @@ const CLASSES: [u8; LARGEST_SMALL / ALIGNMENT + 1] = {
     let mut units = 0;
     let mut class = 0;
     while units < classes.len() {
-        class += (units * ALIGNMENT > SIZES[class]) as usize;
+        if units * ALIGNMENT > SIZES[class] {
+            class += 1;
+        }
         classes[units] = class as u8;
         units += 1;
     }
@@ -60,7 +64,7 @@ impl Drop for Block {
 /// The start of a page.
 #[repr(C, align(16))]
 struct Page {
-    /// The first free place, which holds the address of the next.
+    /// The first free slot, which holds the address of the next.
     free: *mut u8,
     /// Its neighbours among the pages of its size that have room.
     next: *mut Page,
@@ -71,7 +75,7 @@ struct Page {
 
 /// Which memory is in use.
 #[derive(Clone)]
-struct Ledger {
+struct AllocatorState {
     /// For each size, the first page that has room.
     open: [*mut Page; SIZES.len()],
     /// By page number.
@@ -81,7 +85,7 @@ struct Ledger {
 }
 
 pub struct Arena {
-    ledger: Ledger,
+    state: AllocatorState,
     /// They last as long as the arena, since any copy may need their pages.
     chunks: Vec<Block>,
     spare_pages: Vec<u32>,
@@ -89,15 +93,15 @@ pub struct Arena {
 }
 
 /// All that was in use at one moment.
-pub struct Contents {
-    ledger: Ledger,
-    sheets: Sheets,
+pub struct ArenaSnapshot {
+    state: AllocatorState,
+    buffers: PooledBytes,
 }
 
-impl Contents {
+impl ArenaSnapshot {
     /// A large block counts twice, since the copy also keeps it from being freed.
     pub fn bytes(&self) -> usize {
-        self.sheets.bytes() + self.ledger.large.values().map(|block| block.layout.size()).sum::<usize>()
+        self.buffers.bytes() + self.state.large.values().map(|block| block.layout.size()).sum::<usize>()
     }
 }
 
@@ -108,12 +112,13 @@ fn class_of(bytes: usize) -> usize {
 
 impl Arena {
     pub fn new() -> Arena {
-        let ledger = Ledger { open: [ptr::null_mut(); _], is_used: Vec::new(), large: BTreeMap::new(), bytes: 0 };
-        Arena { ledger, chunks: Vec::new(), spare_pages: Vec::new(), limit: usize::MAX }
+        let state =
+            AllocatorState { open: [ptr::null_mut(); _], is_used: Vec::new(), large: BTreeMap::new(), bytes: 0 };
+        Arena { state, chunks: Vec::new(), spare_pages: Vec::new(), limit: usize::MAX }
     }
 
     pub fn capacity(&self) -> usize {
-        let blocks = self.chunks.iter().chain(self.ledger.large.values().map(|block| &**block));
+        let blocks = self.chunks.iter().chain(self.state.large.values().map(|block| &**block));
         blocks.map(|block| block.layout.size()).sum()
     }
 
@@ -128,24 +133,24 @@ impl Arena {
             self.chunks.push(Block::new(PAGES_IN_CHUNK * PAGE_BYTES, PAGE_BYTES)?);
             let count = self.chunks.len() * PAGES_IN_CHUNK;
             self.spare_pages.extend((count - PAGES_IN_CHUNK..count).rev().map(|number| number as u32));
-            self.ledger.is_used.resize(count, false);
+            self.state.is_used.resize(count, false);
         }
         let number = self.spare_pages.pop()?;
-        self.ledger.is_used[number as usize] = true;
+        self.state.is_used[number as usize] = true;
         let start = self.page(number as usize);
         let size = SIZES[class];
         let mut free = ptr::null_mut();
-        // SAFETY: the page is ours and unused, and each place lies within it, after its header.
+        // SAFETY: the page is ours and unused, and each slot lies within it, after its header.
         unsafe {
             for index in (0..(PAGE_BYTES - size_of::<Page>()) / size).rev() {
-                let place = start.add(size_of::<Page>() + index * size);
-                place.cast::<*mut u8>().write(free);
-                free = place;
+                let slot = start.add(size_of::<Page>() + index * size);
+                slot.cast::<*mut u8>().write(free);
+                free = slot;
             }
             let none = ptr::null_mut();
             start.cast::<Page>().write(Page { free, next: none, previous: none, objects: 0, number });
         }
-        self.ledger.open[class] = start.cast();
+        self.state.open[class] = start.cast();
         Some(start.cast())
     }
 
@@ -158,7 +163,10 @@ impl Arena {
         // SAFETY: the list holds only pages in use.
         unsafe {
             let Page { next, previous, .. } = *page;
-            *previous.as_mut().map_or(&mut self.ledger.open[class], |previous| &mut previous.next) = next;
+            match previous.as_mut() {
+                Some(previous) => previous.next = next,
+                None => self.state.open[class] = next,
+            }
             if let Some(next) = next.as_mut() {
                 next.previous = previous;
             }
@@ -166,43 +174,43 @@ impl Arena {
     }
 
     #[inline(never)]
-    fn take_large(&mut self, bytes: usize) -> Option<*mut u8> {
+    fn alloc_large(&mut self, bytes: usize) -> Option<*mut u8> {
         let block = Block::new(bytes, ALIGNMENT)?;
         let start = block.start.as_ptr();
-        self.ledger.large.insert(start.addr(), block.into());
+        self.state.large.insert(start.addr(), block.into());
         Some(start)
     }
 
     #[inline(never)]
-    fn give_large(&mut self, object: *mut u8) {
-        self.ledger.large.remove(&object.addr());
+    fn free_large(&mut self, object: *mut u8) {
+        self.state.large.remove(&object.addr());
     }
 
     #[inline(always)]
-    fn take(&mut self, bytes: usize) -> Option<*mut u8> {
+    fn alloc(&mut self, bytes: usize) -> Option<*mut u8> {
         if bytes > LARGEST_SMALL {
-            return self.take_large(bytes);
+            return self.alloc_large(bytes);
         }
         let class = class_of(bytes);
-        let page = if self.ledger.open[class].is_null() { self.open_page(class)? } else { self.ledger.open[class] };
-        // SAFETY: an open page has a free place.
+        let page = if self.state.open[class].is_null() { self.open_page(class)? } else { self.state.open[class] };
+        // SAFETY: an open page has a free slot.
         unsafe {
-            let place = (*page).free;
-            (*page).free = place.cast::<*mut u8>().read();
+            let slot = (*page).free;
+            (*page).free = slot.cast::<*mut u8>().read();
             (*page).objects += 1;
             if (*page).free.is_null() {
                 self.unlink(page, class);
             }
-            Some(place)
+            Some(slot)
         }
     }
 
     /// # Safety
-    /// The object must have come from `take`, for that many bytes or for others of the same size class.
+    /// The object must have come from `alloc`, for that many bytes or for others of the same size class.
     #[inline(always)]
-    unsafe fn give(&mut self, object: *mut u8, bytes: usize) {
+    unsafe fn free(&mut self, object: *mut u8, bytes: usize) {
         if bytes > LARGEST_SMALL {
-            return self.give_large(object);
+            return self.free_large(object);
         }
         let class = class_of(bytes);
         let page = object.map_addr(|address| address & !(PAGE_BYTES - 1)).cast::<Page>();
@@ -210,7 +218,7 @@ impl Arena {
         unsafe {
             if (*page).free.is_null() {
                 (*page).previous = ptr::null_mut();
-                (*page).next = std::mem::replace(&mut self.ledger.open[class], page);
+                (*page).next = std::mem::replace(&mut self.state.open[class], page);
                 if let Some(next) = (*page).next.as_mut() {
                     next.previous = page;
                 }
@@ -224,35 +232,35 @@ impl Arena {
             let is_only_one = || (*page).next.is_null() && (*page).previous.is_null();
             if (*page).objects == 0 && !is_only_one() {
                 self.unlink(page, class);
-                self.ledger.is_used[(*page).number as usize] = false;
+                self.state.is_used[(*page).number as usize] = false;
                 self.spare_pages.push((*page).number);
             }
         }
     }
 
-    /// The start and the length of each stretch of memory in use.
-    fn stretches(&self) -> impl Iterator<Item = (*mut u8, usize)> {
-        let used = self.ledger.is_used.iter().enumerate().filter(|(_, is_used)| **is_used);
-        let large = self.ledger.large.values().map(|block| (block.start.as_ptr(), block.layout.size()));
+    /// The start and the length of each range of memory in use.
+    fn used_ranges(&self) -> impl Iterator<Item = (*mut u8, usize)> {
+        let used = self.state.is_used.iter().enumerate().filter(|(_, is_used)| **is_used);
+        let large = self.state.large.values().map(|block| (block.start.as_ptr(), block.layout.size()));
         used.map(|(number, _)| (self.page(number), PAGE_BYTES)).chain(large)
     }
 
-    pub fn copy(&self, stock: &Stock) -> Contents {
-        // SAFETY: each stretch is ours, and its bytes need not have been written.
+    pub fn snapshot(&self, pool: &BufferPool) -> ArenaSnapshot {
+        // SAFETY: each range is ours, and its bytes need not have been written.
         let read = |(start, length): (*mut u8, usize)| unsafe { std::slice::from_raw_parts(start.cast(), length) };
-        Contents { ledger: self.ledger.clone(), sheets: stock.copy(self.stretches().map(read)) }
+        ArenaSnapshot { state: self.state.clone(), buffers: pool.copy(self.used_ranges().map(read)) }
     }
 
     /// # Safety
     /// The contents must be this arena's, and no one may use an object that has been made since.
-    pub unsafe fn put_back(&mut self, contents: &Contents) {
-        self.ledger.clone_from(&contents.ledger);
-        self.ledger.is_used.resize(self.chunks.len() * PAGES_IN_CHUNK, false);
-        let is_used = &self.ledger.is_used;
+    pub unsafe fn restore(&mut self, contents: &ArenaSnapshot) {
+        self.state.clone_from(&contents.state);
+        self.state.is_used.resize(self.chunks.len() * PAGES_IN_CHUNK, false);
+        let is_used = &self.state.is_used;
         self.spare_pages = (0..is_used.len() as u32).rev().filter(|&number| !is_used[number as usize]).collect();
-        // SAFETY: the ledger has kept each of its stretches allocated, and they do not overlap.
+        // SAFETY: the snapshot has kept each of its ranges allocated, and they do not overlap.
         let open = |(start, length): (*mut u8, usize)| unsafe { std::slice::from_raw_parts_mut(start.cast(), length) };
-        contents.sheets.copy_to(self.stretches().map(open));
+        contents.buffers.copy_to(self.used_ranges().map(open));
     }
 }
 
@@ -265,17 +273,17 @@ pub unsafe extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, old_byte
     let arena = unsafe { &mut *arena.cast::<Arena>() };
     let old = old.cast::<u8>();
     let old_bytes = if old.is_null() { 0 } else { old_bytes };
-    let total = (arena.ledger.bytes - old_bytes).saturating_add(bytes);
+    let total = (arena.state.bytes - old_bytes).saturating_add(bytes);
     let mut new = ptr::null_mut();
     if bytes > 0 {
-        if total > arena.limit && bytes > old_bytes.max(NEVER_REFUSED) {
+        if total > arena.limit && bytes > old_bytes.max(ALWAYS_ALLOWED_BYTES) {
             return ptr::null_mut();
         }
         if !old.is_null() && bytes.max(old_bytes) <= LARGEST_SMALL && class_of(bytes) == class_of(old_bytes) {
-            arena.ledger.bytes = total;
+            arena.state.bytes = total;
             return old.cast();
         }
-        let Some(taken) = arena.take(bytes) else { return ptr::null_mut() };
+        let Some(taken) = arena.alloc(bytes) else { return ptr::null_mut() };
         new = taken;
     }
     if !old.is_null() {
@@ -284,9 +292,9 @@ pub unsafe extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, old_byte
             if bytes > 0 {
                 ptr::copy_nonoverlapping(old, new, bytes.min(old_bytes));
             }
-            arena.give(old, old_bytes);
+            arena.free(old, old_bytes);
         }
     }
-    arena.ledger.bytes = total;
+    arena.state.bytes = total;
     new.cast()
 }

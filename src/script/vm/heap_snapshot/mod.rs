@@ -1,5 +1,12 @@
-//! A copy of a whole VM, as bytes that are later put back at the addresses that they came from. So it holds suspended
-//! coroutines and compiled code as easily as tables. All the unsafe code of checkpoints is in this module.
+//! Snapshots of a whole VM. All the unsafe code of checkpoints is in this module.
+//!
+//! How it works:
+//! 1. The VM allocates from an `Arena`, which knows every page that is in use.
+//! 2. A snapshot copies those pages, and the machine code that the JIT has compiled.
+//! 3. Restoring writes the bytes back to the addresses that they came from. So every pointer stays valid, and suspended
+//!    coroutines and compiled traces need no special handling.
+//!
+//! Limitations: a snapshot fits only the VM that it came from. No Rust value may enter or leave the heap after `seal`.
 
 mod arena;
 mod code;
@@ -12,52 +19,48 @@ use std::{
 };
 
 use arena::Arena;
-use code::{AreaCopy, Code};
+use code::{AreaSnapshot, Code};
 use mlua::{Function, Lua, ffi};
 
 /// Calls from Lua to Rust and back may nest this deep before mlua takes another handle for itself.
-const DEEPEST_CALLS: u32 = 24;
+const MAX_CALL_DEPTH: u32 = 24;
 
-/// The owner of a VM that can be copied. It must outlive the VM's `Lua` and every handle.
+/// The owner of a VM that can be snapshotted. It must outlive the VM's `Lua` and every handle.
 pub struct Heap {
     state: *mut ffi::lua_State,
     arena: *mut Arena,
     code: RefCell<Code>,
-    stock: pool::Stock,
+    pool: pool::BufferPool,
     /// The thread on whose stack mlua keeps the values of its handles.
     handle_stack: *mut ffi::lua_State,
     /// The handles that there were once the VM was set up.
     handles: Vec<(c_int, *const c_void)>,
 }
 
-pub struct Image {
+pub struct HeapSnapshot {
     arena: *const Arena,
-    contents: arena::Contents,
-    code: Vec<Rc<AreaCopy>>,
+    contents: arena::ArenaSnapshot,
+    code: Vec<Rc<AreaSnapshot>>,
 }
 
-impl Image {
+impl HeapSnapshot {
     pub fn bytes(&self) -> usize {
         self.contents.bytes() + code::bytes_of(&self.code)
     }
 }
 
 /// Refuses a VM's allocations past that many bytes, or with `None` lifts the limit.
-pub fn limit_memory(lua: &Lua, bytes: Option<usize>) {
-    if lua.set_memory_limit(bytes.unwrap_or(0)).is_ok() {
-        return;
-    }
+///
+/// # Safety
+/// The VM must belong to a `Heap`.
+pub unsafe fn limit_arena(lua: &Lua, bytes: Option<usize>) {
     let mut arena = std::ptr::null_mut();
-    // SAFETY: the state is alive, and where `allocate` is its allocator, it has an arena, which is not allocating now.
+    // SAFETY: the state is alive, and its allocator's data is its arena, which is not allocating while Rust runs.
     unsafe {
-        if std::ptr::fn_addr_eq(ffi::lua_getallocf(lua.state(), &mut arena), ALLOCATE) {
-            (*arena.cast::<Arena>()).limit = bytes.unwrap_or(usize::MAX);
-        }
+        ffi::lua_getallocf(lua.state(), &mut arena);
+        (*arena.cast::<Arena>()).limit = bytes.unwrap_or(usize::MAX);
     }
 }
-
-/// One address for the function, which could otherwise be compiled twice.
-static ALLOCATE: ffi::lua_Alloc = arena::allocate;
 
 impl Heap {
     /// A VM with all the standard libraries. There is none if the system's addresses are too high for LuaJIT.
@@ -68,7 +71,7 @@ impl Heap {
         let arena = Box::into_raw(Box::new(Arena::new()));
         // SAFETY: the arena outlives the state. mlua makes one thread, and keeps it in the registry.
         unsafe {
-            let state = ffi::lua_newstate(ALLOCATE, arena.cast());
+            let state = ffi::lua_newstate(arena::allocate, arena.cast());
             if state.is_null() {
                 drop(Box::from_raw(arena));
                 return None;
@@ -84,8 +87,15 @@ impl Heap {
                 ffi::lua_pop(state, 1);
             }
             assert!(!handle_stack.is_null(), "mlua keeps its handles on a thread");
-            let (code, stock, handles) = Default::default();
-            Some((Heap { state, arena, code, stock, handle_stack, handles }, lua))
+            let heap = Heap {
+                state,
+                arena,
+                code: RefCell::default(),
+                pool: Default::default(),
+                handle_stack,
+                handles: Vec::new(),
+            };
+            Some((heap, lua))
         }
     }
 
@@ -96,13 +106,13 @@ impl Heap {
             0 => Ok(()),
             _ => nest.call::<()>((&nest, depth - 1)),
         })?;
-        nest.call::<()>((&nest, DEEPEST_CALLS))?;
+        nest.call::<()>((&nest, MAX_CALL_DEPTH))?;
         lua.set_named_registry_value("carom.nest", nest)?;
-        // A Rust value that is garbage already would be finalized once in each branch of time. One pass runs the
+        // A Rust value that is garbage already would be finalized again after each restore. One pass runs the
         // finalizers, and the second frees.
         lua.gc_collect()?;
         lua.gc_collect()?;
-        self.handles = self.handles_now();
+        self.handles = self.current_handles();
         // Each is kept alive, so that no later value can pass for it by having its address.
         // SAFETY: the stack has these values, and room for one more.
         unsafe {
@@ -114,7 +124,7 @@ impl Heap {
         Ok(())
     }
 
-    fn handles_now(&self) -> Vec<(c_int, *const c_void)> {
+    fn current_handles(&self) -> Vec<(c_int, *const c_void)> {
         // SAFETY: this only reads the stack of a live thread.
         unsafe {
             let is_held = |&index: &c_int| ffi::lua_isnil(self.handle_stack, index) == 0;
@@ -123,21 +133,21 @@ impl Heap {
         }
     }
 
-    /// Whether nothing is running, and mlua's own records agree with those of every image. They do not while Rust holds a
+    /// Whether nothing is running, and mlua's own records agree with those of every snapshot. They do not while Rust holds a
     /// handle, or ever after a Rust function has raised an error: that puts a Rust value in the heap, and uses up a handle.
-    fn is_at_rest(&self) -> bool {
+    fn is_idle(&self) -> bool {
         // SAFETY: the state is alive, and the record is plain data.
         let is_running = unsafe { ffi::lua_getstack(self.state, 0, &mut std::mem::zeroed()) != 0 };
-        !is_running && self.handles_now() == self.handles
+        !is_running && self.current_handles() == self.handles
     }
 
-    /// Does a little of the work of the next image, so that no one frame has all of it.
-    pub fn prepare_for_image(&self) {
-        self.stock.prepare();
+    /// Does a little of the work of the next snapshot, so that no one frame has all of it.
+    pub fn prepare_for_snapshot(&self) {
+        self.pool.prepare();
     }
 
     pub fn spare_bytes(&self) -> usize {
-        self.stock.spare_bytes()
+        self.pool.spare_bytes()
     }
 
     /// What the VM has taken from the system.
@@ -146,28 +156,28 @@ impl Heap {
         unsafe { (*self.arena).capacity() }
     }
 
-    /// There is none unless the VM is at rest.
-    pub fn image(&self) -> Option<Image> {
+    /// Returns `None` unless the VM is idle.
+    pub fn snapshot(&self) -> Option<HeapSnapshot> {
         // SAFETY: the state is alive and not running, so no one is using the arena.
-        self.is_at_rest().then(|| unsafe {
-            Image {
+        self.is_idle().then(|| unsafe {
+            HeapSnapshot {
                 arena: self.arena,
-                contents: (*self.arena).copy(&self.stock),
-                code: self.code.borrow_mut().copy(self.state),
+                contents: (*self.arena).snapshot(&self.pool),
+                code: self.code.borrow_mut().snapshot(self.state),
             }
         })
     }
 
-    /// Makes the VM what it was. Returns false, and does nothing, unless it is at rest.
-    pub fn put_back(&self, image: &Image) -> bool {
-        assert!(std::ptr::eq(image.arena, self.arena), "an image belongs to one VM");
-        if !self.is_at_rest() {
+    /// Returns false, and does nothing, unless the VM is idle.
+    pub fn restore(&self, snapshot: &HeapSnapshot) -> bool {
+        assert!(std::ptr::eq(snapshot.arena, self.arena), "a snapshot belongs to one VM");
+        if !self.is_idle() {
             return false;
         }
-        // SAFETY: at rest, nothing outside the heap points into it but the handles that every image has too.
+        // SAFETY: while the VM is idle, nothing outside the heap points into it but the handles that every snapshot has too.
         unsafe {
             let room_for_handles = ffi::lua_gettop(self.handle_stack);
-            self.code.borrow_mut().put_back(self.state, &image.code, || (*self.arena).put_back(&image.contents));
+            self.code.borrow_mut().restore(self.state, &snapshot.code, || (*self.arena).restore(&snapshot.contents));
             let missing = (room_for_handles - ffi::lua_gettop(self.handle_stack)).max(0);
             assert!(ffi::lua_checkstack(self.handle_stack, missing) != 0, "the stack had that room before");
             ffi::lua_settop(self.handle_stack, room_for_handles);
@@ -180,7 +190,7 @@ impl Drop for Heap {
     fn drop(&mut self) {
         // SAFETY: the VM's `Lua` and its handles are gone, and closing is the arena's last use.
         unsafe {
-            self.code.get_mut().free_parked(self.state);
+            self.code.get_mut().free_unlinked(self.state);
             ffi::lua_close(self.state);
             drop(Box::from_raw(self.arena));
         }
@@ -221,17 +231,17 @@ mod tests {
     }
 
     #[test]
-    fn any_image_of_any_branch_goes_on_as_it_did() {
+    fn a_restored_snapshot_runs_as_it_did_the_first_time() {
         let vm = churning();
         let mut random = Generator::sfc32(1);
         let (churn, _, heap) = &vm;
-        let mut known: Vec<(Image, f64, f64)> = Vec::new();
+        let mut known: Vec<(HeapSnapshot, f64, f64)> = Vec::new();
         for _ in 0..400 {
-            let image = heap.image().unwrap();
+            let snapshot = heap.snapshot().unwrap();
             let seed = random.int(0.0, 40.0);
-            known.push((image, seed, churn.call(seed).unwrap()));
-            let (image, seed, hash) = &known[random.int(0.0, known.len() as f64 - 1.0) as usize];
-            assert!(heap.put_back(image));
+            known.push((snapshot, seed, churn.call(seed).unwrap()));
+            let (snapshot, seed, hash) = &known[random.int(0.0, known.len() as f64 - 1.0) as usize];
+            assert!(heap.restore(snapshot));
             assert_eq!(churn.call::<f64>(*seed).unwrap(), *hash);
             if known.len() > 12 {
                 known.swap_remove(random.int(0.0, 12.0) as usize);
@@ -240,15 +250,15 @@ mod tests {
     }
 
     #[test]
-    fn a_handle_or_a_rust_error_in_the_heap_stops_all_copying() {
+    fn a_handle_or_a_rust_error_in_the_heap_prevents_snapshots() {
         let vm = churning();
         let (churn, lua, heap) = &vm;
-        let image = heap.image().unwrap();
+        let snapshot = heap.snapshot().unwrap();
         let handle = lua.create_table().unwrap();
-        assert!(heap.image().is_none() && !heap.put_back(&image));
+        assert!(heap.snapshot().is_none() && !heap.restore(&snapshot));
         drop(handle);
-        assert!(heap.put_back(&image));
+        assert!(heap.restore(&snapshot));
         assert!(churn.call::<f64>(-1).is_err());
-        assert!(heap.image().is_none() && !heap.put_back(&image));
+        assert!(heap.snapshot().is_none() && !heap.restore(&snapshot));
     }
 }

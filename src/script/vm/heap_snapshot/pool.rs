@@ -1,77 +1,77 @@
-//! The memory that copies are kept in. It is used again and again, and got ready a little at a time, since the system
-//! takes longer to supply new memory than it takes to fill it.
+//! A pool of the fixed-size buffers that heap snapshots are stored in. The system takes longer to supply a new page
+//! than we take to fill it, so buffers are reused, and new ones are allocated one per frame ahead of need.
 
 use std::{cell::RefCell, mem::MaybeUninit, rc::Rc};
 
-const SHEET_BYTES: usize = 256 << 10;
+const BUFFER_BYTES: usize = 256 << 10;
 
 type Byte = MaybeUninit<u8>;
 
 #[derive(Default)]
-struct Spare {
-    /// Each is empty, with room for `SHEET_BYTES`.
-    sheets: Vec<Vec<Byte>>,
-    /// How many the last copy took.
+struct FreeBuffers {
+    /// Each is empty, with room for `BUFFER_BYTES`.
+    buffers: Vec<Vec<Byte>>,
+    /// How many buffers the last snapshot took.
     wanted: usize,
 }
 
 #[derive(Clone, Default)]
-pub struct Stock(Rc<RefCell<Spare>>);
+pub struct BufferPool(Rc<RefCell<FreeBuffers>>);
 
-/// Stretches of bytes, one after another.
-pub struct Sheets {
-    sheets: Vec<Vec<Byte>>,
-    stock: Stock,
+/// Ranges of bytes, stored one after another. The buffers go back to the pool when this is dropped.
+pub struct PooledBytes {
+    buffers: Vec<Vec<Byte>>,
+    pool: BufferPool,
 }
 
-impl Stock {
-    /// Takes one step toward having room for the next copy.
+impl BufferPool {
+    /// Allocates one more buffer, if the next snapshot will need it.
     pub fn prepare(&self) {
-        let spare = &mut *self.0.borrow_mut();
-        if spare.sheets.len() < spare.wanted {
-            let mut sheet = vec![Byte::new(1); SHEET_BYTES];
-            std::hint::black_box(&mut sheet).clear();
-            spare.sheets.push(sheet);
+        let free = &mut *self.0.borrow_mut();
+        if free.buffers.len() < free.wanted {
+            let mut buffer = vec![Byte::new(1); BUFFER_BYTES];
+            std::hint::black_box(&mut buffer).clear();
+            free.buffers.push(buffer);
         }
     }
 
-    /// What it holds, or will hold by the time of the next copy.
+    /// What it holds, or will hold by the time of the next snapshot.
     pub fn spare_bytes(&self) -> usize {
-        let spare = self.0.borrow();
-        spare.sheets.len().max(spare.wanted) * SHEET_BYTES
+        let free = self.0.borrow();
+        free.buffers.len().max(free.wanted) * BUFFER_BYTES
     }
 
-    pub fn copy<'a>(&self, stretches: impl Iterator<Item = &'a [Byte]>) -> Sheets {
-        let spare = &mut *self.0.borrow_mut();
-        let mut sheets = Vec::<Vec<Byte>>::new();
-        for mut rest in stretches {
+    pub fn copy<'a>(&self, ranges: impl Iterator<Item = &'a [Byte]>) -> PooledBytes {
+        let free = &mut *self.0.borrow_mut();
+        let mut buffers = Vec::<Vec<Byte>>::new();
+        for mut rest in ranges {
             while !rest.is_empty() {
-                match sheets.last_mut().filter(|sheet| sheet.len() < SHEET_BYTES) {
-                    Some(sheet) => {
+                match buffers.last_mut().filter(|buffer| buffer.len() < BUFFER_BYTES) {
+                    Some(buffer) => {
                         let part;
-                        (part, rest) = rest.split_at(rest.len().min(SHEET_BYTES - sheet.len()));
-                        sheet.extend_from_slice(part);
+                        (part, rest) = rest.split_at(rest.len().min(BUFFER_BYTES - buffer.len()));
+                        buffer.extend_from_slice(part);
                     }
-                    None => sheets.push(spare.sheets.pop().unwrap_or_else(|| Vec::with_capacity(SHEET_BYTES))),
+                    None => buffers.push(free.buffers.pop().unwrap_or_else(|| Vec::with_capacity(BUFFER_BYTES))),
                 }
             }
         }
-        spare.wanted = sheets.len();
-        Sheets { sheets, stock: self.clone() }
+        free.wanted = buffers.len();
+        PooledBytes { buffers, pool: self.clone() }
     }
 }
 
-impl Sheets {
+impl PooledBytes {
     pub fn bytes(&self) -> usize {
-        self.sheets.len() * SHEET_BYTES
+        self.buffers.len() * BUFFER_BYTES
     }
 
-    /// The stretches must be as long as those that were copied.
-    pub fn copy_to<'a>(&self, stretches: impl Iterator<Item = &'a mut [Byte]>) {
+    /// The ranges must be as long as those that were copied.
+    pub fn copy_to<'a>(&self, ranges: impl Iterator<Item = &'a mut [Byte]>) {
         let mut offset = 0;
-        for mut rest in stretches {
+        for mut rest in ranges {
             while !rest.is_empty() {
-                let source = &self.sheets[offset / SHEET_BYTES][offset % SHEET_BYTES..];
+                let source = &self.buffers[offset / BUFFER_BYTES][offset % BUFFER_BYTES..];
                 let part = rest;
                 let length = source.len().min(part.len());
                 part[..length].copy_from_slice(&source[..length]);
@@ -82,13 +82,13 @@ impl Sheets {
     }
 }
 
-impl Drop for Sheets {
+impl Drop for PooledBytes {
     fn drop(&mut self) {
-        let spare = &mut *self.stock.0.borrow_mut();
-        let room = spare.wanted.saturating_sub(spare.sheets.len());
-        for sheet in &mut self.sheets {
-            sheet.clear();
+        let free = &mut *self.pool.0.borrow_mut();
+        let room = free.wanted.saturating_sub(free.buffers.len());
+        for buffer in &mut self.buffers {
+            buffer.clear();
         }
-        spare.sheets.extend(self.sheets.drain(..).take(room));
+        free.buffers.extend(self.buffers.drain(..).take(room));
     }
 }

@@ -1,20 +1,20 @@
-//! The web's VM cannot be copied, so there is no `Heap`, and a game is simulated from its start.
+//! The web's VM cannot be snapshotted, so there is no `Heap`, and a game is simulated from its start.
 
 use mlua::Lua;
 
 pub enum Heap {}
 
-pub enum Image {}
+pub enum HeapSnapshot {}
 
-impl Image {
+impl HeapSnapshot {
     pub fn bytes(&self) -> usize {
         match *self {}
     }
 }
 
-pub fn limit_memory(lua: &Lua, bytes: Option<usize>) {
-    _ = lua.set_memory_limit(bytes.unwrap_or(0));
-}
+/// # Safety
+/// The VM must belong to a `Heap`, which none does.
+pub unsafe fn limit_arena(_: &Lua, _: Option<usize>) {}
 
 impl Heap {
     /// # Safety
@@ -27,7 +27,7 @@ impl Heap {
         match *self {}
     }
 
-    pub fn prepare_for_image(&self) {
+    pub fn prepare_for_snapshot(&self) {
         match *self {}
     }
 
@@ -39,11 +39,11 @@ impl Heap {
         match *self {}
     }
 
-    pub fn image(&self) -> Option<Image> {
+    pub fn snapshot(&self) -> Option<HeapSnapshot> {
         match *self {}
     }
 
-    pub fn put_back(&self, _: &Image) -> bool {
+    pub fn restore(&self, _: &HeapSnapshot) -> bool {
         match *self {}
     }
 }

@@ -9,10 +9,12 @@ use std::{
 use mlua::ffi::lua_State;
 
 use super::{
-    arguments::{Argument, Reply},
-    native::{FfiFunction, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
+    arguments::{Argument, NativeReturn},
+    native::{
+        FfiFunction, Signature, WithHost, WithoutHost, call_with_host, call_without_host, for_each_arity,
+        function_of_type,
+    },
 };
-use crate::script::host::Host;
 
 #[unsafe(export_name = "carom_has_failed")]
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);
@@ -39,31 +41,33 @@ impl Slots {
 macro_rules! entry_points {
     ($($A:ident)*) => {
         #[allow(unused_mut, unused_variables)]
-        impl<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*> FfiFunction<((), $($A,)*)> for Function {
+        impl<Host, Function: Fn($($A),*) -> R + Copy, R: NativeReturn, $($A: Argument),*>
+            FfiFunction<Host, (WithoutHost, $($A,)*)> for Function
+        {
             fn signature() -> Signature {
-                extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*>(
-                    _: &RefCell<Host>,
+                extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: NativeReturn, $($A: Argument),*>(
+                    _: *const (),
                     mut slots: Slots,
                 ) -> f64 {
-                    call_alone(|| function_of_type::<Function>()($(slots.take::<$A>()),*))
+                    call_without_host(|| function_of_type::<Function>()($(slots.take::<$A>()),*))
                 }
                 Signature::new::<R>(call::<Function, R, $($A),*> as *const (), false, vec![$($A::types()),*])
             }
         }
 
         #[allow(unused_mut, unused_variables)]
-        impl<Function, R: Reply, $($A: Argument),*> FfiFunction<(Host, $($A,)*)> for Function
+        impl<Host, Function, R: NativeReturn, $($A: Argument),*> FfiFunction<Host, (WithHost, $($A,)*)> for Function
         where
             Function: Fn(&mut Host, $($A),*) -> R + Copy,
         {
             fn signature() -> Signature {
-                extern "C" fn call<Function: Fn(&mut Host, $($A),*) -> R + Copy, R: Reply, $($A: Argument),*>(
+                extern "C" fn call<Host, Function: Fn(&mut Host, $($A),*) -> R + Copy, R: NativeReturn, $($A: Argument),*>(
                     shared: &RefCell<Host>,
                     mut slots: Slots,
                 ) -> f64 {
                     call_with_host(shared, |host| function_of_type::<Function>()(host, $(slots.take::<$A>()),*))
                 }
-                Signature::new::<R>(call::<Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
+                Signature::new::<R>(call::<Host, Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
             }
         }
     };
@@ -71,7 +75,7 @@ macro_rules! entry_points {
 
 for_each_arity!(entry_points);
 
-/// The native's name and the letters of its signature, for `lua52.lua` to read.
+/// The native's name and the letters of its signature, for `dialect.lua` to read.
 pub fn binding(name: &str, signature: &Signature) -> String {
     let reply = match signature.reply[0] {
         "nil" => '-',

@@ -9,36 +9,40 @@ use std::{
 use mlua::ffi::lua_State;
 
 use super::{
-    arguments::{Argument, Reply},
-    native::{FfiFunction, Signature, call_alone, call_with_host, for_each_arity, function_of_type},
+    arguments::{Argument, NativeReturn},
+    native::{
+        FfiFunction, Signature, WithHost, WithoutHost, call_with_host, call_without_host, for_each_arity,
+        function_of_type,
+    },
 };
-use crate::script::host::Host;
 
 macro_rules! entry_points {
     ($($A:ident)*) => {
         #[allow(non_snake_case)]
-        impl<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A: Argument),*> FfiFunction<((), $($A,)*)> for Function {
+        impl<Host, Function: Fn($($A),*) -> R + Copy, R: NativeReturn, $($A: Argument),*>
+            FfiFunction<Host, (WithoutHost, $($A,)*)> for Function
+        {
             fn signature() -> Signature {
-                extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: Reply, $($A),*>($($A: $A),*) -> f64 {
-                    call_alone(|| function_of_type::<Function>()($($A),*))
+                extern "C" fn call<Function: Fn($($A),*) -> R + Copy, R: NativeReturn, $($A),*>($($A: $A),*) -> f64 {
+                    call_without_host(|| function_of_type::<Function>()($($A),*))
                 }
                 Signature::new::<R>(call::<Function, R, $($A),*> as *const (), false, vec![$($A::types()),*])
             }
         }
 
         #[allow(non_snake_case)]
-        impl<Function, R: Reply, $($A: Argument),*> FfiFunction<(Host, $($A,)*)> for Function
+        impl<Host, Function, R: NativeReturn, $($A: Argument),*> FfiFunction<Host, (WithHost, $($A,)*)> for Function
         where
             Function: Fn(&mut Host, $($A),*) -> R + Copy,
         {
             fn signature() -> Signature {
-                extern "C" fn call<Function: Fn(&mut Host, $($A),*) -> R + Copy, R: Reply, $($A),*>(
+                extern "C" fn call<Host, Function: Fn(&mut Host, $($A),*) -> R + Copy, R: NativeReturn, $($A),*>(
                     shared: &RefCell<Host>,
                     $($A: $A),*
                 ) -> f64 {
                     call_with_host(shared, |host| function_of_type::<Function>()(host, $($A),*))
                 }
-                Signature::new::<R>(call::<Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
+                Signature::new::<R>(call::<Host, Function, R, $($A),*> as *const (), true, vec![$($A::types()),*])
             }
         }
     };
@@ -46,7 +50,7 @@ macro_rules! entry_points {
 
 for_each_arity!(entry_points);
 
-/// Lua code that wraps the call, for `luajit.lua` to run.
+/// Lua code that wraps the call, for `dialect.lua` to run.
 pub fn binding(name: &str, signature: &Signature) -> String {
     let Signature { takes_host, can_fail, reply: [_, reply], .. } = *signature;
     let c_types = signature.list(takes_host.then_some("void *"), |_, [c_type, _]| c_type.clone());
