@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{IsTerminal, Write},
-    path::{Component, Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
     time::{Duration, Instant},
 };
@@ -13,10 +13,10 @@ use crate::{
     bot::{BotOptions, DEFAULT_FRAMES, Finding, Found, Outcome, Stage, explore, quoted},
     core::{
         machine::{Machine, Stream},
-        storage::cannot_write,
+        storage::FileError,
     },
     desktop::{
-        Desktop,
+        CommandError, CommandResult, Desktop,
         outputs::{self, Format},
         terminal::{say, shell_word},
     },
@@ -25,6 +25,9 @@ use crate::{
 };
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// What shells use for a program that Ctrl+C has ended.
+const INTERRUPTED_STATUS: i32 = 130;
 
 /// Whether Ctrl+C has been pressed.
 static IS_STOPPED: AtomicBool = AtomicBool::new(false);
@@ -68,26 +71,25 @@ fn show_status(text: &str) {
     }
 }
 
-pub fn run(options: Options) -> Result<u8, String> {
+pub fn run(options: Options) -> CommandResult {
     let permissions = options.sandbox.permissions();
-    let mut launch =
-        Launch::of_path(&Desktop, &options.game, options.limits.limits(), &permissions).map_err(|it| it.to_string())?;
+    let mut launch = Launch::of_path(&Desktop, &options.game, options.limits.limits(), &permissions)?;
     launch.settings.on_stuck = Some(run::exit_when_stuck());
     if let Some(map) =
         options.map.as_ref().filter(|map| map.extension().is_none_or(|it| !it.eq_ignore_ascii_case("png")))
     {
-        return Err(format!("--map takes the name of a .png file, not {}", map.display()));
+        return Err(CommandError::Usage(format!("--map takes the name of a .png file, not {}", map.display())));
     }
     if let Some(map) = &options.map {
         outputs::check(map, Format::Png, &launch.files)?;
     }
     if options.out.exists() && !options.out.is_dir() {
-        return Err(format!("cannot write to {}: it is not a folder", options.out.display()));
+        return Err(CommandError::Usage(format!("cannot write to {}: it is not a folder", options.out.display())));
     }
     // A second Ctrl+C is for when the first is not enough.
     _ = ctrlc::set_handler(|| {
         if IS_STOPPED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
+            std::process::exit(INTERRUPTED_STATUS);
         }
     });
     let Options { frames, seed, ref check, ref goal, ref track, .. } = options;
@@ -117,7 +119,7 @@ pub fn run(options: Options) -> Result<u8, String> {
         !IS_STOPPED.load(Ordering::Relaxed)
     });
     show_status("");
-    report(outcome.map_err(|error| error.to_string())?, &search, &options)
+    report(outcome.map_err(|error| CommandError::Usage(error.to_string()))?, &search, &options)
 }
 
 fn counted(count: u64, noun: &str) -> String {
@@ -125,7 +127,7 @@ fn counted(count: u64, noun: &str) -> String {
 }
 
 /// Returns the exit status.
-fn report(outcome: Outcome, search: &BotOptions, options: &Options) -> Result<u8, String> {
+fn report(outcome: Outcome, search: &BotOptions, options: &Options) -> CommandResult {
     let states = if search.track.is_some() {
         format!(" and {}", counted(outcome.states as u64, "state"))
     } else {
@@ -166,17 +168,15 @@ fn report(outcome: Outcome, search: &BotOptions, options: &Options) -> Result<u8
     })
 }
 
-/// The way from one folder to a file, with forward slashes.
+/// The path from a folder to a file, with forward slashes.
 fn relative(path: &Path, folder: &Path) -> std::io::Result<String> {
     let path = path.canonicalize()?;
     let folder = folder.canonicalize()?;
-    let shared = path.components().zip(folder.components()).take_while(|(own, other)| own == other).count();
-    if shared == 0 {
-        return Ok(path.display().to_string().trim_start_matches(r"\\?\").replace('\\', "/"));
-    }
-    let parts = folder.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared));
-    let parts: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
-    Ok(if parts.is_empty() { ".".into() } else { parts.join("/") })
+    // No relative path leads to another drive.
+    let is_on_same_drive = path.components().next() == folder.components().next();
+    let relative = pathdiff::diff_paths(&path, folder).filter(|_| is_on_same_drive).unwrap_or(path);
+    let text = relative.to_string_lossy().trim_start_matches(r"\\?\").replace(MAIN_SEPARATOR, "/");
+    Ok(if text.is_empty() { ".".into() } else { text })
 }
 
 fn test_of(found: &Found, search: &BotOptions, game: &str) -> String {
@@ -207,21 +207,21 @@ fn write_files(
     found: &Found,
     search: &BotOptions,
     options: &Options,
-) -> Result<[PathBuf; 2], String> {
+) -> Result<[PathBuf; 2], CommandError> {
     let out = &options.out;
     let game = std::fs::create_dir_all(out)
         .and_then(|()| relative(&options.game, out))
-        .map_err(|it| cannot_write(out, &it))?;
+        .map_err(|it| FileError::write(out, it))?;
     let stems = std::iter::once("found".to_owned()).chain((2..).map(|number| format!("found-{number}")));
     let paths_of =
         |stem: String| [".rec", "_test.lua"].map(|end| out.strip_prefix(".").unwrap_or(out).join(stem.clone() + end));
     let paths =
         stems.map(paths_of).find(|paths| paths.iter().all(|path| path.symlink_metadata().is_err())).unwrap_or_default();
-    let recording = outcome.game.to_recording().map_err(|fault| fault.to_string())?;
+    let recording = outcome.game.to_recording()?;
     for (path, bytes) in paths.iter().zip([recording, test_of(found, search, &game).into()]) {
         File::create_new(path)
             .and_then(|mut file| file.write_all(&bytes))
-            .map_err(|error| cannot_write(path, &error))?;
+            .map_err(|error| FileError::write(path, error))?;
     }
     Ok(paths)
 }

@@ -13,7 +13,7 @@ use std::{path::PathBuf, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::desktop::{alert, join_terminal, on_deep_stack, packed, terminal};
+use crate::desktop::{CommandError, CommandResult, alert, join_terminal, on_deep_stack, packed, terminal};
 
 /// Runs 2D games written in Lua: save a file to change the running game, and test it with no display.
 #[derive(Parser)]
@@ -70,16 +70,20 @@ pub unsafe fn prepare_environment() {
 /// Does what the `carom` command does, with this process's arguments.
 pub fn run_command() -> ExitCode {
     join_terminal();
-    ExitCode::from(dispatch().unwrap_or_else(|problem| {
-        terminal::tell(format_args!("carom: {problem}"));
-        alert(&problem);
-        2
-    }))
+    match dispatch() {
+        Ok(status) => status.into(),
+        Err(error) => {
+            let prefix = if matches!(error, CommandError::Script(_)) { "" } else { "carom: " };
+            terminal::tell(format_args!("{prefix}{error}"));
+            alert(&error.to_string());
+            error.exit_status().into()
+        }
+    }
 }
 
-fn dispatch() -> Result<u8, String> {
+fn dispatch() -> CommandResult {
     /// clap would end the process itself.
-    fn parsed<A: Parser>(command: clap::Command, run: impl FnOnce(A) -> Result<u8, String>) -> Result<u8, String> {
+    fn parsed<A: Parser>(command: clap::Command, run: impl FnOnce(A) -> CommandResult) -> CommandResult {
         let arguments = command.try_get_matches().and_then(|matches| A::from_arg_matches(&matches));
         arguments.map(run).unwrap_or_else(|usage| {
             _ = usage.print();
@@ -97,6 +101,6 @@ fn dispatch() -> Result<u8, String> {
         Arguments { command: Some(Command::Explore(options)), .. } => on_deep_stack(|| explore::run(options)),
         Arguments { command: Some(Command::New { folder }), .. } => new::create(&folder),
         Arguments { command: Some(Command::Pack(options)), .. } => on_deep_stack(|| pack::run(options)),
-        _ => Err("name a game to run, as in `carom game.lua`; `carom --help` tells more".into()),
+        _ => Err(CommandError::Usage("name a game to run, as in `carom game.lua`; `carom --help` tells more".into())),
     })
 }

@@ -3,14 +3,14 @@
 use std::{fs::File, io::Write, path::Path};
 
 use crate::{
-    core::storage::{cannot_write, folder_of},
-    desktop::{id_file::random_id, terminal::shell_word},
+    core::storage::{FileError, folder_of},
+    desktop::{CommandError, CommandResult, id_file::random_id, terminal::shell_word},
     script::describe::Description,
     testing,
 };
 
 /// Refuses before it writes anything, if any of its files is there.
-pub fn create(folder: &Path) -> Result<u8, String> {
+pub fn create(folder: &Path) -> CommandResult {
     let stubs = Description::of_api(testing::MODULES).stubs() + include_str!("template/busted.lua");
     let id = random_id().to_file();
     let files = [
@@ -22,12 +22,12 @@ pub fn create(folder: &Path) -> Result<u8, String> {
     ]
     .map(|(name, text)| (folder.join(name), text));
     if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        return Err(format!("{} already exists, so nothing was written", path.display()));
+        return Err(CommandError::Usage(format!("{} already exists, so nothing was written", path.display())));
     }
     for (path, text) in &files {
         let written =
             std::fs::create_dir_all(folder_of(path)).and_then(|()| File::create_new(path)?.write_all(text.as_bytes()));
-        written.map_err(|error| cannot_write(path, &error))?;
+        written.map_err(|error| FileError::write(path, error))?;
     }
     let folder = shell_word(folder);
     _ = writeln!(std::io::stdout(), "Play it: carom {folder}\nTest it: carom test {folder}");

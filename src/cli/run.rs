@@ -18,9 +18,9 @@ use crate::{
         storage::{Origin, Store, pack::Pack},
     },
     desktop::{
-        self, Capture, CaptureFiles, Desktop, DiskSaves, Identity, console,
+        self, Capture, CaptureFiles, CommandError, CommandResult, Desktop, DiskSaves, Identity, console,
         id_file::IdFile,
-        on_deep_stack, outputs,
+        on_deep_stack, outputs, prompt_printer,
         terminal::{self, shell_word},
     },
     runtime::{
@@ -99,21 +99,19 @@ pub fn seed(text: &str) -> Result<u32, std::convert::Infallible> {
 
 pub fn exit_when_stuck() -> Arc<dyn Fn(String) + Send + Sync> {
     Arc::new(|message| {
-        console::close();
+        prompt_printer::close();
         terminal::tell(message);
         std::process::exit(1);
     })
 }
 
 impl Options {
-    fn launch(&self, source: Source) -> Result<Launch, String> {
+    fn launch(&self, source: Source) -> Result<Launch, CommandError> {
         let limits = self.limits.limits();
         let permissions = self.sandbox.permissions();
         let packed_id = if let Source::Pack(pack) = &source { Some(pack.id()) } else { None };
         let mut launch = match source {
-            Source::Path(path) => {
-                Launch::of_path(&Desktop, &path, limits, &permissions).map_err(|fault| fault.to_string())?
-            }
+            Source::Path(path) => Launch::of_path(&Desktop, &path, limits, &permissions)?,
             Source::Pack(Pack { main, title, files, .. }) => {
                 Launch::new(&Desktop, Origin::Pack(files.into()), &main, title, limits)
             }
@@ -137,13 +135,13 @@ impl Options {
         }
         self.refuse_to_overwrite(&launch)?;
         match &self.replay {
-            Some(path) => launch.replaying(path, &permissions).map_err(|fault| fault.to_string()),
+            Some(path) => Ok(launch.replaying(path, &permissions)?),
             None => Ok(launch),
         }
     }
 
     /// `carom --record game.lua other.lua` is an easy slip.
-    fn refuse_to_overwrite(&self, launch: &Launch) -> Result<(), String> {
+    fn refuse_to_overwrite(&self, launch: &Launch) -> Result<(), CommandError> {
         let paths: Vec<&PathBuf> =
             [&self.replay, &self.record, &self.gif, &self.screenshot].into_iter().flatten().collect();
         for (index, path) in paths.iter().enumerate() {
@@ -165,9 +163,9 @@ impl Options {
     }
 }
 
-pub fn run(source: Source, options: Options) -> Result<u8, String> {
+pub fn run(source: Source, options: Options) -> CommandResult {
     if options.console && matches!(source, Source::Pack(_)) {
-        return Err("a packed game has no console".into());
+        return Err(CommandError::Usage("a packed game has no console".into()));
     }
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
@@ -197,11 +195,11 @@ pub fn run(source: Source, options: Options) -> Result<u8, String> {
     desktop::play(window, || options.launch(source))
 }
 
-fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
+fn run_headless(mut launch: Launch, options: &Options) -> CommandResult {
     if options.record.is_some() {
         launch.settings.purpose = Purpose::Play;
     }
-    let mut game = Game::start(launch).map_err(|fault| fault.to_string())?;
+    let mut game = Game::start(launch)?;
     let mut capture = Capture::new(options.capture_files(), &game)?;
     let has_frames = game.has_frames();
     capture.start(&game)?;
@@ -232,5 +230,6 @@ fn run_headless(mut launch: Launch, options: &Options) -> Result<u8, String> {
     if let Some(difference) = game.difference() {
         terminal::warn(difference);
     }
-    capture.finish(&game).map(|()| game.status(options.verify))
+    capture.finish(&game)?;
+    Ok(game.status(options.verify))
 }

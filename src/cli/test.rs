@@ -12,8 +12,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
-    core::storage::reason,
-    desktop::{Desktop, Watcher, disk::files_below, terminal},
+    core::storage::FileError,
+    desktop::{CommandError, CommandResult, Desktop, Watcher, disk::files_below, terminal},
     testing::{self, Format, run_suites},
 };
 
@@ -59,12 +59,11 @@ pub fn is_suite(path: &Path) -> bool {
 }
 
 /// A file that is named outright runs whatever its name.
-fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
+fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, CommandError> {
     let mut suites = Vec::new();
     let mut seen = BTreeSet::new();
     for path in paths {
-        let is_folder =
-            path.metadata().map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?.is_dir();
+        let is_folder = path.metadata().map_err(|error| FileError::read(&path, error))?.is_dir();
         let found = if is_folder {
             files_below(path)?.into_iter().filter(|it| is_suite(it)).collect()
         } else {
@@ -76,9 +75,7 @@ fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, String> {
     Ok(suites)
 }
 
-pub fn run(
-    Options { paths, filter, watch, update, sync_test, format, sandbox, limits }: Options,
-) -> Result<u8, String> {
+pub fn run(Options { paths, filter, watch, update, sync_test, format, sandbox, limits }: Options) -> CommandResult {
     let limits = limits.limits();
     let has_colors = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let exit = || std::process::exit(1);

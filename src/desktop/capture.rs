@@ -4,6 +4,7 @@
 use std::path::PathBuf;
 
 use super::{
+    error::CommandError,
     gif::Gif,
     machine::Desktop,
     outputs::{self, Format},
@@ -29,12 +30,13 @@ pub struct Capture {
     gif: Option<Gif>,
     /// Whether the game has started, in a window that has opened or with none.
     has_started: bool,
-    problem: Option<String>,
+    /// Why writing was given up while the game played.
+    problem: Option<CommandError>,
 }
 
 impl CaptureFiles {
     /// Fails if one of them would overwrite a file that the game uses, or one in another format.
-    pub fn check(&self, game_files: &Files) -> Result<(), String> {
+    pub fn check(&self, game_files: &Files) -> Result<(), CommandError> {
         for (path, format) in
             [(&self.recording, Format::Recording), (&self.gif, Format::Gif), (&self.screenshot, Format::Png)]
         {
@@ -47,13 +49,13 @@ impl CaptureFiles {
 }
 
 impl Capture {
-    pub fn new(files: CaptureFiles, game: &Game) -> Result<Capture, String> {
+    pub fn new(files: CaptureFiles, game: &Game) -> Result<Capture, CommandError> {
         files.check(&game.files())?;
         Ok(Capture { files, recorder: None, gif: None, has_started: false, problem: None })
     }
 
     /// Begins the recording, unless the game has failed to start.
-    pub fn start(&mut self, game: &Game) -> Result<(), String> {
+    pub fn start(&mut self, game: &Game) -> Result<(), CommandError> {
         if self.has_started || !game.has_started() {
             return Ok(());
         }
@@ -63,13 +65,13 @@ impl Capture {
     }
 
     /// Starts the recording over, for a game that has restarted or gone back in time.
-    pub fn new_timeline(&mut self, game: &Game) -> Result<(), String> {
+    pub fn new_timeline(&mut self, game: &Game) -> Result<(), CommandError> {
         let Some(recorder) = &mut self.recorder else { return Ok(()) };
         recorder.start_over()?;
         recorder.follow(game)
     }
 
-    pub fn after_step(&mut self, game: &Game) -> Result<(), String> {
+    pub fn after_step(&mut self, game: &Game) -> Result<(), CommandError> {
         self.start(game)?;
         if let Some(recorder) = &mut self.recorder {
             recorder.follow(game)?;
@@ -77,46 +79,50 @@ impl Capture {
         self.add_to_gif(game)
     }
 
-    /// Stops writing as the game plays, and keeps the reason for `finish`.
-    pub fn give_up(&mut self, problem: &str) {
+    /// Stops writing as the game plays, and keeps the reason for `finish`. Returns that reason as text.
+    pub fn give_up(&mut self, problem: CommandError) -> String {
         self.recorder = None;
         self.gif = None;
         self.files.gif = None;
-        self.problem = Some(problem.into());
+        self.problem.insert(problem).to_string()
     }
 
-    fn enlarged_size(&self, game: &Game) -> Result<[usize; 2], String> {
+    fn enlarged_size(&self, game: &Game) -> Result<[usize; 2], CommandError> {
         let [width, height] = <[usize; 2]>::from(game.size()).map(|side| side * self.files.scale);
-        game.settings().limits.check_image(width, height).map(|()| [width, height])
+        game.settings().limits.check_image(width, height)?;
+        Ok([width, height])
     }
 
-    fn add_to_gif(&mut self, game: &Game) -> Result<(), String> {
+    fn add_to_gif(&mut self, game: &Game) -> Result<(), CommandError> {
         if let Some(path) = self.files.gif.as_ref().filter(|_| self.gif.is_none()) {
             let [width, height] = self.enlarged_size(game)?;
             self.gif = Some(Gif::create(path, width, height)?);
         }
         let Some(gif) = &mut self.gif else { return Ok(()) };
-        game.with_screen(|screen| gif.add(screen, self.files.scale, 1.0 / game.config().rate))
+        Ok(game.with_screen(|screen| gif.add(screen, self.files.scale, 1.0 / game.config().rate))?)
     }
 
-    fn finish_gif(&mut self, game: &Game) -> Result<(), String> {
+    fn finish_gif(&mut self, game: &Game) -> Result<(), CommandError> {
         let Some(path) = self.files.gif.clone() else { return Ok(()) };
         outputs::check(&path, Format::Gif, &game.files())?;
         if self.gif.is_none() {
             self.add_to_gif(game)?;
         }
-        self.gif.take().map_or(Ok(()), Gif::finish)
+        if let Some(gif) = self.gif.take() {
+            gif.finish()?;
+        }
+        Ok(())
     }
 
-    fn write_screenshot(&self, game: &Game) -> Result<(), String> {
+    fn write_screenshot(&self, game: &Game) -> Result<(), CommandError> {
         let Some(path) = &self.files.screenshot else { return Ok(()) };
         outputs::check(path, Format::Png, &game.files())?;
         self.enlarged_size(game)?;
-        game.with_screen(|screen| write_png(&Desktop, path, &screen.enlarged(self.files.scale)))
+        Ok(game.with_screen(|screen| write_png(&Desktop, path, &screen.enlarged(self.files.scale)))?)
     }
 
     /// One file that cannot be written does not keep the others from being.
-    pub fn finish(mut self, game: &Game) -> Result<(), String> {
+    pub fn finish(mut self, game: &Game) -> Result<(), CommandError> {
         if !self.has_started {
             return Ok(());
         }

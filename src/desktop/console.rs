@@ -2,76 +2,29 @@
 
 use std::{
     io::{self, IsTerminal},
-    sync::{
-        Mutex, PoisonError,
-        atomic::{AtomicUsize, Ordering},
-        mpsc::{self, Sender},
-    },
-    time::{Duration, Instant},
+    sync::mpsc::{self, Sender},
+    time::Duration,
 };
 
 use rustyline::{
-    CompletionType, Config, Editor, ExternalPrinter, Helper, completion::Completer, error::ReadlineError,
-    highlight::Highlighter, hint::Hinter, history::MemHistory, validate::Validator,
+    CompletionType, Config, Editor, Helper, completion::Completer, error::ReadlineError, highlight::Highlighter,
+    hint::Hinter, history::MemHistory, validate::Validator,
 };
 
-use super::{link::Message, terminal};
+use super::{link::Message, prompt_printer, terminal};
 use crate::{
-    core::{machine::Stream, storage::plain_text},
+    core::storage::plain_text,
     runtime::Game,
     script::{Fault, Interrupt, syntax::lexer::tokens},
 };
 
 /// How long the prompt waits for a game that is busy.
-const PATIENCE: Duration = Duration::from_millis(500);
+const REPLY_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub const INPUT_IS_TAKEN: &str = "there is no console, since the script reads standard input";
 
 /// A lone Esc counts as a key after this long. Until then the prompt prints nothing.
 const ESCAPE_MILLISECONDS: u16 = 50;
-/// While more than this waits to be printed above the prompt, text is printed directly.
-const MAX_QUEUED_BYTES: usize = 1 << 20;
-
-/// While there is a prompt, the queue of the thread that prints above it. That thread may have to wait for a key.
-static PRINTER: Mutex<Option<Sender<String>>> = Mutex::new(None);
-static QUEUED_BYTES: AtomicUsize = AtomicUsize::new(0);
-
-/// Returns false, and does nothing, unless these are whole lines for a terminal that shows the prompt.
-pub fn print_above_prompt(stream: Stream, bytes: &[u8]) -> bool {
-    let printer = PRINTER.lock().unwrap_or_else(PoisonError::into_inner);
-    let is_for_terminal = || stream == Stream::Output || io::stderr().is_terminal();
-    let has_room = QUEUED_BYTES.load(Ordering::Relaxed) < MAX_QUEUED_BYTES;
-    let Some(printer) = printer.as_ref().filter(|_| has_room && bytes.ends_with(b"\n") && is_for_terminal()) else {
-        return false;
-    };
-    let text = String::from_utf8_lossy(bytes).into_owned();
-    QUEUED_BYTES.fetch_add(text.len(), Ordering::Relaxed);
-    printer.send(text).is_ok()
-}
-
-fn start_printing(mut printer: impl ExternalPrinter + Send + 'static) -> Sender<String> {
-    let (sender, queue) = mpsc::channel::<String>();
-    std::thread::spawn(move || {
-        while let Ok(mut text) = queue.recv() {
-            text.extend(queue.try_iter());
-            if printer.print(text.clone()).is_err() {
-                _ = io::Write::write_all(&mut io::stdout(), text.as_bytes());
-            }
-            QUEUED_BYTES.fetch_sub(text.len(), Ordering::Relaxed);
-        }
-    });
-    sender
-}
-
-/// Waits a moment for what is queued. From now on everything is printed directly, so that nothing is lost when the program ends.
-pub fn close() {
-    PRINTER.lock().unwrap_or_else(PoisonError::into_inner).take();
-    let start = Instant::now();
-    while QUEUED_BYTES.load(Ordering::Relaxed) > 0 && start.elapsed() < PATIENCE {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
-
 /// Whether someone is at the terminal. A job in the background would be stopped for reading it.
 pub fn has_terminal() -> bool {
     #[cfg(unix)]
@@ -124,7 +77,7 @@ pub fn listen(sender: Sender<Message>, interrupt: Interrupt) {
             _ = sender.send(Message::Close);
             interrupt.set(true);
         }
-        close();
+        prompt_printer::close();
     });
 }
 
@@ -139,7 +92,7 @@ impl Completer for Names {
         let text = &line[..cursor];
         _ = self.0.send(Message::Complete(text.into(), reply));
         let start = text.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_').len();
-        Ok((start, names.recv_timeout(PATIENCE).unwrap_or_default()))
+        Ok((start, names.recv_timeout(REPLY_TIMEOUT).unwrap_or_default()))
     }
 }
 
@@ -159,13 +112,15 @@ fn prompt(sender: &Sender<Message>) -> rustyline::Result<()> {
     let config = config.keyseq_timeout(Some(ESCAPE_MILLISECONDS));
     let mut editor = Editor::with_history(config.build(), MemHistory::new())?;
     editor.set_helper(Some(Names(sender.clone())));
-    *PRINTER.lock().unwrap_or_else(PoisonError::into_inner) = editor.create_external_printer().ok().map(start_printing);
+    if let Ok(printer) = editor.create_external_printer() {
+        prompt_printer::start(printer);
+    }
     loop {
         let line = editor.readline("> ")?;
         if !line.trim().is_empty() {
             let (done, wait) = mpsc::channel();
             _ = sender.send(Message::Line(line, done));
-            _ = wait.recv_timeout(PATIENCE);
+            _ = wait.recv_timeout(REPLY_TIMEOUT);
         }
     }
 }

@@ -65,9 +65,9 @@ impl Controls {
     }
 
     fn set_button(&mut self, name: &'static str, is_down: bool) {
-        let is_news = if is_down { self.held.insert(name) } else { self.held.remove(name) };
+        let has_changed = if is_down { self.held.insert(name) } else { self.held.remove(name) };
         // Holding F8 steps on with the key's repeat.
-        if !is_news && name != "f8" {
+        if !has_changed && name != "f8" {
             return;
         }
         let has_shift = self.held.contains("left_shift") || self.held.contains("right_shift");
@@ -88,9 +88,9 @@ impl Controls {
             Action::Text(character) if character.is_control() => {}
             Action::Text(character) => self.send(Command::Event(Event::Text(character))),
             Action::Pointer(x, y) => {
-                let place = (DVec2::new(x.into(), y.into()), *letterbox);
-                if self.has_tools && self.pointer_in_window.replace(place) != Some(place) {
-                    _ = self.commands.send(Message::Pointer(place.0, place.1));
+                let position = (DVec2::new(x.into(), y.into()), *letterbox);
+                if self.has_tools && self.pointer_in_window.replace(position) != Some(position) {
+                    _ = self.commands.send(Message::Pointer(position.0, position.1));
                 }
                 let [x, y] = letterbox.to_game(x.into(), y.into());
                 if self.pointer.replace([x, y]) != Some([x, y]) {

@@ -7,9 +7,10 @@ use std::{
 };
 
 use tempfile::NamedTempFile;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::core::{
-    storage::{folder_of, reason},
+    storage::{FileError, folder_of},
     util::limits::Limits,
 };
 
@@ -103,31 +104,29 @@ pub fn write_program(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-/// Every file below a folder, in order. Hidden entries and build caches are passed over, and links are followed once.
-pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, String> {
-    fn visit(folder: &Path, above: &mut Vec<PathBuf>, found: &mut Vec<PathBuf>) -> Result<(), String> {
-        let unreadable = |error| format!("cannot read {}: {}", folder.display(), reason(&error));
-        let real = folder.canonicalize().map_err(unreadable)?;
-        if above.iter().any(|outer| outer.starts_with(&real)) {
-            return Ok(());
+/// Every file below a folder, in order. Hidden entries and build caches are skipped, and links are followed.
+pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>, FileError> {
+    let real_folder = folder.canonicalize().map_err(|error| FileError::read(folder, error))?;
+    let is_wanted = |entry: &DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        let leads_up =
+            entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(|real| real_folder.starts_with(real));
+        !(is_hidden || is_cache || leads_up)
+    };
+    let mut files = Vec::new();
+    for entry in
+        WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted)
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() => files.push(entry.into_path()),
+            Ok(_) => {}
+            // A link that leads nowhere, or in a circle.
+            Err(error) if error.path().is_some_and(Path::is_symlink) => {}
+            Err(error) => return Err(FileError::Read(error.path().unwrap_or(folder).into(), error.into())),
         }
-        above.push(real);
-        let entries = folder.read_dir().map_err(unreadable)?.flatten();
-        let mut paths: Vec<_> =
-            entries.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b".")).map(|it| it.path()).collect();
-        paths.sort();
-        for path in paths {
-            if path.is_file() {
-                found.push(path);
-            } else if path.is_dir() && !path.join("CACHEDIR.TAG").exists() {
-                visit(&path, above, found)?;
-            }
-        }
-        above.pop();
-        Ok(())
     }
-    let mut found = Vec::new();
-    visit(folder, &mut Vec::new(), &mut found).map(|()| found)
+    Ok(files)
 }
 
 #[cfg(all(test, target_os = "linux"))]

@@ -33,12 +33,14 @@ impl Game {
 impl Input {
     /// Presses a key or a button, by the name that scripts use. It stays held until it is released.
     pub fn press(&mut self, name: &str) -> Result<&mut Input, Fault> {
-        self.set_button(name, true).map_err(|why| Fault::new(FaultKind::Input, why)).map(|()| self)
+        self.set_button(name, true).map_err(|why| Fault::new(FaultKind::Input, why))?;
+        Ok(self)
     }
 
     /// Releases a key or a button.
     pub fn release(&mut self, name: &str) -> Result<&mut Input, Fault> {
-        self.set_button(name, false).map_err(|why| Fault::new(FaultKind::Input, why)).map(|()| self)
+        self.set_button(name, false).map_err(|why| Fault::new(FaultKind::Input, why))?;
+        Ok(self)
     }
 
     /// Moves the mouse, in the game's pixels.

@@ -8,13 +8,14 @@ use std::{
 
 use super::{
     disk::write_atomically,
+    error::CommandError,
     gif::Gif,
     link::{Export, Message},
     machine::Desktop,
     terminal::{self, shell_word},
 };
 use crate::{
-    core::storage::cannot_write,
+    core::storage::FileError,
     runtime::{
         Game,
         player::{Command, FrontEnd, Player},
@@ -31,13 +32,16 @@ fn unused_path(game: &Game, extension: &str) -> PathBuf {
     paths.find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-fn write_recording(game: &Game, path: &Path) -> Result<(), String> {
-    let bytes = game.to_recording().map_err(|fault| fault.to_string())?;
-    write_atomically(path, &bytes).map_err(|error| cannot_write(path, &error))
+fn write_recording(game: &Game, path: &Path) -> Result<(), CommandError> {
+    let bytes = game.to_recording()?;
+    Ok(write_atomically(path, &bytes).map_err(|error| FileError::write(path, error))?)
 }
 
-fn report(path: &Path, outcome: Result<(), String>) -> String {
-    outcome.err().unwrap_or_else(|| format!("saved {}", path.display()))
+fn report(path: &Path, outcome: Result<(), impl std::error::Error>) -> String {
+    match outcome {
+        Ok(()) => format!("saved {}", path.display()),
+        Err(error) => error.to_string(),
+    }
 }
 
 /// A GIF takes seconds, so it is written by a thread, which is returned.
@@ -58,19 +62,24 @@ pub fn write(
         }
         Export::Gif => match start_gif(player, front, sender) {
             Ok(writer) => return Some(writer),
-            Err(problem) => problem,
+            Err(problem) => problem.to_string(),
         },
     };
     player.announce(text);
     None
 }
 
-fn start_gif(player: &mut Player, front: &mut dyn FrontEnd, sender: Sender<Message>) -> Result<JoinHandle<()>, String> {
+fn start_gif(
+    player: &mut Player,
+    front: &mut dyn FrontEnd,
+    sender: Sender<Message>,
+) -> Result<JoinHandle<()>, CommandError> {
     let path = unused_path(player.game(), "gif");
     let (width, height) = player.game().size();
     let rate = player.game().config().rate;
-    let mut pictures =
-        player.last_pictures(GIF_SECONDS, front).map_err(|fault| format!("cannot make a GIF: {fault}"))?;
+    let mut pictures = player
+        .last_pictures(GIF_SECONDS, front)
+        .map_err(|fault| CommandError::System(format!("cannot make a GIF: {fault}")))?;
     let mut gif = Gif::create(&path, width, height)?;
     player.notify(format!("writing {}", path.display()));
     Ok(std::thread::spawn(move || {

@@ -4,9 +4,11 @@ use std::{thread::JoinHandle, time::Duration};
 
 use super::{
     capture::{Capture, CaptureFiles},
-    console, exports,
+    console,
+    error::CommandResult,
+    exports,
     link::{Link, Message},
-    pads,
+    pads, prompt_printer,
     speaker::Speaker,
     terminal,
     watcher::Watcher,
@@ -14,7 +16,7 @@ use super::{
 use crate::{
     runtime::{
         Game, Launch,
-        player::{self, Command, FrontEnd, Player, View},
+        player::{self, Command, FrontEnd, FrontEndResult, Player, View},
     },
     script::Purpose,
     tools::Workbench,
@@ -45,7 +47,7 @@ struct Driver {
 }
 
 /// Returns the exit status.
-pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, String> {
+pub fn run(options: Options, mut launch: Launch, link: Link) -> CommandResult {
     launch.settings.purpose = options.purpose;
     launch.settings.interrupt = link.interrupt.clone();
     let has_tools = launch.settings.has_tools();
@@ -59,7 +61,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
         watcher.watch_game(&launch.files);
         watcher
     });
-    let game = Game::start(launch).map_err(|fault| fault.to_string())?;
+    let game = Game::start(launch)?;
     let mut capture = Capture::new(options.capture, &game)?;
     match game.fault() {
         Some(fault) => terminal::tell(fault),
@@ -80,7 +82,7 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     let speaker = Speaker::default();
     let mut driver = Driver { link, command, speaker, capture, watcher, watched_count: 0, writers: Vec::new() };
     driver.play(&mut bench);
-    console::close();
+    prompt_printer::close();
     drop(driver.link);
     for writer in driver.writers {
         _ = writer.join();
@@ -88,14 +90,15 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> Result<u8, Strin
     finish(bench.player.into_game(), driver.capture, options.verifies)
 }
 
-fn finish(mut game: Game, capture: Capture, verifies: bool) -> Result<u8, String> {
+fn finish(mut game: Game, capture: Capture, verifies: bool) -> CommandResult {
     let had_failed = game.fault().is_some();
     game.run_quit_handlers();
     game.close_files();
     if let Some(fault) = game.fault().filter(|_| !had_failed) {
         terminal::tell(fault);
     }
-    capture.finish(&game).map(|()| game.status(verifies))
+    capture.finish(&game)?;
+    Ok(game.status(verifies))
 }
 
 impl Driver {
@@ -129,16 +132,16 @@ impl Driver {
                 pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
                 bench.handle(Command::Begin, self);
                 if let Err(problem) = self.capture.start(bench.player.game()) {
-                    self.capture.give_up(&problem);
-                    bench.player.announce(problem);
+                    bench.player.announce(self.capture.give_up(problem));
                 }
             }
             Message::Player(command) => bench.handle(command, self),
             Message::Pointer(pointer, letterbox) => bench.move_pointer(pointer, letterbox),
             Message::ToggleTuner => bench.toggle_tuner(self),
             Message::Export(export) => {
-                let writer = exports::write(export, &mut bench.player, self, sender);
-                self.writers.extend(writer);
+                if let Some(writer) = exports::write(export, &mut bench.player, self, sender) {
+                    self.writers.push(writer);
+                }
             }
             Message::Line(line, _done) => {
                 let outcome = bench.player.run_line(&line);
@@ -159,14 +162,14 @@ impl Driver {
 }
 
 impl FrontEnd for Driver {
-    fn after_step(&mut self, game: &Game) -> Result<(), String> {
+    fn after_step(&mut self, game: &Game) -> FrontEndResult {
         self.speaker.follow(&game.audio());
-        self.capture.after_step(game).inspect_err(|problem| self.capture.give_up(problem))
+        self.capture.after_step(game).map_err(|problem| self.capture.give_up(problem).into())
     }
 
-    fn after_new_timeline(&mut self, game: &Game) -> Result<(), String> {
+    fn after_new_timeline(&mut self, game: &Game) -> FrontEndResult {
         self.watched_count = 0;
-        self.capture.new_timeline(game).inspect_err(|problem| self.capture.give_up(problem))
+        self.capture.new_timeline(game).map_err(|problem| self.capture.give_up(problem).into())
     }
 
     fn after_error(&mut self, game: &Game) -> Option<String> {

@@ -10,11 +10,11 @@ use tempfile::NamedTempFile;
 use super::disk::temporary_builder;
 use crate::core::{
     raster::{Bitmap, Region},
-    storage::{cannot_write, folder_of},
+    storage::{FileError, folder_of},
 };
 
 /// Viewers slow down any frame shorter than this, in hundredths of a second.
-const SHORTEST_DELAY: u64 = 2;
+const MIN_DELAY: u64 = 2;
 
 pub struct Gif {
     path: PathBuf,
@@ -39,7 +39,7 @@ fn changed_region(before: &Bitmap, after: &Bitmap) -> Region {
 }
 
 impl Gif {
-    pub fn create(path: &Path, width: usize, height: usize) -> Result<Gif, String> {
+    pub fn create(path: &Path, width: usize, height: usize) -> Result<Gif, FileError> {
         let open = || {
             let [width, height] =
                 [width, height].map(|side| u16::try_from(side).map_err(|_| "it is too large for a GIF"));
@@ -50,7 +50,7 @@ impl Gif {
             let encoder = gif::Encoder::new(BufWriter::new(file), width, height, &[]);
             encoder.and_then(|mut it| it.set_repeat(gif::Repeat::Infinite).map(|()| it)).map_err(io::Error::other)
         };
-        let encoder = open().map_err(|error| cannot_write(path, &error))?;
+        let encoder = open().map_err(|error| FileError::write(path, error))?;
         Ok(Gif {
             path: path.into(),
             encoder,
@@ -66,8 +66,8 @@ impl Gif {
     }
 
     /// Adds a frame that shows for `seconds`. Frames that come too fast for a GIF are skipped.
-    pub fn add(&mut self, picture: &Bitmap, factor: usize, seconds: f64) -> Result<(), String> {
-        if self.waiting.is_none() || self.hundredths_waited() >= SHORTEST_DELAY + u64::from(seconds < 0.02) {
+    pub fn add(&mut self, picture: &Bitmap, factor: usize, seconds: f64) -> Result<(), FileError> {
+        if self.waiting.is_none() || self.hundredths_waited() >= MIN_DELAY + u64::from(seconds < 0.02) {
             let mut frame = Bitmap::new(self.size[0], self.size[1], 0);
             frame.paste_enlarged(picture, factor, 0, 0);
             let region = self.waiting.as_ref().map_or(frame.whole(), |(before, _)| changed_region(before, &frame));
@@ -80,12 +80,12 @@ impl Gif {
         Ok(())
     }
 
-    fn write_waiting(&mut self) -> Result<(), String> {
+    fn write_waiting(&mut self) -> Result<(), FileError> {
         let Some((picture, region)) = self.waiting.take() else { return Ok(()) };
         let width = region.width();
         let height = region.height();
         let part = Bitmap { width, height, pixels: picture.rows(region).flatten().copied().collect() };
-        let delay = self.hundredths_waited().max(SHORTEST_DELAY);
+        let delay = self.hundredths_waited().max(MIN_DELAY);
         self.hundredths_written += delay;
         let frame = gif::Frame {
             left: region.left as u16,
@@ -94,16 +94,16 @@ impl Gif {
             dispose: gif::DisposalMethod::Keep,
             ..gif::Frame::from_rgb_speed(width as u16, height as u16, &part.to_rgb(), 20)
         };
-        self.encoder.write_frame(&frame).map_err(|error| cannot_write(&self.path, &io::Error::other(error)))
+        self.encoder.write_frame(&frame).map_err(|error| FileError::write(&self.path, io::Error::other(error)))
     }
 
-    pub fn finish(mut self) -> Result<(), String> {
+    pub fn finish(mut self) -> Result<(), FileError> {
         self.write_waiting()?;
         let close = || -> io::Result<()> {
             let file = self.encoder.into_inner().map_err(io::Error::other)?.into_inner()?;
             file.persist(&self.path)?;
             Ok(())
         };
-        close().map_err(|error| cannot_write(&self.path, &error))
+        close().map_err(|error| FileError::write(&self.path, error))
     }
 }

@@ -10,7 +10,7 @@ use super::{
     terminal,
 };
 use crate::core::{
-    storage::{folder_of, id::GameId, reason},
+    storage::{FileError, folder_of, id::GameId},
     util::limits::Limits,
 };
 
@@ -33,16 +33,16 @@ impl IdFile {
     }
 
     /// `None` if there is no such file.
-    pub fn read(&self) -> Result<Option<GameId>, String> {
-        let unreadable = |why: String| format!("cannot read {}: {why}", self.path.display());
+    pub fn read(&self) -> Result<Option<GameId>, FileError> {
+        let unreadable = |error| FileError::read(&self.path, error);
         // It goes into packs, and so must not lead to some other file.
         if self.path.is_symlink() {
-            return Err(unreadable("it is a link".into()));
+            return Err(unreadable(io::Error::other("it is a link")));
         }
         match read_limited(&self.path, &Limits::default()) {
-            Ok(bytes) => GameId::parse(&bytes).map(Some).map_err(|invalid| unreadable(invalid.to_string())),
+            Ok(bytes) => GameId::parse(&bytes).map(Some).map_err(|invalid| unreadable(io::Error::other(invalid))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(unreadable(reason(&error))),
+            Err(error) => Err(unreadable(error)),
         }
     }
 
@@ -52,7 +52,7 @@ impl IdFile {
     }
 
     /// Gives the game an id, unless it has one.
-    pub fn read_or_create(&self) -> Result<GameId, String> {
+    pub fn read_or_create(&self) -> Result<GameId, FileError> {
         if let Some(id) = self.read()? {
             return Ok(id);
         }

@@ -40,7 +40,7 @@ pub enum Message {
 /// The end of the two channels that the game's thread holds.
 pub struct Link {
     inbox: Receiver<Message>,
-    put_off: VecDeque<Message>,
+    deferred: VecDeque<Message>,
     outbox: SyncSender<Scene>,
     /// For the game's helper threads.
     pub sender: Sender<Message>,
@@ -56,29 +56,29 @@ impl Link {
         sender: Sender<Message>,
         interrupt: Interrupt,
     ) -> Link {
-        Link { inbox, put_off: VecDeque::new(), outbox, sender, interrupt, has_shown_progress: false }
+        Link { inbox, deferred: VecDeque::new(), outbox, sender, interrupt, has_shown_progress: false }
     }
 
     /// Closing goes before all else, and edits that have piled up become one.
     fn queue(&mut self, message: Message) {
-        let waiting = self.put_off.iter_mut().find_map(|message| match message {
+        let waiting = self.deferred.iter_mut().find_map(|message| match message {
             Message::Player(Command::Edited(changes)) => Some(changes),
             _ => None,
         });
         match (message, waiting) {
             (Message::Player(Command::Edited(changes)), Some(waiting)) => waiting.extend(changes),
-            (Message::Close, _) => self.put_off.push_front(Message::Close),
-            (message, _) => self.put_off.push_back(message),
+            (Message::Close, _) => self.deferred.push_front(Message::Close),
+            (message, _) => self.deferred.push_back(message),
         }
     }
 
-    pub fn next_within(&mut self, timeout_seconds: Duration) -> Option<Message> {
+    pub fn next_within(&mut self, timeout: Duration) -> Option<Message> {
         // Whoever interrupts sends the reason first, so none is lost by this.
         self.interrupt.set(false);
         while let Ok(message) = self.inbox.try_recv() {
             self.queue(message);
         }
-        self.put_off.pop_front().or_else(|| self.inbox.recv_timeout(timeout_seconds).ok())
+        self.deferred.pop_front().or_else(|| self.inbox.recv_timeout(timeout).ok())
     }
 
     /// Shows a scene, and returns false if the window is still busy with the last one.
@@ -106,7 +106,7 @@ impl Link {
                 }
                 self.queue(message);
             }
-            !self.put_off.iter().any(|message| matches!(message, Message::Close | Message::Player(Command::Edited(_))))
+            !self.deferred.iter().any(|message| matches!(message, Message::Close | Message::Player(Command::Edited(_))))
         }
     }
 }

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{console, disk};
+use super::{disk, prompt_printer};
 use crate::core::{
     machine::{Machine, Stream, Supervised},
     util::limits::Limits,
@@ -50,7 +50,7 @@ impl Machine for Desktop {
     }
 
     fn write(&self, stream: Stream, bytes: &[u8]) {
-        if console::print_above_prompt(stream, bytes) {
+        if prompt_printer::print_above_prompt(stream, bytes) {
             return;
         }
         _ = match stream {

@@ -6,6 +6,7 @@ pub mod console;
 mod controls;
 pub mod disk;
 mod embedding;
+mod error;
 mod exports;
 mod game_thread;
 pub mod gif;
@@ -15,6 +16,7 @@ mod machine;
 pub mod outputs;
 pub mod packed;
 mod pads;
+pub mod prompt_printer;
 mod recorder;
 mod saves;
 mod speaker;
@@ -26,6 +28,7 @@ mod window;
 use std::{sync::mpsc, thread::Scope};
 
 pub use capture::{Capture, CaptureFiles};
+pub use error::{CommandError, CommandResult};
 pub use game_thread::Options;
 pub use machine::Desktop;
 pub use saves::{DiskSaves, Identity};
@@ -38,7 +41,7 @@ use crate::{
 };
 
 /// Plays a game in a window, and returns the exit status. The launch is made on the game's own thread.
-pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + Send) -> Result<u8, String> {
+pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, CommandError> + Send) -> CommandResult {
     let (commands, inbox) = mpsc::channel();
     let (outbox, views) = mpsc::sync_channel(1);
     let interrupt = Interrupt::default();
@@ -56,16 +59,18 @@ pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, String> + 
 }
 
 /// Waits for work on a thread that has the stack for scripts.
-pub fn on_deep_stack(work: impl FnOnce() -> Result<u8, String> + Send) -> Result<u8, String> {
+pub fn on_deep_stack(work: impl FnOnce() -> CommandResult + Send) -> CommandResult {
     std::thread::scope(|scope| spawn_deep(scope, work)?())
 }
 
 /// Starts work on a thread that has the stack for scripts, and returns a function that waits for its exit status.
 fn spawn_deep<'scope>(
     scope: &'scope Scope<'scope, '_>,
-    work: impl FnOnce() -> Result<u8, String> + Send + 'scope,
-) -> Result<impl FnOnce() -> Result<u8, String>, String> {
+    work: impl FnOnce() -> CommandResult + Send + 'scope,
+) -> Result<impl FnOnce() -> CommandResult, CommandError> {
     let thread = std::thread::Builder::new().stack_size(Game::STACK_BYTES).spawn_scoped(scope, work);
-    let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
-    Ok(|| thread.join().unwrap_or_else(|_| Err("internal error: the game's thread failed".into())))
+    let thread = thread.map_err(|error| CommandError::System(format!("cannot start a thread: {error}")))?;
+    Ok(|| {
+        thread.join().unwrap_or_else(|_| Err(CommandError::System("internal error: the game's thread failed".into())))
+    })
 }

@@ -2,6 +2,7 @@
 
 use std::{fs::File, io::Read, path::Path};
 
+use super::error::CommandError;
 use crate::{
     core::storage::Files,
     runtime::RECORDING_MAGIC,
@@ -37,8 +38,8 @@ pub fn is_same_file(first: &Path, second: &Path) -> bool {
     first == second || first.canonicalize().is_ok_and(|real| second.canonicalize().is_ok_and(|other| other == real))
 }
 
-pub fn refusal(path: &Path, why: &str) -> String {
-    format!("{} would be overwritten, and {why}; name another file", path.display())
+pub fn refusal(path: &Path, why: &str) -> CommandError {
+    CommandError::Usage(format!("{} would be overwritten, and {why}; name another file", path.display()))
 }
 
 /// Whether the game has read the file, or one of its scripts names it and may read it later.
@@ -52,7 +53,7 @@ fn is_used_by_game(path: &Path, files: &Files) -> bool {
 }
 
 /// Fails if the path has a file that the game uses, or one in another format.
-pub fn check(path: &Path, format: Format, files: &Files) -> Result<(), String> {
+pub fn check(path: &Path, format: Format, files: &Files) -> Result<(), CommandError> {
     let Ok(metadata) = path.metadata() else { return Ok(()) };
     if !metadata.is_file() {
         return Err(refusal(path, "it is not an ordinary file"));

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::error::CommandError;
 use crate::core::storage::pack::Pack;
 
 /// Where a bundle keeps its game and its description, and a key that only a game's description has.
@@ -69,7 +70,7 @@ pub fn is_packed_executable(path: &Path) -> bool {
 }
 
 /// The game that this program is, or `None` for plain Carom.
-pub fn own_game() -> Result<Option<Pack>, String> {
+pub fn own_game() -> Result<Option<Pack>, CommandError> {
     let executable = std::env::current_exe().unwrap_or_default();
     let bundled = bundle_of(&executable).map(|bundle| bundle.join(BUNDLE_PACK));
     let is_game = bundled.is_some() || mark().ends_with(&[HAS_GAME]);
@@ -80,10 +81,10 @@ pub fn own_game() -> Result<Option<Pack>, String> {
     }
     let anywhere = std::fs::read(&path).ok().and_then(|bytes| Pack::find(&bytes));
     anywhere.map(Some).ok_or_else(|| {
-        format!(
+        CommandError::System(format!(
             "this game's data is gone from {}. The file may have been cut short, or changed by a tool such as strip; \
              download or pack it again",
             path.display()
-        )
+        ))
     })
 }

@@ -6,8 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::error::CommandError;
 use crate::{
-    core::storage::{cannot_write, folder_of},
+    core::storage::{FileError, folder_of},
     runtime::{END, Game},
 };
 
@@ -18,29 +19,30 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn create(path: &Path) -> Result<Recorder, String> {
+    pub fn create(path: &Path) -> Result<Recorder, CommandError> {
         let file = std::fs::create_dir_all(folder_of(path)).and_then(|()| File::create(path));
-        Ok(Recorder { file: file.map_err(|error| cannot_write(path, &error))?, path: path.into(), written: 0 })
+        Ok(Recorder { file: file.map_err(|error| FileError::write(path, error))?, path: path.into(), written: 0 })
     }
 
-    fn attempt(&mut self, work: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), String> {
-        work(&mut self.file).map_err(|error| cannot_write(&self.path, &error))
+    fn with_file(&mut self, work: impl FnOnce(&mut File) -> io::Result<()>) -> Result<(), CommandError> {
+        Ok(work(&mut self.file).map_err(|error| FileError::write(&self.path, error))?)
     }
 
-    pub fn follow(&mut self, game: &Game) -> Result<(), String> {
-        let bytes = game.timeline_bytes().map_err(|fault| fault.to_string())?;
-        let added = &bytes[std::mem::replace(&mut self.written, bytes.len())..];
-        self.attempt(|file| file.write_all(added))
+    pub fn follow(&mut self, game: &Game) -> Result<(), CommandError> {
+        let bytes = game.timeline_bytes()?;
+        let added = &bytes[self.written..];
+        self.written = bytes.len();
+        self.with_file(|file| file.write_all(added))
     }
 
     /// Empties the file, for a game that has another timeline.
-    pub fn start_over(&mut self) -> Result<(), String> {
+    pub fn start_over(&mut self) -> Result<(), CommandError> {
         self.written = 0;
-        self.attempt(|file| file.set_len(0).and_then(|()| file.rewind()))
+        self.with_file(|file| file.set_len(0).and_then(|()| file.rewind()))
     }
 
-    pub fn finish(mut self, game: &Game) -> Result<(), String> {
+    pub fn finish(mut self, game: &Game) -> Result<(), CommandError> {
         self.follow(game)?;
-        self.attempt(|file| file.write_all(&[END]))
+        self.with_file(|file| file.write_all(&[END]))
     }
 }

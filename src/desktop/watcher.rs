@@ -24,19 +24,19 @@ use crate::core::{
 };
 
 const POLL: Duration = Duration::from_millis(250);
-/// An edit is over once its events have stopped for this long, or have gone on for `LONGEST_BURST`.
-const QUIET: Duration = Duration::from_millis(6);
-const LONGEST_BURST: Duration = Duration::from_millis(60);
+/// An edit is over once its events have stopped for this long, or have gone on for `MAX_BURST`.
+const DEBOUNCE: Duration = Duration::from_millis(6);
+const MAX_BURST: Duration = Duration::from_millis(60);
 /// An empty file is most likely about to be written.
-const EMPTY_PATIENCE: Duration = Duration::from_millis(500);
+const EMPTY_FILE_TIMEOUT: Duration = Duration::from_millis(500);
 /// A writer that keeps its file open is taken to have finished once it has been silent for this long.
-const WRITER_PATIENCE: Duration = Duration::from_secs(5);
+const WRITER_TIMEOUT: Duration = Duration::from_secs(5);
 /// A file this young can change again within its timestamp's resolution.
-const YOUNG: Duration = Duration::from_secs(2);
+const TIMESTAMP_RESOLUTION: Duration = Duration::from_secs(2);
 
 enum Message {
     Watch(String, Box<Watched>),
-    Look,
+    Poll,
     Stop,
 }
 
@@ -49,7 +49,7 @@ struct Writers(Arc<Mutex<BTreeMap<PathBuf, Instant>>>);
 impl Writers {
     fn note(&self, event: Event) {
         let Ok(mut writers) = self.0.lock() else { return };
-        writers.retain(|_, written| written.elapsed() < WRITER_PATIENCE);
+        writers.retain(|_, written| written.elapsed() < WRITER_TIMEOUT);
         for path in event.paths {
             match event.kind {
                 EventKind::Modify(ModifyKind::Data(_)) if cfg!(target_os = "linux") => {
@@ -65,7 +65,7 @@ impl Writers {
 
     fn is_busy(&self, file: &Path) -> bool {
         let written = file.canonicalize().ok().and_then(|real| self.0.lock().ok()?.get(&real).copied());
-        written.is_some_and(|written| written.elapsed() < WRITER_PATIENCE)
+        written.is_some_and(|written| written.elapsed() < WRITER_TIMEOUT)
     }
 }
 
@@ -80,7 +80,7 @@ struct Watched {
 
 impl Watched {
     /// A file that has gone is no change.
-    fn news(&mut self, limits: &Limits, writers: &Writers) -> Option<Contents> {
+    fn poll_change(&mut self, limits: &Limits, writers: &Writers) -> Option<Contents> {
         let stamp = self.path.metadata().ok().and_then(|metadata| Some((metadata.modified().ok()?, metadata.len())));
         if self.stamp.take().is_some_and(|known| Some(known) == stamp) {
             self.stamp = stamp;
@@ -94,10 +94,10 @@ impl Watched {
             return None;
         }
         self.empty_since = bytes.is_empty().then(|| self.empty_since.unwrap_or_else(Instant::now));
-        if self.empty_since.is_some_and(|since| since.elapsed() < EMPTY_PATIENCE) {
+        if self.empty_since.is_some_and(|since| since.elapsed() < EMPTY_FILE_TIMEOUT) {
             return None;
         }
-        self.stamp = stamp.filter(|(modified, _)| !modified.elapsed().is_ok_and(|age| age < YOUNG));
+        self.stamp = stamp.filter(|(modified, _)| !modified.elapsed().is_ok_and(|age| age < TIMESTAMP_RESOLUTION));
         let hash = xxh3_64(&bytes);
         (self.hash.replace(hash) != Some(hash)).then(|| bytes.into())
     }
@@ -111,12 +111,13 @@ struct Folders {
 }
 
 impl Folders {
-    fn cover<'a>(&mut self, files: impl Iterator<Item = &'a Path>) {
+    fn watch_folders_of<'a>(&mut self, files: impl Iterator<Item = &'a Path>) {
         let real_folders = files.flat_map(|file| {
             [folder_of(file).canonicalize().ok(), file.canonicalize().ok().map(|target| folder_of(&target).into())]
         });
-        let with_birth = |folder: PathBuf| (folder.clone(), folder.metadata().and_then(|it| it.created()).ok());
-        let wanted: BTreeSet<_> = real_folders.flatten().collect::<BTreeSet<_>>().into_iter().map(with_birth).collect();
+        let with_creation_time = |folder: PathBuf| (folder.clone(), folder.metadata().and_then(|it| it.created()).ok());
+        let wanted: BTreeSet<_> =
+            real_folders.flatten().collect::<BTreeSet<_>>().into_iter().map(with_creation_time).collect();
         if let Some(watcher) = &mut self.watcher {
             for (folder, _) in self.watched.difference(&wanted) {
                 _ = watcher.unwatch(folder);
@@ -142,28 +143,28 @@ fn watch_until_stopped(
         if let Ok(event) = event {
             noted.note(event);
         }
-        _ = events.send(Message::Look);
+        _ = events.send(Message::Poll);
     };
     let watcher = RecommendedWatcher::new(on_event, config).ok();
     let mut folders = Folders { watcher, ..Folders::default() };
     let mut files = BTreeMap::<String, Watched>::new();
     loop {
         let mut burst_start = None;
-        while burst_start.is_none_or(|start: Instant| start.elapsed() < LONGEST_BURST) {
-            match inbox.recv_timeout(if burst_start.is_some() { QUIET } else { POLL }) {
+        while burst_start.is_none_or(|start: Instant| start.elapsed() < MAX_BURST) {
+            match inbox.recv_timeout(if burst_start.is_some() { DEBOUNCE } else { POLL }) {
                 Ok(Message::Watch(name, file)) => {
                     files.entry(name).or_insert(*file);
                 }
-                Ok(Message::Look) => {}
+                Ok(Message::Poll) => {}
                 Err(RecvTimeoutError::Timeout) => break,
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             }
             burst_start.get_or_insert_with(Instant::now);
         }
-        folders.cover(files.values().map(|file| file.path.as_path()));
+        folders.watch_folders_of(files.values().map(|file| file.path.as_path()));
         let changes: FileContents = files
             .iter_mut()
-            .filter_map(|(name, file)| Some((name.clone(), Some(file.news(&limits, &writers)?))))
+            .filter_map(|(name, file)| Some((name.clone(), Some(file.poll_change(&limits, &writers)?))))
             .collect();
         if !changes.is_empty() {
             report(changes);

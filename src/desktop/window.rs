@@ -9,6 +9,7 @@ use minifb::{ScaleMode, Window, WindowOptions};
 
 use super::{
     controls::Controls,
+    error::CommandError,
     link::Message,
     system::{self, Action, Listener},
 };
@@ -24,10 +25,10 @@ const POLL: Duration = Duration::from_millis(2);
 const IDLE_POLL: Duration = Duration::from_millis(12);
 /// A still picture is shown again this often, in case the window was covered.
 const REFRESH: Duration = Duration::from_millis(500);
-const LARGEST_SIDE: usize = 8192;
+const MAX_SIDE: usize = 8192;
 
 /// What the window cannot change without being opened again.
-fn form_of(view: &View) -> (usize, usize, Option<usize>) {
+fn size_and_scale(view: &View) -> (usize, usize, Option<usize>) {
     (view.picture.width, view.picture.height, view.scale)
 }
 
@@ -36,7 +37,7 @@ fn title_of(view: &View) -> String {
 }
 
 /// Gives the window the icon and the pointer of a view, where those differ from the last one's.
-fn dress(listener: &Listener, window: &mut Window, view: &View, last: &View) {
+fn apply_icon_and_cursor(listener: &Listener, window: &mut Window, view: &View, last: &View) {
     const ICON_SIDE: usize = 64;
     if view.hides_cursor != last.hides_cursor {
         window.set_cursor_visibility(!view.hides_cursor);
@@ -47,17 +48,18 @@ fn dress(listener: &Listener, window: &mut Window, view: &View, last: &View) {
     }
 }
 
-fn open(view: &View) -> Result<(Listener, Window), String> {
-    let no_display =
-        |why: &dyn std::fmt::Display| format!("cannot open a window: {why}; --headless runs a game with no display");
+fn open(view: &View) -> Result<(Listener, Window), CommandError> {
+    let no_display = |why: &dyn std::fmt::Display| {
+        CommandError::System(format!("cannot open a window: {why}; --headless runs a game with no display"))
+    };
     let monitor = system::monitor().ok_or_else(|| no_display(&"there is no display"))?;
-    let (width, height, scale) = form_of(view);
+    let (width, height, scale) = size_and_scale(view);
     let largest_fit = (monitor.room[0] / width).min(monitor.room[1] / height);
-    let scale = scale.unwrap_or(largest_fit).min(LARGEST_SIDE / width.max(height)).max(1);
+    let scale = scale.unwrap_or(largest_fit).min(MAX_SIDE / width.max(height)).max(1);
     // A picture that is larger than the monitor is shrunk, unless a scale was asked for.
     let fit = (monitor.room[0] as f64 / width as f64).min(monitor.room[1] as f64 / height as f64);
     let zoom = if fit < 1.0 && view.scale.is_none() { fit } else { scale as f64 };
-    let [width, height] = [width, height].map(|side| ((side as f64 * zoom) as usize).clamp(1, LARGEST_SIDE));
+    let [width, height] = [width, height].map(|side| ((side as f64 * zoom) as usize).clamp(1, MAX_SIDE));
     let options = WindowOptions { resize: true, scale_mode: ScaleMode::UpperLeft, ..WindowOptions::default() };
     let mut window = Window::new("", width, height, options).map_err(|error| no_display(&error))?;
     let listener = Listener::new(&mut window).ok_or_else(|| no_display(&"its keyboard cannot be read"))?;
@@ -65,14 +67,14 @@ fn open(view: &View) -> Result<(Listener, Window), String> {
         window.set_position((x - width as isize / 2).max(0), (y - height as isize / 2).max(0));
     }
     window.set_target_fps(0);
-    dress(&listener, &mut window, view, &View::default());
+    apply_icon_and_cursor(&listener, &mut window, view, &View::default());
     // The title comes last, so that a program that waits for it finds the window in its place and hearing keys.
     window.set_title(&title_of(view));
     Ok((listener, window))
 }
 
 /// Shows scenes until the window is closed or the game ends. A game that ends before its first scene gets no window.
-pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool) -> Result<(), String> {
+pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool) -> Result<(), CommandError> {
     let Ok(mut scene) = scenes.recv() else { return Ok(()) };
     let mut controls = Controls::new(commands.clone(), has_tools);
     // Windows keeps a pointer to the last buffer, so that outlives the window.
@@ -93,7 +95,7 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
             }
             window
                 .update_with_buffer(&frame.pixels, width, height)
-                .map_err(|error| format!("cannot show the frame: {error}"))?;
+                .map_err(|error| CommandError::System(format!("cannot show the frame: {error}")))?;
             shown_at = Some(Instant::now());
         } else {
             window.update();
@@ -111,10 +113,10 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
             Ok(next_scene) => {
                 let view = &scene.view;
                 let next = &next_scene.view;
-                if form_of(next) != form_of(view) {
+                if size_and_scale(next) != size_and_scale(view) {
                     controls.apply(Action::FocusLost, &letterbox);
                     // Windows and macOS count how often the pointer is hidden, across all windows.
-                    dress(&listener, &mut window, &View::default(), view);
+                    apply_icon_and_cursor(&listener, &mut window, &View::default(), view);
                     (listener, window) = open(next)?;
                     controls.apply(Action::Fullscreen(false), &letterbox);
                     controls.apply(Action::FocusGained, &letterbox);
@@ -122,7 +124,7 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
                     if next.title != view.title {
                         window.set_title(&title_of(next));
                     }
-                    dress(&listener, &mut window, next, view);
+                    apply_icon_and_cursor(&listener, &mut window, next, view);
                 }
                 scene = next_scene;
                 shown_at = None;

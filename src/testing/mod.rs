@@ -1,4 +1,4 @@
-//! `carom test`: runs each suite in a fresh state, and reports. And the bot. Depends on `runtime` and `script`.
+//! `carom test`: runs each suite in a fresh Lua state, and reports the results. A suite starts its games through `sim`.
 
 mod report;
 mod sim;
@@ -19,7 +19,7 @@ use report::{Status, TestResult};
 use crate::{
     core::{
         machine::Machine,
-        storage::{Contents, Files, Permissions, Project, folder_of, normalized},
+        storage::{Contents, FileError, Files, Permissions, Project, folder_of, normalized},
         util::limits::Limits,
     },
     runtime::Launch,
@@ -88,24 +88,26 @@ impl Suite {
     }
 
     /// A path that a test has given, if the suite may read it.
-    fn path_of(&self, name: &BString) -> Result<PathBuf, String> {
+    fn path_of(&self, name: &BString) -> Result<PathBuf, FileError> {
         let path = self.folder().join(normalized(&name.to_string()));
         let project = suite_project(self.options.machine, self.folder(), &self.options.permissions);
-        project.check(&path).map_err(|refusal| format!("cannot read {name:?}: {refusal}"))?;
+        project
+            .check(&path)
+            .map_err(|refusal| FileError::Read(format!("{name:?}").into(), std::io::Error::other(refusal)))?;
         Ok(path)
     }
 
     /// The way from the suite's folder to the folder that the command was run from, if that is another one.
-    fn way_to_root(&self) -> Option<String> {
+    fn path_to_root(&self) -> Option<String> {
         let root = self.options.machine.real_path(Path::new("."))?;
-        let way = match self.options.machine.real_path(self.folder())?.strip_prefix(&root) {
+        let relative = match self.options.machine.real_path(self.folder())?.strip_prefix(&root) {
             Ok(below) => "../".repeat(below.components().count()),
             Err(_) => format!("{}/", root.to_str()?),
         };
-        (!way.is_empty()).then_some(way)
+        (!relative.is_empty()).then_some(relative)
     }
 
-    fn adopt(&self, mut launch: Launch) -> Launch {
+    fn attach(&self, mut launch: Launch) -> Launch {
         let report = self.report.clone();
         let suite = self.path.display().to_string();
         let exit = self.options.exit;
@@ -129,7 +131,7 @@ impl Suite {
     fn run(self: &Rc<Suite>) -> Result<(), Fault> {
         let Options { machine, limits, ref permissions, .. } = self.options;
         let launch =
-            self.adopt(Launch::of_path(machine, &self.path, limits, &with_current_folder(machine, permissions))?);
+            self.attach(Launch::of_path(machine, &self.path, limits, &with_current_folder(machine, permissions))?);
         let held = launch.files.at_start();
         let suite = self.clone();
         let report = self.report.clone();
@@ -137,7 +139,7 @@ impl Suite {
         let outcome = vm.extend(MODULES, |lua| {
             let tools = sim::tools(lua, self, vm.delegate())?;
             tools.set("filter", self.options.filter.as_deref())?;
-            tools.set("root", self.way_to_root())?;
+            tools.set("root", self.path_to_root())?;
             let add =
                 move |_: &mlua::Lua, (name, fault, is_pending, seconds): (BString, Option<LuaFault>, bool, f64)| {
                     let status = fault.map(|fault| Status::Failed(fault.0.locate(&held).to_string()));
@@ -150,7 +152,8 @@ impl Suite {
                 Ok(())
             };
             tools.set("begin", lua.create_function(begin)?)?;
-            tools.set("report", lua.create_function(add)?).map(|()| tools)
+            tools.set("report", lua.create_function(add)?)?;
+            Ok(tools)
         });
         self.note_used(&vm.state().files);
         outcome

@@ -16,14 +16,14 @@ use crate::{
         storage::{FileContents, LoadLog, Slot, normalized},
     },
     runtime::{Eval, Game, Launch},
-    script::{Fault, Purpose},
+    script::Purpose,
 };
 
 /// Runs work outside the test's own time limit.
 type Delegate = Rc<dyn Fn(&mut dyn FnMut())>;
 /// Values by name, in the format of saved data.
 type Saves = BTreeMap<BString, BString>;
-type SimResult<T = bool> = Result<T, String>;
+type SimResult<T = bool> = Result<T, Box<dyn std::error::Error>>;
 
 struct StartOptions {
     /// Whether the source is a path, and not the game's text.
@@ -43,15 +43,12 @@ struct Sim {
     edited: BTreeSet<String>,
 }
 
-fn delegated<R>(delegate: &Delegate, work: impl FnOnce() -> R) -> R {
+/// Lua gets the result, or `nil` and a message.
+fn delegated<R>(delegate: &Delegate, work: impl FnOnce() -> SimResult<R>) -> Result<R, String> {
     let mut work = Some(work);
     let mut result = None;
     delegate(&mut || result = work.take().map(|work| work()));
-    result.expect("the delegate runs its work")
-}
-
-fn text(fault: Fault) -> String {
-    fault.to_string()
+    result.expect("the delegate runs its work").map_err(|error| error.to_string())
 }
 
 pub(super) fn tools(
@@ -95,13 +92,12 @@ impl Sim {
         let mut launch = if is_path {
             let path = suite.path_of(source)?;
             Launch::of_path(machine, &path, limits, permissions)
-                .map_err(text)
                 .inspect_err(|_| _ = suite.used.borrow_mut().insert(path, None))?
         } else {
             Launch::of_source(machine, source, suite.folder(), limits, &with_current_folder(machine, permissions))
         };
         launch.settings.purpose = Purpose::Test;
-        Ok(suite.adopt(launch))
+        Ok(suite.attach(launch))
     }
 
     fn new(game: Game, suite: &Rc<Suite>, delegate: &Delegate) -> Sim {
@@ -116,7 +112,7 @@ impl Sim {
         lua: &Lua,
     ) -> SimResult<Table> {
         let launch = Sim::launch(suite, path, true)?;
-        let mut outcome = bot::explore(launch, search, &mut |_| true).map_err(|error| error.to_string())?;
+        let mut outcome = bot::explore(launch, search, &mut |_| true)?;
         outcome.game.end_silence();
         let describe = || {
             let result = lua.create_table()?;
@@ -125,9 +121,10 @@ impl Sim {
             result.set("message", outcome.message(search))?;
             result.set("frames", found.map_or(outcome.frames, |found| found.sequence.frames))?;
             result.set("searched", outcome.frames)?;
-            result.set("game", Sim::new(outcome.game, suite, delegate)).map(|()| result)
+            result.set("game", Sim::new(outcome.game, suite, delegate))?;
+            mlua::Result::Ok(result)
         };
-        describe().map_err(|error| error.to_string())
+        Ok(describe()?)
     }
 
     fn start(suite: &Rc<Suite>, delegate: &Delegate, source: &BString, options: StartOptions) -> SimResult<Sim> {
@@ -143,15 +140,17 @@ impl Sim {
         }
         launch.store = launch.store.replaying(loads);
         if let Some(path) = replay {
-            launch = launch.replaying(&suite.path_of(&path)?, &suite.options.permissions).map_err(text)?;
+            launch = launch.replaying(&suite.path_of(&path)?, &suite.options.permissions)?;
         }
-        let sim = Sim::new(Game::start(launch).map_err(text)?, suite, delegate);
-        sim.game.check().map_err(text).map(|()| sim)
+        let sim = Sim::new(Game::start(launch)?, suite, delegate);
+        sim.game.check()?;
+        Ok(sim)
     }
 
     fn set_button(&mut self, name: &str, is_down: bool) -> SimResult {
         let bound = names::buttons(name).is_none().then(|| self.game.first_bound(name)).flatten();
-        self.input.set_button(bound.as_deref().unwrap_or(name), is_down).map(|()| true)
+        self.input.set_button(bound.as_deref().unwrap_or(name), is_down)?;
+        Ok(true)
     }
 
     fn add(&mut self, events: impl IntoIterator<Item = Event>) -> SimResult {
@@ -167,7 +166,9 @@ impl Sim {
         changes.retain(|name, _| !self.edited.contains(name));
         self.edited.insert(name.clone());
         changes.insert(name, Some(contents.into()));
-        self.game.reload(&changes).and_then(|_| self.game.check()).map(|()| true).map_err(text)
+        self.game.reload(&changes)?;
+        self.game.check()?;
+        Ok(true)
     }
 
     fn sounds(&self, lua: &Lua) -> mlua::Result<Table> {
@@ -197,7 +198,8 @@ fn describe_sound(lua: &Lua, name: &str, settings: Settings) -> mlua::Result<Tab
     let entry =
         lua.create_table_from([("volume", settings.volume), ("pitch", settings.pitch), ("pan", settings.pan)])?;
     entry.set("name", name)?;
-    entry.set("loop", settings.looping).map(|()| entry)
+    entry.set("loop", settings.looping)?;
+    Ok(entry)
 }
 
 impl Drop for Sim {
@@ -217,7 +219,8 @@ fn method<Arguments: FromLuaMulti, R: IntoLua>(
 impl UserData for Sim {
     fn add_methods<Methods: UserDataMethods<Sim>>(methods: &mut Methods) {
         method(methods, "step", |sim, ()| {
-            sim.game.step(&std::mem::take(&mut sim.input)).map(|()| sim.game.exit_code().is_none()).map_err(text)
+            sim.game.step(&std::mem::take(&mut sim.input))?;
+            Ok(sim.game.exit_code().is_none())
         });
         method(methods, "is_replaying", |sim, ()| Ok(sim.game.is_replaying() && sim.game.exit_code().is_none()));
         method(methods, "first_difference", |sim, ()| Ok(sim.game.first_difference()));
@@ -233,18 +236,20 @@ impl UserData for Sim {
             sim.game
                 .eval(&Eval { code: code.into(), argument: argument.into(), resumes })
                 .map(BString::from)
-                .map_err(text)
+                .map_err(Into::into)
         });
         method(methods, "pixel", |sim, (x, y): (f64, f64)| {
             Ok(sim.game.with_screen(|screen| screen.get(screen.whole(), x, y)).map(|color| color.to_number()))
         });
         method(methods, "snapshot", |sim, name: BString| {
             let Suite { path, options, .. } = &*sim.suite;
-            sim.game.with_screen(|screen| snapshots::compare(path, &name, screen, options)).map(|()| true)
+            sim.game.with_screen(|screen| snapshots::compare(path, &name, screen, options))?;
+            Ok(true)
         });
         method(methods, "reload", |sim, (contents, file): (BString, Option<BString>)| sim.reload(&contents, file));
         method(methods, "rewind", |sim, frames: u64| {
-            sim.game.rewind_to(sim.game.steps().saturating_sub(frames), &mut |_, _| true).map(|()| true).map_err(text)
+            sim.game.rewind_to(sim.game.steps().saturating_sub(frames), &mut |_, _| true)?;
+            Ok(true)
         });
         method(methods, "checksum", |sim, ()| Ok(format!("{:016x}", sim.game.checksum())));
         methods.add_method("sounds", |lua, sim, ()| sim.sounds(lua));

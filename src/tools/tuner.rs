@@ -10,7 +10,7 @@ use super::{
 use crate::{
     core::{
         collide::Aabb,
-        storage::{Contents, FileContents, cannot_write},
+        storage::{Contents, FileContents, FileError},
     },
     runtime::{
         Checkpoint,
@@ -91,7 +91,7 @@ impl Drag {
         let reason = match machine.rewrite_file(&path, contents, &self.number.file_with(&self.applied)) {
             Ok(true) => return Ok(()),
             Ok(false) => format!("{} has changed since it was read, so it is left as it is", path.display()),
-            Err(error) => cannot_write(&path, &error),
+            Err(error) => FileError::write(&path, error).to_string(),
         };
         Err((reason, files.fetch(file).unwrap_or_else(|_| contents.clone())))
     }

@@ -19,7 +19,7 @@ use crate::{
     },
     runtime::{
         Game, Launch,
-        player::{Command, FrontEnd, Options, Player, ReloadMode, View},
+        player::{Command, FrontEnd, FrontEndResult, Options, Player, ReloadMode, View},
     },
     script::Purpose,
 };
@@ -40,14 +40,14 @@ thread_local! {
 }
 
 impl FrontEnd for Speaker {
-    fn after_step(&mut self, game: &Game) -> Result<(), String> {
+    fn after_step(&mut self, game: &Game) -> FrontEndResult {
         if let Some(mixer) = &mut self.0 {
             mixer.follow(&game.audio());
         }
         Ok(())
     }
 
-    fn after_new_timeline(&mut self, _: &Game) -> Result<(), String> {
+    fn after_new_timeline(&mut self, _: &Game) -> FrontEndResult {
         Ok(())
     }
 
@@ -79,7 +79,7 @@ fn send(events: impl IntoIterator<Item = Event>) {
     });
 }
 
-fn launch(now: f64) -> Result<Launch, String> {
+fn launch(now: f64) -> Result<Launch, Box<dyn std::error::Error>> {
     let bytes = host::ask("game", "", &[]).unwrap_or_default();
     let Pack { main, title, limits, files } = Pack::read(Cursor::new(bytes))?.ok_or("this game's data is gone")?;
     let mut launch = Launch::new(&Browser, Origin::Pack(files.into()), &main, title, limits);
@@ -95,9 +95,9 @@ fn launch(now: f64) -> Result<Launch, String> {
 /// Takes the seconds since 1970.
 #[unsafe(no_mangle)]
 extern "C" fn carom_start(now: f64) {
-    let game = match launch(now).and_then(|launch| Game::start(launch).map_err(|fault| fault.to_string())) {
+    let game = match launch(now).and_then(|launch| Ok(Game::start(launch)?)) {
         Ok(game) => game,
-        Err(problem) => return host::tell("fail", &problem, &[]),
+        Err(problem) => return host::tell("fail", &problem.to_string(), &[]),
     };
     if let Some(fault) = game.fault() {
         Browser.tell(&fault.to_string());

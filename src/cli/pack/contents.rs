@@ -15,12 +15,12 @@ use walkdir::WalkDir;
 
 use super::{
     page::is_page,
-    rules::{IGNORE_FILE, Rules, Verdict},
+    rules::{Decision, IGNORE_FILE, Rules},
 };
 use crate::{
     cli::test::is_suite,
     core::{
-        storage::{Contents, FileContents, Files, Project, normalized, reason},
+        storage::{Contents, FileContents, FileError, Files, Project, is_absolute, normalized},
         tilemap::tiled::find_project,
         util::limits::Limits,
     },
@@ -28,7 +28,7 @@ use crate::{
         disk::read_limited,
         packed::{is_bundle, is_packed_executable},
     },
-    script::syntax::references::{self, Reference, is_absolute},
+    script::syntax::references::{self, Reference},
 };
 
 const BACKUP_ENDINGS: [&str; 7] = ["~", ".bak", ".orig", ".swp", ".swo", ".tmp", "#"];
@@ -41,8 +41,8 @@ pub struct Selection {
 
 #[derive(Debug, thiserror::Error)]
 pub enum SelectionError {
-    #[error("{0}")]
-    Unreadable(String),
+    #[error(transparent)]
+    Unreadable(#[from] FileError),
     #[error(
         "{asker} {name}, which is {why}, so nothing was packed. If everyone who gets the game may see that file, add \
          the line !{name} to {IGNORE_FILE}"
@@ -53,12 +53,6 @@ pub enum SelectionError {
          game's folder, and read it from there"
     )]
     Absolute(String),
-}
-
-impl From<String> for SelectionError {
-    fn from(problem: String) -> SelectionError {
-        SelectionError::Unreadable(problem)
-    }
 }
 
 /// Which of a folder's files a walk takes.
@@ -148,21 +142,18 @@ impl Selector<'_> {
         }
     }
 
-    fn read_and_include(&mut self, name: String) -> Result<(), String> {
+    fn read_and_include(&mut self, name: String) -> Result<(), FileError> {
         if !self.selection.included.contains_key(&name) {
             let path = self.files.path_of(&name);
             let bytes = read_limited(&path, &self.limits);
-            self.include(
-                name,
-                bytes.map_err(|error| format!("cannot read {}: {}", path.display(), reason(&error)))?.into(),
-            );
+            self.include(name, bytes.map_err(|error| FileError::read(&path, error))?.into());
         }
         Ok(())
     }
 
     fn refuse_if_excluded(&self, name: &str, asker: &str) -> Result<(), SelectionError> {
-        match self.rules.judge(name, false)? {
-            Verdict::Excluded(why) => Err(SelectionError::Excluded { asker: asker.into(), name: name.into(), why }),
+        match self.rules.decide(name, false)? {
+            Decision::Excluded(why) => Err(SelectionError::Excluded { asker: asker.into(), name: name.into(), why }),
             _ => Ok(()),
         }
     }
@@ -190,7 +181,7 @@ impl Selector<'_> {
         for other in references::in_asset(name, &contents).into_iter().chain(tiled_project) {
             if self.is_file(&other)
                 && !self.is_outside(&other)
-                && !matches!(self.rules.judge(&other, false)?, Verdict::Excluded(_))
+                && !matches!(self.rules.decide(&other, false)?, Decision::Excluded(_))
             {
                 self.read_and_include(other)?;
             }
@@ -235,21 +226,21 @@ impl Selector<'_> {
         is_folder: bool,
         depth: usize,
         walk: Walk,
-    ) -> Result<Option<&'static str>, String> {
+    ) -> Result<Option<&'static str>, FileError> {
         if self.is_outside(name) {
             return Ok(Some("a link out of the project"));
         }
         let path = self.files.path_of(name);
-        Ok(match self.rules.judge(name, is_folder)? {
-            Verdict::Excluded(why) => Some(why),
-            Verdict::Added => is_packed(&path).then_some("a packed game"),
-            Verdict::Neutral if walk == Walk::OnlyAdded => Some("not named by the game"),
-            Verdict::Neutral if depth == 0 => None,
-            Verdict::Neutral => why_not_part_of_a_game(&path, is_folder),
+        Ok(match self.rules.decide(name, is_folder)? {
+            Decision::Excluded(why) => Some(why),
+            Decision::Added => is_packed(&path).then_some("a packed game"),
+            Decision::Neutral if walk == Walk::OnlyAdded => Some("not named by the game"),
+            Decision::Neutral if depth == 0 => None,
+            Decision::Neutral => why_not_part_of_a_game(&path, is_folder),
         })
     }
 
-    fn walk(&mut self, folder: &str, walk: Walk) -> Result<(), String> {
+    fn walk(&mut self, folder: &str, walk: Walk) -> Result<(), FileError> {
         let top = self.files.path_of(&format!("./{folder}"));
         let mut entries = WalkDir::new(&top).follow_links(true).min_depth(usize::from(folder.is_empty())).into_iter();
         while let Some(entry) = entries.next() {
@@ -257,7 +248,10 @@ impl Selector<'_> {
                 Ok(entry) => entry,
                 // A link that leads nowhere or in a circle, or a folder that the game has no need of.
                 Err(error) if error.path().is_some_and(Path::is_symlink) || walk == Walk::OnlyAdded => continue,
-                Err(error) => return Err(error.to_string()),
+                Err(error) => {
+                    let path = error.path().unwrap_or(&top).to_owned();
+                    return Err(FileError::Read(path, error.into()));
+                }
             };
             let below = entry.path().strip_prefix(&top).unwrap_or(entry.path()).to_string_lossy();
             let name = normalized(&format!("./{folder}/{below}"));
@@ -277,7 +271,7 @@ impl Selector<'_> {
         Ok(())
     }
 
-    fn leave_out(&mut self, name: String, is_folder: bool, why: &'static str) -> Result<(), String> {
+    fn leave_out(&mut self, name: String, is_folder: bool, why: &'static str) -> Result<(), FileError> {
         if !is_folder {
             self.selection.left_out.insert(name, why);
             return Ok(());
@@ -290,12 +284,14 @@ impl Selector<'_> {
     }
 
     /// Finds what `.caromignore` adds within a folder that is left out.
-    fn add_files_below(&mut self, folder: &str) -> Result<(), String> {
+    fn add_files_below(&mut self, folder: &str) -> Result<(), FileError> {
         let top = self.files.path_of(folder);
         for entry in WalkDir::new(&top).into_iter().flatten().filter(|entry| entry.path().is_file()) {
             let below = entry.path().strip_prefix(&top).unwrap_or(entry.path());
             let name = normalized(&format!("{folder}/{}", below.display()));
-            if self.rules.judge(&name, false)? == Verdict::Added && !self.is_outside(&name) && !is_packed(entry.path())
+            if self.rules.decide(&name, false)? == Decision::Added
+                && !self.is_outside(&name)
+                && !is_packed(entry.path())
             {
                 self.read_and_include(name)?;
             }

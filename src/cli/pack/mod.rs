@@ -7,19 +7,16 @@ mod report;
 mod rules;
 mod runtime;
 
-use std::{
-    fmt::Display,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use contents::SelectionError;
 use runtime::{Runtime, System};
 
 use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
-    core::storage::{Permissions, Project, cannot_write, id::GameId, pack::Pack},
+    core::storage::{FileError, Permissions, Project, id::GameId, pack::Pack},
     desktop::{
-        Desktop,
+        CommandError, CommandResult, Desktop,
         disk::{write_atomically, write_program},
         id_file::{IdFile, random_id},
         terminal,
@@ -60,15 +57,21 @@ enum Product {
 
 impl Product {
     /// Goes by the output's name, to which it adds `.exe` where Windows needs that.
-    fn choose(output: &mut PathBuf, runtime: Option<PathBuf>) -> Result<Product, String> {
+    fn choose(output: &mut PathBuf, runtime: Option<PathBuf>) -> Result<Product, CommandError> {
         let extension = output.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if ["html", "htm", "zip"].contains(&&*extension) {
             if runtime.is_some() {
-                return Err(format!("{} is a web page, which takes no --runtime", output.display()));
+                return Err(CommandError::Usage(format!(
+                    "{} is a web page, which takes no --runtime",
+                    output.display()
+                )));
             }
             return Ok(if extension == "zip" { Product::ZippedPage } else { Product::Page });
         }
-        let own = || std::env::current_exe().map_err(|error| format!("cannot find this program's file: {error}"));
+        let own = || {
+            std::env::current_exe()
+                .map_err(|error| CommandError::System(format!("cannot find this program's file: {error}")))
+        };
         let runtime = Runtime::read(&runtime.map_or_else(own, Ok)?)?;
         if let Some(suggested) = System::of_extension(&extension).filter(|&system| system != runtime.system) {
             let suggested = suggested.name();
@@ -85,8 +88,8 @@ impl Product {
         Ok(if extension == "app" { Product::Bundle(runtime) } else { Product::Executable(runtime) })
     }
 
-    fn write(self, output: &Path, pack: &Pack, title: &str) -> Result<(), String> {
-        let unwritable = |error| cannot_write(output, &error);
+    fn write(self, output: &Path, pack: &Pack, title: &str) -> Result<(), CommandError> {
+        let unwritable = |error| CommandError::from(FileError::write(output, error));
         let write = |bytes: Vec<u8>| write_atomically(output, &bytes);
         match self {
             Product::Page => page::html(pack, title).and_then(write).map_err(unwritable),
@@ -113,9 +116,12 @@ impl Product {
     }
 }
 
-fn refuse_to_overwrite(output: &Path) -> Result<(), String> {
+fn refuse_to_overwrite(output: &Path) -> Result<(), CommandError> {
     if output.metadata().is_ok_and(|it| it.is_dir() || it.len() > 0) && !contents::is_packed(output) {
-        return Err(format!("{} is not a packed game, and would be overwritten; name another file", output.display()));
+        return Err(CommandError::Usage(format!(
+            "{} is not a packed game, and would be overwritten; name another file",
+            output.display()
+        )));
     }
     Ok(())
 }
@@ -126,30 +132,31 @@ fn start(mut launch: Launch) -> Result<Game, Fault> {
     Game::ready(launch)
 }
 
-pub fn run(Options { game, mut output, runtime, list, sandbox, limits }: Options) -> Result<u8, String> {
+pub fn run(Options { game, mut output, runtime, list, sandbox, limits }: Options) -> CommandResult {
     let permissions = sandbox.permissions();
     let limits = limits.limits();
-    let launch = Launch::of_path(&Desktop, &game, limits, &permissions).map_err(|fault| fault.to_string())?;
+    let launch = Launch::of_path(&Desktop, &game, limits, &permissions)?;
     let product = output.as_mut().map(|output| Product::choose(output, runtime)).transpose()?;
-    output.as_deref().map(refuse_to_overwrite).transpose()?;
+    if let Some(output) = &output {
+        refuse_to_overwrite(output)?;
+    }
     let is_for_web = matches!(product, Some(Product::Page | Product::ZippedPage));
     if is_for_web && permissions.trust {
-        return Err("a page always runs in the sandbox, so a game that needs --trust cannot be one".into());
+        return Err(CommandError::Usage(
+            "a page always runs in the sandbox, so a game that needs --trust cannot be one".into(),
+        ));
     }
-    let game = match start(launch) {
-        Ok(game) => game,
-        Err(fault) => return Ok(refuse(fault)),
-    };
+    let game = start(launch).map_err(|fault| CommandError::Script(fault.to_string()))?;
     let files = game.files();
     let main = game.settings().main.clone();
     let project = Project::new(&Desktop, &files.path_of("."), &Permissions { trust: false, ..permissions });
     let mut selection = match contents::select(&files, &project, &main, limits) {
         Ok(selection) => selection,
-        Err(SelectionError::Unreadable(problem)) => return Err(problem),
-        Err(refusal) => return Ok(refuse(format_args!("carom: {refusal}"))),
+        Err(SelectionError::Unreadable(problem)) => return Err(problem.into()),
+        Err(refusal) => return Err(CommandError::Unpackable(refusal.to_string())),
     };
     if is_for_web && let Some(problem) = page::syntax_problem(&selection.included, &main, &files) {
-        return Ok(refuse(problem));
+        return Err(CommandError::Script(problem));
     }
 
     let id_file = IdFile::beside(&files.path_of(&main));
@@ -165,10 +172,4 @@ pub fn run(Options { game, mut output, runtime, list, sandbox, limits }: Options
         terminal::say(format_args!("Packed {} files into {}", pack.files.len(), output.display()));
     }
     Ok(0)
-}
-
-/// Tells why the game cannot be packed, and returns the exit status.
-fn refuse(problem: impl Display) -> u8 {
-    terminal::tell(problem);
-    1
 }

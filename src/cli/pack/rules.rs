@@ -6,7 +6,7 @@
 use std::{
     cell::RefCell,
     collections::BTreeMap,
-    io::ErrorKind,
+    io::{self, ErrorKind},
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -18,7 +18,7 @@ use ignore::{
 
 use crate::{
     core::{
-        storage::{is_hidden, normalized, plain_text, reason, repository_of},
+        storage::{FileError, is_hidden, normalized, plain_text, repository_of},
         util::limits::Limits,
     },
     desktop::{Desktop, disk::read_limited},
@@ -27,7 +27,7 @@ use crate::{
 pub const IGNORE_FILE: &str = ".caromignore";
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Verdict {
+pub enum Decision {
     /// No rule names it.
     Neutral,
     /// A `!pattern` in `.caromignore` names it.
@@ -45,17 +45,19 @@ pub struct Rules {
     gitignores: RefCell<BTreeMap<PathBuf, Rc<Gitignore>>>,
 }
 
-fn read_patterns(path: &Path) -> Result<Gitignore, String> {
+fn read_patterns(path: &Path) -> Result<Gitignore, FileError> {
     let text = match read_limited(path, &Limits::default()) {
         Ok(bytes) => plain_text(&bytes),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
-        Err(error) => return Err(format!("cannot read {}: {}", path.display(), reason(&error))),
+        Err(error) => return Err(FileError::read(&path, error)),
     };
     let mut patterns = GitignoreBuilder::new(".");
     for (line, number) in String::from_utf8_lossy(&text).lines().zip(1..) {
-        patterns.add_line(None, line).map_err(|error| format!("{}:{number}: {error}", path.display()))?;
+        patterns
+            .add_line(None, line)
+            .map_err(|error| FileError::read(path, io::Error::other(format!("line {number}: {error}"))))?;
     }
-    patterns.build().map_err(|error| format!("{}: {error}", path.display()))
+    patterns.build().map_err(|error| FileError::read(path, io::Error::other(error)))
 }
 
 /// The folders on the way to a name, and then the name, each with whether it is a folder.
@@ -65,10 +67,9 @@ fn steps_to(name: &str, is_folder: bool) -> impl Iterator<Item = (&str, bool)> {
 }
 
 impl Rules {
-    pub fn read(folder: &Path) -> Result<Rules, String> {
+    pub fn read(folder: &Path) -> Result<Rules, FileError> {
         let caromignore = read_patterns(&folder.join(IGNORE_FILE))?;
-        let folder =
-            folder.canonicalize().map_err(|error| format!("cannot read {}: {}", folder.display(), reason(&error)))?;
+        let folder = folder.canonicalize().map_err(|error| FileError::read(&folder, error))?;
         let root = repository_of(&Desktop, &folder).unwrap_or_else(|| folder.clone());
         Ok(Rules { folder, root, caromignore, gitignores: RefCell::default() })
     }
@@ -78,12 +79,12 @@ impl Rules {
     }
 
     /// Judges a name from the game's folder. A link is judged by its target too.
-    pub fn judge(&self, name: &str, is_folder: bool) -> Result<Verdict, String> {
-        let verdict = self.judge_name(name, is_folder)?;
+    pub fn decide(&self, name: &str, is_folder: bool) -> Result<Decision, FileError> {
+        let verdict = self.decide_name(name, is_folder)?;
         let real = self.folder.join(name).canonicalize().ok();
         match real.and_then(|real| self.name_in_project(&real)).filter(|target| target != name) {
-            Some(target) if !matches!(verdict, Verdict::Excluded(_)) => match self.judge_name(&target, is_folder)? {
-                Verdict::Neutral => Ok(verdict),
+            Some(target) if !matches!(verdict, Decision::Excluded(_)) => match self.decide_name(&target, is_folder)? {
+                Decision::Neutral => Ok(verdict),
                 of_target => Ok(of_target),
             },
             _ => Ok(verdict),
@@ -98,14 +99,14 @@ impl Rules {
         Some(normalized(&format!("{}{}", "../".repeat(levels), below.display())))
     }
 
-    fn judge_name(&self, name: &str, is_folder: bool) -> Result<Verdict, String> {
+    fn decide_name(&self, name: &str, is_folder: bool) -> Result<Decision, FileError> {
         let mut is_added = false;
         let mut is_still_hidden = false;
         for (step, is_folder) in steps_to(name, is_folder) {
             is_still_hidden |= step.rsplit('/').next().is_some_and(|part| is_hidden(part.as_ref()));
             match self.caromignore.matched(step, is_folder) {
                 // As in git, nothing brings back a file whose folder is left out.
-                Match::Ignore(_) => return Ok(Verdict::Excluded("named in .caromignore")),
+                Match::Ignore(_) => return Ok(Decision::Excluded("named in .caromignore")),
                 Match::Whitelist(pattern) => {
                     is_added = true;
                     // A pattern such as `!*` does not mean `.env`.
@@ -115,18 +116,18 @@ impl Rules {
             }
         }
         if is_still_hidden {
-            Ok(Verdict::Excluded("hidden"))
+            Ok(Decision::Excluded("hidden"))
         } else if is_added {
-            Ok(Verdict::Added)
+            Ok(Decision::Added)
         } else if self.is_ignored_by_git(name, is_folder)? {
-            Ok(Verdict::Excluded("named in .gitignore"))
+            Ok(Decision::Excluded("named in .gitignore"))
         } else {
-            Ok(Verdict::Neutral)
+            Ok(Decision::Neutral)
         }
     }
 
     /// Only the part of the way that the name spells out is matched, so a game in an ignored folder can be packed.
-    fn is_ignored_by_git(&self, name: &str, is_folder: bool) -> Result<bool, String> {
+    fn is_ignored_by_git(&self, name: &str, is_folder: bool) -> Result<bool, FileError> {
         for (step, is_folder) in steps_to(name, is_folder) {
             let levels_up = step.split('/').take_while(|part| *part == "..").count();
             let Some(start) = self.folder.ancestors().nth(levels_up) else { continue };
@@ -143,7 +144,7 @@ impl Rules {
         Ok(false)
     }
 
-    fn gitignore_in(&self, folder: &Path) -> Result<Rc<Gitignore>, String> {
+    fn gitignore_in(&self, folder: &Path) -> Result<Rc<Gitignore>, FileError> {
         if let Some(known) = self.gitignores.borrow().get(folder) {
             return Ok(known.clone());
         }

@@ -3,8 +3,11 @@
 use std::{path::Path, process::Command};
 
 use crate::{
-    core::storage::{pack::Pack, reason},
-    desktop::packed::{HAS_GAME, build_folders_in, is_packed_executable, marks_in},
+    core::storage::{FileError, pack::Pack},
+    desktop::{
+        CommandError,
+        packed::{HAS_GAME, build_folders_in, is_packed_executable, marks_in},
+    },
 };
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -51,22 +54,28 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    pub fn read(path: &Path) -> Result<Runtime, String> {
-        let unreadable = |error| format!("cannot read {}: {}", path.display(), reason(&error));
+    pub fn read(path: &Path) -> Result<Runtime, CommandError> {
+        let unreadable = |error| FileError::read(&path, error);
         let metadata = path.metadata().map_err(unreadable)?;
         let is_plausible = metadata.is_file() && metadata.len() < MAX_BYTES;
         if is_plausible && is_packed_executable(path) {
-            return Err(format!("{} already holds a game; --runtime takes a plain carom executable", path.display()));
+            return Err(CommandError::Usage(format!(
+                "{} already holds a game; --runtime takes a plain carom executable",
+                path.display()
+            )));
         }
         let bytes = if is_plausible { std::fs::read(path).map_err(unreadable)? } else { Vec::new() };
         let system = System::of_executable(&bytes).filter(|_| !marks_in(&bytes).is_empty()).ok_or_else(|| {
-            format!("{} is not a carom executable, or is from a release that has no --runtime", path.display())
+            CommandError::Usage(format!(
+                "{} is not a carom executable, or is from a release that has no --runtime",
+                path.display()
+            ))
         })?;
         if build_folders_in(&bytes).is_none() {
-            return Err(format!(
+            return Err(CommandError::Usage(format!(
                 "{} is from an earlier release of Carom, and cannot run this one's packs",
                 path.display()
-            ));
+            )));
         }
         Ok(Runtime { system, bytes })
     }
@@ -97,12 +106,13 @@ impl Runtime {
     }
 
     /// One executable that holds the game.
-    pub fn with(mut self, pack: &Pack) -> Result<Vec<u8>, String> {
+    pub fn with(mut self, pack: &Pack) -> Result<Vec<u8>, CommandError> {
         if self.system == System::Windows {
-            make_windowed(&mut self.bytes).ok_or("the runtime is damaged: it is not a whole 64-bit program")?;
+            make_windowed(&mut self.bytes)
+                .ok_or(CommandError::Usage("the runtime is damaged: it is not a whole 64-bit program".into()))?;
         }
         if self.system == System::MacOs {
-            self.remove_build_folders_and_sign().ok_or("cannot write a temporary file")?;
+            self.remove_build_folders_and_sign().ok_or(CommandError::System("cannot write a temporary file".into()))?;
         } else {
             self.remove_build_folders();
             for at in marks_in(&self.bytes) {

@@ -13,6 +13,7 @@ use symphonia::core::{
 };
 
 use super::formats::{unsupported_name, with_true_lengths};
+use crate::core::util::decode::DecodeError;
 
 /// The left and right samples of one moment.
 pub type Frame = [f32; 2];
@@ -76,9 +77,11 @@ fn stereo_shares(channels: &Channels) -> Vec<Frame> {
 
 impl Encoded {
     /// Goes through the file's packets to count its frames, and decodes only enough to know that it can.
-    pub fn open(file: &Arc<[u8]>) -> Result<Encoded, String> {
+    pub fn open(file: &Arc<[u8]>) -> Result<Encoded, DecodeError> {
         if let Some(name) = unsupported_name(file) {
-            return Err(format!("it is {name}, which is not supported; convert it to WAV, Ogg Vorbis, MP3 or FLAC"));
+            return Err(
+                format!("it is {name}, which is not supported; convert it to WAV, Ogg Vorbis, MP3 or FLAC").into()
+            );
         }
         let unplayable = |why: &dyn std::fmt::Display| format!("it is not a whole WAV, OGG, MP3 or FLAC file ({why})");
         let bytes = with_true_lengths(file);
@@ -91,7 +94,7 @@ impl Encoded {
             }
         }
         if decoder.sample_rate == 0 || frame_count > 0 && decoder.good_packets == 0 {
-            return Err(unplayable(&"none of it can be decoded"));
+            return Err(unplayable(&"none of it can be decoded").into());
         }
         let frame_count = frame_count.saturating_sub(decoder.mp3_padding.unwrap_or(0));
         Ok(Encoded { bytes, sample_rate: decoder.sample_rate, frame_count })

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::decoder::{Encoded, Frame};
-use crate::core::math::{curves::Wave, rng::Generator, scalar::lerp};
+use crate::core::{
+    math::{curves::Wave, rng::Generator, scalar::lerp},
+    util::decode::DecodeError,
+};
 
 pub const SAMPLE_RATE: u32 = 48_000;
 
@@ -64,8 +67,8 @@ impl Sound {
     pub fn decode(
         name: &str,
         bytes: Arc<[u8]>,
-        reserve: impl FnOnce(usize) -> Result<(), String>,
-    ) -> Result<Sound, String> {
+        reserve: impl FnOnce(usize) -> Result<(), DecodeError>,
+    ) -> Result<Sound, DecodeError> {
         let encoded = Encoded::open(&bytes)?;
         reserve(usize::try_from(encoded.frame_count).unwrap_or(usize::MAX))?;
         let mut frames = Vec::with_capacity(encoded.frame_count as usize);
@@ -75,7 +78,7 @@ impl Sound {
         Ok(Sound::of_file(name, &bytes, &encoded, Samples::Decoded(frames.into())))
     }
 
-    pub fn stream(name: &str, bytes: Arc<[u8]>) -> Result<Sound, String> {
+    pub fn stream(name: &str, bytes: Arc<[u8]>) -> Result<Sound, DecodeError> {
         let encoded = Encoded::open(&bytes)?;
         Ok(Sound::of_file(name, &bytes, &encoded, Samples::Streamed(encoded.clone())))
     }

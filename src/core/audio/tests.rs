@@ -175,6 +175,6 @@ fn music_loops_to_the_sample_in_every_format() {
 
 #[test]
 fn a_codec_that_is_lacking_is_named() {
-    let refusal = Sound::stream("", fixture("opus.ogg")).err().unwrap();
+    let refusal = Sound::stream("", fixture("opus.ogg")).err().unwrap().to_string();
     assert!(refusal.starts_with("it is Opus, which is not supported"), "{refusal}");
 }

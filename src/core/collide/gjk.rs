@@ -9,7 +9,7 @@ use super::{Shape, TOLERANCE};
 pub const MARGIN: f64 = 100.0 * TOLERANCE;
 const MAX_STEPS: u32 = 32;
 
-pub enum Verdict {
+pub enum GjkResult {
     /// Farther than was asked about.
     Beyond,
     /// The distance, and the normal away from the second shape.
@@ -45,15 +45,15 @@ fn box_gap((a, a_half, a_axis): (DVec2, DVec2, DVec2), (b, b_half, b_axis): (DVe
 
 /// By the method of Gilbert, Johnson and Keerthi. Distances past `reach` are not worked out.
 #[inline]
-pub fn classify(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
+pub fn classify(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> GjkResult {
     match a.as_box().zip(b.as_box()).map(|(a, b)| box_gap(a, b)) {
-        Some(gap) if gap < -MARGIN => Verdict::Deep,
-        Some(gap) if gap > reach + MARGIN => Verdict::Beyond,
+        Some(gap) if gap < -MARGIN => GjkResult::Deep,
+        Some(gap) if gap > reach + MARGIN => GjkResult::Beyond,
         _ => search(a, i, b, j, reach),
     }
 }
 
-fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
+fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> GjkResult {
     let radius = a.radius() + b.radius();
     let inner = (radius - MARGIN).max(0.0);
     let outer = radius + reach + MARGIN;
@@ -63,20 +63,20 @@ fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
     for _ in 0..MAX_STEPS {
         let squared = nearest.length_squared();
         if squared < inner * inner {
-            return Verdict::Deep;
+            return GjkResult::Deep;
         } else if squared < MARGIN * MARGIN {
-            return Verdict::Unsure;
+            return GjkResult::Unsure;
         }
         let next = a.farthest(i, -nearest) - b.farthest(j, nearest);
         let clearance = nearest.dot(next);
         if clearance > 0.0 && clearance * clearance > outer * outer * squared {
-            return Verdict::Beyond;
+            return GjkResult::Beyond;
         } else if squared - clearance <= 1e-13 * squared || ends.contains(&next) {
             let length = squared.sqrt();
             return if length > radius + MARGIN {
-                Verdict::Apart(length - radius, nearest / length)
+                GjkResult::Apart(length - radius, nearest / length)
             } else {
-                Verdict::Unsure
+                GjkResult::Unsure
             };
         }
         let sides = [(ends[0], ends[1]), (ends[1], next), (next, ends[0])];
@@ -85,13 +85,13 @@ fn search(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> Verdict {
             let is_clear_of = |side: usize| {
                 turns[side] * turns[side] > MARGIN * MARGIN * sides[side].0.distance_squared(sides[side].1)
             };
-            return if inner > 0.0 || is_clear_of(1) && is_clear_of(2) { Verdict::Deep } else { Verdict::Unsure };
+            return if inner > 0.0 || is_clear_of(1) && is_clear_of(2) { GjkResult::Deep } else { GjkResult::Unsure };
         }
         let first = nearest_on(ends[0], next);
         let second = nearest_on(ends[1], next);
         (nearest, ends) = if first.0.length_squared() <= second.0.length_squared() { first } else { second };
     }
-    Verdict::Unsure
+    GjkResult::Unsure
 }
 
 /// The point of `b` that faces `a`: the middle of the stretch across which both their leading faces lie.

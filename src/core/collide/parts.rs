@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{
     Aabb, Shape, TOLERANCE,
-    gjk::{self, Verdict},
+    gjk::{self, GjkResult},
     minkowski::{Difference, Separation, around_point},
 };
 
@@ -36,11 +36,11 @@ pub fn part_separation(a: &Shape, i: usize, b: &Shape, j: usize) -> Separation {
 #[inline]
 pub fn part_gap(a: &Shape, i: usize, b: &Shape, j: usize, reach: f64) -> (f64, DVec2) {
     let is_simple = |shape: &Shape| matches!(shape, Shape::Rect(_) | Shape::Circle { .. });
-    match if is_simple(a) && is_simple(b) { Verdict::Unsure } else { gjk::classify(a, i, b, j, reach) } {
-        Verdict::Beyond => (f64::INFINITY, DVec2::ZERO),
-        Verdict::Apart(distance, normal) => (distance, normal),
-        Verdict::Deep => (f64::NEG_INFINITY, DVec2::ZERO),
-        Verdict::Unsure => {
+    match if is_simple(a) && is_simple(b) { GjkResult::Unsure } else { gjk::classify(a, i, b, j, reach) } {
+        GjkResult::Beyond => (f64::INFINITY, DVec2::ZERO),
+        GjkResult::Apart(distance, normal) => (distance, normal),
+        GjkResult::Deep => (f64::NEG_INFINITY, DVec2::ZERO),
+        GjkResult::Unsure => {
             let Separation { distance, normal, .. } = part_separation(a, i, b, j);
             (distance, normal)
         }

@@ -4,9 +4,7 @@ pub mod names;
 pub mod pads;
 
 use glam::DVec2;
-use names::{AXES, Buttons, PADS};
-
-use crate::core::util::suggest::did_you_mean;
+use names::{AXES, Buttons, PADS, UnknownName};
 
 /// Sticks rest anywhere within this much of the middle.
 const DEAD_ZONE: f64 = 0.2;
@@ -52,9 +50,9 @@ impl Input {
     }
 
     /// A name for several buttons presses the first, and releases them all.
-    pub(crate) fn set_button(&mut self, name: &str, is_down: bool) -> Result<(), String> {
-        let unknown = || format!("no key or button is named {name:?}{}", did_you_mean(name, names::button_names()));
-        let buttons = names::buttons(name).ok_or_else(unknown)?.numbers().take(if is_down { 1 } else { usize::MAX });
+    pub(crate) fn set_button(&mut self, name: &str, is_down: bool) -> Result<(), UnknownName> {
+        let buttons = names::buttons(name).ok_or_else(|| UnknownName::button(name))?;
+        let buttons = buttons.numbers().take(if is_down { 1 } else { usize::MAX });
         self.events.extend(buttons.map(|button| Event::Button(button, is_down)));
         Ok(())
     }

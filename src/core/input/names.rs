@@ -64,6 +64,20 @@ const ALIASES: [(&str, &str); 22] = [
     ("/", "slash"),
 ];
 
+#[derive(Debug, thiserror::Error)]
+#[error("no {kind} is named {name:?}{suggestion}")]
+pub struct UnknownName {
+    kind: &'static str,
+    name: String,
+    suggestion: String,
+}
+
+impl UnknownName {
+    pub fn button(name: &str) -> UnknownName {
+        UnknownName { kind: "key or button", name: name.into(), suggestion: did_you_mean(name, button_names()) }
+    }
+}
+
 /// A set of button numbers.
 #[derive(Clone, Copy, Default, PartialEq, Debug)]
 pub struct Buttons([u64; 4]);
@@ -144,12 +158,16 @@ pub fn buttons(name: &str) -> Option<Buttons> {
 }
 
 /// The axis, and its pad unless the name is for any.
-pub fn axis(name: &str) -> Result<(usize, Option<usize>), String> {
+pub fn axis(name: &str) -> Result<(usize, Option<usize>), UnknownName> {
     let of_pad =
         |(prefix, pad): (String, _)| (0..AXES.len()).map(move |axis| (format!("{prefix}{}", AXES[axis]), (axis, pad)));
     let all = || pad_prefixes().flat_map(of_pad);
     let found = all().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, axis)| axis);
-    found.ok_or_else(|| format!("no axis is named {name:?}{}", did_you_mean(name, all().map(|(known, _)| known))))
+    found.ok_or_else(|| UnknownName {
+        kind: "axis",
+        name: name.into(),
+        suggestion: did_you_mean(name, all().map(|(known, _)| known)),
+    })
 }
 
 /// The buttons for left, right, up and down.

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::{
     body::to_f64,
+    error::PhysicsError,
     patches::{Ground, PATCH_CELLS},
     world::World,
 };
@@ -13,7 +14,7 @@ use crate::core::collide::{Aabb, Index};
 
 impl World {
     /// Starts a map's body afresh, for tiles of this size.
-    pub fn reset_ground(&mut self, id: usize, cell: DVec2) -> Result<(), String> {
+    pub fn reset_ground(&mut self, id: usize, cell: DVec2) -> Result<(), PhysicsError> {
         self.body(id)?;
         self.set_colliders(id, Vec::new());
         self.bodies[id].ground = Some(Ground { patch_size: cell * PATCH_CELLS, patches: BTreeMap::new() });

@@ -9,6 +9,7 @@ use rapier2d::prelude::{
 
 use super::{
     body::{to_f32, to_f64},
+    error::PhysicsError,
     geometry::Pose,
     joint::{Attached, Blueprint, Joint, JointKind, STRETCH, Winding},
     world::World,
@@ -16,7 +17,7 @@ use super::{
 use crate::core::math::vector::angle;
 
 impl World {
-    pub fn join(&mut self, ids: [usize; 2], joint: &Joint) -> Result<usize, String> {
+    pub fn join(&mut self, ids: [usize; 2], joint: &Joint) -> Result<usize, PhysicsError> {
         let bodies = [&self.inner.bodies[self.body(ids[0])?.handle], &self.inner.bodies[self.body(ids[1])?.handle]];
         let centers = bodies.map(|body| to_f64(body.center_of_mass()));
         let is_spanning = matches!(joint.kind, JointKind::Spring | JointKind::Rope);
@@ -83,7 +84,7 @@ impl World {
         Some(Blueprint { joint: self.inner.impulse_joints.get(handle)?.data, winding })
     }
 
-    pub fn attach(&mut self, ids: [usize; 2], Blueprint { joint, winding }: Blueprint) -> Result<usize, String> {
+    pub fn attach(&mut self, ids: [usize; 2], Blueprint { joint, winding }: Blueprint) -> Result<usize, PhysicsError> {
         let bodies = [self.body(ids[0])?.handle, self.body(ids[1])?.handle];
         // With the usual few iterations, a motor stalls under a load that is far from its hinge.
         if !joint.motor_axes.is_empty() && !joint.locked_axes.is_empty() {

@@ -2,6 +2,7 @@
 
 mod body;
 mod contacts;
+mod error;
 mod geometry;
 mod ground;
 mod joining;
@@ -12,5 +13,6 @@ mod step;
 mod world;
 
 pub use body::{BodyType, Material, Motion, State};
+pub use error::{MAX_MAGNITUDE, PhysicsError};
 pub use joint::{Joint, JointKind};
-pub use world::{MAX_MAGNITUDE, World};
+pub use world::World;

@@ -8,6 +8,7 @@ use rapier2d::prelude::{Pose, RigidBody, Rotation, Vector};
 use super::{
     body::{to_f32, to_f64},
     contacts::{Collector, Contact, Filter, status},
+    error::PhysicsError,
     world::World,
 };
 use crate::core::{
@@ -23,7 +24,7 @@ const SLOWEST_DRIFT: f64 = 0.01;
 impl World {
     /// Fails if more than `limit` pairs of colliders overlap, beyond the few that each has in an ordinary pile. The
     /// solver cannot be interrupted, and would take minutes. Only bodies that the script has placed can be so crowded.
-    pub fn check_crowding(&mut self, limit: usize) -> Result<(), String> {
+    pub fn check_crowding(&mut self, limit: usize) -> Result<(), PhysicsError> {
         const PAIRS_IN_A_PILE: usize = 8;
         if !self.has_placed_bodies || self.inner.colliders.len().saturating_pow(2) / 2 <= limit {
             return Ok(());
@@ -36,7 +37,7 @@ impl World {
             }
         }
         let limit = limit + PAIRS_IN_A_PILE * boxes.len();
-        pairs::among(&boxes, limit).map_err(|_| format!("more than {limit} pairs of bodies overlap"))?;
+        pairs::among(&boxes, limit).map_err(|_| PhysicsError::Crowded { limit })?;
         self.has_placed_bodies = false;
         Ok(())
     }

@@ -8,6 +8,7 @@ use rapier2d::prelude::*;
 use super::{
     body::{BodyType, Material, Motion, State, to_f32, to_f64},
     contacts::{Contact, Status},
+    error::{MAX_MAGNITUDE, PhysicsError},
     geometry::{self, Geometry, Pose},
     joint::Attached,
     patches::Ground,
@@ -16,8 +17,6 @@ use super::{
 
 /// What the solver takes as a metre, which sets how much overlap it allows and when bodies sleep.
 const LENGTH_UNIT: f32 = 20.0;
-/// The solver works in f32, where anything larger has no precision left or overflows when squared.
-pub const MAX_MAGNITUDE: f64 = 1e9;
 
 #[derive(Clone)]
 pub(super) struct Body {
@@ -109,29 +108,29 @@ impl World {
         (self.inner.colliders.len() + 8) * World::BYTES_PER_COLLIDER
     }
 
-    pub(super) fn body(&self, id: usize) -> Result<&Body, String> {
-        self.bodies.get(id).ok_or_else(|| "the body is not in this world".into())
+    pub(super) fn body(&self, id: usize) -> Result<&Body, PhysicsError> {
+        self.bodies.get(id).ok_or(PhysicsError::NoSuchBody)
     }
 
     /// Refuses a state that the solver cannot take. `id` names the body that it is for, if there is one yet.
-    pub fn check(&self, id: Option<usize>, state: &State) -> Result<(), String> {
+    pub fn check(&self, id: Option<usize>, state: &State) -> Result<(), PhysicsError> {
         let bounds = state.shape.bounds();
         if bounds.min.abs().max(bounds.max.abs()).max(state.velocity.abs()).max_element().max(state.spin.abs())
             > MAX_MAGNITUDE
         {
-            return Err(format!("has a place, size or speed past {MAX_MAGNITUDE:e}"));
+            return Err(PhysicsError::OutOfRange);
         }
         id.map_or(Ok(()), |id| World::check_area(&self.body(id)?.material, state))
     }
 
-    pub(super) fn check_area(material: &Material, state: &State) -> Result<(), String> {
+    pub(super) fn check_area(material: &Material, state: &State) -> Result<(), PhysicsError> {
         if material.body_type == BodyType::Dynamic && !geometry::has_area(&state.shape) {
-            return Err("has no area, so it cannot be dynamic; give it a size, or make it static".into());
+            return Err(PhysicsError::NoArea);
         }
         Ok(())
     }
 
-    pub fn add(&mut self, state: &State, material: Material) -> Result<usize, String> {
+    pub fn add(&mut self, state: &State, material: Material) -> Result<usize, PhysicsError> {
         self.check(None, state)?;
         World::check_area(&material, state)?;
         let (pose, geometry) = geometry::split(state);
@@ -255,7 +254,7 @@ impl World {
     }
 
     /// An impulse acts at once; a force acts through the next step. Without a point, at the centre of mass.
-    pub fn push(&mut self, id: usize, vector: DVec2, point: Option<DVec2>, is_force: bool) -> Result<(), String> {
+    pub fn push(&mut self, id: usize, vector: DVec2, point: Option<DVec2>, is_force: bool) -> Result<(), PhysicsError> {
         let handle = self.body(id)?.handle;
         let inner = &mut self.inner.bodies[handle];
         let point = point.map_or(inner.center_of_mass(), to_f32);
@@ -272,11 +271,11 @@ impl World {
         self.bodies.iter().map(|(id, _)| id).collect()
     }
 
-    pub fn mass(&self, id: usize) -> Result<f64, String> {
+    pub fn mass(&self, id: usize) -> Result<f64, PhysicsError> {
         Ok(self.inner.bodies[self.body(id)?.handle].mass().into())
     }
 
-    pub fn is_sleeping(&self, id: usize) -> Result<bool, String> {
+    pub fn is_sleeping(&self, id: usize) -> Result<bool, PhysicsError> {
         Ok(self.inner.bodies[self.body(id)?.handle].is_sleeping())
     }
 

@@ -5,15 +5,16 @@ use std::io::Cursor;
 use image::{AnimationDecoder, ImageDecoder, codecs::gif::GifDecoder};
 
 use super::{Bitmap, Color, Image, Texture, aseprite};
+use crate::core::util::decode::DecodeError;
 
 const MAX_FRAMES: usize = 10_000;
 /// In all of an animation's tags, with their repeats.
 const MAX_TAGGED_FRAMES: usize = 1_000_000;
 
 /// Is asked before that many frames of a width and a height are allocated, and may refuse.
-pub type Reserve<'a> = &'a dyn Fn(usize, usize, usize) -> Result<(), String>;
+pub type Reserve<'a> = &'a dyn Fn(usize, usize, usize) -> Result<(), DecodeError>;
 /// Takes a path from the folder of the file that names it.
-pub type LoadImage<'a, 'b> = &'a mut (dyn FnMut(&str) -> Result<Image, String> + 'b);
+pub type LoadImage<'a, 'b> = &'a mut (dyn FnMut(&str) -> Result<Image, DecodeError> + 'b);
 
 #[derive(Default)]
 pub struct Animation {
@@ -53,7 +54,7 @@ pub struct TagRange {
 }
 
 impl Animation {
-    pub fn decode(bytes: &[u8], reserve: Reserve) -> Result<Animation, String> {
+    pub fn decode(bytes: &[u8], reserve: Reserve) -> Result<Animation, DecodeError> {
         match bytes {
             _ if aseprite::is_aseprite(bytes) => aseprite::decode(bytes, MAX_FRAMES + 1, reserve),
             [b'G', b'I', b'F', ..] => Animation::of_gif(bytes, reserve),
@@ -73,9 +74,9 @@ impl Animation {
         [width, height]: [usize; 2],
         milliseconds: f64,
         pixel_at: impl Fn(usize, usize) -> u32,
-    ) -> Result<(), String> {
+    ) -> Result<(), DecodeError> {
         if self.milliseconds.len() == MAX_FRAMES {
-            return Err(format!("it is past the limit of {MAX_FRAMES} frames"));
+            return Err(format!("it is past the limit of {MAX_FRAMES} frames").into());
         }
         for y in 0..height {
             self.sheet.pixels.extend((0..width).map(|x| pixel_at(x, y)));
@@ -87,7 +88,7 @@ impl Animation {
     }
 
     /// A tag that lies past the frames is left out.
-    pub(super) fn add_tag(&mut self, range: &TagRange) -> Result<(), String> {
+    pub(super) fn add_tag(&mut self, range: &TagRange) -> Result<(), DecodeError> {
         let mut pass: Vec<usize> = (range.first..self.milliseconds.len().min(range.last + 1)).collect();
         if pass.is_empty() {
             return Ok(());
@@ -97,7 +98,8 @@ impl Animation {
             return Err(format!(
                 "with its tag {:?}, it is past the limit of {MAX_TAGGED_FRAMES} tagged frames",
                 range.name
-            ));
+            )
+            .into());
         }
         if matches!(range.direction, Direction::Reverse | Direction::PingPongReverse) {
             pass.reverse();
@@ -120,7 +122,7 @@ impl Animation {
         Ok(())
     }
 
-    fn of_gif(bytes: &[u8], reserve: Reserve) -> Result<Animation, String> {
+    fn of_gif(bytes: &[u8], reserve: Reserve) -> Result<Animation, DecodeError> {
         let broken = |error: image::ImageError| format!("the GIF is damaged ({error})");
         let decoder = GifDecoder::new(Cursor::new(bytes)).map_err(broken)?;
         let width = decoder.dimensions().0 as usize;

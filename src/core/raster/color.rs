@@ -23,6 +23,14 @@ pub fn scale_pixel(pixel: u32, factor: u32) -> u32 {
     two(pixel) | two(pixel >> 8) << 8
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum ColorError {
+    #[error("{0:?} is not \"#rgb\", \"#rrggbb\" or \"#rrggbbaa\"")]
+    BadHex(String),
+    #[error("no colour is named {name:?}{suggestion}")]
+    UnknownName { name: String, suggestion: String },
+}
+
 impl Color {
     pub const WHITE: Color = Color(0xffff_ffff);
     pub const BLACK: Color = Color(0xff00_0000);
@@ -40,16 +48,16 @@ impl Color {
         (u64::from(self.0 & 0xff_ffff) | u64::from(!self.0 >> 24) << 32) as f64
     }
 
-    pub fn parse(text: &str) -> Result<Color, String> {
+    pub fn parse(text: &str) -> Result<Color, ColorError> {
         let is_hex = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_hexdigit());
         let is_name = || csscolorparser::NAMED_COLORS.keys().any(|name| name.as_str().eq_ignore_ascii_case(text));
         let is_known = text.strip_prefix('#').map_or_else(|| is_name() || text == "transparent", is_hex);
         match is_known.then(|| csscolorparser::parse(text)) {
             Some(Ok(color)) => Ok(Color(u32::from_be_bytes(color.to_rgba8()).rotate_right(8))),
-            _ if text.starts_with('#') => Err(format!("{text:?} is not \"#rgb\", \"#rrggbb\" or \"#rrggbbaa\"")),
+            _ if text.starts_with('#') => Err(ColorError::BadHex(text.into())),
             _ => {
                 let names = csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str());
-                Err(format!("no colour is named {text:?}{}", did_you_mean(text, names)))
+                Err(ColorError::UnknownName { name: text.into(), suggestion: did_you_mean(text, names) })
             }
         }
     }

@@ -5,6 +5,7 @@ use std::{collections::HashMap, rc::Rc};
 use glam::DVec2;
 
 use super::{Image, font::Glyph};
+use crate::core::util::decode::DecodeError;
 
 #[derive(Default)]
 pub struct DrawnFont {
@@ -15,13 +16,15 @@ pub struct DrawnFont {
 
 impl DrawnFont {
     /// The characters name the cells, row by row.
-    pub fn of_grid(image: &Image, [width, height]: [usize; 2], characters: &str) -> Result<DrawnFont, String> {
+    pub fn of_grid(image: &Image, [width, height]: [usize; 2], characters: &str) -> Result<DrawnFont, DecodeError> {
         let sheet = image.detached();
         let columns = image.region.width() / width;
         let count = characters.chars().count();
         let room = columns * (image.region.height() / height);
         if count > room {
-            return Err(format!("there are {count} characters, but the image has {room} cells of {width} by {height}"));
+            return Err(
+                format!("there are {count} characters, but the image has {room} cells of {width} by {height}").into()
+            );
         }
         let mut font = DrawnFont { line_height: height as f64, ..DrawnFont::default() };
         for (cell, character) in characters.chars().enumerate() {

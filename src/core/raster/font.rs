@@ -10,6 +10,7 @@ use super::{
     shaping::{PlacedGlyph, Shaper, TAB_SPACES, directional_runs, is_invisible, may_need_reordering},
     typeface::Typeface,
 };
+use crate::core::util::decode::DecodeError;
 
 /// The cache is emptied when its glyphs hold this many pixels.
 const CACHED_PIXELS: usize = 1 << 22;
@@ -135,7 +136,7 @@ impl From<DrawnFont> for Font {
 
 impl Font {
     /// `size` is the em square in pixels, as in CSS.
-    pub fn decode(bytes: Vec<u8>, size: f64) -> Result<Font, String> {
+    pub fn decode(bytes: Vec<u8>, size: f64) -> Result<Font, DecodeError> {
         let typeface = Typeface::decode(bytes.clone())?;
         let shaper = Shaper::new(bytes).ok_or("the font is damaged")?.into();
         let font = &typeface.outlines;

@@ -17,7 +17,7 @@ use super::{
     aseprite::{self, is_aseprite},
     color::{scale_byte, scale_pixel},
 };
-use crate::core::util::snapshot_cache::SnapshotCache;
+use crate::core::util::{decode::DecodeError, snapshot_cache::SnapshotCache};
 
 pub struct Texture {
     pub bitmap: RefCell<Bitmap>,
@@ -48,7 +48,10 @@ impl Texture {
     }
 
     /// `reserve` may refuse a width and height before any pixel is allocated.
-    pub fn decode(bytes: &[u8], reserve: impl FnMut(usize, usize) -> Result<(), String>) -> Result<Texture, String> {
+    pub fn decode(
+        bytes: &[u8],
+        reserve: impl FnMut(usize, usize) -> Result<(), DecodeError>,
+    ) -> Result<Texture, DecodeError> {
         let reserve = RefCell::new(reserve);
         if is_aseprite(bytes) {
             return aseprite::decode(bytes, 1, &|width, height, _| reserve.borrow_mut()(width, height))

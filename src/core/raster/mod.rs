@@ -37,7 +37,7 @@ mod tests;
 pub use aseprite::is_aseprite;
 pub use bitmap::{Bitmap, Region};
 pub use blend_mode::BlendMode;
-pub use color::Color;
+pub use color::{Color, ColorError};
 pub use drawn_font::DrawnFont;
 pub use effects::Effect;
 pub use font::Font;

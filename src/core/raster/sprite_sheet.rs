@@ -8,6 +8,7 @@ use super::{
     Image,
     animation::{Animation, Direction, LoadImage, Reserve, Tag, TagRange},
 };
+use crate::core::{storage::is_absolute, util::decode::DecodeError};
 
 const DEFAULT_MILLISECONDS: f64 = 100.0;
 
@@ -25,11 +26,11 @@ struct Frame {
     size: [usize; 2],
 }
 
-fn parse<'a, T: serde_core::Deserialize<'a>>(text: &'a str) -> Result<T, String> {
-    serde_json::from_str(text).map_err(|error| format!("the sprite sheet is damaged: {error}"))
+fn parse<'a, T: serde_core::Deserialize<'a>>(text: &'a str) -> Result<T, DecodeError> {
+    serde_json::from_str(text).map_err(|error| format!("the sprite sheet is damaged: {error}").into())
 }
 
-fn field(fields: &Fields, name: &str) -> Result<Value, String> {
+fn field(fields: &Fields, name: &str) -> Result<Value, DecodeError> {
     fields.get(name).map_or(Ok(Value::Null), |raw| parse(raw.get()))
 }
 
@@ -48,7 +49,7 @@ fn pair(object: &Value, keys: [&str; 2]) -> Option<[usize; 2]> {
 }
 
 /// Each with its name, in the order of the file.
-fn frame_entries(frames: &RawValue) -> Result<Vec<(String, Value)>, String> {
+fn frame_entries(frames: &RawValue) -> Result<Vec<(String, Value)>, DecodeError> {
     if frames.get().starts_with('[') {
         let named = |frame: Value| (frame["filename"].as_str().unwrap_or_default().to_owned(), frame);
         return Ok(parse::<Vec<Value>>(frames.get())?.into_iter().map(named).collect());
@@ -60,7 +61,7 @@ fn frame_entries(frames: &RawValue) -> Result<Vec<(String, Value)>, String> {
 }
 
 impl Frame {
-    fn read(name: String, entry: &Value, sheet: &Image) -> Result<Frame, String> {
+    fn read(name: String, entry: &Value, sheet: &Image) -> Result<Frame, DecodeError> {
         let area = pair(&entry["frame"], ["x", "y"]).zip(pair(&entry["frame"], ["w", "h"]));
         let ([x, y], [width, height]) = area.ok_or_else(|| format!("its frame {name:?} has no place or no size"))?;
         let is_rotated = entry["rotated"] == true;
@@ -88,18 +89,17 @@ impl Frame {
 }
 
 /// The frames of one image.
-fn read_page(page: &Fields, load_image: LoadImage) -> Result<Vec<Frame>, String> {
+fn read_page(page: &Fields, load_image: LoadImage) -> Result<Vec<Frame>, DecodeError> {
     let entries = frame_entries(page.get("frames").ok_or("it is not a sprite sheet: it has no \"frames\"")?)?;
     let meta = field(page, "meta")?;
     let own_image = field(page, "image")?;
     let path = own_image.as_str().or(meta["image"].as_str()).ok_or("the sprite sheet does not name its image")?;
     // Aseprite may write the whole path that the image had on the artist's machine.
-    let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
-    let sheet = load_image(path.rsplit(['/', '\\']).next().filter(|_| is_absolute).unwrap_or(path))?;
+    let sheet = load_image(path.rsplit(['/', '\\']).next().filter(|_| is_absolute(path)).unwrap_or(path))?;
     entries.into_iter().map(|(name, entry)| Frame::read(name, &entry, &sheet)).collect()
 }
 
-fn read_tag(tag: &Value) -> Result<TagRange, String> {
+fn read_tag(tag: &Value) -> Result<TagRange, DecodeError> {
     let name = tag["name"].as_str().unwrap_or_default().to_owned();
     let [first, last] = pair(tag, ["from", "to"]).ok_or_else(|| format!("its tag {name:?} has no frames"))?;
     let direction = match tag["direction"].as_str() {
@@ -112,7 +112,7 @@ fn read_tag(tag: &Value) -> Result<TagRange, String> {
 }
 
 /// TexturePacker's animations are lists of frames' names. Each frame's own name is a tag too.
-fn add_named_tags(animation: &mut Animation, frames: &[Frame], lists: &Value) -> Result<(), String> {
+fn add_named_tags(animation: &mut Animation, frames: &[Frame], lists: &Value) -> Result<(), DecodeError> {
     let indices: BTreeMap<&str, usize> = frames.iter().map(|frame| frame.name.as_str()).zip(0..).collect();
     for (name, list) in lists.as_object().into_iter().flatten() {
         let index_of = |frame: &Value| {
@@ -126,7 +126,7 @@ fn add_named_tags(animation: &mut Animation, frames: &[Frame], lists: &Value) ->
     Ok(())
 }
 
-pub fn decode(text: &str, reserve: Reserve, load_image: LoadImage) -> Result<Animation, String> {
+pub fn decode(text: &str, reserve: Reserve, load_image: LoadImage) -> Result<Animation, DecodeError> {
     let root: Fields = parse(text)?;
     let mut frames = Vec::new();
     // A sheet for Phaser lists several images.
@@ -172,7 +172,7 @@ mod tests {
         "animations": { "back": ["run 10", "run 9"] },
         "meta": { "image": "C:\\art\\run.png", "frameTags": [{ "name": "twice", "from": 0, "to": 1, "repeat": "2" }] } }"#;
 
-    fn load(text: &str) -> Result<Animation, String> {
+    fn load(text: &str) -> Result<Animation, DecodeError> {
         let sheet = || Texture::from_colors(3, 1, (1..).map(|blue| Color(0xff00_0000 | blue))).into();
         let reserve = |width, height, _| if width * height < 10_000 { Ok(()) } else { Err("too large".into()) };
         decode(text, &reserve, &mut |name| (name == "run.png").then(sheet).ok_or("gone".into()))

@@ -3,12 +3,14 @@
 use ab_glyph::{Font as _, FontVec, GlyphId};
 use ttf_parser::{Face, Tag};
 
+use crate::core::util::decode::DecodeError;
+
 pub struct Typeface {
     pub outlines: FontVec,
 }
 
 impl Typeface {
-    pub fn decode(bytes: Vec<u8>) -> Result<Typeface, String> {
+    pub fn decode(bytes: Vec<u8>) -> Result<Typeface, DecodeError> {
         let problem = match bytes.get(..4) {
             Some(b"wOFF" | b"wOF2") => "it is a WOFF font, which is not supported; use its TTF or OTF",
             Some(b"\0\x01\0\0" | b"OTTO" | b"true" | b"ttcf") => "the font is damaged",
@@ -23,7 +25,7 @@ impl Typeface {
         let outlines =
             FontVec::try_from_vec(bytes).map_err(|_| if has_bitmaps { undrawable() } else { problem.into() })?;
         if !(1..outlines.glyph_count()).any(|id| outlines.outline(GlyphId(id as u16)).is_some()) {
-            return Err(undrawable());
+            return Err(undrawable().into());
         }
         let typeface = Typeface { outlines };
         let has_characters =

@@ -1,20 +1,19 @@
 //! Bytes that outlive a run: a game's files, its saved data, and packed games. Knows nothing of Lua.
 
 pub mod bytes;
+mod error;
 mod files;
 pub mod id;
 pub mod pack;
 mod project;
 mod saves;
 
-use std::{
-    io::{self, Read},
-    path::Path,
-};
+use std::{io::Read, path::Path};
 
+pub use error::{FileError, reason};
 pub use files::{Contents, FileContents, Files, Origin, normalized};
 pub use project::{Permissions, Project, is_hidden, repository_of};
-pub use saves::{Access, Blob, ExternalChange, LoadLog, SaveBackend, Slot, Store};
+pub use saves::{Access, Blob, ExternalChange, LoadLog, SaveBackend, SaveError, Slot, Store};
 
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
@@ -33,17 +32,9 @@ pub fn safe_name(text: &[u8]) -> String {
     format!("{name}~{:08x}", xxhash_rust::xxh3::xxh3_64(text) as u32)
 }
 
-/// An error's text without its "(os error 2)".
-pub fn reason(error: &io::Error) -> String {
-    let text = error.to_string();
-    if error.get_ref().is_some_and(|cause| cause.is::<project::Refusal>()) {
-        return text;
-    }
-    text.split(" (os error").next().unwrap_or(&text).to_lowercase()
-}
-
-pub fn cannot_write(path: &Path, error: &io::Error) -> String {
-    format!("cannot write {}: {}", path.display(), reason(error))
+/// Whether a path is absolute on any system.
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\']) || path.get(1..2) == Some(":")
 }
 
 /// A text file without its byte order mark, as UTF-8 if the mark says UTF-16. Any other bytes stay as they are.

@@ -24,6 +24,10 @@ pub struct Pack {
     pub files: FileContents,
 }
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("the game packed in this program is damaged")]
+pub struct DamagedPack;
+
 impl Pack {
     pub fn append_to(&self, out: &mut Vec<u8>) {
         let start = out.len();
@@ -49,7 +53,7 @@ impl Pack {
     }
 
     /// `None` if nothing is appended to the executable.
-    pub fn read(mut file: impl Read + Seek) -> Result<Option<Pack>, String> {
+    pub fn read(mut file: impl Read + Seek) -> Result<Option<Pack>, DamagedPack> {
         let mut trailer = [0; TRAILER];
         let end =
             file.seek(SeekFrom::End(-(TRAILER as i64))).and_then(|end| file.read_exact(&mut trailer).map(|()| end));
@@ -63,7 +67,7 @@ impl Pack {
             file.read_exact(&mut body).ok().filter(|()| xxh3_64(&body) == hash)?;
             Pack::parse(&body, trailer.byte()?)
         };
-        unpack().map(Some).ok_or_else(|| "the game packed in this program is damaged".into())
+        unpack().map(Some).ok_or(DamagedPack)
     }
 
     /// The last whole pack anywhere in an executable, for one that has had a signature added.

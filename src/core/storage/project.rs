@@ -27,7 +27,7 @@ pub struct Project {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum AccessDenied {
     #[error("it is outside the game's project; to let the game read it, add --allow {}", .0.display())]
     Outside(PathBuf),
     #[error("it is a hidden file; to let the game read it, add --allow {}", .0.display())]
@@ -82,20 +82,20 @@ impl Project {
     }
 
     pub fn is_outside(&self, path: &Path) -> bool {
-        matches!(self.check(path), Err(Refusal::Outside(_)))
+        matches!(self.check(path), Err(AccessDenied::Outside(_)))
     }
 
-    pub fn check(&self, path: &Path) -> Result<(), Refusal> {
+    pub fn check(&self, path: &Path) -> Result<(), AccessDenied> {
         if self.is_unrestricted {
             return Ok(());
         }
         let real = self.resolve(path).unwrap_or_default();
         let below_roots: Vec<&Path> = self.roots.iter().filter_map(|root| real.strip_prefix(root).ok()).collect();
         if below_roots.is_empty() {
-            return Err(Refusal::Outside(path.into()));
+            return Err(AccessDenied::Outside(path.into()));
         }
         if below_roots.into_iter().all(is_hidden) {
-            return Err(Refusal::Hidden(path.into()));
+            return Err(AccessDenied::Hidden(path.into()));
         }
         Ok(())
     }

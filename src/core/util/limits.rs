@@ -24,10 +24,12 @@ pub const DEFAULTS: Limits = Limits {
     max_depth: 200,
 };
 
-/// Lets a decoder ask, before it allocates, whether the limits allow that.
-pub trait Budget {
-    fn reserve(&self, bytes: usize) -> Result<(), String>;
-    fn reserve_image(&self, width: usize, height: usize) -> Result<(), String>;
+#[derive(Debug, thiserror::Error)]
+#[error("{width} by {height} is past the limit of {limit} pixels a side (--max-image-size)")]
+pub struct ImageTooLarge {
+    width: usize,
+    height: usize,
+    limit: usize,
 }
 
 impl Default for Limits {
@@ -45,10 +47,9 @@ impl Limits {
         self.max_file_size * MEBIBYTE
     }
 
-    pub fn check_image(&self, width: usize, height: usize) -> Result<(), String> {
+    pub fn check_image(&self, width: usize, height: usize) -> Result<(), ImageTooLarge> {
         if width.max(height) > self.max_image_size {
-            let limit = self.max_image_size;
-            return Err(format!("{width} by {height} is past the limit of {limit} pixels a side (--max-image-size)"));
+            return Err(ImageTooLarge { width, height, limit: self.max_image_size });
         }
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Small helpers that depend on nothing else in Carom.
 
+pub mod decode;
 pub mod footprint;
 pub mod json;
 pub mod limits;

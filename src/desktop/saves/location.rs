@@ -9,7 +9,10 @@ use std::{
 };
 
 use super::migration;
-use crate::{core::storage::id::GameId, desktop::id_file::IdFile};
+use crate::{
+    core::storage::{FileError, id::GameId},
+    desktop::{CommandError, id_file::IdFile},
+};
 
 /// How a game is told from others.
 pub enum Identity {
@@ -35,17 +38,19 @@ fn user_folder() -> Option<PathBuf> {
 }
 
 impl Location {
-    pub fn new(identity: Identity) -> Result<Location, String> {
+    pub fn new(identity: Identity) -> Result<Location, CommandError> {
         let folder = if let Identity::Folder(folder) = &identity { Some(folder.clone()) } else { None };
         let root = folder.clone().or_else(user_folder);
-        let root = root.ok_or("there is no home folder to keep saved data in; name a folder with --save-dir")?;
+        let root = root.ok_or_else(|| {
+            CommandError::System("there is no home folder to keep saved data in; name a folder with --save-dir".into())
+        })?;
         let mut location = Location { identity, root, folder, title_folders: None };
         location.existing_folder()?;
         Ok(location)
     }
 
     /// The folder that the game's id leads to now.
-    pub fn planned_folder(&self) -> Result<PathBuf, String> {
+    pub fn planned_folder(&self) -> Result<PathBuf, FileError> {
         if let Some(folder) = &self.folder {
             return Ok(folder.clone());
         }
@@ -56,7 +61,7 @@ impl Location {
         })
     }
 
-    fn existing_folder(&mut self) -> Result<Option<PathBuf>, String> {
+    fn existing_folder(&mut self) -> Result<Option<PathBuf>, FileError> {
         if self.folder.is_none() && !matches!(&self.identity, Identity::IdFile(file) if file.read()?.is_none()) {
             self.folder = Some(self.planned_folder()?).filter(|folder| folder.is_dir());
         }
@@ -102,7 +107,9 @@ impl Location {
             return false;
         }
         self.title_folders = Some(Vec::new());
-        self.existing_folder() == Ok(None) && self.sources().is_empty() && migration::has_title_folders(&self.root)
+        matches!(self.existing_folder(), Ok(None))
+            && self.sources().is_empty()
+            && migration::has_title_folders(&self.root)
     }
 
     pub fn set_titles(&mut self, titles: &[String]) {

@@ -16,7 +16,10 @@ pub use location::Identity;
 use location::{Location, path_inside};
 use queue::{Queue, Temporary};
 
-use super::disk::{read_limited, temporary_builder};
+use super::{
+    disk::{read_limited, temporary_builder},
+    error::CommandError,
+};
 use crate::core::{
     storage::{SaveBackend, folder_of},
     util::limits::Limits,
@@ -60,7 +63,7 @@ fn append_whole(path: &Path, added: &[u8]) -> io::Result<()> {
 }
 
 impl DiskSaves {
-    pub fn new(identity: Identity, limits: Limits) -> Result<DiskSaves, String> {
+    pub fn new(identity: Identity, limits: Limits) -> Result<DiskSaves, CommandError> {
         let location = Location::new(identity)?.into();
         Ok(DiskSaves { location, limits, queue: Queue::new(), has_cleaned_up: Cell::new(false) })
     }

@@ -15,7 +15,7 @@ use std::{
 
 use tempfile::TempPath;
 
-use crate::{core::storage::cannot_write, desktop::terminal};
+use crate::{core::storage::reason, desktop::terminal};
 
 /// Saving waits for the disk once this many changes are queued, since each holds a file descriptor.
 const MAX_QUEUED: usize = 48;
@@ -95,7 +95,7 @@ impl Change {
     fn note_failure(&mut self, error: &io::Error) {
         let first_failure = self.first_failure.get_or_insert_with(Instant::now);
         if first_failure.elapsed() > FAILURE_TIMEOUT && self.problem.is_none() {
-            let problem = cannot_write(&self.path, error);
+            let problem = format!("cannot write {}: {}", self.path.display(), reason(error));
             terminal::warn(format_args!("{problem}; Carom will keep trying"));
             self.problem = Some(problem);
         }

@@ -13,7 +13,7 @@ use std::{
 use crate::core::audio::{Audio, Mixer};
 
 /// A device that has not asked for samples for this long has gone.
-const PATIENCE: Duration = Duration::from_millis(1500);
+const REPLY_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How often a device is checked, or looked for.
 const INTERVAL: Duration = Duration::from_millis(500);
 
@@ -56,7 +56,7 @@ fn keep_playing(output: Weak<Mutex<Output>>) {
         }
     };
     let opened_at = Instant::now();
-    while output.upgrade().is_some_and(|output| lock(&output).pulled_at.max(opened_at).elapsed() < PATIENCE) {
+    while output.upgrade().is_some_and(|output| lock(&output).pulled_at.max(opened_at).elapsed() < REPLY_TIMEOUT) {
         std::thread::sleep(INTERVAL);
     }
     drop(alive);
@@ -75,7 +75,7 @@ impl Speaker {
             self.output = Some(output);
         }
         let Some(mut output) = self.output.as_deref().map(lock) else { return };
-        if output.pulled_at.elapsed() < PATIENCE {
+        if output.pulled_at.elapsed() < REPLY_TIMEOUT {
             output.mixer.follow(audio);
         } else {
             // The next device picks each voice up where the game then has it.

@@ -84,11 +84,13 @@ pub struct ErrorScreen {
     pub keeps_picture: bool,
 }
 
+pub type FrontEndResult = Result<(), Box<dyn std::error::Error>>;
+
 /// What a player asks of whoever drives it. An `Err` is shown as a notice.
 pub trait FrontEnd {
-    fn after_step(&mut self, game: &Game) -> Result<(), String>;
+    fn after_step(&mut self, game: &Game) -> FrontEndResult;
     /// The game has restarted, or gone back in time.
-    fn after_new_timeline(&mut self, game: &Game) -> Result<(), String>;
+    fn after_new_timeline(&mut self, game: &Game) -> FrontEndResult;
     /// An error has just stopped the game. Returns a sentence that tells a player where its recording is.
     fn after_error(&mut self, game: &Game) -> Option<String>;
     /// No time is passing, so nothing should be heard.

@@ -11,7 +11,7 @@ mod viewing;
 
 use std::sync::Arc;
 
-pub use interface::{Command, ErrorScreen, FrontEnd, Options, ReloadMode, Tool, View};
+pub use interface::{Command, ErrorScreen, FrontEnd, FrontEndResult, Options, ReloadMode, Tool, View};
 
 use mode::Mode;
 use rewinding::PastPictures;
@@ -275,7 +275,7 @@ impl Player {
         self.fullscreen_request = self.game.take_fullscreen_request().or(self.fullscreen_request);
         self.has_new_view = true;
         if let Err(problem) = front.after_step(&self.game) {
-            self.notify(problem);
+            self.notify(problem.to_string());
         }
         if self.game.settings().has_tools() {
             self.keep_frame(self.now() - began);
@@ -309,7 +309,7 @@ impl Player {
         self.pending_fullscreen = Some(self.devices.is_fullscreen);
         front.silence();
         if let Err(problem) = front.after_new_timeline(&self.game) {
-            self.notify(problem);
+            self.notify(problem.to_string());
         }
     }
 

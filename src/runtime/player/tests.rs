@@ -49,10 +49,10 @@ impl Machine for FakeMachine {
 pub struct NoFrontEnd;
 
 impl FrontEnd for NoFrontEnd {
-    fn after_step(&mut self, _: &Game) -> Result<(), String> {
+    fn after_step(&mut self, _: &Game) -> FrontEndResult {
         Ok(())
     }
-    fn after_new_timeline(&mut self, _: &Game) -> Result<(), String> {
+    fn after_new_timeline(&mut self, _: &Game) -> FrontEndResult {
         Ok(())
     }
     fn after_error(&mut self, _: &Game) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::{
     core::{
         machine::Stream,
         raster::{Bitmap, Image},
-        storage::{Access, Slot, Store},
+        storage::{Access, SaveError, Slot, Store},
     },
     script::{
         host::{
@@ -95,7 +95,7 @@ fn with_slot<R>(
     host: &mut Host,
     name: BString,
     is_file: bool,
-    work: impl FnOnce(&mut Store, Access, &Slot) -> Result<R, String>,
+    work: impl FnOnce(&mut Store, Access, &Slot) -> Result<R, SaveError>,
 ) -> NativeResult<R> {
     let slot = if is_file { Slot::of_path(&name.to_string()) } else { Some(Slot::Value(name.into())) };
     let slot = slot.ok_or("without --trust, a script can write only to its save folder")?;

@@ -47,7 +47,7 @@ pub fn register(natives: &mut Natives) {
         host.check_memory_for_image(width as usize, height as usize)?;
         Ok(add(host, Texture::canvas(width as usize, height as usize)))
     });
-    natives.ffi("check_room_for_image", |host: &mut Host, width: f64, height: f64| {
+    natives.ffi("check_memory_for_image", |host: &mut Host, width: f64, height: f64| {
         host.check_memory_for_image(width as usize, height as usize)
     });
     natives.ffi("typed_image", |host: &mut Host, width: u32, height: u32, colors: Numbers| {

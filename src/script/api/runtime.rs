@@ -78,13 +78,13 @@ pub fn register(natives: &mut Natives) {
         host.unrepeatable_calls.insert(host.state.files.with_whole_path(&text.to_string()));
     });
 
-    natives.ffi("is_probing", |host: &mut Host| host.debug_draw.is_on);
+    natives.ffi("is_debug_drawing", |host: &mut Host| host.debug_draw.is_on);
     natives.ffi("begin_redraw", |host: &mut Host| host.state.graphics.begin_frame());
     natives.ffi("begin_draw", |host: &mut Host| host.state.is_drawing = true);
     natives.ffi("end_first_run", Host::end_first_run);
-    natives.ffi("begin_rerun", Host::begin_reload);
-    natives.ffi("end_rerun", Host::end_reload_run);
-    natives.ffi("commit_rerun", Host::commit_reload);
+    natives.ffi("begin_reload", Host::begin_reload);
+    natives.ffi("end_reload_run", Host::end_reload_run);
+    natives.ffi("commit_reload", Host::commit_reload);
 }
 
 /// The fault of a script that the watchdog has stopped, unless it asked to exit.

@@ -332,9 +332,9 @@ function Map:image(tile)
   end
   local number = characters and characters[tile] or check.whole(name, 1, tile, 1, state.layout.kind_count)
   if state.pictures[number] or state.tile_images[tile] then return state.pictures[number] or state.tile_images[tile] end
-  local debug_draw = native.tile_picture(name, state.id, number)
-  if debug_draw < 0 then return nil end
-  native.free(debug_draw)
+  local picture_id = native.tile_picture(name, state.id, number)
+  if picture_id < 0 then return nil end
+  native.free(picture_id)
   state.tile_images[tile] = images.derive(name, self, "tile " .. tile, function(blamed, map)
     local now = map.layout.numbers and map.layout.numbers[tile] or number
     local id = native.tile_picture(blamed, map.id, now)

@@ -38,7 +38,8 @@ function entries.eval(code, argument)
   return fault, results or ""
 end
 
--- Calls a function of one of the tools' modules. An error here must not replace the record of which game function failed.
+-- Calls a function of one of the tools' modules. An error here must not replace the record of which game
+-- function failed.
 ---@param module string
 ---@param name string
 ---@param ... any

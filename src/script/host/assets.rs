@@ -1,6 +1,6 @@
 //! Loads an image, a font, a sound or a map from the game's files, within the limits.
 
-use std::{cell::Cell, path::Path};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -9,24 +9,18 @@ use crate::{
     core::{
         raster::{Image, Texture},
         storage::{Contents, normalized},
-        util::limits::Budget,
+        util::decode::{Budget, DecodeError},
     },
-    script::vm::error::{NativeError, NativeResult},
+    script::vm::error::NativeResult,
 };
 
-struct Room<'a> {
-    host: &'a Host,
-    has_run_out: Cell<bool>,
-}
-
-impl Budget for Room<'_> {
-    fn reserve(&self, bytes: usize) -> Result<(), String> {
-        self.has_run_out.set(self.host.check_memory(bytes).is_err());
-        if self.has_run_out.get() { Err(self.host.settings.limits.out_of_memory()) } else { Ok(()) }
+impl Budget for Host {
+    fn reserve(&self, bytes: usize) -> Result<(), DecodeError> {
+        self.check_memory(bytes).map_err(|error| DecodeError::OutOfMemory(error.to_string()))
     }
 
-    fn reserve_image(&self, width: usize, height: usize) -> Result<(), String> {
-        self.host.settings.limits.check_image(width, height)?;
+    fn reserve_image(&self, width: usize, height: usize) -> Result<(), DecodeError> {
+        self.settings.limits.check_image(width, height)?;
         self.reserve(width * height * 4)
     }
 }
@@ -35,13 +29,10 @@ impl Budget for Room<'_> {
 pub fn load<T>(
     host: &Host,
     path: &str,
-    decode: impl FnOnce(Contents, &dyn Budget) -> Result<T, String>,
+    decode: impl FnOnce(Contents, &dyn Budget) -> Result<T, DecodeError>,
 ) -> NativeResult<T> {
-    let room = Room { host, has_run_out: Cell::new(false) };
-    decode(host.read(path)?, &room).map_err(|why| {
-        let message = format!("cannot load {path:?}: {why}");
-        if room.has_run_out.get() { NativeError::OutOfMemory(message) } else { NativeError::Other(message) }
-    })
+    let decoded = decode(host.read(path)?, host);
+    Ok(decoded.map_err(|error| error.map_message(|why| format!("cannot load {path:?}: {why}")))?)
 }
 
 /// The images that a font or a sprite sheet names.
@@ -60,7 +51,7 @@ impl<'a> LinkedImages<'a> {
     }
 
     /// `path` is from the asset's folder.
-    pub fn load(&mut self, path: &str, budget: &dyn Budget) -> Result<Image, String> {
+    pub fn load(&mut self, path: &str, budget: &dyn Budget) -> Result<Image, DecodeError> {
         let name = normalized(&Path::new(&self.asset).with_file_name(path).to_string_lossy());
         let contents = self.host.state.files.read(&name).map_err(|missing| missing.to_string())?;
         let texture = Texture::decode(&contents, |width, height| {
@@ -71,6 +62,6 @@ impl<'a> LinkedImages<'a> {
         self.files[&name] = true.into();
         let is_unsupported = [".tga", ".dds"].iter().any(|extension| name.to_lowercase().ends_with(extension));
         let hint = if is_unsupported { "; choose PNG when you export it" } else { "" };
-        Ok(texture.map_err(|why| format!("cannot load {name:?}: {why}{hint}"))?.into())
+        Ok(texture.map_err(|error| error.map_message(|why| format!("cannot load {name:?}: {why}{hint}")))?.into())
     }
 }

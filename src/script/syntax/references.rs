@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, path::Path};
 
 use super::source::string_literals;
-use crate::core::storage::{normalized, plain_text};
+use crate::core::storage::{is_absolute, normalized, plain_text};
 
 /// The formats that name other files in quotes: Tiled's, BMFont's and sprite sheets.
 const REFERRING_ASSETS: [&str; 9] = ["tmx", "tmj", "tsx", "tsj", "tx", "tj", "fnt", "json", "xml"];
@@ -23,11 +23,6 @@ pub struct Reference {
 /// Whether a name is the game's own folder or one above it, or is not from the game's folder at all.
 fn is_too_broad(name: &str) -> bool {
     name.split('/').all(|part| ["", ".."].contains(&part)) || is_absolute(name)
-}
-
-/// On any system.
-pub fn is_absolute(name: &str) -> bool {
-    name.starts_with('/') || name.get(1..2) == Some(":")
 }
 
 fn is_plausible(text: &str) -> bool {

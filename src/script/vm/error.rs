@@ -1,5 +1,12 @@
 //! Why a native call failed.
 
+use crate::core::{
+    input::names::UnknownName,
+    raster::ColorError,
+    storage::SaveError,
+    util::{decode::DecodeError, limits::ImageTooLarge},
+};
+
 #[derive(Debug, thiserror::Error)]
 pub enum NativeError {
     /// Collecting garbage may make room.
@@ -23,8 +30,26 @@ impl From<&str> for NativeError {
     }
 }
 
-impl From<mlua::Error> for NativeError {
-    fn from(error: mlua::Error) -> NativeError {
-        NativeError::Other(error.to_string())
+impl From<DecodeError> for NativeError {
+    fn from(error: DecodeError) -> NativeError {
+        match error {
+            DecodeError::OutOfMemory(message) => NativeError::OutOfMemory(message),
+            DecodeError::Invalid(message) => NativeError::Other(message),
+        }
     }
 }
+
+/// A script sees only an error's message, so these errors become that.
+macro_rules! from_errors {
+    ($($error:ty),*) => {
+        $(impl From<$error> for NativeError {
+            fn from(error: $error) -> NativeError {
+                NativeError::Other(error.to_string())
+            }
+        })*
+    };
+}
+
+from_errors!(mlua::Error, ColorError, ImageTooLarge, SaveError, UnknownName);
+#[cfg(feature = "physics")]
+from_errors!(crate::core::physics::PhysicsError);

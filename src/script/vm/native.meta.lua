@@ -109,13 +109,13 @@
 ---@field owners fun(...): any, string?
 ---@field locals_at fun(...): any, string?
 ---@field note_unrepeatable fun(...): any
----@field is_probing fun(): boolean
+---@field is_debug_drawing fun(): boolean
 ---@field begin_redraw fun(): nil
 ---@field begin_draw fun(): nil
 ---@field end_first_run fun(): nil
----@field begin_rerun fun(): nil
----@field end_rerun fun(): nil
----@field commit_rerun fun(): nil
+---@field begin_reload fun(): nil
+---@field end_reload_run fun(): nil
+---@field commit_reload fun(): nil
 ---@field configure fun(...): any, string?
 ---@field frame fun(): number
 ---@field time fun(): number
@@ -201,7 +201,7 @@
 ---@field text_size fun(name: string, a: native.Vector, b: string, c: number, d: native.TextStyle): nil
 ---@field load_image fun(...): any, string?
 ---@field canvas fun(name: string, a: number, b: number): integer
----@field check_room_for_image fun(name: string, a: number, b: number): nil
+---@field check_memory_for_image fun(name: string, a: number, b: number): nil
 ---@field typed_image fun(name: string, a: number, b: number, c: Numbers): integer
 ---@field sub_image fun(name: string, a: number, b: number, c: number, d: number, e: number): integer
 ---@field image_size fun(name: string, a: native.Vector, b: number): nil

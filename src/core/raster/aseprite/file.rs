@@ -3,10 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::core::raster::{
-    BlendMode, Color,
-    animation::{Direction, TagRange},
-    byte_reader::ByteReader,
+use crate::core::{
+    raster::{
+        BlendMode, Color,
+        animation::{Direction, TagRange},
+        byte_reader::ByteReader,
+    },
+    util::decode::DecodeError,
 };
 
 const FRAME_MAGIC: u16 = 0xf1fa;
@@ -83,22 +86,22 @@ pub struct Tileset<'a> {
     pub data: Option<&'a [u8]>,
 }
 
-fn read_size(reader: &mut ByteReader) -> Result<[usize; 2], String> {
+fn read_size(reader: &mut ByteReader) -> Result<[usize; 2], DecodeError> {
     Ok([reader.u16()?.into(), reader.u16()?.into()])
 }
 
-fn read_text(reader: &mut ByteReader) -> Result<String, String> {
+fn read_text(reader: &mut ByteReader) -> Result<String, DecodeError> {
     let length = reader.u16()?;
     Ok(String::from_utf8_lossy(reader.take(length.into())?).into())
 }
 
 /// A frame or a chunk, whose length includes itself.
-fn read_block<'a>(reader: &mut ByteReader<'a>) -> Result<ByteReader<'a>, String> {
+fn read_block<'a>(reader: &mut ByteReader<'a>) -> Result<ByteReader<'a>, DecodeError> {
     let length = reader.u32()? as usize;
     Ok(ByteReader(reader.take(length.saturating_sub(4))?))
 }
 
-fn read_palette(mut chunk: ByteReader, frame: &mut Frame) -> Result<(), String> {
+fn read_palette(mut chunk: ByteReader, frame: &mut Frame) -> Result<(), DecodeError> {
     let _size = chunk.u32()?;
     let first = chunk.u32()?;
     let last = chunk.u32()?;
@@ -115,7 +118,7 @@ fn read_palette(mut chunk: ByteReader, frame: &mut Frame) -> Result<(), String> 
 }
 
 /// `widen` makes a byte of a channel.
-fn read_old_palette(mut chunk: ByteReader, frame: &mut Frame, widen: fn(u8) -> u8) -> Result<(), String> {
+fn read_old_palette(mut chunk: ByteReader, frame: &mut Frame, widen: fn(u8) -> u8) -> Result<(), DecodeError> {
     let mut index = 0u8;
     for _ in 0..chunk.u16()? {
         index = index.wrapping_add(chunk.u8()?);
@@ -131,7 +134,7 @@ fn read_old_palette(mut chunk: ByteReader, frame: &mut Frame, widen: fn(u8) -> u
 
 impl<'a> File<'a> {
     /// Reads at most `max_frames` frames.
-    pub fn parse(bytes: &'a [u8], max_frames: usize) -> Result<File<'a>, String> {
+    pub fn parse(bytes: &'a [u8], max_frames: usize) -> Result<File<'a>, DecodeError> {
         let mut reader = ByteReader(bytes);
         let mut header = ByteReader(reader.take(128)?);
         header.take(6)?;
@@ -145,7 +148,7 @@ impl<'a> File<'a> {
         header.take(5)?;
         let pixel_size = header.array()?.map(usize::from);
         if ![8, 16, 32].contains(&depth) {
-            return Err(format!("it has {depth} bits for a pixel"));
+            return Err(format!("it has {depth} bits for a pixel").into());
         }
         if frame_count == 0 || size.contains(&0) {
             return Err("it has no frames or no size".into());
@@ -160,12 +163,13 @@ impl<'a> File<'a> {
             ..File::default()
         };
         for number in 1..=frame_count.min(max_frames) {
-            file.read_frame(&mut reader, default_milliseconds).map_err(|why| format!("in frame {number}, {why}"))?;
+            file.read_frame(&mut reader, default_milliseconds)
+                .map_err(|error| error.map_message(|why| format!("in frame {number}, {why}")))?;
         }
         Ok(file)
     }
 
-    fn read_frame(&mut self, reader: &mut ByteReader<'a>, default_milliseconds: u16) -> Result<(), String> {
+    fn read_frame(&mut self, reader: &mut ByteReader<'a>, default_milliseconds: u16) -> Result<(), DecodeError> {
         let mut block = read_block(reader)?;
         if block.u16()? != FRAME_MAGIC {
             return Err("the header is wrong".into());
@@ -197,7 +201,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn read_layer(&mut self, mut chunk: ByteReader) -> Result<(), String> {
+    fn read_layer(&mut self, mut chunk: ByteReader) -> Result<(), DecodeError> {
         const VISIBLE: u16 = 1;
         const BACKGROUND: u16 = 8;
         const REFERENCE: u16 = 64;
@@ -210,7 +214,7 @@ impl<'a> File<'a> {
         chunk.take(3)?;
         let name = read_text(&mut chunk)?;
         if depth > MAX_GROUP_DEPTH {
-            return Err(format!("the layer {name:?} is more than {MAX_GROUP_DEPTH} groups deep"));
+            return Err(format!("the layer {name:?} is more than {MAX_GROUP_DEPTH} groups deep").into());
         }
         self.open_groups.truncate(depth);
         let parent = self.open_groups.last().copied();
@@ -235,7 +239,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn read_cel(&self, mut chunk: ByteReader<'a>, frame: &mut Frame<'a>) -> Result<(), String> {
+    fn read_cel(&self, mut chunk: ByteReader<'a>, frame: &mut Frame<'a>) -> Result<(), DecodeError> {
         let layer = usize::from(chunk.u16()?);
         let position = [chunk.i16()?, chunk.i16()?];
         let opacity = chunk.u8()?;
@@ -243,7 +247,7 @@ impl<'a> File<'a> {
         let z_index = chunk.i16()?;
         chunk.take(5)?;
         if layer >= self.layers.len() {
-            return Err(format!("a cel is in layer {}, of {}", layer + 1, self.layers.len()));
+            return Err(format!("a cel is in layer {}, of {}", layer + 1, self.layers.len()).into());
         }
         let cel = match kind {
             0 | 2 | 3 => {
@@ -261,7 +265,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn read_tags(&mut self, mut chunk: ByteReader) -> Result<(), String> {
+    fn read_tags(&mut self, mut chunk: ByteReader) -> Result<(), DecodeError> {
         let count = chunk.u16()?;
         chunk.take(8)?;
         for _ in 0..count {
@@ -279,7 +283,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn read_slice(&mut self, mut chunk: ByteReader) -> Result<(), String> {
+    fn read_slice(&mut self, mut chunk: ByteReader) -> Result<(), DecodeError> {
         let key_count = chunk.u32()?;
         chunk.take(8)?;
         let name = read_text(&mut chunk)?;
@@ -291,7 +295,7 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn read_tileset(&mut self, mut chunk: ByteReader<'a>) -> Result<(), String> {
+    fn read_tileset(&mut self, mut chunk: ByteReader<'a>) -> Result<(), DecodeError> {
         const LINKED: u32 = 1;
         const EMBEDDED: u32 = 2;
         const FIRST_IS_EMPTY: u32 = 4;
@@ -311,10 +315,10 @@ impl<'a> File<'a> {
 }
 
 impl TileFormat {
-    fn read(chunk: &mut ByteReader) -> Result<TileFormat, String> {
+    fn read(chunk: &mut ByteReader) -> Result<TileFormat, DecodeError> {
         let bits = chunk.u16()?;
         if ![8, 16, 32].contains(&bits) {
-            return Err(format!("a tilemap has {bits} bits for a tile"));
+            return Err(format!("a tilemap has {bits} bits for a tile").into());
         }
         let id = chunk.u32()?;
         let flip_x = chunk.u32()?;

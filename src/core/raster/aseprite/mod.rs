@@ -14,6 +14,7 @@ use super::{
     animation::{Animation, Reserve},
     color::scale_byte,
 };
+use crate::core::util::decode::DecodeError;
 
 /// A small file can ask for any amount of work, through linked cels. This many pixels take a few seconds.
 const MAX_PIXELS_DRAWN: usize = 1 << 29;
@@ -42,10 +43,10 @@ fn decompress(data: &[u8], length: usize) -> Option<Vec<u8>> {
 }
 
 impl Renderer<'_> {
-    fn count_work(&mut self, pixels: usize) -> Result<(), String> {
+    fn count_work(&mut self, pixels: usize) -> Result<(), DecodeError> {
         self.pixels_drawn = self.pixels_drawn.saturating_add(pixels);
         if self.pixels_drawn > MAX_PIXELS_DRAWN {
-            return Err(format!("its layers and frames are past the limit of {MAX_PIXELS_DRAWN} pixels in all"));
+            return Err(format!("its layers and frames are past the limit of {MAX_PIXELS_DRAWN} pixels in all").into());
         }
         Ok(())
     }
@@ -60,7 +61,7 @@ impl Renderer<'_> {
     }
 
     /// Draws the layers of a group, or of the whole sprite. `depth` counts the canvases that are in use.
-    fn draw_group(&mut self, frame: usize, group: Option<usize>, depth: usize) -> Result<Vec<Color>, String> {
+    fn draw_group(&mut self, frame: usize, group: Option<usize>, depth: usize) -> Result<Vec<Color>, DecodeError> {
         let file = self.file;
         let [width, height] = file.size;
         let cels = &file.frames[frame].cels;
@@ -87,7 +88,7 @@ impl Renderer<'_> {
         Ok(canvas)
     }
 
-    fn draw_cel(&mut self, canvas: &mut [Color], cel: &Cel, layer: &Layer, frame: usize) -> Result<(), String> {
+    fn draw_cel(&mut self, canvas: &mut [Color], cel: &Cel, layer: &Layer, frame: usize) -> Result<(), DecodeError> {
         let [width, height] = cel.size;
         (self.reserve)(width, height, 1)?;
         self.count_work(width * height)?;
@@ -113,7 +114,7 @@ impl Renderer<'_> {
         layer: &Layer,
         format: TileFormat,
         cells: &[u8],
-    ) -> Result<(), String> {
+    ) -> Result<(), DecodeError> {
         let file = self.file;
         let name = &layer.name;
         let found = layer.tileset.and_then(|id| file.tilesets.get_key_value(&id));
@@ -165,7 +166,7 @@ impl Renderer<'_> {
 }
 
 /// Takes at most `max_frames` frames. A pixel that is not square becomes several.
-pub fn decode(bytes: &[u8], max_frames: usize, reserve: Reserve) -> Result<Animation, String> {
+pub fn decode(bytes: &[u8], max_frames: usize, reserve: Reserve) -> Result<Animation, DecodeError> {
     let file = File::parse(bytes, max_frames).map_err(damaged)?;
     let [pixel_width, pixel_height] = file.pixel_size;
     let width = file.size[0] * pixel_width;

@@ -50,7 +50,7 @@ fn sprite(pixel_width: u8, frames: &[&[Vec<u8>]]) -> Vec<u8> {
     bytes
 }
 
-fn load(bytes: &[u8]) -> Result<Animation, String> {
+fn load(bytes: &[u8]) -> Result<Animation, DecodeError> {
     let is_small = |width: usize, height: usize, count: usize| (width * height).saturating_mul(count) < 10_000;
     decode(bytes, 100, &|width, height, count| is_small(width, height, count).then_some(()).ok_or("too large".into()))
 }

@@ -9,6 +9,7 @@ use glam::DVec2;
 use records::Record;
 
 use super::{Color, DrawnFont, Image, animation::LoadImage, font::Glyph};
+use crate::core::util::decode::DecodeError;
 
 /// Windows' character sets, by BMFont's name and by number.
 const CHARSETS: [(&str, &str, &Encoding); 14] = [
@@ -45,7 +46,7 @@ fn with_alpha(page: Image) -> Image {
 
 impl Loader {
     /// `None` for an id that is no character, such as the -1 of a stand-in glyph.
-    fn character(&self, record: &Record, name: &str) -> Result<Option<char>, String> {
+    fn character(&self, record: &Record, name: &str) -> Result<Option<char>, DecodeError> {
         let id = record.number(name)?;
         Ok(match self.encoding.zip(u8::try_from(id).ok()) {
             Some((encoding, byte)) => encoding.decode_without_bom_handling(&[byte]).0.chars().next(),
@@ -53,7 +54,7 @@ impl Loader {
         })
     }
 
-    fn add_glyph(&mut self, record: &Record) -> Result<(), String> {
+    fn add_glyph(&mut self, record: &Record) -> Result<(), DecodeError> {
         let page = self.pages.get(&record.number("page").unwrap_or(0)).ok_or("its page has not been listed")?;
         let part = page.sub(record.count("x")?, record.count("y")?, record.count("width")?, record.count("height")?);
         let image = Some(part.ok_or("the glyph reaches outside its page")?).filter(|it| !it.region.is_empty());
@@ -63,7 +64,7 @@ impl Loader {
         Ok(())
     }
 
-    fn add(&mut self, record: &Record, load_page: LoadImage) -> Result<(), String> {
+    fn add(&mut self, record: &Record, load_page: LoadImage) -> Result<(), DecodeError> {
         match record.tag.as_str() {
             "info" if record.number("unicode") == Ok(0) => {
                 let charset = record.text("charset").unwrap_or_default();
@@ -92,7 +93,7 @@ pub fn is_bmfont(text: &str) -> bool {
     text.starts_with("BMF") || text.contains("lineHeight=")
 }
 
-pub fn decode(bytes: &[u8], text: &str, load_page: LoadImage) -> Result<DrawnFont, String> {
+pub fn decode(bytes: &[u8], text: &str, load_page: LoadImage) -> Result<DrawnFont, DecodeError> {
     let mut loader = Loader::default();
     let visit = &mut |record: &Record| loader.add(record, load_page);
     match text.trim_start().chars().next() {
@@ -125,7 +126,7 @@ mod tests {
           \x05\x0a\0\0\0\xc6\0\0\0\xc6\0\0\0\xfe\xff",
     ];
 
-    fn load(bytes: &[u8]) -> Result<DrawnFont, String> {
+    fn load(bytes: &[u8]) -> Result<DrawnFont, DecodeError> {
         decode(bytes, &String::from_utf8_lossy(bytes), &mut |name| {
             (name == "a b.png").then(|| Texture::canvas(4, 4).into()).ok_or("gone".into())
         })

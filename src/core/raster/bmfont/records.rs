@@ -2,7 +2,7 @@
 
 use quick_xml::{Reader, events::Event};
 
-use crate::core::raster::byte_reader::ByteReader;
+use crate::core::{raster::byte_reader::ByteReader, util::decode::DecodeError};
 
 /// No size or offset may be larger.
 const LARGEST: i32 = 1 << 16;
@@ -13,7 +13,7 @@ pub struct Record {
     fields: Vec<(String, String)>,
 }
 
-pub type Visit<'a> = &'a mut dyn FnMut(&Record) -> Result<(), String>;
+pub type Visit<'a> = &'a mut dyn FnMut(&Record) -> Result<(), DecodeError>;
 
 impl Record {
     fn of_numbers(tag: &str, numbers: &[(&str, i32)]) -> Record {
@@ -21,24 +21,24 @@ impl Record {
         Record { tag: tag.into(), fields }
     }
 
-    pub fn text(&self, name: &str) -> Result<&str, String> {
+    pub fn text(&self, name: &str) -> Result<&str, DecodeError> {
         let field = self.fields.iter().find(|(key, _)| key == name);
-        field.map(|(_, value)| value.as_str()).ok_or_else(|| format!("it has no {name}"))
+        field.map(|(_, value)| value.as_str()).ok_or_else(|| format!("it has no {name}").into())
     }
 
-    pub fn number(&self, name: &str) -> Result<i32, String> {
+    pub fn number(&self, name: &str) -> Result<i32, DecodeError> {
         let text = self.text(name)?;
         let largest = if ["id", "first", "second"].contains(&name) { i32::MAX } else { LARGEST };
         let number = text.trim().parse().ok().filter(|number| (-LARGEST..=largest).contains(number));
-        number.ok_or_else(|| format!("its {name} is {text:?}, which is no whole number up to {LARGEST}"))
+        number.ok_or_else(|| format!("its {name} is {text:?}, which is no whole number up to {LARGEST}").into())
     }
 
-    pub fn count(&self, name: &str) -> Result<usize, String> {
-        self.number(name)?.try_into().map_err(|_| format!("its {name} is negative"))
+    pub fn count(&self, name: &str) -> Result<usize, DecodeError> {
+        self.number(name)?.try_into().map_err(|_| format!("its {name} is negative").into())
     }
 }
 
-pub fn read_text(text: &str, visit: Visit) -> Result<(), String> {
+pub fn read_text(text: &str, visit: Visit) -> Result<(), DecodeError> {
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
         let (tag, mut rest) = line.trim().split_once([' ', '\t']).unwrap_or_default();
         let mut record = Record { tag: tag.into(), fields: Vec::new() };
@@ -50,39 +50,45 @@ pub fn read_text(text: &str, visit: Visit) -> Result<(), String> {
             (value, rest) = quoted.or(after.split_once([' ', '\t'])).unwrap_or((after, ""));
             record.fields.push((key.trim().into(), value.into()));
         }
-        visit(&record).map_err(|why| format!("line {number}: {why}"))?;
+        visit(&record).map_err(|error| error.map_message(|why| format!("line {number}: {why}")))?;
     }
     Ok(())
 }
 
-pub fn read_xml(text: &str, visit: Visit) -> Result<(), String> {
+pub fn read_xml(text: &str, visit: Visit) -> Result<(), DecodeError> {
     let mut reader = Reader::from_str(text);
     let mut depth = 0;
-    let mut read = || loop {
-        let event = reader.read_event().map_err(|error| error.to_string())?;
-        depth += i64::from(matches!(event, Event::Start(_))) - i64::from(matches!(event, Event::End(_)));
-        match event {
-            Event::Start(element) | Event::Empty(element) => {
-                let mut record = Record::of_numbers(&String::from_utf8_lossy(element.name().as_ref()), &[]);
-                // Some tools write `letter="&"`. What is needed and cannot be read is found missing later.
-                for attribute in element.attributes().with_checks(false).flatten() {
-                    let name = String::from_utf8_lossy(attribute.key.as_ref()).into_owned();
-                    record.fields.extend(attribute.unescape_value().ok().map(|value| (name, value.into())));
-                }
-                visit(&record)?;
+    let mut read = || -> Result<(), DecodeError> {
+        loop {
+            let event = reader.read_event().map_err(|error| error.to_string())?;
+            match event {
+                Event::Start(_) => depth += 1,
+                Event::End(_) => depth -= 1,
+                _ => {}
             }
-            Event::Eof if depth > 0 => return Err("it is cut short".to_owned()),
-            Event::Eof => return Ok(()),
-            _ => {}
+            match event {
+                Event::Start(element) | Event::Empty(element) => {
+                    let mut record = Record::of_numbers(&String::from_utf8_lossy(element.name().as_ref()), &[]);
+                    // Some tools write `letter="&"`. What is needed and cannot be read is found missing later.
+                    for attribute in element.attributes().with_checks(false).flatten() {
+                        let name = String::from_utf8_lossy(attribute.key.as_ref()).into_owned();
+                        record.fields.extend(attribute.unescape_value().ok().map(|value| (name, value.into())));
+                    }
+                    visit(&record)?;
+                }
+                Event::Eof if depth > 0 => return Err("it is cut short".into()),
+                Event::Eof => return Ok(()),
+                _ => {}
+            }
         }
     };
-    read().map_err(|why| {
+    read().map_err(|error| {
         let before = &text.as_bytes()[..text.len().min(reader.buffer_position() as usize)];
-        format!("line {}: {why}", 1 + memchr::memchr_iter(b'\n', before).count())
+        error.map_message(|why| format!("line {}: {why}", 1 + memchr::memchr_iter(b'\n', before).count()))
     })
 }
 
-fn read_character(block: &mut ByteReader) -> Result<Record, String> {
+fn read_character(block: &mut ByteReader) -> Result<Record, DecodeError> {
     let mut numbers = vec![("id", block.i32()?)];
     for name in ["x", "y", "width", "height"] {
         numbers.push((name, block.u16()?.into()));
@@ -96,7 +102,7 @@ fn read_character(block: &mut ByteReader) -> Result<Record, String> {
 }
 
 /// The format's description numbers a byte's bits from the highest, and some tools from the lowest. Either counts.
-fn read_block(kind: u8, mut block: ByteReader, visit: Visit) -> Result<(), String> {
+fn read_block(kind: u8, mut block: ByteReader, visit: Visit) -> Result<(), DecodeError> {
     match kind {
         1 => {
             let [_, _, flags, charset] = block.array()?;
@@ -134,17 +140,17 @@ fn read_block(kind: u8, mut block: ByteReader, visit: Visit) -> Result<(), Strin
     Ok(())
 }
 
-pub fn read_binary(bytes: &[u8], visit: Visit) -> Result<(), String> {
+pub fn read_binary(bytes: &[u8], visit: Visit) -> Result<(), DecodeError> {
     let mut reader = ByteReader(bytes);
     let [.., version] = reader.array::<4>()?;
     if version != 3 {
-        return Err(format!("it is in version {version} of BMFont's binary form, and only version 3 is read"));
+        return Err(format!("it is in version {version} of BMFont's binary form, and only version 3 is read").into());
     }
     while !reader.0.is_empty() {
         let kind = reader.u8()?;
         let length = reader.u32()?;
         let block = ByteReader(reader.take(length as usize)?);
-        read_block(kind, block, visit).map_err(|why| format!("block {kind}: {why}"))?;
+        read_block(kind, block, visit).map_err(|error| error.map_message(|why| format!("block {kind}: {why}")))?;
     }
     Ok(())
 }

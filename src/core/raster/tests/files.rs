@@ -5,6 +5,7 @@ use png::{BitDepth, ColorType, Encoder};
 use crate::core::{
     collide::tests::samples::Sampler,
     raster::{Color, Texture},
+    util::decode::DecodeError,
 };
 
 fn png_of(kind: ColorType, depth: BitDepth, row: &[u8], transparency: Option<&'static [u8]>) -> Vec<u8> {
@@ -22,7 +23,7 @@ fn png_of(kind: ColorType, depth: BitDepth, row: &[u8], transparency: Option<&'s
     bytes
 }
 
-fn pixels_of(file: &[u8]) -> Result<Vec<u32>, String> {
+fn pixels_of(file: &[u8]) -> Result<Vec<u32>, DecodeError> {
     Texture::decode(file, |_, _| Ok(())).map(|texture| texture.bitmap.into_inner().pixels)
 }
 
@@ -68,7 +69,7 @@ fn any_text_is_a_colour_or_an_error_that_quotes_it() {
             .is_some_and(|it| [3, 4, 6, 8].contains(&it.len()) && it.bytes().all(|digit| digit.is_ascii_hexdigit()));
         match Color::parse(&text) {
             Ok(_) => colours += usize::from(is_hex || text == "red"),
-            Err(message) => assert!(!is_hex && message.contains(&format!("{text:?}")), "{message}"),
+            Err(message) => assert!(!is_hex && message.to_string().contains(&format!("{text:?}")), "{message}"),
         }
         assert_eq!(Color::parse(&text).is_ok(), is_hex || text == "red", "{text:?}");
     }

@@ -9,6 +9,7 @@
 
 mod backend;
 mod blob;
+mod error;
 mod session;
 mod slot;
 #[cfg(test)]
@@ -22,11 +23,12 @@ use std::{
 
 pub use backend::SaveBackend;
 pub use blob::Blob;
+pub use error::SaveError;
 pub use session::{ExternalChange, LoadLog};
 use session::{Replay, Session};
 pub use slot::Slot;
 
-use super::cannot_write;
+use super::FileError;
 use crate::core::util::{footprint::Footprint, limits::Limits};
 
 /// Roughly what an entry takes in memory, beyond its contents.
@@ -164,7 +166,7 @@ impl Store {
     }
 
     /// What the run has in a slot, without looking for external changes.
-    pub fn peek(&mut self, slot: &Slot) -> Result<Option<Blob>, String> {
+    pub fn peek(&mut self, slot: &Slot) -> Result<Option<Blob>, SaveError> {
         if let Some(contents) = self.view.get(slot) {
             return Ok(contents.clone());
         }
@@ -183,7 +185,7 @@ impl Store {
     }
 
     /// What is saved in a slot, by this run or by another copy of the game.
-    pub fn load(&mut self, access: Access, slot: &Slot) -> Result<Option<Blob>, String> {
+    pub fn load(&mut self, access: Access, slot: &Slot) -> Result<Option<Blob>, SaveError> {
         let operation = self.operations;
         self.operations += 1;
         let was_read_before = self.loads().initial(slot).is_some();
@@ -218,34 +220,34 @@ impl Store {
         self.set(slot, None);
     }
 
-    fn check_length(&self, length: usize) -> Result<(), String> {
+    fn check_length(&self, length: usize) -> Result<(), SaveError> {
         if length > self.limits.file_bytes() {
-            return Err(format!("it would be past the limit of {} MiB (--max-file-size)", self.limits.max_file_size));
+            return Err(SaveError::TooLarge { mebibytes: self.limits.max_file_size });
         }
         Ok(())
     }
 
     /// Refuses a name that would not be a file of its own on every system.
-    fn claim_name(&mut self, slot: &Slot) -> Result<(), String> {
+    fn claim_name(&mut self, slot: &Slot) -> Result<(), SaveError> {
         slot.check_portable()?;
         let Slot::File(name) = slot else { return Ok(()) };
         let other = self.spellings.get(&name.to_lowercase()).filter(|other| *other != name);
         if let Some(other) = other.filter(|other| matches!(self.view.get(&Slot::File((*other).clone())), Some(Some(_))))
         {
-            return Err(format!("its name differs from {other:?} only in letter case, which Windows and macOS ignore"));
+            return Err(SaveError::CaseConflict(other.clone()));
         }
         self.spellings.insert(name.to_lowercase(), name.clone());
         Ok(())
     }
 
     /// Gives the backend a change.
-    fn pass_on(
+    fn write_to_backend(
         &mut self,
         access: Access,
         slot: &Slot,
         new: Option<&Blob>,
         appended_from: Option<usize>,
-    ) -> Result<(), String> {
+    ) -> Result<(), SaveError> {
         let operation = self.operations;
         self.operations += 1;
         if access == Access::Simulated {
@@ -257,7 +259,7 @@ impl Store {
     }
 
     /// Replaces what is in the slot, or with `None` removes it. On failure it is as it was.
-    pub fn save(&mut self, access: Access, slot: &Slot, contents: Option<&[u8]>) -> Result<(), String> {
+    pub fn save(&mut self, access: Access, slot: &Slot, contents: Option<&[u8]>) -> Result<(), SaveError> {
         if let Some(contents) = contents {
             self.check_length(contents.len() + backend::HEADER_BYTES)?;
             self.claim_name(slot)?;
@@ -265,14 +267,14 @@ impl Store {
         // A rewind may have to bring the old contents back.
         self.peek(slot)?;
         let contents = contents.map(Blob::from);
-        self.pass_on(access, slot, contents.as_ref(), None)?;
+        self.write_to_backend(access, slot, contents.as_ref(), None)?;
         self.unflushed.remove(slot);
         self.set(slot, contents);
         Ok(())
     }
 
     /// Gets a file ready for `write`. It starts as `contents`, or with `None` as it is.
-    pub fn open(&mut self, access: Access, slot: &Slot, contents: Option<&[u8]>) -> Result<(), String> {
+    pub fn open(&mut self, access: Access, slot: &Slot, contents: Option<&[u8]>) -> Result<(), SaveError> {
         self.claim_name(slot)?;
         let is_first_use = !self.view.contains_key(slot);
         let old = self.peek(slot)?;
@@ -283,7 +285,7 @@ impl Store {
             self.active_backend().filter(|_| access == Access::Live && (is_first_use || old.is_none()))
         {
             let name = slot.file_name();
-            backend.check_writable(&name).map_err(|error| cannot_write(&backend.path_of(&name), &error))?;
+            backend.check_writable(&name).map_err(|error| FileError::write(&backend.path_of(&name), error))?;
         }
         let is_rewrite = old.is_some_and(|old| old.len() > 0);
         let frames_to_wait = if is_rewrite { REWRITE_FRAMES } else { 0 };
@@ -294,7 +296,7 @@ impl Store {
     }
 
     /// Writes into a file at a position, or with `None` at its end. Returns the position after that.
-    pub fn write(&mut self, access: Access, slot: &Slot, at: Option<usize>, bytes: &[u8]) -> Result<usize, String> {
+    pub fn write(&mut self, access: Access, slot: &Slot, at: Option<usize>, bytes: &[u8]) -> Result<usize, SaveError> {
         let is_open = self.peek(slot)?.is_some();
         if !is_open {
             self.open(access, slot, None)?;
@@ -314,14 +316,14 @@ impl Store {
     }
 
     /// Gives the backend what was appended to a file. A file that is being rewritten follows when the frame ends.
-    pub fn flush(&mut self, access: Access, slot: &Slot) -> Result<(), String> {
+    pub fn flush(&mut self, access: Access, slot: &Slot) -> Result<(), SaveError> {
         let Some(unflushed) = self.unflushed.get_mut(slot) else { return Ok(()) };
         unflushed.frames_to_wait = 0;
         if unflushed.appended_from.is_some() { self.store_file(access, slot) } else { Ok(()) }
     }
 
     /// Gives the backend a file as it is now. If that fails the script is told, and the file is as it was before.
-    pub fn close(&mut self, access: Access, slot: &Slot) -> Result<(), String> {
+    pub fn close(&mut self, access: Access, slot: &Slot) -> Result<(), SaveError> {
         let outcome = self.store_file(access, slot);
         if outcome.is_err() {
             self.unflushed.remove(slot);
@@ -332,17 +334,17 @@ impl Store {
     }
 
     /// Gives the backend a file's changes. If that fails they stay, to be tried again.
-    fn store_file(&mut self, access: Access, slot: &Slot) -> Result<(), String> {
+    fn store_file(&mut self, access: Access, slot: &Slot) -> Result<(), SaveError> {
         let Some(&Unflushed { appended_from, .. }) = self.unflushed.get(slot) else { return Ok(()) };
         let contents = self.peek(slot)?;
-        self.pass_on(access, slot, contents.as_ref(), appended_from)?;
+        self.write_to_backend(access, slot, contents.as_ref(), appended_from)?;
         self.unflushed.remove(slot);
         Ok(())
     }
 
     /// Gives the backend the files that are due. If the frame failed, a rewrite that it began is probably cut short, and
     /// is dropped.
-    pub fn end_frame(&mut self, access: Access, has_failed: bool) -> Result<(), String> {
+    pub fn end_frame(&mut self, access: Access, has_failed: bool) -> Result<(), SaveError> {
         if has_failed {
             self.unflushed.retain(|_, unflushed| unflushed.frames_to_wait < REWRITE_FRAMES);
         }
@@ -361,7 +363,7 @@ impl Store {
     }
 
     /// Gives the backend every file that is still open.
-    pub fn close_all(&mut self, access: Access) -> Result<(), String> {
+    pub fn close_all(&mut self, access: Access) -> Result<(), SaveError> {
         for unflushed in self.unflushed.values_mut() {
             unflushed.frames_to_wait = 0;
         }
@@ -398,7 +400,7 @@ impl Store {
                 other => other.map(drop),
             };
             if let Err(problem) = outcome {
-                session.warnings.push(problem);
+                session.warnings.push(problem.to_string());
                 return;
             }
         }

@@ -10,9 +10,10 @@ use std::{
 use super::{
     backend::{SaveBackend, VERSION, decode_value, encode_value},
     blob::Blob,
+    error::SaveError,
     slot::Slot,
 };
-use crate::core::storage::{cannot_write, reason};
+use crate::core::storage::{FileError, reason};
 
 /// What another copy of the game did to a slot, as a difference from what this run had in it.
 #[derive(Clone, PartialEq, Debug)]
@@ -38,7 +39,7 @@ pub struct LoadLog {
 
 /// What the backend holds in a slot, as far as this run knows.
 #[derive(Default)]
-pub struct Stored {
+pub struct StoredSlot {
     pub contents: Option<Blob>,
     /// The last contents that someone else put there, with the number of the operation that found them.
     pub external: Option<(u64, Option<Blob>)>,
@@ -60,7 +61,7 @@ pub struct Session {
     pub backend: Option<Rc<dyn SaveBackend>>,
     pub replay: Replay,
     pub loads: LoadLog,
-    pub stored: BTreeMap<Slot, Stored>,
+    pub stored: BTreeMap<Slot, StoredSlot>,
     /// For the user, who has yet to be shown them.
     pub warnings: Vec<String>,
 }
@@ -139,18 +140,17 @@ impl Session {
     }
 
     /// What the backend holds now. A damaged value is set aside, and one from a newer release is an error.
-    pub fn read(&mut self, slot: &Slot) -> Result<Option<Blob>, String> {
+    pub fn read(&mut self, slot: &Slot) -> Result<Option<Blob>, SaveError> {
         let Some(backend) = self.active_backend() else { return Ok(None) };
         let name = slot.file_name();
-        let path = || backend.path_of(&name).display().to_string();
-        let bytes = backend.read(&name).map_err(|error| format!("cannot read {}: {}", path(), reason(&error)))?;
+        let bytes = backend.read(&name).map_err(|error| FileError::read(&backend.path_of(&name), error))?;
         let Some(bytes) = bytes else { return Ok(None) };
         if let Slot::File(_) = slot {
             return Ok(Some(bytes[..].into()));
         }
         match decode_value(&bytes) {
             Some((VERSION, value)) => Ok(Some(value.into())),
-            Some(_) => Err(format!("{} was saved by a newer version of Carom", path())),
+            Some(_) => Err(SaveError::NewerFormat(backend.path_of(&name))),
             None => {
                 self.set_aside(slot);
                 Ok(None)
@@ -177,11 +177,12 @@ impl Session {
     }
 
     pub fn note_external(&mut self, slot: &Slot, operation: u64, contents: Option<Blob>) {
-        self.stored.insert(slot.clone(), Stored { contents: contents.clone(), external: Some((operation, contents)) });
+        self.stored
+            .insert(slot.clone(), StoredSlot { contents: contents.clone(), external: Some((operation, contents)) });
     }
 
     /// Play that goes on from a recording knows nothing of the player's own progress, so what it replaces is kept.
-    pub fn back_up_after_replay(&mut self, slot: &Slot, operation: u64, new: Option<&Blob>) -> Result<(), String> {
+    pub fn back_up_after_replay(&mut self, slot: &Slot, operation: u64, new: Option<&Blob>) -> Result<(), SaveError> {
         let Some(backend) = self.active_backend() else { return Ok(()) };
         if !matches!(&self.replay, Replay::Ended(backed_up) if !backed_up.contains(slot)) {
             return Ok(());
@@ -190,7 +191,7 @@ impl Session {
         if let Some(old) = old.as_ref().filter(|&old| Some(old) != new) {
             let path = backend.path_of(&slot.file_name());
             let copy = keep_copy(&*backend, slot, "before-replay", &file_bytes(slot, old));
-            let copy = copy.map_err(|error| cannot_write(&path, &error))?;
+            let copy = copy.map_err(|error| FileError::write(&path, error))?;
             self.warnings.push(format!("play after a replay has changed a save; the old one is kept as {copy}"));
         }
         self.note_external(slot, operation, old);
@@ -201,7 +202,12 @@ impl Session {
     }
 
     /// Replaces a slot's file, or with `None` removes it. With `appended_from`, only adds the bytes from that offset on.
-    pub fn write(&mut self, slot: &Slot, contents: Option<&Blob>, appended_from: Option<usize>) -> Result<(), String> {
+    pub fn write(
+        &mut self,
+        slot: &Slot,
+        contents: Option<&Blob>,
+        appended_from: Option<usize>,
+    ) -> Result<(), SaveError> {
         let Some(backend) = self.active_backend() else { return Ok(()) };
         let name = slot.file_name();
         let outcome = match (contents, appended_from) {
@@ -209,7 +215,7 @@ impl Session {
             (Some(contents), None) => backend.replace(&name, &file_bytes(slot, contents)),
             (Some(contents), Some(offset)) => backend.append(&name, &contents.bytes_from(offset)),
         };
-        outcome.map_err(|error| cannot_write(&backend.path_of(&name), &error))?;
+        outcome.map_err(|error| FileError::write(&backend.path_of(&name), error))?;
         self.note_stored(slot, contents.cloned());
         Ok(())
     }

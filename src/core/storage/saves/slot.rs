@@ -1,9 +1,8 @@
 //! The names that data is saved under.
 
+use super::error::{MAX_NAME_BYTES, SaveError};
 use crate::core::storage::{normalized, safe_name};
 
-/// What most file systems allow for one part of a path, less some room for a suffix such as `.damaged-1`.
-const LONGEST_NAME: usize = 230;
 /// Windows takes these for devices, with any extension. The last two are followed by a digit.
 const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
 const NUMBERED_DEVICES: [&str; 2] = ["com", "lpt"];
@@ -34,20 +33,20 @@ impl Slot {
     }
 
     /// Refuses a name that some system cannot store, so that a game saves everywhere or nowhere.
-    pub fn check_portable(&self) -> Result<(), String> {
+    pub fn check_portable(&self) -> Result<(), SaveError> {
         let Slot::File(name) = self else { return Ok(()) };
         for part in name.split('/') {
-            if part.len() > LONGEST_NAME {
-                return Err(format!("a file's name is at most {LONGEST_NAME} bytes long"));
+            if part.len() > MAX_NAME_BYTES {
+                return Err(SaveError::LongName);
             }
             if let Some(letter) = part.chars().find(|&letter| letter.is_ascii_control() || "<>\"|?*".contains(letter)) {
-                return Err(format!("a file's name cannot have {letter:?} in it, since Windows forbids that"));
+                return Err(SaveError::ForbiddenCharacter(letter));
             }
             if part.ends_with(['.', ' ']) {
-                return Err("a file's name cannot end in a dot or a space, since Windows forbids that".into());
+                return Err(SaveError::ForbiddenEnding);
             }
             if is_device(part) {
-                return Err(format!("a file cannot be named {part:?}, since Windows takes that for a device"));
+                return Err(SaveError::DeviceName(part.into()));
             }
         }
         Ok(())

@@ -154,7 +154,7 @@ fn a_damaged_value_that_cannot_be_moved_is_a_warning_and_no_value() {
     let backend = Memory::with(&[("best.save", "damaged")]);
     backend.is_full.set(true);
     let mut store = backend.run();
-    assert_eq!(store.load(Live, &Slot::Value(b"best".into())), Ok(None));
+    assert_eq!(store.load(Live, &Slot::Value(b"best".into())).unwrap(), None);
     assert!(store.take_warnings()[0].contains("is damaged; it is left where it is"));
     assert_eq!(backend.listing(), "best.save=damaged ");
 }

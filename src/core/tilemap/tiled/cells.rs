@@ -9,7 +9,7 @@ use base64::{
 use serde_json::Value;
 
 use super::node::Node;
-use crate::core::util::limits::Budget;
+use crate::core::util::decode::{Budget, DecodeError};
 
 /// A rectangle of cells: a whole layer, or a piece of an infinite one.
 pub struct Chunk {
@@ -20,7 +20,7 @@ pub struct Chunk {
     pub cells: Vec<u32>,
 }
 
-pub fn decode_base64(text: &str) -> Result<Vec<u8>, String> {
+pub fn decode_base64(text: &str) -> Result<Vec<u8>, DecodeError> {
     let config = GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent);
     let letters: Vec<u8> = text.bytes().filter(|byte| !byte.is_ascii_whitespace()).collect();
     let decoded = GeneralPurpose::new(&base64::alphabet::STANDARD, config).decode(letters);
@@ -28,7 +28,7 @@ pub fn decode_base64(text: &str) -> Result<Vec<u8>, String> {
 }
 
 /// Reads no more than one cell past `count`.
-fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u32>, String> {
+fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u32>, DecodeError> {
     let packed = decode_base64(text)?;
     let damaged = |_| format!("its {compression} data is damaged");
     let reader: Box<dyn Read> = match compression {
@@ -39,14 +39,14 @@ fn unpack(text: &str, compression: &str, count: usize) -> Result<Vec<u32>, Strin
             let decoder = ruzstd::decoding::StreamingDecoder::new(&packed[..]);
             Box::new(decoder.map_err(std::io::Error::other).map_err(damaged)?)
         }
-        other => return Err(format!("the compression {other:?} is not supported")),
+        other => return Err(format!("the compression {other:?} is not supported").into()),
     };
     let mut bytes = Vec::new();
     reader.take(4 * count as u64 + 4).read_to_end(&mut bytes).map_err(damaged)?;
     Ok(bytes.as_chunks().0.iter().map(|&cell| u32::from_le_bytes(cell)).collect())
 }
 
-fn read_chunk(layer: Node, chunk: Node, budget: &dyn Budget) -> Result<Chunk, String> {
+fn read_chunk(layer: Node, chunk: Node, budget: &dyn Budget) -> Result<Chunk, DecodeError> {
     let width = chunk.count("width");
     let height = chunk.count("height");
     let count = width.saturating_mul(height);
@@ -64,22 +64,22 @@ fn read_chunk(layer: Node, chunk: Node, budget: &dyn Budget) -> Result<Chunk, St
             .map(|cell| cell.trim().parse::<i64>().map(|number| number as u32))
             .map(|cell| cell.map_err(|_| "it is damaged: a cell is not a tile's number"))
             .collect::<Result<_, _>>()?,
-        (Value::String(_), other) => return Err(format!("the encoding {other:?} is not supported")),
+        (Value::String(_), other) => return Err(format!("the encoding {other:?} is not supported").into()),
         _ => Vec::new(),
     };
     // A list of elements may stop early.
     let may_be_short = cells.is_empty() || chunk.get("data").0.is_array() && !chunk.get("width").0.is_number();
     if cells.len() > count || cells.len() < count && !may_be_short {
-        return Err(format!("it is damaged: it is {width} by {height}, and has {} cells", cells.len()));
+        return Err(format!("it is damaged: it is {width} by {height}, and has {} cells", cells.len()).into());
     }
     Ok(Chunk { corner: ["x", "y"].map(|key| chunk.number(key) as i64), width, cells })
 }
 
-pub fn chunks(layer: Node, budget: &dyn Budget) -> Result<Vec<Chunk>, String> {
+pub fn chunks(layer: Node, budget: &dyn Budget) -> Result<Vec<Chunk>, DecodeError> {
     let read = |chunk| read_chunk(layer, chunk, budget);
     let chunks =
         if layer.has("chunks") { layer.list("chunks").map(read).collect() } else { read(layer).map(|it| vec![it]) };
-    chunks.map_err(|why| format!("layer {:?}: {why}", layer.text("name")))
+    chunks.map_err(|error| error.map_message(|why| format!("layer {:?}: {why}", layer.text("name"))))
 }
 
 impl Chunk {

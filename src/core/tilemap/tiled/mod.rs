@@ -27,7 +27,7 @@ use super::{FLIP_BITS, Layer, Map};
 use crate::core::{
     raster::{BlendMode, Color},
     storage::{Contents, Files, normalized},
-    util::limits::Budget,
+    util::decode::{Budget, DecodeError},
 };
 
 /// A map, and what a script is told about it.
@@ -58,16 +58,17 @@ struct Loader<'a> {
     objects: Vec<Object>,
 }
 
-fn blend_mode_of(layer: Node, inherited: BlendMode) -> Result<BlendMode, String> {
+fn blend_mode_of(layer: Node, inherited: BlendMode) -> Result<BlendMode, DecodeError> {
     match layer.text("mode") {
         "" | "normal" => Ok(inherited),
-        mode => BlendMode::from_name(mode)
-            .ok_or_else(|| format!("layer {:?} has the blend mode {mode:?}, which is not known", layer.text("name"))),
+        mode => BlendMode::from_name(mode).ok_or_else(|| {
+            format!("layer {:?} has the blend mode {mode:?}, which is not known", layer.text("name")).into()
+        }),
     }
 }
 
 impl Loader<'_> {
-    fn add_layers(&mut self, parent: Node, group: Option<&Placed>, map: &Rc<Document>) -> Result<(), String> {
+    fn add_layers(&mut self, parent: Node, group: Option<&Placed>, map: &Rc<Document>) -> Result<(), DecodeError> {
         let plain = Layer::of_cells(Vec::new());
         let outer = group.map_or(&plain, |group| &group.layer);
         for source in parent.list("layers") {
@@ -112,7 +113,7 @@ impl Loader<'_> {
     }
 
     /// Gives every tile layer one grid, which holds all their tiles. Returns its first cell and its size.
-    fn fill_cells(&mut self, map: Node) -> Result<([i64; 2], [usize; 2]), String> {
+    fn fill_cells(&mut self, map: Node) -> Result<([i64; 2], [usize; 2]), DecodeError> {
         let mut first = [0, 0];
         let mut end = ["width", "height"].map(|key| if map.flag("infinite") { 0 } else { map.count(key) as i64 });
         for (position, _) in self.layers.iter().flat_map(|placed| &placed.chunks).flat_map(Chunk::filled) {
@@ -126,7 +127,7 @@ impl Loader<'_> {
             placed.layer.cells = vec![0; counts[0] * counts[1]];
             for ([x, y], cell) in placed.chunks.iter().flat_map(Chunk::filled).filter(|(_, cell)| cell & ID_BITS != 0) {
                 let tileset = self.tilesets.tileset_of((cell & ID_BITS) as usize, &self.sources);
-                tileset.map_err(|why| format!("layer {:?}: {why}", placed.name))?;
+                tileset.map_err(|error| error.map_message(|why| format!("layer {:?}: {why}", placed.name)))?;
                 let index = (y - first[1]) as usize * counts[0] + (x - first[0]) as usize;
                 placed.layer.cells[index] = cell & (FLIP_BITS | ID_BITS);
             }
@@ -135,16 +136,16 @@ impl Loader<'_> {
     }
 }
 
-pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, String> {
+pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, DecodeError> {
     let mut sources = Sources::new(files, budget);
     let document = sources.document(&normalized(path), "map")?;
     if let Some(project) = find_project(&document.path, files) {
-        let classes = project::read_classes(&*sources.parse_file(&project).map_err(|why| format!("{project}: {why}"))?);
-        sources.classes = classes.map_err(|why| format!("{project}: {why}"))?;
+        let classes = sources.parse_file(&project).and_then(|document| project::read_classes(&document));
+        sources.classes = classes.map_err(|error| error.map_message(|why| format!("{project}: {why}")))?;
     }
     let root = document.root();
     if !["", "orthogonal"].contains(&root.text("orientation")) {
-        return Err(format!("{} maps are not supported, only orthogonal ones", root.text("orientation")));
+        return Err(format!("{} maps are not supported, only orthogonal ones", root.text("orientation")).into());
     }
     let cell = root.point("tilewidth", "tileheight").floor();
     if cell.min_element() < 1.0 {

@@ -16,6 +16,7 @@ use crate::core::{
     collide::{Aabb, Shape},
     math::vector::from_angle,
     tilemap::{FLIP_BITS, FLIP_X, FLIP_Y, Layer, TileObject},
+    util::decode::DecodeError,
 };
 
 pub struct Object {
@@ -35,7 +36,7 @@ pub struct ObjectReader<'a, 'b> {
 
 impl ObjectReader<'_, '_> {
     /// An object's attributes and properties, over those of its template.
-    fn with_template(&mut self, object: Node, map: &Rc<Document>) -> Result<(Value, Table), String> {
+    fn with_template(&mut self, object: Node, map: &Rc<Document>) -> Result<(Value, Table), DecodeError> {
         let mut attributes = Table::new();
         let mut fields = Table::new();
         if !object.text("template").is_empty() {
@@ -60,7 +61,7 @@ impl ObjectReader<'_, '_> {
     }
 
     /// The shape of an object that is a tile, and its picture.
-    fn place_tile(&mut self, object: Node, offset: DVec2) -> Result<(Shape, TileObject), String> {
+    fn place_tile(&mut self, object: Node, offset: DVec2) -> Result<(Shape, TileObject), DecodeError> {
         let cell = object.count("gid") as u32;
         let id = (cell & ID_BITS) as usize;
         let natural = self.tilesets.kinds.get(id).map(|kind| kind.own_size).filter(|size| *size != DVec2::ZERO);
@@ -80,7 +81,12 @@ impl ObjectReader<'_, '_> {
         Ok((turned_rect(origin, area.min, area.size(), angle), picture))
     }
 
-    pub(super) fn add_objects(&mut self, source: Node, map: &Rc<Document>, layer: &mut Layer) -> Result<(), String> {
+    pub(super) fn add_objects(
+        &mut self,
+        source: Node,
+        map: &Rc<Document>,
+        layer: &mut Layer,
+    ) -> Result<(), DecodeError> {
         let mut pictures = Vec::new();
         for object in source.list("objects") {
             let (attributes, own_fields) = self.with_template(object, map)?;

@@ -7,7 +7,10 @@ use super::{
     properties::{Class, Classes, class_of_property},
     sources::Document,
 };
-use crate::core::storage::{Files, normalized};
+use crate::core::{
+    storage::{Files, normalized},
+    util::decode::DecodeError,
+};
 
 /// How many folders above a map's own are searched.
 const MAX_FOLDERS_UP: usize = 8;
@@ -28,7 +31,7 @@ fn inner_classes<'a>(class: Node<'a>) -> impl Iterator<Item = &'a str> {
 }
 
 /// Each round reads the classes whose members' classes have been read.
-pub fn read_classes(project: &Document) -> Result<Classes, String> {
+pub fn read_classes(project: &Document) -> Result<Classes, DecodeError> {
     let mut pending: Vec<Node> = project.root().list("propertyTypes").filter(|it| it.has("members")).collect();
     let mut member_counts: HashMap<&str, Option<usize>> = pending.iter().map(|it| (it.text("name"), None)).collect();
     let mut classes = Classes::default();
@@ -42,7 +45,7 @@ pub fn read_classes(project: &Document) -> Result<Classes, String> {
             };
             let count = inner_count + class.list("members").count();
             if count > MAX_MEMBERS {
-                return Err(format!("the class {name:?} is past the limit of {MAX_MEMBERS} members"));
+                return Err(format!("the class {name:?} is past the limit of {MAX_MEMBERS} members").into());
             }
             let members = || class.list("members").map(|member| (member.text("name").to_owned(), member));
             let defaults = members().map(|(name, it)| (name, classes.value_of(it, it, "value", project))).collect();
@@ -53,7 +56,8 @@ pub fn read_classes(project: &Document) -> Result<Classes, String> {
     }
     match pending.first() {
         Some(class) => {
-            Err(format!("the class {:?} contains itself, or classes over {MAX_CLASS_DEPTH} deep", class.text("name")))
+            Err(format!("the class {:?} contains itself, or classes over {MAX_CLASS_DEPTH} deep", class.text("name"))
+                .into())
         }
         None => Ok(classes),
     }

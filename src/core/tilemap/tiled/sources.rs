@@ -10,8 +10,11 @@ use serde_json::Value;
 use super::{cells::decode_base64, node::Node, properties::Classes, xml};
 use crate::core::{
     raster::{Image, Texture},
-    storage::{Contents, Files, normalized, plain_text},
-    util::{json, limits::Budget},
+    storage::{Contents, Files, is_absolute, normalized, plain_text},
+    util::{
+        decode::{Budget, DecodeError},
+        json,
+    },
 };
 
 /// The deepest that `serde_json` reads by itself.
@@ -42,13 +45,12 @@ impl Document {
 
     /// The path from the game's folder of a file that this one names.
     pub fn resolve(&self, relative: &str) -> String {
-        let is_absolute = relative.starts_with(['/', '\\']) || relative.get(1..2) == Some(":");
-        let folder = self.path.rsplit_once('/').filter(|_| !is_absolute);
+        let folder = self.path.rsplit_once('/').filter(|_| !is_absolute(relative));
         normalized(&folder.map_or_else(|| relative.into(), |(folder, _)| format!("{folder}/{relative}")))
     }
 }
 
-fn parse(bytes: &[u8], budget: &dyn Budget) -> Result<Value, String> {
+fn parse(bytes: &[u8], budget: &dyn Budget) -> Result<Value, DecodeError> {
     let converted = xml::declared_encoding(bytes).filter(|encoding| *encoding != encoding_rs::UTF_8);
     let text = converted.map_or_else(|| plain_text(bytes), |encoding| encoding.decode(bytes).0.as_bytes().to_vec());
     let text = String::from_utf8(text).map_err(|error| {
@@ -60,7 +62,7 @@ fn parse(bytes: &[u8], budget: &dyn Budget) -> Result<Value, String> {
             let damaged = |error| format!("the file is damaged: {error}");
             let counts = json::count(text.as_bytes(), MAX_JSON_DEPTH).map_err(damaged)?;
             budget.reserve(counts.tree_bytes().saturating_add(text.len()))?;
-            serde_json::from_str(&text).map_err(damaged)
+            Ok(serde_json::from_str(&text).map_err(damaged)?)
         }
         Some('<') => {
             // Each element becomes an object, and each attribute a field.
@@ -86,25 +88,26 @@ impl<'a> Sources<'a> {
         }
     }
 
-    fn bytes(&mut self, path: &str) -> Result<Contents, String> {
+    fn bytes(&mut self, path: &str) -> Result<Contents, DecodeError> {
         let contents = self.files.read(path).map_err(|missing| missing.to_string());
         self.read.insert(path.into(), contents.clone().unwrap_or_default());
-        contents
+        Ok(contents?)
     }
 
-    pub fn parse_file(&mut self, path: &str) -> Result<Rc<Document>, String> {
+    pub fn parse_file(&mut self, path: &str) -> Result<Rc<Document>, DecodeError> {
         let bytes = self.bytes(path)?;
         self.budget.reserve(bytes.len())?;
         Ok(Rc::new(Document { path: path.into(), root: parse(&bytes, self.budget)? }))
     }
 
     /// `kind` is `"map"`, `"tileset"` or `"template"`.
-    pub fn document(&mut self, path: &str, kind: &str) -> Result<Rc<Document>, String> {
+    pub fn document(&mut self, path: &str, kind: &str) -> Result<Rc<Document>, DecodeError> {
         if !self.documents.contains_key(path) {
             let bytes = self.bytes(path)?;
             self.budget.reserve(bytes.len())?;
-            let root =
-                parse(&bytes, self.budget).map_err(|why| if kind == "map" { why } else { format!("{path}: {why}") })?;
+            let root = parse(&bytes, self.budget).map_err(|error| {
+                if kind == "map" { error } else { error.map_message(|why| format!("{path}: {why}")) }
+            })?;
             self.documents.insert(path.into(), Rc::new(Document { path: path.into(), root }));
         }
         let document = self.documents[path].clone();
@@ -114,13 +117,13 @@ impl<'a> Sources<'a> {
         let unmarked = marks.iter().find(|(key, _)| root.has(key)).map_or("", |(_, kind)| kind);
         match if root.has("type") { root.text("type") } else { unmarked } {
             found if found == kind => Ok(document),
-            found @ ("map" | "tileset" | "template") => Err(format!("{path} is a {found}, not a {kind}")),
-            _ => Err(format!("{path} is not a Tiled {kind}")),
+            found @ ("map" | "tileset" | "template") => Err(format!("{path} is a {found}, not a {kind}").into()),
+            _ => Err(format!("{path} is not a Tiled {kind}").into()),
         }
     }
 
     /// The picture of a tileset, a tile or an image layer, if it has one.
-    pub fn image(&mut self, node: Node, document: &Document) -> Result<Option<Image>, String> {
+    pub fn image(&mut self, node: Node, document: &Document) -> Result<Option<Image>, DecodeError> {
         let clear = node.color("transparentcolor").map(|color| color.to_pixel());
         let is_embedded = node.text("image").is_empty();
         let key = (document.resolve(node.text("image")), clear);
@@ -132,12 +135,14 @@ impl<'a> Sources<'a> {
         };
         let name = if is_embedded { format!("the image within {:?}", document.path) } else { format!("{:?}", key.0) };
         let texture = Texture::decode(&bytes, |width, height| self.budget.reserve_image(width, height))
-            .map_err(|why| format!("cannot load {name}: {why}"))?;
+            .map_err(|error| error.map_message(|why| format!("cannot load {name}: {why}")))?;
         for pixel in texture.bitmap.borrow_mut().pixels.iter_mut().filter(|pixel| Some(**pixel) == clear) {
             *pixel = 0;
         }
         let image = Image::from(texture);
-        self.images.extend((!is_embedded).then(|| (key, image.clone())));
+        if !is_embedded {
+            self.images.insert(key, image.clone());
+        }
         Ok(Some(image))
     }
 }

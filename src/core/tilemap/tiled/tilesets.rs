@@ -15,6 +15,7 @@ use crate::core::{
     collide::Aabb,
     raster::Image,
     tilemap::{Kind, Map},
+    util::decode::DecodeError,
 };
 
 /// The bits of a global id that are not flips.
@@ -25,7 +26,7 @@ pub struct Tileset {
     /// Empty for one that is within the map.
     path: String,
     /// What kept it from loading. That matters only if the map uses it.
-    problem: Option<String>,
+    problem: Option<DecodeError>,
     /// The point of a tile object, from 0 to 1 across it, that its position names.
     pub anchor: DVec2,
     offset: DVec2,
@@ -40,7 +41,7 @@ pub struct Tilesets {
     /// By global id: the tile's class and its properties.
     pub details: BTreeMap<usize, (String, Table)>,
     /// By global id: why a tile's own picture is missing.
-    problems: BTreeMap<usize, String>,
+    problems: BTreeMap<usize, DecodeError>,
     /// The first tile that is used and that its tileset does not have.
     pub stray_id: Option<usize>,
 }
@@ -57,11 +58,11 @@ fn anchor_of(alignment: &str) -> DVec2 {
 }
 
 /// The pictures of a sheet, by its real size. Whatever the file says of its size and counts may be out of date.
-fn cut(sheet: &Image, tileset: Node) -> Result<Vec<Image>, String> {
+fn cut(sheet: &Image, tileset: Node) -> Result<Vec<Image>, DecodeError> {
     let [width, height, margin, spacing] =
         ["tilewidth", "tileheight", "margin", "spacing"].map(|key| tileset.count(key));
     if width.min(height) == 0 {
-        return Err(format!("the tiles of the tileset {:?} have no size", tileset.text("name")));
+        return Err(format!("the tiles of the tileset {:?} have no size", tileset.text("name")).into());
     }
     let row = |y| (margin..).step_by(width + spacing).map_while(move |x| sheet.sub(x, y, width, height));
     Ok((margin..sheet.region.height()).step_by(height + spacing).flat_map(row).collect())
@@ -97,7 +98,7 @@ impl Tileset {
 }
 
 impl Tilesets {
-    pub fn load(map: &Rc<Document>, sources: &mut Sources, cell: DVec2) -> Result<Tilesets, String> {
+    pub fn load(map: &Rc<Document>, sources: &mut Sources, cell: DVec2) -> Result<Tilesets, DecodeError> {
         let mut tilesets = Tilesets { cell, kinds: vec![Kind::default()], ..Tilesets::default() };
         let mut references: Vec<Node> = map.root().list("tilesets").collect();
         references.sort_by_key(|reference| reference.count("firstgid"));
@@ -113,7 +114,7 @@ impl Tilesets {
         reference: Node,
         template: &Rc<Document>,
         sources: &mut Sources,
-    ) -> Result<usize, String> {
+    ) -> Result<usize, DecodeError> {
         let path = template.resolve(reference.text("source"));
         if let Some(known) = self.list.iter().find(|known| known.path == path) {
             return Ok(known.first_id);
@@ -128,7 +129,7 @@ impl Tilesets {
         reference: Node,
         owner: &Rc<Document>,
         sources: &mut Sources,
-    ) -> Result<(), String> {
+    ) -> Result<(), DecodeError> {
         // A sheet that has grown does not reach into the next tileset's ids.
         sources.budget.reserve(first_id.saturating_mul(size_of::<Kind>()))?;
         self.kinds.truncate(first_id);
@@ -158,7 +159,7 @@ impl Tilesets {
         node: Node,
         document: &Document,
         sources: &mut Sources,
-    ) -> Result<(), String> {
+    ) -> Result<(), DecodeError> {
         let tiles = described_tiles(node);
         let mut pictures = BTreeMap::new();
         if let Some(sheet) = sources.image(node, document)? {
@@ -186,7 +187,8 @@ impl Tilesets {
                     "tile {id} of {:?} has more than {} collision shapes",
                     node.text("name"),
                     Map::PARTS
-                ));
+                )
+                .into());
             }
             let global_id = tileset.first_id.saturating_add(id).min(ID_BITS as usize);
             *self.kind_mut(global_id, sources)? = kind;
@@ -224,7 +226,7 @@ impl Tilesets {
         }
     }
 
-    fn kind_mut(&mut self, id: usize, sources: &Sources) -> Result<&mut Kind, String> {
+    fn kind_mut(&mut self, id: usize, sources: &Sources) -> Result<&mut Kind, DecodeError> {
         if id >= self.kinds.len() {
             sources.budget.reserve(id * size_of::<Kind>())?;
             self.kinds.resize_with(id + 1, Kind::default);
@@ -233,7 +235,7 @@ impl Tilesets {
     }
 
     /// The tileset of a tile that the map uses. As in Tiled, the tile may lie beyond the end of that, and has no picture.
-    pub fn tileset_of(&mut self, id: usize, sources: &Sources) -> Result<&Tileset, String> {
+    pub fn tileset_of(&mut self, id: usize, sources: &Sources) -> Result<&Tileset, DecodeError> {
         let index = self.list.partition_point(|tileset| tileset.first_id <= id).checked_sub(1);
         let index = index.ok_or_else(|| format!("it uses tile {id}, which is in no tileset"))?;
         if let Some(problem) = self.list[index].problem.as_ref().or(self.problems.get(&id)) {

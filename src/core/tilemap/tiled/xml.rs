@@ -6,6 +6,8 @@ use quick_xml::{
 };
 use serde_json::{Map, Value, json};
 
+use crate::core::util::decode::DecodeError;
+
 const MAX_DEPTH: usize = 100;
 
 struct Element {
@@ -88,7 +90,7 @@ pub fn declared_encoding(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding>
 }
 
 /// The root element, with its name as its `type`.
-pub fn parse(text: &str) -> Result<Value, String> {
+pub fn parse(text: &str) -> Result<Value, DecodeError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
     let mut open: Vec<Element> = Vec::new();
@@ -118,5 +120,5 @@ pub fn parse(text: &str) -> Result<Value, String> {
         let before = &text.as_bytes()[..text.len().min(reader.buffer_position() as usize)];
         format!("the file is damaged at line {}: {why}", 1 + before.iter().filter(|&&byte| byte == b'\n').count())
     })?;
-    root.ok_or_else(|| format!("its elements are nested more than {MAX_DEPTH} deep"))
+    root.ok_or_else(|| format!("its elements are nested more than {MAX_DEPTH} deep").into())
 }
