@@ -22,6 +22,7 @@ jobs:
           - { os: macos-latest, built: carom, name: carom-macos-arm64 }
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
+    timeout-minutes: 45
     env:
       MACOSX_DEPLOYMENT_TARGET: "11.0"
       # Players then need no Visual C++ runtime.
@@ -35,9 +36,10 @@ jobs:
         run: |
           export DEBIAN_FRONTEND=noninteractive
           apt-get update
-          apt-get install -y build-essential curl git xvfb xdotool x11-xkb-utils libxcursor1 pulseaudio pulseaudio-utils
+          apt-get install -y build-essential curl git xvfb xdotool x11-utils x11-xkb-utils libxcursor1 pulseaudio pulseaudio-utils
           curl --proto '=https' --fail --silent https://sh.rustup.rs | sh -s -- -y --profile minimal
           echo "$HOME/.cargo/bin" >>"$GITHUB_PATH"
+          echo CAROM_NEEDS_WINDOW=1 >>"$GITHUB_ENV"
       - run: rustup update --no-self-update stable
       - run: cargo test --locked
       - if: startsWith(github.ref, 'refs/tags/')
@@ -52,10 +54,27 @@ jobs:
           path: ${{ matrix.name }}
           if-no-files-found: error
 
+  checks:
+    runs-on: ubuntu-latest
+    # Debian has the browsers, Wine and the cross compilers as plain packages.
+    container: rust:1-bookworm
+    timeout-minutes: 120
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+      - run: apt-get update && apt-get install -y bzip2
+      - uses: mamba-org/setup-micromamba@v2
+      - run: .ci/run
+      - if: startsWith(github.ref, 'refs/tags/')
+        run: .ci/full
+
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: test
+    needs: [test, checks]
     runs-on: ubuntu-latest
+    timeout-minutes: 10
     permissions:
       contents: write
     steps:

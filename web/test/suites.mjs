@@ -1,5 +1,6 @@
 // Runs Lua suites on the web's player, as `carom test` does: node web/test/suites.mjs [--filter TEXT] PATH...
-// The player is the one that `web/build` last built, and Carom's own Lua is read from `src`.
+// The player is the committed one, or with CAROM_PLAYER=target/web, the one that `web/build` last built. Carom's own
+// Lua is read from `src`.
 
 import fs from "node:fs";
 import path from "node:path";
@@ -20,8 +21,9 @@ const suitesIn = (folder) =>
     .map((name) => path.join(folder, name));
 const ifThere = (work) => (file, bytes) => (fs.existsSync(file) ? work(file, bytes) : undefined);
 
-const Player = vm.runInThisContext(`${read("target/web/glue.js")}\n${read("web/page/player.js")}\nPlayer`);
-const player = await Player.load(zlib.gunzipSync(read("target/web/player.wasm.gz")), {
+const built = process.env.CAROM_PLAYER ?? "web/player";
+const Player = vm.runInThisContext(`${read(`${built}/glue.js`)}\n${read("web/page/player.js")}\nPlayer`);
+const player = await Player.load(zlib.gunzipSync(read(`${built}/player.wasm.gz`)), {
   suites: () => positionals.flatMap((file) => (isFolder(file) ? suitesIn(file) : file)).join("\n"),
   filter: () => values.filter,
   simd: () => process.env.CAROM_SIMD,

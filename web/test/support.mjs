@@ -14,6 +14,9 @@ const program = process.env.CAROM ?? path.join(root, "target/debug/carom");
 const browserName = process.env.CAROM_BROWSER ?? "chromium";
 export const isFirefox = browserName.includes("firefox");
 
+// Screenshots go there.
+fs.mkdirSync(path.join(root, "target/web"), { recursive: true });
+
 export const folder = fs.mkdtempSync(path.join(os.tmpdir(), "carom-web-"));
 process.on("exit", () => fs.rmSync(folder, { recursive: true, force: true }));
 
