@@ -1,6 +1,8 @@
 -- Every function, with seeded wrong arguments. A call that is refused for one argument gets another value there,
 -- so the search soon finds calls that work, and goes on by spoiling those.
 local CALLS = tonumber(os.getenv("CAROM_FUZZ_CALLS")) or 600
+-- The search goes on past that until a call has worked.
+local MAX_CALLS = CALLS + 20000
 local dice = rng.new(os.getenv("CAROM_FUZZ_SEED") or 1)
 
 local function words(text)
@@ -163,7 +165,9 @@ local function torment(name, fn, owner)
   input.bind { hop = "space" }
   gfx.camera(0, 0, { angle = dice:pick { 0, 0, 1 }, zoom = dice:pick { 1, 1, 3 } })
   local skipped, arguments, working, successes = owner and 1 or 0, hard_to_find()[name] or {}, {}, 0
-  for _ = 1, CALLS do
+  local needs_context = name == "gfx.pop" or name == "carom.wait"
+  for call = 1, MAX_CALLS do
+    if call > CALLS and (successes > 0 or needs_context) then break end
     gfx.smooth(dice:chance(0.5))
     if owner then arguments[1] = dice:chance(0.97) and objects[owner] or any() end
     local is_fine, message = pcall(function() return (fn(unpack(arguments, 1, 8))) end)
@@ -181,18 +185,15 @@ local function torment(name, fn, owner)
     place = (place or dice:int(1, dice:int(1, 7))) + skipped
     arguments[place] = spoiled(arguments[place])
   end
-  local needs_context = name == "gfx.pop" or name == "carom.wait"
-  -- Only the usual search is known to reach a working call of every function.
-  local is_usual = not (os.getenv("CAROM_FUZZ_SEED") or os.getenv("CAROM_FUZZ_CALLS"))
-  assert.is_true(successes > 0 or needs_context or not is_usual, "no call ever worked")
+  assert.is_true(successes > 0 or needs_context, "no call ever worked")
 end
 
 local STANDARD = " abs acos asin atan atan2 ceil cos cosh deg exp floor fmod frexp ldexp log log10 max min modf pow "
   .. "rad sin sinh sqrt tan tanh "
 
-local modules = { carom = carom, math = math }
-for name, module in pairs(carom) do
-  modules[name] = type(module) == "table" and module or nil
+local modules = {}
+for _, name in ipairs(words "audio carom collide collide3 gfx input math physics rng vec2 vec3") do
+  modules[name] = _G[name]
 end
 
 for global, module in pairs(modules) do

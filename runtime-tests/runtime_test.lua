@@ -19,9 +19,9 @@ describe("a game", function()
 
   it("may overwrite any global without harm", function()
     local game = sim.source [[
-      local api = require "carom"
+      local shape = gfx.shape
       gfx, type, pairs, math.floor, string.format, collide.overlaps = nil
-      function draw() api.gfx.shape({ x = 0, y = 0, w = 1, h = 1 }, "red") end]]
+      function draw() shape({ x = 0, y = 0, w = 1, h = 1 }, "red") end]]
     game:step()
     assert.equal(0xff0000, game:pixel(0, 0))
   end)

@@ -2,7 +2,7 @@
 
 interface PlayerOptions {
   instantiateWasm(imports: WebAssembly.Imports, take: (instance: WebAssembly.Instance) => void): object;
-  ask(question: Uint8Array, subject: Uint8Array, bytes: Uint8Array): number;
+  hostCall(name: Uint8Array, subject: Uint8Array, bytes: Uint8Array): number;
   takeAnswer(): Uint8Array;
 }
 

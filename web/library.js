@@ -3,13 +3,13 @@
 
 addToLibrary({
   /** @param {number} parts */
-  carom_ask(parts) {
+  carom_host_call(parts) {
     /** @param {number} index */
     const part = (index) => {
       const start = HEAPU32[parts / 4 + 2 * index];
       return HEAPU8.subarray(start, start + HEAPU32[parts / 4 + 2 * index + 1]);
     };
-    return Module["ask"](part(0), part(1), part(2));
+    return Module["hostCall"](part(0), part(1), part(2));
   },
   /** @param {number} to */
   carom_copy_answer(to) {

@@ -1,10 +1,13 @@
-//! `cargo run --release --features benchmarks --example benchmarks [-- calls effects flows frames maps narrow paths raster]`
+//! `cargo run --release --features benchmarks --example benchmarks [-- calls effects flows frames maps narrow paths
+//! raster]`
 //!
 //! Each figure is the best of several rounds, taken in turn with its peer's. docs/performance.md has the results.
 
 // The core is private to the library, so its source is built in here too, and most of it goes unused.
 #![allow(dead_code, unused_imports)]
 
+#[path = "../../src/core/tilemap/cave.rs"]
+mod cave;
 #[path = "../../src/core/mod.rs"]
 mod core;
 #[path = "../../src/core/collide/tests/samples.rs"]

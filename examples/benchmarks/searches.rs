@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use crate::{core::tilemap::cave::Cave, race, samples::Sampler};
+use crate::{cave::Cave, race, samples::Sampler};
 
 pub fn run() {
     let mut sampler = Sampler::new(1, false);

@@ -1,7 +1,7 @@
 //! The states that the bot has reached, one for each *cell* of the tracked values, as in Go-Explore.
 //!
-//! A number's bins are as wide as it usually changes in a few frames. So a position gets bins of some pixels, whatever its
-//! units, and a level or a count of keys, which seldom changes, gets one for each value.
+//! A number's bins are as wide as it usually changes in a few frames. So a position gets bins of some pixels, whatever
+//! its units, and a level or a count of keys, which seldom changes, gets one for each value.
 
 use std::collections::BTreeMap;
 
@@ -102,8 +102,8 @@ impl<Trajectory: Clone> Archive<Trajectory> {
         values.iter().zip(&self.dimensions).map(bin).collect()
     }
 
-    /// Notes the values after a frame, which that many frames lead to. Returns whether the cell has far more visits than the
-    /// one that the attempt began at.
+    /// Notes the values after a frame, which that many frames lead to. Returns whether the cell has far more visits
+    /// than the one that the attempt began at.
     pub fn visit(&mut self, values: Vec<Tracked>, frames: u64, trajectory: impl FnOnce() -> Trajectory) -> bool {
         self.dimensions.resize(self.dimensions.len().max(values.len()), Dimension::default());
         for (dimension, pair) in self.dimensions.iter_mut().zip(self.last.iter().zip(&values)) {
@@ -186,7 +186,8 @@ impl<Trajectory: Clone> Archive<Trajectory> {
         }
     }
 
-    /// Widens the bins of the value that has the most. Where that does not help, as with texts, the most visited cells are dropped.
+    /// Widens the bins of the value that has the most. Where that does not help, as with texts, the most visited cells
+    /// are dropped.
     fn coarsen(&mut self) {
         let bin_count = |index: &usize| {
             self.cells.keys().filter_map(|key| key.get(*index)).collect::<std::collections::BTreeSet<_>>().len()

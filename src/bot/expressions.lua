@@ -36,8 +36,8 @@ end
 ---@return boolean is_true
 ---@return string? problem
 function expressions.goal(text)
-  local is_fine, result = pcall(compiled[text])
-  if not is_fine then return false, without_location(result) end
+  local ok, result = pcall(compiled[text])
+  if not ok then return false, without_location(result) end
   return result and true or false
 end
 

@@ -90,8 +90,8 @@ impl Runner {
         Ok(evaluation.is_goal_reached.then_some(Finding::Goal))
     }
 
-    /// Plays a fresh game as the written test will: painted, recorded, and with nothing evaluated until the end. Returns
-    /// that game, and whether it shows the finding.
+    /// Plays a fresh game as the written test will: painted, recorded, and with nothing evaluated until the end.
+    /// Returns that game, and whether it shows the finding.
     pub fn confirm(
         &mut self,
         actions: &[TimedAction],

@@ -76,7 +76,8 @@ pub struct Options {
     /// What saving one of the game's files does
     #[arg(long, value_name = "MODE", default_value = "patch")]
     on_save: OnSave,
-    /// Run each line of standard input in the game, even if that is a pipe. Headless, they run once the game has stopped
+    /// Run each line of standard input in the game, even if that is a pipe. Headless, they run once the game has
+    /// stopped
     #[arg(long)]
     console: bool,
     /// Keep the game's saved data in this folder, also when headless

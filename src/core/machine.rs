@@ -45,8 +45,8 @@ pub trait Machine: Sync {
     fn read_file(&self, path: &Path, limits: &Limits) -> io::Result<Vec<u8>>;
     /// Leaves the old contents or the new, whenever the process is killed.
     fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()>;
-    /// As `write_file`, for a person's own file: it keeps its permissions, and a link to it stays one. Returns false, and
-    /// leaves the file alone, unless it holds what is expected.
+    /// As `write_file`, for a person's own file: it keeps its permissions, and a link to it stays one. Returns false,
+    /// and leaves the file alone, unless it holds what is expected.
     fn rewrite_file(&self, _path: &Path, _expected: &[u8], _bytes: &[u8]) -> io::Result<bool> {
         Err(io::ErrorKind::Unsupported.into())
     }

@@ -1,5 +1,5 @@
-//! The native core: geometry, drawing, sound and storage. It knows nothing of Lua, and reaches the system only through a
-//! `Machine`.
+//! The native core: geometry, drawing, sound and storage. It knows nothing of Lua, and reaches the system only through
+//! a `Machine`.
 
 pub mod audio;
 pub mod collide;

@@ -55,8 +55,8 @@ fn temporary_beside(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     Ok(file)
 }
 
-/// As `write_atomically`, for a file that exists. It keeps its permissions, and a link to it stays one. Returns false, and
-/// leaves the file alone, unless it holds what is expected.
+/// As `write_atomically`, for a file that exists. It keeps its permissions, and a link to it stays one. Returns false,
+/// and leaves the file alone, unless it holds what is expected.
 pub fn rewrite_atomically(path: &Path, expected: &[u8], bytes: &[u8]) -> io::Result<bool> {
     let path = path.canonicalize()?;
     let permissions = path.metadata()?.permissions();

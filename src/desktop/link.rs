@@ -1,4 +1,4 @@
-//! What passes between the window's thread and the game's.
+//! The messages and shared state between the window's thread and the game's thread.
 
 use std::{
     collections::VecDeque,
@@ -87,7 +87,8 @@ impl Link {
         move |scene| outbox.try_send(scene).is_ok()
     }
 
-    /// Shows how far a re-simulation has got, once it takes long enough to notice. Escape, an edit or closing cancels it.
+    /// Shows how far a re-simulation has got, once it takes long enough to notice. Escape, an edit or closing cancels
+    /// it.
     pub fn progress(&mut self, view: View) -> impl FnMut(u64, u64) -> bool {
         const INTERVAL: Duration = Duration::from_millis(100);
         let mut shown_at = Instant::now();

@@ -1,4 +1,4 @@
-//! The `Machine` of a desktop.
+//! The desktop's `Machine`: the real clock, disk and terminal, and the watchdog's thread.
 
 use std::{
     ffi::OsString,

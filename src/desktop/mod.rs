@@ -1,5 +1,6 @@
-//! The only code that knows a desktop: the window, the disk, threads, the sound device and pads. The window has the main
-//! thread and the game another, so the window stays alive whatever a script does. Depends on `runtime` and `tools`.
+//! The only code that knows a desktop: the window, the disk, threads, the sound device and pads. The window has the
+//! main thread and the game another, so the window stays alive whatever a script does. Depends on `runtime` and
+//! `tools`.
 
 mod capture;
 pub mod console;

@@ -17,8 +17,8 @@ pub const BUNDLE_KEY: &str = "CaromGame";
 /// The last byte of the mark, once a game has been appended.
 pub const HAS_GAME: u8 = b'1';
 
-/// `carom pack` finds this in an executable, and changes its last byte. So a game knows that it is one, even after a tool
-/// has cut its data off or added a signature behind it.
+/// `carom pack` finds this in an executable, and changes its last byte. So a game knows that it is one, even after a
+/// tool has cut its data off or added a signature behind it.
 static MARK: [u8; 30] = *b"\x7fCarom runtime, games inside:0";
 
 /// The mark, read in a way that keeps the compiler from making a second copy of it.

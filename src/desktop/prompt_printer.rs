@@ -50,7 +50,8 @@ pub fn start(mut printer: impl ExternalPrinter + Send + 'static) {
     *PRINTER.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
 }
 
-/// Waits a moment for what is queued. From now on everything is printed directly, so that nothing is lost when the program ends.
+/// Waits a moment for what is queued. From now on everything is printed directly, so that nothing is lost when the
+/// program ends.
 pub fn close() {
     PRINTER.lock().unwrap_or_else(PoisonError::into_inner).take();
     let start = Instant::now();

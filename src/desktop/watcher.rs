@@ -42,7 +42,8 @@ enum Message {
 
 pub struct Watcher(Sender<Message>);
 
-/// The files that have been written to and not yet closed, with the time of the last write. Only Linux tells of closing.
+/// The files that have been written to and not yet closed, with the time of the last write. Only Linux tells of
+/// closing.
 #[derive(Clone, Default)]
 struct Writers(Arc<Mutex<BTreeMap<PathBuf, Instant>>>);
 

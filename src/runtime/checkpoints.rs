@@ -1,8 +1,8 @@
-//! Checkpoints: snapshots of a whole game, from which its timeline can be replayed. They are only a cache. Without one, a
-//! game is simulated again from its start.
+//! Checkpoints: snapshots of a whole game, from which its timeline can be replayed. They are only a cache. Without one,
+//! a game is simulated again from its start.
 //!
-//! `Checkpoints` decides when the next one is due, and which old ones to drop. Those of the last minute all stay, and the
-//! gaps between older ones grow with their age.
+//! `Checkpoints` decides when the next one is due, and which old ones to drop. Those of the last minute all stay, and
+//! the gaps between older ones grow with their age.
 
 use std::rc::Rc;
 
@@ -19,8 +19,8 @@ use crate::{
 pub const REWIND_SECONDS: f64 = 60.0;
 /// Each `carom.restart` makes a new VM, and checkpoints keep at most this many of the old ones alive.
 const MAX_OLD_VMS: usize = 32;
-/// After a reload or a restart the JIT has to compile the game again, and a rewind to that point would repeat the work. So
-/// this many checkpoints follow as soon as they are cheap.
+/// After a reload or a restart the JIT has to compile the game again, and a rewind to that point would repeat the work.
+/// So this many checkpoints follow as soon as they are cheap.
 const WARMUP_CHECKPOINTS: u8 = 3;
 
 /// A checkpoint is due once the play since the last one has reached all of these.

@@ -124,8 +124,8 @@ impl Launch {
         self.seeds = Seeds { seed, reseeds: true, start_time: now.as_secs() as i64 };
     }
 
-    /// The game gets what the recording loaded, and sees the player's saved data only once it has ended. The recording's reloads are
-    /// played too, unless the files have changed since.
+    /// The game gets what the recording loaded, and sees the player's saved data only once it has ended. The
+    /// recording's reloads are played too, unless the files have changed since.
     pub fn replaying(mut self, recording: &Path, permissions: &Permissions) -> Result<Launch, Fault> {
         let Settings { machine, limits, .. } = self.settings;
         let path = recording.display();

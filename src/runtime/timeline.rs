@@ -117,7 +117,8 @@ impl Timeline {
         starts_frame(&self.bytes[position.offset..])
     }
 
-    /// Plays from a position up to an offset, which lie that many frames apart. `files` are the game's at the first position.
+    /// Plays from a position up to an offset, which lie that many frames apart. `files` are the game's at the first
+    /// position.
     pub fn playback(
         &self,
         seeds: Seeds,

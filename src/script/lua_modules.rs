@@ -34,7 +34,7 @@ pub const RUNTIME: &[&[Source]] = &[
     sources!(["script" "api"] "globals"),
     sources!(["script" "stdlib"] "date" "debug" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
     sources!(["script" "support"] "check" "contents" "data" "grid" "guard" "heap" "hints" "hits" "next" "objects"
-        "ordered" "pickable" "runs" "shapes" "targets" "vectors"),
+        "ordered" "pickable" "printer" "runs" "shapes" "targets" "vectors"),
     sources!(["script" "vm"] "buffers" "corrections" "dialect" "native" "stack"),
     sources!(["script" "vm" "lua52"] "dialect"),
     sources!(["script" "vm" "luajit"] "dialect"),

@@ -86,13 +86,13 @@ end)
 ---@param name string
 ---@param fn any
 ---@return boolean has_failed, any problem, any bare The problem without its file and line.
-local function provoke(name, fn)
-  local is_fine, problem = pcall(check.callable(name, 1, fn))
-  return not is_fine, problem, type(problem) == "string" and string.gsub(problem, "^.-:%d+: ", "", 1) or problem
+local function call_protected(name, fn)
+  local ok, problem = pcall(check.callable(name, 1, fn))
+  return not ok, problem, type(problem) == "string" and string.gsub(problem, "^.-:%d+: ", "", 1) or problem
 end
 
 define("error errors", 1, 3, function(name, _, fn, expected, message)
-  local has_failed, problem, bare = provoke(name, fn)
+  local has_failed, problem, bare = call_protected(name, fn)
   if type(expected) == "string" and type(bare) == "table" then bare = values.as_text(bare) or bare end
   local is_expected = expected == nil
     or not values.difference(expected, bare)
@@ -108,7 +108,7 @@ end)
 -- The pattern may fit the message with or without its file and line. Negated, it looks at the message alone.
 define("error_matches error_match matches_error match_error", 2, 3, function(name, state, fn, pattern, ...)
   check.optional(check.type, name, "the pattern", pattern, nil, "string")
-  local has_failed, problem, bare = provoke(name, fn)
+  local has_failed, problem, bare = call_protected(name, fn)
   local captures
   if has_failed and pattern == nil then
     captures = problem == nil and {} or nil

@@ -1,6 +1,8 @@
 //! `carom test`: runs each suite in a fresh Lua state, and reports the results. A suite starts its games through `sim`.
 
+mod junit;
 mod report;
+mod results;
 mod sim;
 mod snapshots;
 
@@ -14,7 +16,7 @@ use std::{
 
 use mlua::BString;
 pub use report::{Format, Report};
-use report::{Status, TestResult};
+use results::{Status, TestResult};
 
 use crate::{
     core::{

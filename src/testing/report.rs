@@ -1,8 +1,12 @@
-//! Test results for people, as TAP, and as JUnit XML.
+//! Reports test results as they come: for people, as TAP, or at the end as JUnit XML.
 
+use super::{
+    junit,
+    results::{Status, TestResult, counts},
+};
 use crate::core::{
     machine::{Machine, Stream},
-    util::{printable::printable, xml::escaped},
+    util::printable::printable,
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -10,22 +14,6 @@ pub enum Format {
     Pretty,
     Tap,
     Junit,
-}
-
-#[derive(PartialEq)]
-pub enum Status {
-    Passed,
-    Pending,
-    Failed(String),
-}
-
-pub struct TestResult {
-    pub suite: String,
-    pub name: String,
-    pub status: Status,
-    pub seconds: f64,
-    /// What it printed.
-    pub output: String,
 }
 
 pub struct Report {
@@ -45,14 +33,6 @@ fn prefixed(prefix: &str, text: &str) -> String {
     text.lines().flat_map(|line| line.split('\r')).map(|line| format!("{prefix}{}\n", printable(line))).collect()
 }
 
-/// Passed, failed and pending.
-fn counts(results: &[TestResult]) -> [usize; 3] {
-    let count = |status: Status| results.iter().filter(|result| result.status == status).count();
-    let passed = count(Status::Passed);
-    let pending = count(Status::Pending);
-    [passed, results.len() - passed - pending, pending]
-}
-
 fn tap_line(number: usize, result: &TestResult) -> String {
     let name = on_one_line(&format!("{}: {}", result.suite, result.name)).replace('\\', "\\\\").replace('#', "\\#");
     match &result.status {
@@ -60,44 +40,6 @@ fn tap_line(number: usize, result: &TestResult) -> String {
         Status::Pending => format!("ok {number} - {name} # SKIP pending\n"),
         Status::Failed(message) => format!("not ok {number} - {name}\n{}", prefixed("# ", message)),
     }
-}
-
-fn junit_case(result: &TestResult) -> String {
-    let verdict = match &result.status {
-        Status::Passed => String::new(),
-        Status::Pending => "<skipped/>".into(),
-        Status::Failed(message) => {
-            let headline = escaped(message.lines().next().unwrap_or_default());
-            format!("<failure message=\"{headline}\">{}</failure>", escaped(message))
-        }
-    };
-    let output = if result.output.is_empty() {
-        String::new()
-    } else {
-        format!("<system-out>{}</system-out>", escaped(&result.output))
-    };
-    let suite = escaped(&result.suite);
-    let name = escaped(&result.name);
-    let seconds = result.seconds;
-    format!("    <testcase classname=\"{suite}\" name=\"{name}\" time=\"{seconds:.3}\">{verdict}{output}</testcase>\n")
-}
-
-fn junit(results: &[TestResult]) -> String {
-    let totals = |results: &[TestResult]| {
-        let [_, failed, pending] = counts(results);
-        let seconds = results.iter().fold(0.0, |sum, it| sum + it.seconds);
-        format!(
-            "tests=\"{}\" failures=\"{failed}\" errors=\"0\" skipped=\"{pending}\" time=\"{seconds:.3}\"",
-            results.len()
-        )
-    };
-    let suite = |results: &[TestResult]| {
-        let name = escaped(&results[0].suite);
-        let cases = results.iter().map(junit_case).collect::<String>();
-        format!("  <testsuite name=\"{name}\" {}>\n{cases}  </testsuite>\n", totals(results))
-    };
-    let suites: String = results.chunk_by(|a, b| a.suite == b.suite).map(suite).collect();
-    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n{suites}</testsuites>\n", totals(results))
 }
 
 impl Report {
@@ -172,7 +114,7 @@ impl Report {
                 self.emit(&format!("\n{passed} passed, {failed} failed{pending}\n"));
             }
             Format::Tap => self.emit(&format!("1..{}\n", self.results.len())),
-            Format::Junit => self.emit(&junit(&self.results)),
+            Format::Junit => self.emit(&junit::document(&self.results)),
         }
         if self.results.is_empty() {
             self.machine.tell("carom: no tests were found; suites are files named *_test.lua or *_spec.lua");

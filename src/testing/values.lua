@@ -2,6 +2,7 @@
 
 local check = require "script.support.check"
 local ordered = require "script.support.ordered"
+local printer = require "script.support.printer"
 
 local values = {}
 
@@ -9,42 +10,28 @@ local MAX_DEPTH = 4
 local MAX_ITEMS = 24
 local MAX_TEXT = 2000
 
----@param key any
----@return string?
-local function as_name(key)
-  return type(key) == "string" and string.match(key, "^[%a_][%w_]*$") or nil
-end
-
 -- Numbers that differ never look the same.
 ---@param value any
----@param depth integer?
----@return string
-function values.show(value, depth)
-  depth = depth or 0
+---@return string?
+local function leaf_text(value)
   if type(value) == "number" then
     local short = tostring(value)
     return (tonumber(short) == value or value ~= value) and short or string.format("%.17g", value)
   elseif type(value) == "string" then
-    return (
-      string.gsub(
-        string.format("%q", #value > MAX_TEXT and string.sub(value, 1, MAX_TEXT) .. "..." or value),
-        "\n",
-        "n"
-      )
-    )
+    local start = #value > MAX_TEXT and string.sub(value, 1, MAX_TEXT) .. "..." or value
+    return (string.gsub(string.format("%q", start), "\n", "n"))
   elseif type(value) ~= "table" then
     return check.shown(value)
   end
-  local parts = {}
-  for i, key in ipairs(ordered.keys(value)) do
-    if i > MAX_ITEMS or depth == MAX_DEPTH then
-      parts[i] = "..."
-      break
-    end
-    local label = rawequal(key, i) and "" or (as_name(key) or ("[" .. values.show(key, MAX_DEPTH) .. "]")) .. " = "
-    parts[i] = label .. values.show(rawget(value, key), depth + 1)
-  end
-  return parts[1] and "{ " .. table.concat(parts, ", ") .. " }" or "{}"
+end
+
+---@type PrintStyle
+local STYLE = { leaf = leaf_text, max_items = MAX_ITEMS }
+
+---@param value any
+---@return string
+function values.show(value)
+  return printer.text(value, STYLE, MAX_DEPTH)
 end
 
 -- The tests of one value, which assertions and matchers share.
@@ -142,7 +129,10 @@ function values.difference(expected, actual, compared)
   for _, side in ipairs { expected, actual } do
     for _, key in ipairs(ordered.keys(side)) do
       local path, a, b = values.difference(field_of(expected, key), field_of(actual, key), compared)
-      if path then return (as_name(key) and "." .. key or "[" .. values.show(key, MAX_DEPTH) .. "]") .. path, a, b end
+      if path then
+        local step = printer.is_name(key) and "." .. key or "[" .. printer.text(key, STYLE, 0) .. "]"
+        return step .. path, a, b
+      end
     end
   end
 end

@@ -86,17 +86,17 @@ function words.chain(kind, name, finish, state, text)
     if phrase.unknown then
       check.fail(name, "no such " .. kind .. check.suggestion(phrase.unknown, known[kind]))
     end
-    local said = {}
-    local goes_on = false
+    local modifiers = {}
+    local has_more = false
     for key, value in next, state do
-      said[key] = value
+      modifiers[key] = value
     end
     for _, modifier in ipairs(phrase.modifiers) do
-      modifier.callback(said, phrase.word and { n = 0 } or table.pack(...), 1)
-      goes_on = goes_on or not modifier.is_bare
+      modifier.callback(modifiers, phrase.word and { n = 0 } or table.pack(...), 1)
+      has_more = has_more or not modifier.is_bare
     end
-    if goes_on and not phrase.word then return words.chain(kind, name .. "(...)", finish, said) end
-    return finish(phrase.word, name, said, ...)
+    if has_more and not phrase.word then return words.chain(kind, name .. "(...)", finish, modifiers) end
+    return finish(phrase.word, name, modifiers, ...)
   end
   return setmetatable({}, { __index = follow, __call = call })
 end

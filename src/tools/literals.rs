@@ -16,7 +16,8 @@ pub struct Literal {
 /// Gives an ASCII character as the bytes that a file has it in.
 type Encoder = fn(u8) -> Vec<u8>;
 
-/// A byte for each code unit of a file, which is right where that is ASCII. Nothing is decoded, so nothing else can change.
+/// A byte for each code unit of a file, which is right where that is ASCII. Nothing is decoded, so nothing else can
+/// change.
 fn units_of(file: &[u8]) -> (Vec<u8>, Encoder) {
     let ascii = |read: fn([u8; 2]) -> u16| file.as_chunks().0.iter().map(move |&unit| read(unit).min(0x80) as u8);
     let (mut units, bom_length, encode): (Vec<u8>, _, Encoder) = match file {

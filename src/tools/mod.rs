@@ -115,7 +115,8 @@ impl Workbench {
         self.player.invalidate_view();
     }
 
-    /// Brings the tools up to date, and offers the scene to `show` if it has changed. `show` returns whether it took it.
+    /// Brings the tools up to date, and offers the scene to `show` if it has changed. `show` returns whether it took
+    /// it.
     pub fn present(&mut self, front: &mut dyn FrontEnd, show: impl FnOnce(Scene) -> bool) {
         if let Some(tuner) = &mut self.tuner {
             tuner.update(&mut self.player, front);

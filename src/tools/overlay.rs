@@ -243,7 +243,7 @@ impl OverlayPainter<'_, '_> {
         if let Some(note) = error.note {
             paragraphs.push((note.into(), YELLOW));
         }
-        paragraphs.push((error.advice.clone(), Color::WHITE));
+        paragraphs.push((error.hint.clone(), Color::WHITE));
         let gap = 2.0 * self.letterbox.padding();
         let size = self.letterbox.size();
         let height = paragraphs.iter().fold(gap, |height, (text, _)| height + self.style.measure(text).y + gap);

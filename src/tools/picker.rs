@@ -15,8 +15,8 @@ use crate::{
 /// How far the paths reach, in seconds.
 const PAST_SECONDS: f64 = 2.0;
 const MIN_FUTURE_SECONDS: f64 = 2.0;
-/// The future goes on past the shortest only while there is recorded input, and only for this many real seconds, so that
-/// it keeps up with a drag.
+/// The future goes on past the shortest only while there is recorded input, and only for this many real seconds, so
+/// that it keeps up with a drag.
 const MAX_FUTURE_SECONDS: f64 = 6.0;
 const PREDICTION_BUDGET_SECONDS: f64 = 0.025;
 

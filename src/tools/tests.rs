@@ -284,7 +284,7 @@ fn an_error_keeps_the_last_picture_shows_locals_and_can_be_rewound() {
     rig.key("right", true).wait(2);
     let error = rig.scene.view.error.clone().unwrap();
     assert_eq!(error.locals, ["dt = 0.016667", "run = 1"]);
-    assert!(error.advice.contains("F7") && rig.scene.view.picture == picture);
+    assert!(error.hint.contains("F7") && rig.scene.view.picture == picture);
     let [was, is] = [picture.pixels[picture.pixels.len() - 1], rig.window().pixels[WINDOW[0] * WINDOW[1] - 1]];
     assert!(is & 0xff00 < was & 0xff00 && is != 0xff1c_1020, "{was:x} {is:x}");
     assert_eq!(rig.get("carom.frame(), hero.facing"), "31\t1");

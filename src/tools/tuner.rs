@@ -43,8 +43,9 @@ struct Drag {
     /// The text that the pointer asks for, and the one that the game has.
     wanted: String,
     applied: String,
-    /// The game before the drag's reloads, and its revision after the last of them. So a drag is one reload in the timeline.
-    bookmark: Option<(Checkpoint, u64)>,
+    /// The game before the drag's reloads, and its revision after the last of them. So a drag is one reload in the
+    /// timeline.
+    undo_point: Option<(Checkpoint, u64)>,
 }
 
 #[derive(Default)]
@@ -72,14 +73,14 @@ impl Drag {
         if self.wanted == self.applied {
             return;
         }
-        let earlier = self.bookmark.take().filter(|(_, revision)| *revision == player.revision());
-        if let Some((bookmark, _)) = &earlier {
-            player.undo_edits(bookmark);
+        let earlier = self.undo_point.take().filter(|(_, revision)| *revision == player.revision());
+        if let Some((undo_point, _)) = &earlier {
+            player.undo_edits(undo_point);
         }
-        let bookmark = earlier.map(|(bookmark, _)| bookmark).or_else(|| player.bookmark());
+        let undo_point = earlier.map(|(undo_point, _)| undo_point).or_else(|| player.undo_point());
         self.number.save(self.number.file_with(&self.wanted), player, front);
         self.applied.clone_from(&self.wanted);
-        self.bookmark = bookmark.map(|bookmark| (bookmark, player.revision()));
+        self.undo_point = undo_point.map(|undo_point| (undo_point, player.revision()));
     }
 
     /// Fails with a reason, and what the file now holds.
@@ -157,7 +158,7 @@ impl Tuner {
         if let Entry::Number(number) = &self.entries[entry] {
             let wanted = number.literal.text.clone();
             let applied = wanted.clone();
-            self.drag = Some(Drag { number: number.clone(), entry, start: pointer, wanted, applied, bookmark: None });
+            self.drag = Some(Drag { number: number.clone(), entry, start: pointer, wanted, applied, undo_point: None });
         }
         true
     }

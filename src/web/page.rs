@@ -80,7 +80,7 @@ fn send(events: impl IntoIterator<Item = Event>) {
 }
 
 fn launch(now: f64) -> Result<Launch, Box<dyn std::error::Error>> {
-    let bytes = host::ask("game", "", &[]).unwrap_or_default();
+    let bytes = host::call("game", "", &[]).unwrap_or_default();
     let Pack { main, title, limits, files } = Pack::read(Cursor::new(bytes))?.ok_or("this game's data is gone")?;
     let mut launch = Launch::new(&Browser, Origin::Pack(files.into()), &main, title, limits);
     launch.store = Store::new(Some(Rc::new(BrowserSaves::default())), limits);
@@ -97,7 +97,7 @@ fn launch(now: f64) -> Result<Launch, Box<dyn std::error::Error>> {
 extern "C" fn carom_start(now: f64) {
     let game = match launch(now).and_then(|launch| Ok(Game::start(launch)?)) {
         Ok(game) => game,
-        Err(problem) => return host::tell("fail", &problem.to_string(), &[]),
+        Err(problem) => return host::send("fail", &problem.to_string(), &[]),
     };
     if let Some(fault) = game.fault() {
         Browser.tell(&fault.to_string());
@@ -131,7 +131,7 @@ extern "C" fn carom_show() {
         let fullscreen_request = page.player.take_fullscreen_request();
         let game = page.player.game();
         if let Some(notice) = game.take_save_notice() {
-            host::tell("notice", &notice, &[]);
+            host::send("notice", &notice, &[]);
         }
         let (width, height) = game.size();
         let config = game.config();
@@ -146,12 +146,12 @@ extern "C" fn carom_show() {
             "isOver": page.player.is_over(),
         });
         if let Some(icon) = config.icon.clone().filter(|_| config.icon != page.icon) {
-            host::tell("icon", &icon.width.to_string(), &icon.to_rgba());
+            host::send("icon", &icon.width.to_string(), &icon.to_rgba());
             page.icon = Some(icon);
         }
         let to_rgba = |pixel: &u32| pixel & 0xff00 | pixel >> 16 & 0xff | (pixel & 0xff) << 16 | 0xff00_0000;
         let pixels: Vec<u32> = game.with_screen(|screen| screen.pixels.iter().map(to_rgba).collect());
-        host::tell("show", &view.to_string(), bytemuck::cast_slice(&pixels));
+        host::send("show", &view.to_string(), bytemuck::cast_slice(&pixels));
     });
 }
 
@@ -161,19 +161,19 @@ extern "C" fn carom_mix(count: usize) {
     with_page(|page| {
         let mut samples = vec![0.0_f32; 2 * count];
         page.speaker.0.get_or_insert_default().render(&mut samples);
-        host::tell("play", "", bytemuck::cast_slice(&samples));
+        host::send("play", "", bytemuck::cast_slice(&samples));
     });
 }
 
 /// Drops what is sounding. The next mix picks each voice up where the game then has it.
 #[unsafe(no_mangle)]
-extern "C" fn carom_hush() {
+extern "C" fn carom_stop_sound() {
     with_page(|page| page.speaker.0 = None);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn carom_checksum() {
-    with_page(|page| host::tell("reply", &format!("{:016x}", page.player.game().checksum()), &[]));
+    with_page(|page| host::send("reply", &format!("{:016x}", page.player.game().checksum()), &[]));
 }
 
 /// Gives the host the recording and a name for its file.
@@ -182,8 +182,8 @@ extern "C" fn carom_recording() {
     with_page(|page| {
         let game = page.player.game();
         match game.to_recording() {
-            Ok(bytes) => host::tell("reply", &format!("{}.rec", game.file_stem()), &bytes),
-            Err(fault) => host::tell("notice", &fault.to_string(), &[]),
+            Ok(bytes) => host::send("reply", &format!("{}.rec", game.file_stem()), &bytes),
+            Err(fault) => host::send("notice", &fault.to_string(), &[]),
         }
     });
 }

@@ -16,7 +16,7 @@ impl SaveBackend for BrowserSaves {
     }
 
     fn read(&self, name: &str) -> io::Result<Option<Vec<u8>>> {
-        match host::ask("load", name, &[]) {
+        match host::call("load", name, &[]) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             outcome => outcome.map(Some),
         }
@@ -27,17 +27,17 @@ impl SaveBackend for BrowserSaves {
     }
 
     fn replace(&self, name: &str, contents: &[u8]) -> io::Result<()> {
-        host::tell("save", name, contents);
+        host::send("save", name, contents);
         Ok(())
     }
 
     fn append(&self, name: &str, added: &[u8]) -> io::Result<()> {
-        host::tell("append", name, added);
+        host::send("append", name, added);
         Ok(())
     }
 
     fn remove(&self, name: &str) -> io::Result<()> {
-        host::tell("remove", name, &[]);
+        host::send("remove", name, &[]);
         Ok(())
     }
 
@@ -47,7 +47,7 @@ impl SaveBackend for BrowserSaves {
 
     fn migrate(&self, titles: &[String]) {
         for title in titles {
-            host::tell("migrate", &safe_name(title.as_bytes()), &[]);
+            host::send("migrate", &safe_name(title.as_bytes()), &[]);
         }
     }
 }

@@ -17,7 +17,7 @@ function watchForLeaving(player, storage) {
 
   function leave() {
     try {
-      undoSaves ??= storage.provisionally(() => player.callAndRestore("close"));
+      undoSaves ??= storage.tentatively(() => player.callAndRestore("close"));
     } finally {
       storage.flush();
     }

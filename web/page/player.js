@@ -1,10 +1,10 @@
-// The wasm player. `src/web` has the other side of each call and each question.
+// The wasm player. `src/web` has the other side of each call in either direction.
 /* exported Player, lineWriter */
 /* global instantiate */
 
 /**
- * Answers the player's questions. Each takes a subject, and bytes that last only for the call. Nothing stands for no
- * answer, and so does a question that the host lacks.
+ * The functions that the player calls. Each takes a subject, and bytes that last only for the call. Nothing stands for no
+ * answer, and so does a function that the host lacks.
  * @typedef {Record<string, (subject: string, bytes: Uint8Array) => Uint8Array | string | null | undefined | void>} Host
  */
 
@@ -43,9 +43,9 @@ class Player {
           }, reject);
           return {};
         },
-        ask(question, subject, bytes) {
+        hostCall(name, subject, bytes) {
           try {
-            const given = answers[decoder.decode(question)]?.(decoder.decode(subject), bytes);
+            const given = answers[decoder.decode(name)]?.(decoder.decode(subject), bytes);
             if (given === undefined || given === null) return 0;
             answer = typeof given === "string" ? encoder.encode(given) : given;
             return answer.length + 1;

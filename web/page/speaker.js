@@ -27,7 +27,7 @@ const speaker = {
    */
   feed(player) {
     if (this.context?.state !== "running" || document.hidden) {
-      if (this.end > 0) player.call("hush");
+      if (this.end > 0) player.call("stop_sound");
       this.end = 0;
       return;
     }

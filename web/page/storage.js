@@ -195,7 +195,7 @@ class SaveStorage {
    * Stores what `work` saves, and returns a function that takes that back, except where another tab has saved since.
    * @param {() => void} work
    */
-  provisionally(work) {
+  tentatively(work) {
     /** @type {Map<string, Uint8Array | undefined>} */
     const changes = new Map();
     this.#provisional = changes;

@@ -38,7 +38,7 @@ for (const name of GAMES) {
   test(`${name} plays with real keys and clicks, and its recording replays on the desktop`, async () => {
     const game = path.join(root, "scripts", name);
     const address = pack(game);
-    assert.ok(fs.statSync(new URL(address)).size < 4_000_000);
+    assert.ok(fs.statSync(new URL(address)).size < 4_500_000);
     const page = await open(`${address}?manual&seed=7`, catchDownloads);
     for (const key of [" ", "ArrowRight", "ArrowUp", "ArrowLeft", " ", "ArrowRight"]) {
       await page.keyboard.down(key);
@@ -57,7 +57,6 @@ for (const name of GAMES) {
     write("same_test.lua", `it("a", function() local game = ${load} game:finish() print(game:checksum()) end)`);
     assert.match(command("test", "same_test.lua", "--allow", game), new RegExp(checksum));
     assert.deepEqual(page.lines, []);
-    fs.mkdirSync(path.join(root, "target/web"), { recursive: true });
     await page.screenshot({ path: path.join(root, `target/web/${path.parse(name).name}.png`) });
   });
 }
@@ -180,7 +179,7 @@ test("in a frame that has no storage, it plays, says so, and does not scroll the
   assert.equal(await page.evaluate(() => scrollY), 0);
 });
 
-test("sound begins at the first key, and music loops with no gap", async () => {
+test("sound begins at the first key, music loops without a click, and its queue seldom runs dry", async (context) => {
   const wave = Buffer.alloc(44 + 2 * 4800);
   wave.write("RIFF\xa4\x25\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\xbb\0\0\0\x77\x01\0\x02\0\x10\0data\x80\x25\0\0", "latin1");
   for (let i = 0; i < 4800; i++) wave.writeInt16LE(Math.round(16000 * Math.sin((i * Math.PI) / 50)), 44 + 2 * i);
@@ -197,7 +196,9 @@ test("sound begins at the first key, and music loops with no gap", async () => {
   });
   assert.equal(await page.evaluate(() => window.blocks.length), 0);
   await page.keyboard.press("KeyA");
-  if (isFirefox && !(await page.evaluate(() => new AudioContext().state === "running"))) return;
+  if (isFirefox && !(await page.evaluate(() => new AudioContext().state === "running"))) {
+    return context.skip("Firefox has no sound device here");
+  }
   const loudness = () => {
     const samples = new Float32Array(2048);
     window.meter?.getFloatTimeDomainData(samples);

@@ -1,4 +1,4 @@
-/* Shortcuts for the parts of Carom's own Lua that run once for each entity. Each takes only plainly right input, and does
+/* Fast paths for the parts of Carom's own Lua that run once for each entity. Each takes only clearly valid input, and does
    with it just what its function in `src/script` does. */
 
 #define LUA_CORE
@@ -17,10 +17,20 @@
 enum Word { WORDS(NUMBERED) WORD_COUNT };
 _Static_assert(WORD_COUNT <= sizeof((global_State *)0)->words / sizeof(TString *), "there is room for the words");
 
-/* As `ShapeKind` and the record `Shape` have them. */
-enum { RECT = 1, CIRCLE = 2 };
-#define SHAPE_SIZE 6
-#define FARTHEST 1e100
+/* What `support/shapes.lua` has declared. Every VM declares the same. */
+static struct {
+  int rect, circle, size;
+  double farthest;
+} shapes;
+
+/* Takes the kinds of a rect and a circle, the size of a `Shape` record, and the limit of a coordinate. */
+int carom_describe_shapes(lua_State *L) {
+  shapes.rect = lua_tointeger(L, 1);
+  shapes.circle = lua_tointeger(L, 2);
+  shapes.size = lua_tointeger(L, 3);
+  shapes.farthest = lua_tonumber(L, 4);
+  return 0;
+}
 
 void carom_make_words(lua_State *L) {
   static const char *const texts[] = {WORDS(QUOTED)};
@@ -48,7 +58,7 @@ CAROM_INLINE int is_absent(const TValue *value) { return value && ttisnil(value)
 
 /* A check returns its third argument. */
 #define CHECK(name, condition)                                 \
-  CAROM_SHORTCUT(name) {                                       \
+  CAROM_FAST_PATH(name) {                                       \
     if (count < 3 || !ttisnumber(f + 3)) return DECLINED;      \
     double value = nvalue(f + 3);                              \
     if (!(condition)) return DECLINED;                         \
@@ -62,7 +72,7 @@ CHECK(check_size, isfinite(value) && value >= 0)
 CHECK(check_size_or_inf, value >= 0)
 CHECK(color_read, value >= 0 && value < 0x1p40 && value == floor(value) && ((long long)value & 0xff000000) == 0)
 
-CAROM_SHORTCUT(vectors_read2) {
+CAROM_FAST_PATH(vectors_read2) {
   if (count < 3 || !ttistable(f + 3)) return DECLINED;
   const TValue *x = field(L, hvalue(f + 3), WORD_x), *y = field(L, hvalue(f + 3), WORD_y);
   if (!is_finite(x) || !is_finite(y)) return DECLINED;
@@ -72,7 +82,7 @@ CAROM_SHORTCUT(vectors_read2) {
 }
 
 /* Reads a rect or a circle that has the short names of its fields. */
-static int read_shape(lua_State *L, Table *table, double shape[SHAPE_SIZE]) {
+static int read_shape(lua_State *L, Table *table, double *shape) {
   for (enum Word other = WORD_width; other <= WORD_hitbox; other++) {
     if (!is_absent(field(L, table, other))) return 0;
   }
@@ -86,18 +96,18 @@ static int read_shape(lua_State *L, Table *table, double shape[SHAPE_SIZE]) {
   if (is_finite(w) && is_finite(h) && is_absent(r)) {
     const TValue *angle = field(L, table, WORD_angle);
     if (!is_finite(angle) && !is_absent(angle)) return 0;
-    shape[0] = RECT;
+    shape[0] = shapes.rect;
     shape[3] = nvalue(w);
     shape[4] = nvalue(h);
     if (ttisnumber(angle)) shape[5] = nvalue(angle);
   } else if (is_absent(w) && is_absent(h) && (is_finite(r) || is_absent(r))) {
-    shape[0] = CIRCLE;
+    shape[0] = shapes.circle;
     shape[3] = ttisnumber(r) ? nvalue(r) : 0;
   } else {
     return 0;
   }
   return shape[3] >= 0 && shape[4] >= 0 &&
-         fabs(shape[1]) + fabs(shape[2]) + shape[3] + shape[4] + fabs(shape[5]) <= FARTHEST;
+         fabs(shape[1]) + fabs(shape[2]) + shape[3] + shape[4] + fabs(shape[5]) <= shapes.farthest;
 }
 
 #define buffer_field(buffer, word) carom_field(buffer, G(L)->words[WORD_##word])
@@ -105,21 +115,21 @@ static int read_shape(lua_State *L, Table *table, double shape[SHAPE_SIZE]) {
 /* Returns the shape's kind, or DECLINED. */
 static int put_shape(lua_State *L, Table *buffer, Table *table) {
   TValue *used = buffer_field(buffer, count);
-  if (nvalue(used) + SHAPE_SIZE > nvalue(buffer_field(buffer, size))) return DECLINED;
+  if (nvalue(used) + shapes.size > nvalue(buffer_field(buffer, size))) return DECLINED;
   double *shape = carom_numbers_of(buffer_field(buffer, numbers)) + (int)nvalue(used) + 1;
   if (!read_shape(L, table, shape)) return DECLINED;
-  setnvalue(used, nvalue(used) + SHAPE_SIZE);
+  setnvalue(used, nvalue(used) + shapes.size);
   return (int)shape[0];
 }
 
-CAROM_SHORTCUT(shapes_try_put) {
+CAROM_FAST_PATH(shapes_try_put) {
   int kind = count == 5 && ttistable(f + 5) ? put_shape(L, hvalue(f + 1), hvalue(f + 5)) : DECLINED;
   if (kind == DECLINED) return DECLINED;
   setnvalue(f, kind);
   return 1;
 }
 
-CAROM_SHORTCUT(targets_put) {
+CAROM_FAST_PATH(targets_put) {
   const TValue *target = f + 5;
   if (count != 8 || !ttistable(target)) return DECLINED;
   for (const TValue *skipped = f + 6; skipped <= f + 7; skipped++) {
@@ -135,7 +145,7 @@ CAROM_SHORTCUT(targets_put) {
   return 0;
 }
 
-const NamedShortcut carom_prelude_shortcuts[] = {
+const NamedFastPath carom_api_fast_paths[] = {
     {"check.number", check_number},
     {"check.number_or_inf", check_number_or_inf},
     {"check.size", check_size},

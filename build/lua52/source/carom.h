@@ -18,25 +18,25 @@
 /* Pops a table, and makes it the environment of the Lua function at the index. */
 void carom_set_environment(lua_State *L, int index);
 
-/* With no threads, a script has to look at the clock itself. When its fuel runs out it calls `watchdog.rs`, which
+/* With no threads, a script has to look at the clock itself. When its fuel runs out it calls `fuel.rs`, which
    gives it more or raises an error. */
 extern int carom_fuel;
 void carom_check_limits(lua_State *L);
 
-CAROM_INLINE void carom_burn_fuel(lua_State *L) {
+CAROM_INLINE void carom_use_fuel(lua_State *L) {
   if (__builtin_expect(--carom_fuel < 0, 0)) carom_check_limits(L);
 }
 
-/* A shortcut does a function's common case with no call frame. It is given the function's place on the stack, with
+/* A fast path does a function's common case with no call frame. It is given the function's place on the stack, with
    `count` arguments after it. It writes its results from that place on and returns how many there are, or else changes
    nothing and returns DECLINED, and the function itself runs. It may not call Lua, raise an error or move the stack. */
-#define CAROM_SHORTCUT(name) static int name(lua_State *L, TValue *f, int count)
+#define CAROM_FAST_PATH(name) static int name(lua_State *L, TValue *f, int count)
 #define DECLINED (-1)
 
-typedef struct NamedShortcut {
+typedef struct NamedFastPath {
   const char *name;
-  Shortcut shortcut;
-} NamedShortcut;
+  FastPath fast_path;
+} NamedFastPath;
 
 /* A userdata of numbers, as LuaJIT's `double[?]`. A record's fields are named by its user value. */
 CAROM_INLINE int carom_is_numbers(lua_State *L, const TValue *value) {

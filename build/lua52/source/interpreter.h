@@ -1,4 +1,4 @@
-/* The interpreter's short ways. Each falls back on Lua's own code. The macros use the locals of `luaV_execute`. */
+/* The interpreter's fast paths. Each falls back on Lua's own code. The macros use the locals of `luaV_execute`. */
 
 CAROM_INLINE const TValue *upvalue_or_globals(LClosure *closure, int index) {
   return index == CAROM_GLOBALS ? &closure->environment : closure->upvals[index]->v;
@@ -64,7 +64,7 @@ CAROM_INLINE int is_less_or_equal(lua_State *L, const TValue *a, const TValue *b
 }
 
 /* Follows a jump. An error has the line from before it. */
-#define burn_fuel_in_loop(jump)                \
+#define use_fuel_in_loop(jump)                \
   if (__builtin_expect(--carom_fuel < 0, 0)) { \
     ci->u.l.savedpc -= (jump);                 \
     Protect(carom_check_limits(L));            \
@@ -72,13 +72,13 @@ CAROM_INLINE int is_less_or_equal(lua_State *L, const TValue *a, const TValue *b
   }
 
 /* `size` counts the function and its arguments, or is 0 if they reach the top of the stack. */
-CAROM_INLINE int call_shortcut(lua_State *L, CallInfo *ci, TValue *function, int size, int wanted) {
-  Shortcut shortcut = ttisLclosure(function)   ? clLvalue(function)->p->shortcut
-                      : ttisCclosure(function) ? clCvalue(function)->shortcut
+CAROM_INLINE int call_fast_path(lua_State *L, CallInfo *ci, TValue *function, int size, int wanted) {
+  FastPath fast_path = ttisLclosure(function)   ? clLvalue(function)->p->fast_path
+                      : ttisCclosure(function) ? clCvalue(function)->fast_path
                                                : NULL;
-  /* With no fuel left, the long way checks the limits. */
-  if (!shortcut || --carom_fuel < 0) return 0;
-  int count = shortcut(L, function, (size ? size : L->top - function) - 1);
+  /* With no fuel left, the usual call checks the limits. */
+  if (!fast_path || --carom_fuel < 0) return 0;
+  int count = fast_path(L, function, (size ? size : L->top - function) - 1);
   if (count == DECLINED) return 0;
   for (; count < wanted; count++) setnilvalue(function + count);
   L->top = wanted == LUA_MULTRET ? function + count : ci->top;

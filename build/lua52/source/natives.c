@@ -42,7 +42,7 @@ CAROM_INLINE int fill(lua_State *L, Slot *slot, char type, const TValue *value) 
   return 1;
 }
 
-/* The shortcut. After a failure it declines, and so leaves the raising to `raise`. */
+/* The fast path. After a failure it declines, and so leaves the raising to `raise`. */
 static int call(lua_State *L, TValue *function, int count) {
   const TValue *upvalues = clCvalue(function)->upvalue;
   const char *signature = svalue(&upvalues[SIGNATURE]);
@@ -85,6 +85,6 @@ static int call_or_raise(lua_State *L) {
 int carom_bind(lua_State *L) {
   lua_settop(L, RAISE + 1);
   lua_pushcclosure(L, call_or_raise, RAISE + 1);
-  clCvalue(L->top - 1)->shortcut = call;
+  clCvalue(L->top - 1)->fast_path = call;
   return 1;
 }

@@ -1,4 +1,4 @@
-/* What `src/script/vm/image/code.rs` needs of LuaJIT's insides, to copy its machine code and put it back. */
+/* What `src/script/vm/heap_snapshot/code.rs` needs of LuaJIT's insides, to copy its machine code and put it back. */
 
 #include <string.h>
 

@@ -1,7 +1,8 @@
 //! What `.gitignore` and `.caromignore` say about a game's files.
 //!
-//! Both have git's patterns. `.caromignore` lies in the game's folder and has the last word, and its `!pattern` lines add
-//! files. A `.gitignore` counts in any folder from the root of the project down, whether or not there is a repository.
+//! Both have git's patterns. `.caromignore` lies in the game's folder and has the last word, and its `!pattern` lines
+//! add files. A `.gitignore` counts in any folder from the root of the project down, whether or not there is a
+//! repository.
 
 use std::{
     cell::RefCell,
@@ -53,9 +54,11 @@ fn read_patterns(path: &Path) -> Result<Gitignore, FileError> {
     };
     let mut patterns = GitignoreBuilder::new(".");
     for (line, number) in String::from_utf8_lossy(&text).lines().zip(1..) {
-        patterns
-            .add_line(None, line)
-            .map_err(|error| FileError::read(path, io::Error::other(format!("line {number}: {error}"))))?;
+        patterns.add_line(None, line).map_err(|error| FileError::BadLine {
+            path: path.into(),
+            line: number,
+            problem: error.to_string(),
+        })?;
     }
     patterns.build().map_err(|error| FileError::read(path, io::Error::other(error)))
 }
@@ -80,14 +83,14 @@ impl Rules {
 
     /// Judges a name from the game's folder. A link is judged by its target too.
     pub fn decide(&self, name: &str, is_folder: bool) -> Result<Decision, FileError> {
-        let verdict = self.decide_name(name, is_folder)?;
+        let decision = self.decide_name(name, is_folder)?;
         let real = self.folder.join(name).canonicalize().ok();
         match real.and_then(|real| self.name_in_project(&real)).filter(|target| target != name) {
-            Some(target) if !matches!(verdict, Decision::Excluded(_)) => match self.decide_name(&target, is_folder)? {
-                Decision::Neutral => Ok(verdict),
+            Some(target) if !matches!(decision, Decision::Excluded(_)) => match self.decide_name(&target, is_folder)? {
+                Decision::Neutral => Ok(decision),
                 of_target => Ok(of_target),
             },
-            _ => Ok(verdict),
+            _ => Ok(decision),
         }
     }
 

@@ -80,8 +80,8 @@ impl Runtime {
         Ok(Runtime { system, bytes })
     }
 
-    /// Blanks the folders that the executable was built in. The compiler leaves them in the messages of internal errors,
-    /// and they hold the name of whoever built it.
+    /// Blanks the folders that the executable was built in. The compiler leaves them in the messages of internal
+    /// errors, and they hold the name of whoever built it.
     pub fn remove_build_folders(&mut self) {
         for folder in build_folders_in(&self.bytes).unwrap_or_default() {
             let starts: Vec<usize> = memchr::memmem::find_iter(&self.bytes, &folder).collect();
@@ -91,8 +91,8 @@ impl Runtime {
         }
     }
 
-    /// As `remove_build_folders`, for macOS, which kills a program whose signed bytes have changed. Only a Mac can sign it
-    /// again, and anywhere else the runtime is a release that someone else has built.
+    /// As `remove_build_folders`, for macOS, which kills a program whose signed bytes have changed. Only a Mac can sign
+    /// it again, and anywhere else the runtime is a release that someone else has built.
     fn remove_build_folders_and_sign(&mut self) -> Option<()> {
         let mut copy = Runtime { system: self.system, bytes: self.bytes.clone() };
         copy.remove_build_folders();

@@ -1,4 +1,4 @@
-//! One voice as it sounds: its frames, at the output's rate, with its volume and pan.
+//! The playback of one voice: it resamples the sound to the output's rate, and applies the volume and pan.
 
 use std::sync::Arc;
 

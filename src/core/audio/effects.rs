@@ -30,20 +30,20 @@ pub const EFFECTS: [(&str, &[Part]); 7] = [
 ];
 
 impl Sound {
-    /// `index` is the place in `EFFECTS`.
+    /// `index` is the position in `EFFECTS`.
     pub fn effect(index: usize, seed: u32) -> Sound {
         let (name, parts) = EFFECTS[index];
         let mut random = Generator::sfc32(seed);
         let pitch = random.between(0.75, 1.3);
-        let pace = random.between(0.8, 1.25);
+        let duration_scale = random.between(0.8, 1.25);
         let bend = random.between(0.8, 1.2);
-        let tones = parts.iter().enumerate().map(|(place, &(wave, from, to, length, volume))| Tone {
+        let tones = parts.iter().enumerate().map(|(position, &(wave, from, to, length, volume))| Tone {
             wave,
             frequency: from * pitch,
             final_frequency: (from + (to - from) * bend).max(10.0) * pitch,
-            length: length * pace,
+            length: length * duration_scale,
             attack: 0.0,
-            decay: if place + 1 == parts.len() { length * pace } else { 0.0 },
+            decay: if position + 1 == parts.len() { length * duration_scale } else { 0.0 },
             volume,
         });
         Sound::of_tones(name, &tones.collect::<Vec<_>>())

@@ -36,10 +36,10 @@ pub fn with_true_lengths(bytes: &Arc<[u8]>) -> Arc<[u8]> {
     if length == stated && word_at(bytes, 4) == Some(bytes.len() - 8) {
         return bytes.clone();
     }
-    let mut mended = bytes.to_vec();
-    mended[..8].copy_from_slice(&[*b"RIFF", (bytes.len() as u32 - 8).to_le_bytes()].concat());
-    mended[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
-    mended.into()
+    let mut repaired = bytes.to_vec();
+    repaired[..8].copy_from_slice(&[*b"RIFF", (bytes.len() as u32 - 8).to_le_bytes()].concat());
+    repaired[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
+    repaired.into()
 }
 
 /// The name of a format or a codec that Carom lacks, if the file is in one that people use.

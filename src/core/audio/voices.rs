@@ -1,4 +1,4 @@
-//! Which sounds are playing, by game time.
+//! The list of playing sounds. It follows game time and needs no device, so a game plays the same with or without one.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -105,8 +105,8 @@ impl Audio {
         Some((voice.sound.clone(), voice.settings))
     }
 
-    /// Asking for the track that is already playing only changes its settings. Otherwise the old track fades out and the new
-    /// one in, over `fade` seconds.
+    /// Asking for the track that is already playing only changes its settings. Otherwise the old track fades out and
+    /// the new one in, over `fade` seconds.
     pub fn set_music(&mut self, music: Option<(Rc<Sound>, Settings)>, fade: f64, frame: u64) {
         let current = self.music.unwrap_or_default();
         if let (Some(voice), Some((sound, settings))) = (self.voice(current), &music)

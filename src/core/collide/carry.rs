@@ -12,6 +12,8 @@ use glam::DVec2;
 use super::{Aabb, Index, Item, Key, Shape, TOLERANCE, Target, movement, narrow, surface};
 
 const MAX_PUSHES: usize = 16;
+/// A body that moves by less than this share of a push is stuck.
+const MIN_PROGRESS: f64 = 0.01;
 
 #[derive(Clone, Copy, Default)]
 pub struct Carried {
@@ -105,7 +107,11 @@ fn find_loads(solid: &Shape, delta: DVec2, bodies: &Target, walls: &Target) -> V
         });
         let load = |(key, shape): (Key, Shape)| {
             let mut wall_keys = Vec::new();
-            walls.within(&shape.bounds(), |key, wall| wall_keys.extend(wall.is_same(&shape).then_some(key)));
+            walls.within(&shape.bounds(), |key, wall| {
+                if wall.is_same(&shape) {
+                    wall_keys.push(key);
+                }
+            });
             Load { key, shape, support, wall_keys }
         };
         found.into_iter().map(load).collect::<Vec<_>>()
@@ -131,7 +137,8 @@ fn is_in_the_way(ahead: &Shape, behind: &Shape, delta: DVec2) -> bool {
         && narrow::sweep(behind, delta, ahead).is_some()
 }
 
-/// Each load comes after the one that it stands on, and otherwise after those that are in its way.
+/// A topological sort, by depth-first search. Each load comes after the one that it stands on, and otherwise after
+/// those that are in its way.
 fn moving_order(loads: &[Load], delta: DVec2) -> Vec<usize> {
     let supports = |index: usize| std::iter::successors(loads[index].support, |&lower| loads[lower].support);
     let must_precede = |first: usize, second: usize| {
@@ -141,7 +148,10 @@ fn moving_order(loads: &[Load], delta: DVec2) -> Vec<usize> {
     let mut is_reached = vec![false; loads.len()];
     let mut is_placed = vec![false; loads.len()];
     for start in 0..loads.len() {
-        let mut waiting = Vec::from_iter((!is_reached[start]).then_some(start));
+        if is_reached[start] {
+            continue;
+        }
+        let mut waiting = vec![start];
         while let Some(&index) = waiting.last() {
             is_reached[index] = true;
             // A load that stands on one that is waiting cannot go before it.
@@ -181,7 +191,7 @@ fn carry_one(solid: &Shape, delta: DVec2, body: &Shape, walls: &Target) -> Carri
         let Some(push) = needed(offset) else { return Carried { offset, crushed: false } };
         let moved = movement::slide(&body.moved(offset), push, walls).offset;
         let gained = moved.dot(push) / push.length_squared();
-        if gained < 0.01 {
+        if gained < MIN_PROGRESS {
             break;
         }
         offset += moved;

@@ -33,14 +33,14 @@ pub fn box_entry(min: DVec2, max: DVec2, direction: DVec2) -> Crossing {
 }
 
 /// A ray that starts on an edge, or only grazes the shape.
-pub struct Delicate;
+pub struct Degenerate;
 
 pub fn from_inside(direction: DVec2) -> Option<Crossing> {
     Some(Crossing { distance: 0.0, normal: -direction })
 }
 
 #[inline(always)]
-pub fn into_circle(center: DVec2, radius: f64, direction: DVec2) -> Result<Option<Crossing>, Delicate> {
+pub fn into_circle(center: DVec2, radius: f64, direction: DVec2) -> Result<Option<Crossing>, Degenerate> {
     // Measured from the closest approach, which keeps its precision for far, small circles.
     let approach = direction.dot(center);
     let side = direction.perp_dot(center);
@@ -59,6 +59,6 @@ pub fn into_circle(center: DVec2, radius: f64, direction: DVec2) -> Result<Optio
             normal: (direction * half_chord + direction.perp() * side) / -radius,
         }))
     } else {
-        Err(Delicate)
+        Err(Degenerate)
     }
 }

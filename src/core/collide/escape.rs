@@ -1,8 +1,9 @@
-//! The shortest move that frees a shape from several convex obstacles at once.
+//! The shortest move that frees a shape from several convex obstacles at once: the minimum translation vector.
 //!
-//! The answer lies on the boundary of the differences' union: at the nearest point of an edge or arc, at a corner,
-//! or where two boundaries cross. Those places are tried nearest first, and a difference joins the search only once
-//! it has stood in the way.
+//! The forbidden moves are the union of the Minkowski differences of the shape and each obstacle. The answer lies on
+//! that union's boundary: at the nearest point of an edge or arc, at a corner, or where two boundaries cross. A
+//! best-first search tries those candidates, nearest first. Obstacles are added lazily, each once it has blocked a
+//! candidate.
 
 use std::{
     cmp::Reverse,
@@ -66,7 +67,8 @@ impl Escape {
         while self.differences.len() < MAX_DIFFERENCES {
             let Reverse((.., bits)) = self.candidates.pop()?;
             let offset = DVec2::from_array(bits.map(f64::from_bits));
-            if self.differences.iter().rev().all(|(difference, _)| !difference.holds(offset, self.tolerance)) {
+            if self.differences.iter().rev().all(|(difference, _)| !difference.is_penetrated_at(offset, self.tolerance))
+            {
                 return Some(offset);
             }
         }
@@ -75,30 +77,30 @@ impl Escape {
 
     fn add(&mut self, difference: Difference) {
         let mut boundaries = Vec::with_capacity(16);
-        let mut places = Vec::with_capacity(64);
+        let mut candidates = Vec::with_capacity(64);
         for (a, b) in edges(&difference.points) {
             if a != b {
                 let lift = if difference.radius > 0.0 { outward(b - a) * difference.radius } else { DVec2::ZERO };
                 let nearest = nearest_on_segment(DVec2::ZERO, a + lift, b + lift);
                 if nearest.length_squared() <= self.limit * self.limit {
                     boundaries.push(Boundary::Edge(a + lift, b + lift));
-                    places.extend([nearest, a + lift]);
+                    candidates.extend([nearest, a + lift]);
                 }
             }
             if difference.radius > 0.0 {
                 boundaries.push(Boundary::Arc(a, difference.radius));
-                places.push(a + (-a).normalize_or(DVec2::X) * difference.radius);
+                candidates.push(a + (-a).normalize_or(DVec2::X) * difference.radius);
             }
         }
         let bounds = difference.bounds().grown(TOLERANCE);
         for (_, others) in self.differences.iter().filter(|(other, _)| other.bounds().meets(&bounds)) {
             for &boundary in &boundaries {
                 for &other in others.iter() {
-                    crossings(boundary, other, &mut places);
+                    crossings(boundary, other, &mut candidates);
                 }
             }
         }
-        for position in places.into_iter().filter(|position| position.length_squared() <= self.limit * self.limit) {
+        for position in candidates.into_iter().filter(|position| position.length_squared() <= self.limit * self.limit) {
             let bits = position.to_array().map(f64::to_bits);
             self.candidates.push(Reverse((
                 position.length_squared().to_bits(),
@@ -111,7 +113,7 @@ impl Escape {
     }
 }
 
-fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
+fn crossings(first: Boundary, second: Boundary, candidates: &mut Vec<DVec2>) {
     let on_edge = |t: f64| (-1e-9..=1.0 + 1e-9).contains(&t);
     match (first, second) {
         (Boundary::Edge(a, b), Boundary::Edge(c, d)) => {
@@ -120,7 +122,7 @@ fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
             let u = (c - a).perp_dot(b - a);
             // Both shares lie from 0 to 1, tested without dividing.
             if (2.0 * t - cross).abs().max((2.0 * u - cross).abs()) < cross.abs() * (1.0 + 2e-9) {
-                places.push(a + (b - a) * (t / cross));
+                candidates.push(a + (b - a) * (t / cross));
             }
         }
         (Boundary::Edge(a, b), Boundary::Arc(center, radius))
@@ -131,7 +133,7 @@ fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
             if side.abs() <= radius + TOLERANCE {
                 let half_chord = (radius * radius - side * side).max(0.0).sqrt();
                 let ends = [along - half_chord, along + half_chord];
-                places.extend(ends.into_iter().filter(|end| on_edge(end / length)).map(|end| a + direction * end));
+                candidates.extend(ends.into_iter().filter(|end| on_edge(end / length)).map(|end| a + direction * end));
             }
         }
         (Boundary::Arc(a, a_radius), Boundary::Arc(b, b_radius)) => {
@@ -139,7 +141,7 @@ fn crossings(first: Boundary, second: Boundary, places: &mut Vec<DVec2>) {
             if apart > (a_radius - b_radius).abs() && apart <= a_radius + b_radius + TOLERANCE {
                 let along = (apart * apart + a_radius * a_radius - b_radius * b_radius) / (2.0 * apart);
                 let side = direction.perp() * (a_radius * a_radius - along * along).max(0.0).sqrt();
-                places.extend([a + direction * along + side, a + direction * along - side]);
+                candidates.extend([a + direction * along + side, a + direction * along - side]);
             }
         }
     }

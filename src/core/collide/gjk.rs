@@ -1,5 +1,8 @@
-//! Quick answers for convex parts that are clearly apart or clearly overlap, from their farthest points alone (GJK).
-//! Anything near a tolerance is left to the exact `Difference`.
+//! Quick answers for convex parts that are clearly apart or clearly overlap.
+//!
+//! It uses the GJK distance algorithm (Gilbert, Johnson and Keerthi, 1988), which needs only each shape's farthest
+//! point in a direction. Two boxes get a separating axis test first. Anything near a tolerance is left to the exact
+//! `Difference`.
 
 use glam::DVec2;
 

@@ -137,7 +137,7 @@ impl Difference {
     }
 
     /// Whether the shapes are deeper than `tolerance` once the first is moved by `offset`.
-    pub fn holds(&self, offset: DVec2, tolerance: f64) -> bool {
+    pub fn is_penetrated_at(&self, offset: DVec2, tolerance: f64) -> bool {
         if self.radius > 0.0 || self.points.len() < 3 {
             return self.separation(offset).distance < -tolerance;
         }
@@ -159,7 +159,7 @@ impl Difference {
 
     /// How far the difference reaches across the line along `direction`, on the side where it reaches least.
     /// Near zero, the line only grazes it.
-    pub fn straddle(&self, direction: DVec2) -> f64 {
+    pub fn lateral_overlap(&self, direction: DVec2) -> f64 {
         let mut low = f64::MAX;
         let mut high = f64::MIN;
         for &point in &self.points {
@@ -216,7 +216,7 @@ impl Difference {
     /// Where a move along the unit `direction` meets the surface, from a start no deeper than `tolerance`.
     /// Grazing the surface, sliding along it or leaving it is no hit.
     pub fn cast(&self, direction: DVec2, tolerance: f64) -> Option<Crossing> {
-        if self.straddle(direction) <= tolerance {
+        if self.lateral_overlap(direction) <= tolerance {
             return None;
         }
         let entry = self.entry(direction, 0.0)?;

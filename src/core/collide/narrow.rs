@@ -1,4 +1,7 @@
-//! Questions about one shape and one other. Normals point away from the second.
+//! The narrow phase: overlap, distance, contact and sweep tests between two shapes.
+//!
+//! Rects and circles have formulas of their own. Any other shape is a list of convex parts, and each pair of parts goes
+//! to `gjk` or to `minkowski`. Normals point away from the second shape.
 
 use glam::DVec2;
 use smallvec::SmallVec;
@@ -67,7 +70,7 @@ fn lies_on_seam(thin: &Shape, polygon: &Shape) -> bool {
     let Some((start, end)) = thin.thin_ends() else { return false };
     let (direction, length) = (end - start).normalize_and_length();
     if length <= TOLERANCE {
-        return polygon.buries(start);
+        return polygon.strictly_contains(start);
     }
     // Between two corners that lie on it, the segment is wholly inside or wholly not.
     let corners = part_pairs(thin, DVec2::ZERO, polygon).flat_map(|(_, part)| polygon.part(part).points);
@@ -75,7 +78,7 @@ fn lies_on_seam(thin: &Shape, polygon: &Shape) -> bool {
     let mut stops: Vec<f64> = on_line.map(|corner| direction.dot(corner - start).clamp(0.0, length)).collect();
     stops.extend([0.0, length]);
     stops.sort_by(f64::total_cmp);
-    stops.windows(2).any(|pair| polygon.buries(start + direction * pair[0].midpoint(pair[1])))
+    stops.windows(2).any(|pair| polygon.strictly_contains(start + direction * pair[0].midpoint(pair[1])))
 }
 
 #[inline]
@@ -254,7 +257,7 @@ pub fn cast_parts(a: &Shape, direction: DVec2, length: f64, b: &Shape) -> Option
             let inside = to > from && overlaps(&a.moved(direction * from.midpoint(to)), b);
             inside.then_some(Crossing { distance: from, ..entry })
         };
-        let grazes = || thin && difference.straddle(direction).abs() <= TOLERANCE;
+        let grazes = || thin && difference.lateral_overlap(direction).abs() <= TOLERANCE;
         let Some(crossing) = difference.cast(direction, TOLERANCE).or_else(|| grazes().then(along_seam)?) else {
             continue;
         };

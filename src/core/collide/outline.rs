@@ -1,4 +1,7 @@
 //! A polygon's vertices, and the convex parts that fill it by the non-zero rule.
+//!
+//! A concave polygon is cut by trapezoidal decomposition, with a sweep line from top to bottom. Neighbouring trapezoids
+//! are then merged for as long as they stay convex.
 
 use std::{
     cell::OnceCell,
@@ -16,6 +19,8 @@ use super::{
 
 /// Detail finer than this is rounding noise, such as a level edge turned by pi.
 const NOISE: f64 = TOLERANCE / 1000.0;
+/// In radians: a full turn, with room for rounding.
+const MORE_THAN_ONE_TURN: f64 = 7.0;
 
 #[derive(Debug)]
 pub struct Part {
@@ -81,7 +86,7 @@ impl Outline {
     }
 
     /// Whether the point is inside, and farther than the tolerance from the outside.
-    pub fn buries(&self, point: DVec2) -> bool {
+    pub fn strictly_contains(&self, point: DVec2) -> bool {
         let is_surface_near = |(a, b): (DVec2, DVec2)| {
             let nearest = nearest_on_segment(point, a, b);
             if a == b || nearest.distance(point) > TOLERANCE {
@@ -139,7 +144,7 @@ fn as_convex(vertices: &[DVec2]) -> Option<Points> {
         corners.reverse();
     }
     // A star turns the same way at every corner too, but goes round more than once.
-    (turned < 7.0 && corners.len() >= 3).then_some(corners)
+    (turned < MORE_THAN_ONE_TURN && corners.len() >= 3).then_some(corners)
 }
 
 struct Side {
@@ -229,7 +234,7 @@ struct Stack {
 
 /// Joins each trapezoid to the one above it, where they share a whole edge and stay convex together.
 fn stacked(sides: &[Side], trapezoids: Vec<(usize, usize, f64, f64)>) -> Vec<Points> {
-    const MOST_CORNERS: usize = 10;
+    const MAX_CORNERS: usize = 10;
     let lean = |side: usize| (sides[side].bottom.x - sides[side].top.x) / (sides[side].bottom.y - sides[side].top.y);
     let key = |edge: [DVec2; 2]| [edge[0].x, edge[1].x, edge[0].y].map(|number| (number + 0.0).to_bits());
     let mut stacks = Vec::<Stack>::new();
@@ -240,7 +245,7 @@ fn stacked(sides: &[Side], trapezoids: Vec<(usize, usize, f64, f64)>) -> Vec<Poi
             let Stack { corners, sides } = &stacks[above];
             lean(left) >= lean(sides[0])
                 && lean(right) <= lean(sides[1])
-                && corners[0].len() + corners[1].len() < MOST_CORNERS
+                && corners[0].len() + corners[1].len() < MAX_CORNERS
         };
         let index =
             by_bottom.remove(&key(top)).filter(|_| top[1].x - top[0].x > NOISE).filter(fits).unwrap_or(stacks.len());

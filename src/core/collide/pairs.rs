@@ -18,7 +18,8 @@ pub fn among<Label>(items: &[(Label, Shape)], limit: usize) -> Result<Vec<[u32; 
 
     // The exact test comes after the sort, which has it read the shapes in order, unless room runs short before.
     let overlap = |&[a, b]: &[u32; 2]| narrow::overlaps(&items[a as usize].1, &items[b as usize].1);
-    // Whether two items meet is too hard for the processor to guess. So each pair is written, and only some are counted.
+    // Whether two items meet is too hard for the processor to guess. So each pair is written, and only some are
+    // counted.
     let mut pairs = vec![[0; 2]; items.len() + GROUP];
     let mut count = 0;
     let mut tested = None;

@@ -1,4 +1,5 @@
-//! Questions about one shape, or one ray, and a whole target.
+//! Queries of one shape or ray against a whole target. The target's broad phase offers candidates, and the narrow phase
+//! tests each.
 
 use glam::DVec2;
 
@@ -66,8 +67,8 @@ impl Found {
         self.finish();
     }
 
-    /// The items that are farther than `beyond` and within some range, nearest first. The range widens until it holds at
-    /// least `wanted` items. Returns that range, or `None` if it held the whole target.
+    /// The items that are farther than `beyond` and within some range, nearest first. The range widens until it holds
+    /// at least `wanted` items. Returns that range, or `None` if it held the whole target.
     pub fn nearest(&mut self, shape: &Shape, target: &Target, beyond: f64, wanted: usize) -> Option<f64> {
         const GROWTH: f64 = 4.0;
         let bounds = shape.bounds();

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{
     Aabb, Shape, TOLERANCE,
-    crossing::{Crossing, Delicate, Hit, box_entry, from_inside, into_circle},
+    crossing::{Crossing, Degenerate, Hit, box_entry, from_inside, into_circle},
     gjk::MARGIN,
     minkowski::Difference,
 };
@@ -16,9 +16,9 @@ pub fn raycast(origin: DVec2, direction: DVec2, range: f64, shape: &Shape) -> Op
         (&Shape::Circle { center, radius }, _) => into_circle(center - origin, radius, direction),
         (&Shape::Capsule { a, b, radius }, _) => into_capsule(a - origin, b - origin, radius, direction),
         (_, Some((center, half, axis))) => into_box(center - origin, half, axis, direction),
-        _ => Err(Delicate),
+        _ => Err(Degenerate),
     };
-    let crossing = plain.unwrap_or_else(|Delicate| into_parts(origin, direction, range, shape));
+    let crossing = plain.unwrap_or_else(|Degenerate| into_parts(origin, direction, range, shape));
     let Crossing { distance, normal } = crossing.filter(|crossing| crossing.distance <= range + TOLERANCE)?;
     let distance = distance.min(range);
     Some(Hit { point: origin + direction * distance, normal, distance, depth: 0.0 })
@@ -33,26 +33,26 @@ pub fn intersection(start: DVec2, end: DVec2, other: &Shape) -> Option<(DVec2, f
 
 /// Settles only the misses.
 #[inline(always)]
-fn into_capsule(a: DVec2, b: DVec2, radius: f64, direction: DVec2) -> Result<Option<Crossing>, Delicate> {
+fn into_capsule(a: DVec2, b: DVec2, radius: f64, direction: DVec2) -> Result<Option<Crossing>, Degenerate> {
     let [a, b] = [a, b].map(|end| DVec2::new(direction.dot(end), direction.perp_dot(end)));
     let reach = Aabb { min: a.min(b), max: a.max(b) }.grown(radius + MARGIN);
-    if (reach.max.x < 0.0) | (reach.min.y > 0.0) | (reach.max.y < 0.0) { Ok(None) } else { Err(Delicate) }
+    if (reach.max.x < 0.0) | (reach.min.y > 0.0) | (reach.max.y < 0.0) { Ok(None) } else { Err(Degenerate) }
 }
 
 #[inline(always)]
-fn into_box(center: DVec2, half: DVec2, axis: DVec2, direction: DVec2) -> Result<Option<Crossing>, Delicate> {
+fn into_box(center: DVec2, half: DVec2, axis: DVec2, direction: DVec2) -> Result<Option<Crossing>, Degenerate> {
     let [center, heading] = [center, direction].map(|v| DVec2::new(axis.dot(v), axis.perp_dot(v)));
     let gaps = center.abs() - half;
-    let straddle = half.dot(heading.perp().abs()) - heading.perp_dot(center).abs();
-    if (straddle < -MARGIN) | (gaps.cmpgt(DVec2::splat(MARGIN)) & (center * heading).cmplt(DVec2::ZERO)).any() {
+    let lateral_overlap = half.dot(heading.perp().abs()) - heading.perp_dot(center).abs();
+    if (lateral_overlap < -MARGIN) | (gaps.cmpgt(DVec2::splat(MARGIN)) & (center * heading).cmplt(DVec2::ZERO)).any() {
         Ok(None)
     } else if gaps.max_element() < -MARGIN {
         Ok(from_inside(direction))
-    } else if gaps.max_element() > MARGIN && straddle > MARGIN {
+    } else if gaps.max_element() > MARGIN && lateral_overlap > MARGIN {
         let Crossing { distance, normal } = box_entry(center - half, center + half, heading);
         Ok(Some(Crossing { distance, normal: axis.rotate(normal) }))
     } else {
-        Err(Delicate)
+        Err(Degenerate)
     }
 }
 
@@ -69,7 +69,7 @@ fn into_parts(origin: DVec2, direction: DVec2, range: f64, shape: &Shape) -> Opt
         let entry = difference.entry(direction, TOLERANCE);
         if to_bounds == 0.0 && entry.is_none_or(|entry| entry.distance <= TOLERANCE) {
             let inside = difference.separation(DVec2::ZERO);
-            if inside.distance < -TOLERANCE || inside.distance <= TOLERANCE && shape.buries(origin) {
+            if inside.distance < -TOLERANCE || inside.distance <= TOLERANCE && shape.strictly_contains(origin) {
                 return from_inside(direction);
             } else if inside.distance <= TOLERANCE {
                 return Some(Crossing { distance: 0.0, normal: inside.normal });

@@ -197,8 +197,8 @@ impl Shape {
     }
 
     /// Whether this is a polygon with the point deep inside it.
-    pub fn buries(&self, point: DVec2) -> bool {
+    pub fn strictly_contains(&self, point: DVec2) -> bool {
         let Shape::Polygon { outline, position, axis, .. } = self else { return false };
-        outline.buries(DVec2::new(axis.x, -axis.y).rotate(point - *position))
+        outline.strictly_contains(DVec2::new(axis.x, -axis.y).rotate(point - *position))
     }
 }

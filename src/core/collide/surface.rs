@@ -1,4 +1,7 @@
-//! What a body is touching, read as surfaces, and how those turn a move aside.
+//! Finds the surfaces that a body touches, and slides or bounces a move off them.
+//!
+//! Where two solids lie flush, the corner of one would catch a sliding body (a "ghost collision"). So the normal of
+//! each corner is replaced by that of the neighbouring face.
 
 use glam::DVec2;
 use smallvec::SmallVec;
@@ -95,7 +98,7 @@ fn join_corners(touches: &mut [Touch]) {
 /// Gives each touch the normal of the surface that it is part of. A corner that is flush with a neighbour's
 /// face is no corner; a true one yields on the side that hinders `heading` least.
 #[inline]
-pub fn settle_normals(touches: &mut Touches, heading: DVec2) {
+pub fn resolve_normals(touches: &mut Touches, heading: DVec2) {
     /// A round body within the tolerance of a seam sees the next tile's corner tilted by less than this.
     const NEARLY_SAME: f64 = 0.999;
     if touches.iter().all(|touch| touch.on_face) {

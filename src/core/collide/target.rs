@@ -1,4 +1,4 @@
-//! What a query is asked about: loose shapes and indexed collections, in one order.
+//! What a query runs against: single shapes, and collections that have a spatial index, in one fixed order.
 
 use std::{cell::RefCell, rc::Rc};
 
@@ -109,7 +109,7 @@ impl Target {
     }
 
     /// Each entry with its shape, if there is no collection among them.
-    pub fn only_loose(&self) -> Option<&[(u32, Shape)]> {
+    pub fn as_plain_list(&self) -> Option<&[(u32, Shape)]> {
         self.collections.is_empty().then_some(&self.shapes)
     }
 

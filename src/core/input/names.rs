@@ -97,7 +97,7 @@ impl Buttons {
     }
 
     /// The one of them that a person would most likely press.
-    pub fn favourite(self) -> Option<u8> {
+    pub fn most_likely(self) -> Option<u8> {
         let common = ["space", "enter", "left", "right", "up", "down"].into_iter().filter_map(key);
         common.filter(|&button| self.has(button)).chain(self.numbers()).next()
     }
@@ -188,7 +188,7 @@ pub fn steering(player: Option<usize>) -> [Buttons; 4] {
 /// One of each of those sets.
 pub fn steering_favourites(player: Option<usize>) -> [u8; 4] {
     static FAVOURITES: LazyLock<[[u8; 4]; PADS + 1]> = LazyLock::new(|| {
-        std::array::from_fn(|player| steering(Some(player)).map(|buttons| buttons.favourite().unwrap_or_default()))
+        std::array::from_fn(|player| steering(Some(player)).map(|buttons| buttons.most_likely().unwrap_or_default()))
     });
     FAVOURITES[player.unwrap_or(PADS).min(PADS)]
 }

@@ -55,7 +55,8 @@ fn falling_ball(t: f64) -> f64 {
 
 /// The names of the curves, in the order that `ease` numbers them.
 pub fn ease_names() -> Vec<String> {
-    let mirrored = FAMILIES.iter().flat_map(|(name, _)| ["in", "out", "in_out"].map(|way| format!("{way}_{name}")));
+    let mirrored =
+        FAMILIES.iter().flat_map(|(name, _)| ["in", "out", "in_out"].map(|direction| format!("{direction}_{name}")));
     mirrored.chain(["linear".to_owned()]).collect()
 }
 

@@ -1,4 +1,4 @@
-//! The contacts that began in a step, and those that the solver is to pass over.
+//! Collects the contacts that began in a step, and filters out those that the solver must ignore.
 
 use std::{collections::BTreeMap, sync::Mutex};
 
@@ -54,8 +54,8 @@ impl Collector {
     /// `status`, on another collider of the same map, is no news.
     pub fn finish(self, world: &PhysicsWorld, status: &Status, contacts: &mut BTreeMap<[usize; 2], Contact>) {
         for contact in self.0.into_inner().unwrap_or_default().into_iter().filter_map(|pair| describe(world, pair)) {
-            let goes_on = |normal: &DVec2| contact.is_sensor || normal.dot(contact.normal) > 0.99;
-            if status.get(&contact.bodies).is_some_and(|normals| normals.iter().any(goes_on)) {
+            let is_same_contact = |normal: &DVec2| contact.is_sensor || normal.dot(contact.normal) > 0.99;
+            if status.get(&contact.bodies).is_some_and(|normals| normals.iter().any(is_same_contact)) {
                 continue;
             }
             let impulse = contact.impulse;

@@ -1,4 +1,4 @@
-//! A shape taken apart into where it is and what it is.
+//! Splits a shape into its pose and its local geometry, so that a body that has only moved keeps its colliders.
 
 use std::rc::Rc;
 

@@ -1,4 +1,4 @@
-//! Joins and parts the bodies of a world.
+//! Adds joints to a world, and removes them.
 
 use std::f64::consts::TAU;
 
@@ -11,7 +11,7 @@ use super::{
     body::{to_f32, to_f64},
     error::PhysicsError,
     geometry::Pose,
-    joint::{Attached, Blueprint, Joint, JointKind, STRETCH, Winding},
+    joint::{Attached, Joint, JointDef, JointKind, STRETCH, Winding},
     world::World,
 };
 use crate::core::math::vector::angle;
@@ -57,7 +57,7 @@ impl World {
         }
         let wide_limits =
             joint.limits.filter(|[low, high]| joint.kind == JointKind::Hinge && high - low > 2.0 * STRETCH);
-        self.attach(ids, Blueprint { joint: built, winding: wide_limits.map(|limits| Winding { limits, angle: 0.0 }) })
+        self.attach(ids, JointDef { joint: built, winding: wide_limits.map(|limits| Winding { limits, angle: 0.0 }) })
     }
 
     /// Counts the turns of the hinges with wide limits, and gives the solver the stretch that each is in.
@@ -79,12 +79,12 @@ impl World {
     }
 
     /// A joint of this world, to be made again in another by `attach`.
-    pub fn blueprint(&self, joint: usize) -> Option<Blueprint> {
+    pub fn definition(&self, joint: usize) -> Option<JointDef> {
         let Attached { handle, winding } = *self.joints.get(joint)?;
-        Some(Blueprint { joint: self.inner.impulse_joints.get(handle)?.data, winding })
+        Some(JointDef { joint: self.inner.impulse_joints.get(handle)?.data, winding })
     }
 
-    pub fn attach(&mut self, ids: [usize; 2], Blueprint { joint, winding }: Blueprint) -> Result<usize, PhysicsError> {
+    pub fn attach(&mut self, ids: [usize; 2], JointDef { joint, winding }: JointDef) -> Result<usize, PhysicsError> {
         let bodies = [self.body(ids[0])?.handle, self.body(ids[1])?.handle];
         // With the usual few iterations, a motor stalls under a load that is far from its hinge.
         if !joint.motor_axes.is_empty() && !joint.locked_axes.is_empty() {

@@ -40,7 +40,7 @@ pub struct Winding {
 
 /// All that it takes to make a joint, in any world.
 #[derive(Clone, Copy)]
-pub struct Blueprint {
+pub struct JointDef {
     pub(super) joint: GenericJoint,
     pub(super) winding: Option<Winding>,
 }

@@ -1,5 +1,5 @@
-//! A map's tiles as colliders. They are made in square patches, and only where a body comes near, so neither the size of
-//! the map nor a change to a far tile costs anything.
+//! A map's tiles as colliders. They are made in square patches, and only where a body comes near, so neither the size
+//! of the map nor a change to a far tile costs anything.
 
 use std::collections::BTreeMap;
 

@@ -1,5 +1,6 @@
-//! Seams between static colliders. The solver takes each collider alone, so a body that slides over two flush ones would
-//! catch on the second's corner. Contacts at such a corner are dropped, unless the joint surface really faces that way.
+//! Seams between static colliders. The solver takes each collider alone, so a body that slides over two flush ones
+//! would catch on the second's corner. Contacts at such a corner are dropped, unless the joint surface really faces
+//! that way.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -140,7 +141,7 @@ impl Seams {
     }
 
     /// Adds a static collider, or takes up its new place.
-    pub fn place(&mut self, world: &PhysicsWorld, handle: ColliderHandle) {
+    pub fn insert(&mut self, world: &PhysicsWorld, handle: ColliderHandle) {
         self.remove(handle);
         let collider = &world.colliders[handle];
         let (Some(body), Some(offset)) = (collider.parent(), collider.position_wrt_parent()) else { return };

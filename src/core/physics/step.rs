@@ -1,4 +1,4 @@
-//! One step of the solver, and what is put right around it.
+//! One step of a world: runs Rapier's solver, collects the new contacts, and applies Carom's limits.
 
 use std::{collections::BTreeMap, f64::consts::FRAC_PI_4};
 
@@ -50,7 +50,7 @@ impl World {
             self.solve(dt / f64::from(parts), &mut contacts);
         }
         self.contacts = contacts.into_values().collect();
-        self.keep_drifters_awake();
+        self.keep_slow_bodies_awake();
         self.stop_at_edge();
         for handle in self.pushed.drain(..) {
             if let Some(body) = self.inner.bodies.get_mut(handle) {
@@ -65,7 +65,8 @@ impl World {
         pairs.any(|pair| pair.has_any_active_contact())
     }
 
-    /// Into how many parts a step is cut. A contact turns with its body during one, so a fast wheel would sink and slow.
+    /// Into how many parts a step is cut. A contact turns with its body during one, so a fast wheel would sink and
+    /// slow.
     fn parts_needed(&self, dt: f64) -> u32 {
         const MAX_PARTS: f64 = 8.0;
         let turn_of = |body: &RigidBody| f64::from(body.angvel().abs()) * dt;
@@ -103,9 +104,10 @@ impl World {
         }
     }
 
-    /// The solver puts to sleep whatever is slow. A body that touches nothing, or that keeps its speed, is not settling.
-    fn keep_drifters_awake(&mut self) {
-        let mut drifters = Vec::new();
+    /// The solver puts to sleep whatever is slow. A body that touches nothing, or that keeps its speed, is not
+    /// settling.
+    fn keep_slow_bodies_awake(&mut self) {
+        let mut slow_bodies = Vec::new();
         for (_, body) in &self.bodies {
             let inner = &self.inner.bodies[body.handle];
             if inner.is_dynamic() && !inner.is_sleeping() && inner.activation().time_since_can_sleep > 0.0 {
@@ -113,11 +115,11 @@ impl World {
                 let now = motion(to_f64(inner.linvel()), inner.angvel().into());
                 let is_steady = now.distance(motion(body.velocity.0, body.velocity.1)) < 0.001 * now.length();
                 if now.length() > SLOWEST_DRIFT && (is_steady || !self.is_touching(inner)) {
-                    drifters.push(body.handle);
+                    slow_bodies.push(body.handle);
                 }
             }
         }
-        for handle in drifters {
+        for handle in slow_bodies {
             self.inner.bodies[handle].activation_mut().time_since_can_sleep = 0.0;
         }
     }

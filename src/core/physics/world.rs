@@ -1,4 +1,4 @@
-//! A world and its bodies.
+//! A physics world. It keeps a Rapier body and its colliders in step with each of the script's shapes.
 
 use std::f64::consts::TAU;
 
@@ -171,7 +171,7 @@ impl World {
         let Body { handle: body, material, .. } = self.bodies[id];
         let handle = self.inner.insert_collider(material.apply(collider, id), Some(body));
         match material.body_type {
-            BodyType::Static => self.seams.place(&self.inner, handle),
+            BodyType::Static => self.seams.insert(&self.inner, handle),
             BodyType::Dynamic => self.has_placed_bodies = true,
             BodyType::Kinematic => {}
         }
@@ -211,7 +211,8 @@ impl World {
     }
 
     /// Takes up what the script changed since the last step. The state must have passed `check`.
-    /// Applies what the script has changed. With a `dt`, a kinematic body moves over that time, and so carries its load.
+    /// Applies what the script has changed. With a `dt`, a kinematic body moves over that time, and so carries its
+    /// load.
     pub fn take_up(&mut self, id: usize, state: &State, dt: Option<f64>) {
         let (pose, geometry) = geometry::split(state);
         let body = &mut self.bodies[id];
@@ -239,15 +240,15 @@ impl World {
             inner.set_position(pose.to_f32(), true);
             self.has_placed_bodies |= inner.is_dynamic();
         }
-        let disturbs_others = body.material.body_type == BodyType::Static && (has_moved || is_reshaped);
+        let wakes_others = body.material.body_type == BodyType::Static && (has_moved || is_reshaped);
         body.pose = pose;
         body.geometry = Some(geometry);
         if is_reshaped {
             self.rebuild(id);
         }
-        if disturbs_others {
+        if wakes_others {
             for &handle in self.inner.bodies[self.bodies[id].handle].colliders() {
-                self.seams.place(&self.inner, handle);
+                self.seams.insert(&self.inner, handle);
             }
             self.inner.wake_up_all(true);
         }

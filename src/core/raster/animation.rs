@@ -1,13 +1,9 @@
 //! Frames with their durations and tags, from an Aseprite file, a JSON sprite sheet or a GIF.
 
-use std::io::Cursor;
-
-use image::{AnimationDecoder, ImageDecoder, codecs::gif::GifDecoder};
-
-use super::{Bitmap, Color, Image, Texture, aseprite};
+use super::{Bitmap, Image, Texture};
 use crate::core::util::decode::DecodeError;
 
-const MAX_FRAMES: usize = 10_000;
+pub(super) const MAX_FRAMES: usize = 10_000;
 /// In all of an animation's tags, with their repeats.
 const MAX_TAGGED_FRAMES: usize = 1_000_000;
 
@@ -54,16 +50,6 @@ pub struct TagRange {
 }
 
 impl Animation {
-    pub fn decode(bytes: &[u8], reserve: Reserve) -> Result<Animation, DecodeError> {
-        match bytes {
-            _ if aseprite::is_aseprite(bytes) => aseprite::decode(bytes, MAX_FRAMES + 1, reserve),
-            [b'G', b'I', b'F', ..] => Animation::of_gif(bytes, reserve),
-            _ => Err("it is not an Aseprite file, a JSON sprite sheet or a GIF; \
-                for a plain sheet, use gfx.animation { frames = image:grid(w, h) }"
-                .into()),
-        }
-    }
-
     pub fn into_texture(self) -> Texture {
         Texture::new(self.sheet, false)
     }
@@ -120,24 +106,5 @@ impl Animation {
         }
         self.tags.push(Tag { name: range.name.clone(), frames, last });
         Ok(())
-    }
-
-    fn of_gif(bytes: &[u8], reserve: Reserve) -> Result<Animation, DecodeError> {
-        let broken = |error: image::ImageError| format!("the GIF is damaged ({error})");
-        let decoder = GifDecoder::new(Cursor::new(bytes)).map_err(broken)?;
-        let width = decoder.dimensions().0 as usize;
-        let height = decoder.dimensions().1 as usize;
-        let mut animation = Animation::default();
-        reserve(width, height, 1)?;
-        for frame in decoder.into_frames().take_while(|_| width * height > 0) {
-            let frame = frame.map_err(broken)?;
-            reserve(width, height, animation.milliseconds.len() + 1)?;
-            let delay = std::time::Duration::from(frame.delay()).as_millis() as f64;
-            let rgba = frame.buffer().as_chunks().0;
-            let pixel_at = |x, y| Color(u32::from_be_bytes(rgba[y * width + x]).rotate_right(8)).to_pixel();
-            // As in a browser, a frame with next to no delay lasts a tenth of a second.
-            animation.add_frame([width, height], if delay <= 10.0 { 100.0 } else { delay }, pixel_at)?;
-        }
-        if animation.milliseconds.is_empty() { Err("the GIF has no frames".into()) } else { Ok(animation) }
     }
 }

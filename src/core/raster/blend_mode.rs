@@ -1,5 +1,5 @@
-//! The blend modes of a layer in Aseprite or Tiled. The formulas are those of W3C's Compositing and Blending, and they round as
-//! Aseprite does.
+//! The blend modes of a layer in Aseprite or Tiled. The formulas are those of W3C's Compositing and Blending, and they
+//! round as Aseprite does.
 
 use glam::DVec3;
 

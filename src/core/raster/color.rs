@@ -117,3 +117,15 @@ impl Color {
         Color(u32::from_be_bytes([alpha, straight(red), straight(green), straight(blue)]))
     }
 }
+
+/// A share from 0 to 1 as a byte, by a sum that leaves it in the low bits and so suits vector code.
+#[inline(always)]
+pub fn to_byte(share: f32) -> u8 {
+    (share * 255.0 + 8_388_608.0).to_bits() as u8
+}
+
+#[inline(always)]
+pub fn saturate(share: f32) -> f32 {
+    let share = if share > 0.0 { share } else { 0.0 };
+    if share < 1.0 { share } else { 1.0 }
+}

@@ -3,7 +3,13 @@
 
 use glam::DVec2;
 
-use super::{Painter, Region, painter::Scratch, path::Edge, simd::MASK_PADDING};
+use super::{
+    Painter, Region,
+    color::{saturate, to_byte},
+    painter::Scratch,
+    path::Edge,
+    simd::MASK_PADDING,
+};
 use crate::core::collide::Aabb;
 
 /// Sizes the mask for a region and returns the part without the padding.
@@ -13,18 +19,6 @@ pub fn mask_for(mask: &mut Vec<u8>, region: Region) -> &mut [u8] {
         mask.resize(length + MASK_PADDING, 0);
     }
     &mut mask[..length]
-}
-
-/// A share from 0 to 1 as a byte, by a sum that leaves it in the low bits and so suits vector code.
-#[inline(always)]
-pub fn to_byte(share: f32) -> u8 {
-    (share * 255.0 + 8_388_608.0).to_bits() as u8
-}
-
-#[inline(always)]
-pub fn saturate(share: f32) -> f32 {
-    let share = if share > 0.0 { share } else { 0.0 };
-    if share < 1.0 { share } else { 1.0 }
 }
 
 impl Painter<'_> {

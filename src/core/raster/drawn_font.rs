@@ -4,7 +4,7 @@ use std::{collections::HashMap, rc::Rc};
 
 use glam::DVec2;
 
-use super::{Image, font::Glyph};
+use super::{Image, glyph::Glyph};
 use crate::core::util::decode::DecodeError;
 
 #[derive(Default)]

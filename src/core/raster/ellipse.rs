@@ -1,4 +1,4 @@
-//! Circles and ellipses, filled or as rings.
+//! Circles and ellipses, filled or as rings. Each row's span comes from the ellipse's equation.
 
 use std::f64::consts::TAU;
 
@@ -7,7 +7,8 @@ use glam::DVec2;
 use super::{
     Color, Painter,
     bitmap::first_pixel,
-    coverage::{mask_for, saturate, to_byte},
+    color::{saturate, to_byte},
+    coverage::mask_for,
     pen::FAR,
 };
 use crate::core::collide::Aabb;
@@ -31,7 +32,7 @@ impl Painter<'_> {
                 }
             });
         }
-        let center = self.pen.place(center);
+        let center = self.pen.to_pixels(center);
         let hole = hole.map(|hole| hole * scale);
         if self.pen.smooth {
             return self.smooth_circle(center, size.x, hole.map(|hole| hole.x), color.to_pixel());

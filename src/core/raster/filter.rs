@@ -1,12 +1,11 @@
-//! Reading an image along a line through it: its nearest texels, or a mix of those around.
+//! Texture sampling along a span, by nearest neighbour or with a bilinear filter, in fixed-point coordinates.
 
 use super::{
-    color::scale_pixel,
-    coverage::{saturate, to_byte},
+    color::{saturate, scale_pixel, to_byte},
     simd::Span,
 };
 
-/// Places in an image are fixed-point, with this many bits of fraction.
+/// Coordinates in an image are fixed-point, with this many bits of fraction.
 pub const FRACTION_BITS: u32 = 16;
 
 /// An image's pixels, with its corner first.
@@ -29,8 +28,8 @@ impl Texels<'_> {
     /// With a `fringe`, the pixels that lie across a texel, the image's edges fade.
     #[inline(always)]
     pub(super) fn filtered(&self, [u, v]: [i64; 2], [du, dv]: [i64; 2], fringe: Option<[f32; 2]>) -> [u32; RUN] {
-        let us = places(u, du);
-        let vs = places(v, dv);
+        let us = coordinates(u, du);
+        let vs = coordinates(v, dv);
         let left = self.offsets(&us, 0, 0);
         let right = self.offsets(&us, 0, 1);
         let top = self.offsets(&vs, 1, 0);
@@ -45,10 +44,10 @@ impl Texels<'_> {
 
     /// The index of the texel before each position along an axis, or of the one `ahead` of it.
     #[inline(always)]
-    fn offsets(&self, places: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
+    fn offsets(&self, coordinates: &[i32; RUN], axis: usize, ahead: i32) -> [i32; RUN] {
         let last = self.last[axis];
         let stride = [1, self.stride as i32][axis];
-        each(|lane| (((places[lane] - 0x4000) >> 15) + ahead).max(0).min(last) * stride)
+        each(|lane| (((coordinates[lane] - 0x4000) >> 15) + ahead).max(0).min(last) * stride)
     }
 
     #[inline(always)]
@@ -58,31 +57,31 @@ impl Texels<'_> {
     }
 
     #[inline(always)]
-    fn insides(&self, places: &[i32; RUN], axis: usize, per_texel: f32) -> [f32; RUN] {
+    fn insides(&self, coordinates: &[i32; RUN], axis: usize, per_texel: f32) -> [f32; RUN] {
         let end = (self.last[axis] + 1) << 15;
         let per_step = per_texel / 32_768.0;
-        each(|lane| saturate(places[lane].min(end - places[lane]) as f32 * per_step + 0.5))
+        each(|lane| saturate(coordinates[lane].min(end - coordinates[lane]) as f32 * per_step + 0.5))
     }
 }
 
 /// With 15 bits of fraction, so that any place in an image fits 32 bits.
 #[inline(always)]
-fn places(start: i64, step: i64) -> [i32; RUN] {
+fn coordinates(start: i64, step: i64) -> [i32; RUN] {
     let start = (start >> 1).clamp(-1 << 20, 1 << 30) as i32;
     let step = (step >> 1).clamp(-1 << 26, 1 << 26) as i32;
     each(|lane| start + step * lane as i32)
 }
 
 #[inline(always)]
-fn mix(a: [u32; RUN], b: [u32; RUN], places: &[i32; RUN]) -> [u32; RUN] {
-    let shares = each(|lane| share_at(places[lane]));
+fn mix(a: [u32; RUN], b: [u32; RUN], coordinates: &[i32; RUN]) -> [u32; RUN] {
+    let shares = each(|lane| share_at(coordinates[lane]));
     each(|lane| between(a[lane], b[lane], shares[lane]))
 }
 
 /// How far a place is from the texel before it to the next, in 256ths.
 #[inline(always)]
-fn share_at(place: i32) -> u32 {
-    (place.wrapping_sub(0x4000) >> 7 & 255) as u32
+fn share_at(coordinate: i32) -> u32 {
+    (coordinate.wrapping_sub(0x4000) >> 7 & 255) as u32
 }
 
 /// Two channels at a time. Nothing here overflows, and a check for that would keep it from being vector code.
@@ -107,8 +106,8 @@ fn each<T: Copy + Default>(value_of: impl Fn(usize) -> T) -> [T; RUN] {
     values
 }
 
-/// Filters an image that is only scaled, to the same pixels as `Texels::filtered`. All its rows cross the same columns, so
-/// each row of texels is filtered across once, and a row of pixels only mixes two of those.
+/// Filters an image that is only scaled, to the same pixels as `Texels::filtered`. All its rows cross the same columns,
+/// so each row of texels is filtered across once, and a row of pixels only mixes two of those.
 #[derive(Default)]
 pub struct Upright {
     /// The first place across, and the count of pixels, that the rest is for.
@@ -134,13 +133,13 @@ impl Upright {
             }
             self.columns.clear();
             for first in (0..count as i64).step_by(RUN) {
-                let us = places(u + du * first, du);
+                let us = coordinates(u + du * first, du);
                 let left = texels.offsets(&us, 0, 0);
                 let right = texels.offsets(&us, 0, 1);
                 self.columns.extend((0..RUN).map(|lane| [left[lane] as u32, right[lane] as u32, share_at(us[lane])]));
             }
         }
-        let vs = places(v, 0);
+        let vs = coordinates(v, 0);
         let wanted = [0, 1].map(|ahead| texels.offsets(&vs, 1, ahead)[0]);
         if self.rows[1].0 == Some(wanted[0]) || self.rows[0].0 == Some(wanted[1]) && self.rows[0].0 != Some(wanted[0]) {
             self.rows.swap(0, 1);
@@ -165,8 +164,8 @@ impl Upright {
     }
 }
 
-/// Spans that are to get the nearest texels along lines through an image. A turned tile has many short ones, so each stage
-/// is done for many at once.
+/// Spans that are to get the nearest texels along lines through an image. A turned tile has many short ones, so each
+/// stage is done for many at once.
 #[derive(Default)]
 pub struct Nearest {
     pub spans: Vec<Span>,

@@ -6,7 +6,9 @@ use ab_glyph::{Font as _, GlyphId, PxScale, ScaleFont};
 use glam::DVec2;
 
 use super::{
-    Color, DrawnFont, Image, Texture, pixel_font,
+    Color, DrawnFont, Image, Texture,
+    glyph::{Glyph, GlyphKey},
+    pixel_font,
     shaping::{PlacedGlyph, Shaper, TAB_SPACES, directional_runs, is_invisible, may_need_reordering},
     typeface::Typeface,
 };
@@ -18,23 +20,6 @@ const CACHED_PIXELS: usize = 1 << 22;
 const CACHED_LINE_BYTES: usize = 1 << 22;
 /// A glyph is kept enlarged only up to this many pixels. A larger one is stretched about as fast as it is copied.
 const ENLARGED_PIXELS: f64 = 4096.0;
-
-pub struct Glyph {
-    pub image: Option<Image>,
-    /// From the pen, at the top of the line.
-    pub offset: DVec2,
-    pub advance: f64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum GlyphKey {
-    /// Of the built-in font, or a drawn one.
-    Character(char),
-    /// A glyph's number in a TTF or OTF file.
-    Outline(u16),
-    /// For a character that such a file lacks.
-    Missing { is_blank: bool },
-}
 
 struct Outlines {
     typeface: Typeface,
@@ -182,7 +167,7 @@ impl Font {
                 advance = drawn_glyph(drawn, shown).advance;
             }
             end = x + advance * widths;
-            PlacedGlyph { key: GlyphKey::Character(shown), offset, place: DVec2::new(x, 0.0), end }
+            PlacedGlyph { key: GlyphKey::Character(shown), offset, pen_position: DVec2::new(x, 0.0), end }
         })
     }
 

@@ -108,16 +108,16 @@ impl Graphics {
     /// Limits drawing to the pixels that `draw` would fill with no clip and no smoothing, grown by a margin.
     pub fn set_mask<R>(&mut self, margin: f64, draw: impl FnOnce(&mut Painter) -> R) -> R {
         /// In pixels.
-        const WIDEST_MARGIN: f64 = 4096.0;
-        let margin = (margin * self.pen.zoom() + 1e-9).min(WIDEST_MARGIN);
+        const MAX_MARGIN: f64 = 4096.0;
+        let margin = (margin * self.pen.zoom() + 1e-9).min(MAX_MARGIN);
         let border = margin as usize;
         let whole = self.target.region;
         let clip = Region { right: whole.right + 2 * border, bottom: whole.bottom + 2 * border, ..whole };
         let transform = DAffine2::from_translation(DVec2::splat(border as f64)) * self.pen.transform;
         let pen = Pen { transform, clip, smooth: false, stencil: StencilUse::Trace, ..self.pen };
-        let mut nowhere = Bitmap { width: clip.right, height: clip.bottom, pixels: Vec::new() };
+        let mut empty_bitmap = Bitmap { width: clip.right, height: clip.bottom, pixels: Vec::new() };
         self.scratch.stencil.clear();
-        let outcome = draw(&mut Painter { target: &mut nowhere, pen: &pen, scratch: &mut self.scratch });
+        let outcome = draw(&mut Painter { target: &mut empty_bitmap, pen: &pen, scratch: &mut self.scratch });
         self.scratch.stencil.finish(margin, border, whole);
         self.pen.stencil = StencilUse::Limit;
         self.set_clip(self.clip);
@@ -143,24 +143,24 @@ impl Graphics {
 
     /// Returns false, changing nothing, if the result would not be finite.
     pub fn set_transform(&mut self, transform: DAffine2) -> bool {
-        let is_sound = transform.to_cols_array().iter().all(|number| number.abs() < 1e150);
-        if is_sound {
+        let is_finite = transform.to_cols_array().iter().all(|number| number.abs() < 1e150);
+        if is_finite {
             self.pen.transform = transform;
         }
-        is_sound
+        is_finite
     }
 
-    pub fn look_through(&mut self, camera: &Camera) -> bool {
+    pub fn set_camera(&mut self, camera: &Camera) -> bool {
         let half = self.target.size() / 2.0;
         let turn = DAffine2::from_scale_angle_translation(DVec2::splat(camera.zoom), -camera.angle, DVec2::ZERO);
         let reach =
             Aabb::around(Aabb { min: -half, max: half }.corners().map(|at| turn.inverse().transform_point2(at)));
         let push = camera.bounds.map_or(DVec2::ZERO, |bounds| push_inside(&reach.moved(camera.position), &bounds));
         let view = DAffine2::from_translation(half) * turn * DAffine2::from_translation(-camera.position - push);
-        let is_sound = self.set_transform(DAffine2::from_translation(camera.shake) * view);
-        if is_sound {
+        let is_finite = self.set_transform(DAffine2::from_translation(camera.shake) * view);
+        if is_finite {
             self.camera = view;
         }
-        is_sound
+        is_finite
     }
 }

@@ -2,22 +2,18 @@
 
 use std::{
     cell::{Cell, RefCell},
-    io::Cursor,
     iter::repeat_n,
     rc::Rc,
 };
 
 use glam::DVec2;
-use image::{ImageDecoder, ImageFormat, ImageReader};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::{
     Bitmap, Color, Level, Region,
-    animation::Animation,
-    aseprite::{self, is_aseprite},
     color::{scale_byte, scale_pixel},
 };
-use crate::core::util::{decode::DecodeError, snapshot_cache::SnapshotCache};
+use crate::core::util::snapshot_cache::SnapshotCache;
 
 pub struct Texture {
     pub bitmap: RefCell<Bitmap>,
@@ -45,33 +41,6 @@ impl Texture {
     pub fn from_colors(width: usize, height: usize, colors: impl Iterator<Item = Color>) -> Texture {
         let pixels = colors.map(Color::to_pixel).chain(std::iter::repeat(0)).take(width * height).collect();
         Texture::new(Bitmap { width, height, pixels }, false)
-    }
-
-    /// `reserve` may refuse a width and height before any pixel is allocated.
-    pub fn decode(
-        bytes: &[u8],
-        reserve: impl FnMut(usize, usize) -> Result<(), DecodeError>,
-    ) -> Result<Texture, DecodeError> {
-        let reserve = RefCell::new(reserve);
-        if is_aseprite(bytes) {
-            return aseprite::decode(bytes, 1, &|width, height, _| reserve.borrow_mut()(width, height))
-                .map(Animation::into_texture);
-        }
-        let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-        let mut reader = ImageReader::with_format(
-            Cursor::new(bytes),
-            format.ok_or("it is not a PNG, JPEG, GIF or BMP, or an Aseprite file")?,
-        );
-        reader.no_limits();
-        let broken = |error: image::ImageError| format!("the image is damaged ({error})");
-        let mut decoder = reader.into_decoder().map_err(broken)?;
-        reserve.borrow_mut()(decoder.dimensions().0 as usize, decoder.dimensions().1 as usize)?;
-        let orientation = decoder.orientation().map_err(broken)?;
-        let mut decoded = image::DynamicImage::from_decoder(decoder).map_err(broken)?;
-        decoded.apply_orientation(orientation);
-        let rgba = decoded.into_rgba8();
-        let colors = rgba.pixels().map(|pixel| Color(u32::from_be_bytes(pixel.0).rotate_right(8)));
-        Ok(Texture::from_colors(rgba.width() as usize, rgba.height() as usize, colors))
     }
 }
 

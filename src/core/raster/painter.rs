@@ -1,7 +1,8 @@
-//! A bitmap with the settings and scratch space for drawing on it.
+//! `Painter` is a bitmap with a pen and scratch buffers. The other files of `raster` add its drawing methods, which all
+//! end in horizontal spans that `simd` fills.
 
 use super::{
-    Bitmap, Blend, Color, Level, Region, effects,
+    Bitmap, Blend, Color, Level, Region,
     filter::{Nearest, Upright},
     path::Path,
     pen::Pen,
@@ -20,7 +21,7 @@ pub struct Scratch {
     pub(super) columns: Vec<u32>,
     pub(super) nearest: Nearest,
     pub(super) upright: Upright,
-    pub(super) effects: effects::Buffers,
+    pub(super) effects: EffectBuffers,
     pub(super) stencil: Stencil,
 }
 
@@ -28,6 +29,13 @@ pub struct Painter<'a> {
     pub(super) target: &'a mut Bitmap,
     pub(super) pen: &'a Pen,
     pub(super) scratch: &'a mut Scratch,
+}
+
+/// Pixels that effects work in, kept from one to the next.
+#[derive(Default)]
+pub(super) struct EffectBuffers {
+    pub result: Vec<u32>,
+    pub spare: Vec<u32>,
 }
 
 impl Painter<'_> {

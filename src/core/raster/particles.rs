@@ -1,4 +1,4 @@
-//! Particle emitters.
+//! Particle emitters. Each spawns, ages and draws its own particles, with no call into the script.
 
 use glam::{DVec2, Vec2};
 
@@ -69,7 +69,7 @@ impl Batch {
         Batch { shades: (0..SHADES).map(shade).collect(), colors, image: burst.image.cloned(), particles: Vec::new() }
     }
 
-    fn suits(&self, burst: &Burst) -> bool {
+    fn has_same_style(&self, burst: &Burst) -> bool {
         let identity = |image: &Image| (std::rc::Rc::as_ptr(&image.texture), image.region);
         self.colors == burst.colors && self.image.as_ref().map(identity) == burst.image.map(identity)
     }
@@ -79,7 +79,7 @@ impl Emitter {
     pub const BYTES_EACH: usize = 2 * size_of::<Particle>();
 
     pub fn emit(&mut self, burst: &Burst, dt: f64, random: &mut Generator) {
-        let known = self.batches.iter().rev().take(16).position(|batch| batch.suits(burst));
+        let known = self.batches.iter().rev().take(16).position(|batch| batch.has_same_style(burst));
         if known.is_none() {
             self.batches.push(Batch::new(burst));
         }

@@ -1,4 +1,4 @@
-//! Closed outlines in pixels, and the runs of pixel centres inside them by the non-zero rule.
+//! Fills closed outlines with a scanline algorithm. A pixel is inside if its centre is, by the non-zero rule.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -67,7 +67,7 @@ impl Path {
     }
 
     pub fn point(&mut self, pen: &Pen, point: DVec2) {
-        self.contour.push(pen.place(point));
+        self.contour.push(pen.to_pixels(point));
     }
 
     /// Ends a contour; a `sense` of -1 makes it a hole in one that runs the same way.
@@ -92,7 +92,7 @@ impl Path {
 
     /// Adds an arc of an ellipse. Only the part that can show is flattened finely, so size costs nothing.
     pub fn arc(&mut self, pen: &Pen, center: DVec2, radii: DVec2, from: f64, sweep: f64) {
-        let at = |turn: f64| pen.place(center + from_angle(turn) * radii);
+        let at = |turn: f64| pen.to_pixels(center + from_angle(turn) * radii);
         let radius = radii.max_element() * pen.zoom();
         let visible = pen.clip.to_aabb();
         if radius <= 256.0 {

@@ -4,7 +4,8 @@ use glam::DVec2;
 
 use super::{
     Color, Image, Painter, Region,
-    coverage::{mask_for, saturate, to_byte},
+    color::{saturate, to_byte},
+    coverage::mask_for,
     pen::FAR,
     simd::Source,
 };
@@ -19,11 +20,11 @@ impl Painter<'_> {
             return;
         }
         let pixel_at = |x: usize, y: usize| {
-            let place = inverse.transform_point2(DVec2::new(x as f64, y as f64) + 0.5);
-            top.mix(bottom, (place.y - area.min.y) / area.size().y).to_pixel()
+            let local = inverse.transform_point2(DVec2::new(x as f64, y as f64) + 0.5);
+            top.mix(bottom, (local.y - area.min.y) / area.size().y).to_pixel()
         };
         if self.pen.is_upright() {
-            let region = self.pen.clip.covered_by(&Aabb::around([area.min, area.max].map(|at| self.pen.place(at))));
+            let region = self.pen.clip.covered_by(&Aabb::around([area.min, area.max].map(|at| self.pen.to_pixels(at))));
             for y in region.top..region.bottom {
                 self.fill_region(Region { top: y, bottom: y + 1, ..region }, pixel_at(region.left, y));
             }
@@ -43,7 +44,7 @@ impl Painter<'_> {
 
     /// A soft light: the colour's alpha times `(1 - d / r)²`.
     pub fn glow(&mut self, center: DVec2, radius: f64, color: Color) {
-        let reach = Aabb::point(center).grown(radius.min(FAR)).corners().map(|corner| self.pen.place(corner));
+        let reach = Aabb::point(center).grown(radius.min(FAR)).corners().map(|corner| self.pen.to_pixels(corner));
         let region = self.pen.clip.covered_by(&Aabb::around(reach));
         let inverse = self.pen.transform.inverse();
         if region.is_empty() || radius == 0.0 || !inverse.is_finite() {
@@ -57,8 +58,8 @@ impl Painter<'_> {
         });
     }
 
-    /// Fills a region by a share that depends on the squared length of a vector. That is `start` at the region's first pixel,
-    /// and changes by `across` and `down` from pixel to pixel.
+    /// Fills a region by a share that depends on the squared length of a vector. That is `start` at the region's first
+    /// pixel, and changes by `across` and `down` from pixel to pixel.
     #[inline(always)]
     pub(super) fn shade(
         &mut self,
@@ -94,11 +95,11 @@ impl Painter<'_> {
         let columns = cuts(image.region.width());
         let rows = cuts(image.region.height());
         for (i, j) in (0..9).map(|slice| (slice % 3, slice / 3)) {
-            let place =
+            let local =
                 Aabb { min: DVec2::new(edges[i].x, edges[j].y), max: DVec2::new(edges[i + 1].x, edges[j + 1].y) };
             let slice = image.sub(columns[i], rows[j], columns[i + 1] - columns[i], rows[j + 1] - rows[j]);
-            if let Some(slice) = slice.filter(|it| !it.region.is_empty() && place.size().min_element() > 0.0) {
-                self.quad(&slice, place.corners(), Color::WHITE, false);
+            if let Some(slice) = slice.filter(|it| !it.region.is_empty() && local.size().min_element() > 0.0) {
+                self.quad(&slice, local.corners(), Color::WHITE, false);
             }
         }
     }

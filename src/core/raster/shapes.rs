@@ -44,7 +44,7 @@ impl Painter<'_> {
     }
 
     /// A rect that is never anti-aliased, so that neighbours leave no seam.
-    pub fn crisp_rect(&mut self, area: &Aabb, color: Color) {
+    pub fn aliased_rect(&mut self, area: &Aabb, color: Color) {
         let pen = Pen { smooth: false, ..*self.pen };
         Painter { target: self.target, pen: &pen, scratch: self.scratch }.rect(area, color, None);
     }
@@ -63,9 +63,10 @@ impl Painter<'_> {
                 }
             });
         }
-        let place = |area: Aabb| Aabb::around([area.min, area.max].map(|at| self.pen.transform.transform_point2(at)));
-        let outer = place(area);
-        let hole = hole.map(place);
+        let to_pixels =
+            |area: Aabb| Aabb::around([area.min, area.max].map(|at| self.pen.transform.transform_point2(at)));
+        let outer = to_pixels(area);
+        let hole = hole.map(to_pixels);
         let pixel = color.to_pixel();
         if self.pen.smooth {
             return self.fill_smooth_rect(&outer, &hole.unwrap_or_default(), pixel);

@@ -8,7 +8,7 @@ use harfrust::{
 };
 use unicode_bidi::{Level, ParagraphBidiInfo};
 
-use super::{font::GlyphKey, typeface::Typeface};
+use super::{glyph::GlyphKey, typeface::Typeface};
 
 pub const TAB_SPACES: f64 = 4.0;
 
@@ -18,7 +18,7 @@ pub struct PlacedGlyph {
     /// The byte offset of the first character of its cluster.
     pub offset: usize,
     /// From the left end of the line.
-    pub place: DVec2,
+    pub pen_position: DVec2,
     /// How wide the line is up to here.
     pub end: f64,
 }
@@ -137,7 +137,8 @@ impl Shaper {
     ) -> Vec<PlacedGlyph> {
         let to_pixels = |units: f32| f64::from(units * scale);
         let mut glyphs = Vec::with_capacity(line.len());
-        // Each glyph is placed from where the last would end with no adjustment. `adjustment` is the rest of the way to the pen.
+        // Each glyph is placed from where the last would end with no adjustment. `adjustment` is the rest of the way to
+        // the pen.
         let mut x = 0.0;
         let mut adjustment = 0.0;
         for (range, is_rtl) in directional_runs(line, is_paragraph_rtl) {
@@ -162,8 +163,8 @@ impl Shaper {
                         let moved = position.x_advance as f32 - position.x_offset as f32;
                         adjustment = if id == 0 { 0.0 } else { moved - typeface.advance_of(id) };
                     }
-                    let place = DVec2::new(start, -to_pixels(position.y_offset as f32));
-                    glyphs.push(PlacedGlyph { key, offset, place, end: x });
+                    let pen_position = DVec2::new(start, -to_pixels(position.y_offset as f32));
+                    glyphs.push(PlacedGlyph { key, offset, pen_position, end: x });
                 }
             }
         }

@@ -90,7 +90,7 @@ impl Painter<'_> {
     /// Stretches the image over a parallelogram, given where its corners go, clockwise from its top left.
     /// `soft` anti-aliases slanted edges under `smooth`, which tiles must not ask for.
     pub fn quad(&mut self, image: &Image, corners: [DVec2; 4], tint: Color, soft: bool) {
-        let placed = corners.map(|corner| self.pen.place(corner));
+        let placed = corners.map(|corner| self.pen.to_pixels(corner));
         let across = placed[1] - placed[0];
         let down = placed[3] - placed[0];
         let to_target = DMat2::from_cols(across / image.size().x, down / image.size().y);
@@ -197,7 +197,7 @@ impl Painter<'_> {
                 }
                 return;
             }
-            let places = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
+            let coordinates = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
             row.clear();
             if pen.smooth {
                 pen.level.widen(
@@ -212,7 +212,7 @@ impl Painter<'_> {
                     },
                 );
             } else {
-                row.extend(places.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32)));
+                row.extend(coordinates.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32)));
             }
             let region = Region { left, top: y, right, bottom: y + 1 };
             pen.blit(self.target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);

@@ -24,7 +24,7 @@ pub struct Stencil {
     /// Sorted and apart, once `finish` has been called.
     runs: Vec<Run>,
     /// For each row of the bounds, and one more, the index of its first run.
-    firsts: Vec<u32>,
+    row_starts: Vec<u32>,
     spare: Vec<Run>,
 }
 
@@ -49,8 +49,8 @@ impl Stencil {
         }
     }
 
-    /// Ends the tracing, and grows what was traced by `margin` all round. That was drawn with `border` more pixels on each
-    /// side than the target has, so that what lies just outside can grow into it.
+    /// Ends the tracing, and grows what was traced by `margin` all round. That was drawn with `border` more pixels on
+    /// each side than the target has, so that what lies just outside can grow into it.
     pub fn finish(&mut self, margin: f64, border: usize, target: Region) {
         self.runs.sort_by_key(|&[y, left, _]| u64::from(y) << 32 | u64::from(left));
         self.spare.clear();
@@ -70,11 +70,11 @@ impl Stencil {
         let right = self.runs.iter().map(|run| run[2] as usize).max().unwrap_or(0);
         let bottom = self.runs.last().map_or(0, |run| run[0] as usize + 1);
         self.bounds = Region { left: least(1), top: least(0), right, bottom };
-        self.firsts.clear();
+        self.row_starts.clear();
         for (index, run) in self.runs.iter().enumerate() {
-            self.firsts.resize(run[0] as usize - self.bounds.top + 1, index as u32);
+            self.row_starts.resize(run[0] as usize - self.bounds.top + 1, index as u32);
         }
-        self.firsts.push(self.runs.len() as u32);
+        self.row_starts.push(self.runs.len() as u32);
     }
 
     fn grow(&mut self, margin: f64, border: usize, target: Region) {
@@ -85,7 +85,7 @@ impl Stencil {
         grown.clear();
         for y in self.bounds.top.saturating_sub(2 * border)..self.bounds.bottom.min(target.bottom) {
             let first_in =
-                |source: usize| self.firsts[source.clamp(self.bounds.top, self.bounds.bottom) - self.bounds.top];
+                |source: usize| self.row_starts[source.clamp(self.bounds.top, self.bounds.bottom) - self.bounds.top];
             row.clear();
             for &[source, left, right] in &self.runs[first_in(y) as usize..first_in(y + 2 * border + 1) as usize] {
                 let width = widths[(source as usize).abs_diff(y + border)];
@@ -112,7 +112,7 @@ impl Stencil {
         if top >= bottom {
             return;
         }
-        let [first, last] = [top, bottom].map(|y| self.firsts[y - self.bounds.top] as usize);
+        let [first, last] = [top, bottom].map(|y| self.row_starts[y - self.bounds.top] as usize);
         for [y, left, right] in self.runs[first..last].iter().map(|run| run.map(|part| part as usize)) {
             let part = Region { left: left.max(region.left), top: y, right: right.min(region.right), bottom: y + 1 };
             if !part.is_empty() {

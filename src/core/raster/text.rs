@@ -1,4 +1,4 @@
-//! Text broken into lines, measured and drawn.
+//! Text layout and drawing. It breaks paragraphs into lines, aligns them, and draws each glyph as a small image.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use unicode_linebreak::linebreaks;
 
 use super::{
     Bitmap, Blend, Color, Font, Image, Painter, Placement, Texture,
-    font::GlyphKey,
+    glyph::GlyphKey,
     pen::Pen,
     shaping::{is_right_to_left, may_need_reordering},
 };
@@ -162,7 +162,7 @@ impl Painter<'_> {
         self.text_layer(text, position, usize::MAX, style, &|_| color);
     }
 
-    pub fn inked_text(&mut self, text: &str, position: DVec2, inks: &Inks, style: &Style) {
+    pub fn styled_text(&mut self, text: &str, position: DVec2, inks: &Inks, style: &Style) {
         if let Some(shadow) = inks.shadow {
             // It falls from the outline, if there is one.
             let offset = if inks.outline.is_some() { 2.0 } else { 1.0 };
@@ -192,7 +192,7 @@ impl Painter<'_> {
         let corner = position - DVec2::X * size.x * style.align;
         // Glyphs may reach out of their lines.
         let area = Aabb { min: corner, max: corner + size }.grown(style.font.line_height() * style.scale + 1.0);
-        let region = self.pen.clip.touched_by(&Aabb::around(area.corners().map(|corner| self.pen.place(corner))));
+        let region = self.pen.clip.touched_by(&Aabb::around(area.corners().map(|corner| self.pen.to_pixels(corner))));
         if region.is_empty() {
             return;
         }
@@ -243,7 +243,7 @@ impl Painter<'_> {
                 let glyph = style.font.glyph(placed.key);
                 let offset = start + placed.offset;
                 let position =
-                    DVec2::new(position.x - shift, top) + (glyph.offset + placed.place.round()) * style.scale;
+                    DVec2::new(position.x - shift, top) + (glyph.offset + placed.pen_position.round()) * style.scale;
                 if let Some(image) = glyph.image.as_ref().filter(|_| offset < shown) {
                     painter.glyph(placed.key, image, position, style, color_at(offset));
                 }
@@ -259,7 +259,7 @@ impl Painter<'_> {
         if style.scale > 1.0
             && self.pen.is_unscaled()
             && !self.pen.smooth
-            && is_clear_of_halves(self.pen.place(position))
+            && is_clear_of_halves(self.pen.to_pixels(position))
             && let Some(enlarged) = style.font.enlarged(key, image, style.scale)
         {
             return self.plain_sprite(&enlarged, position, tint);

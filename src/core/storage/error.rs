@@ -11,6 +11,8 @@ pub enum FileError {
     Read(PathBuf, io::Error),
     #[error("cannot write {}: {}", .0.display(), reason(.1))]
     Write(PathBuf, io::Error),
+    #[error("{}:{line}: {problem}", path.display())]
+    BadLine { path: PathBuf, line: usize, problem: String },
 }
 
 impl FileError {

@@ -207,7 +207,8 @@ impl Files {
         }
     }
 
-    /// If a file does not exist, what to add to the message, which may be nothing. `None` if it exists but cannot be read.
+    /// If a file does not exist, what to add to the message, which may be nothing. `None` if it exists but cannot be
+    /// read.
     pub fn absent_file_hint(&self, name: &str) -> Option<String> {
         match self.fetch(name) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => None,

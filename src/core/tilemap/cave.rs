@@ -3,7 +3,7 @@
 use glam::DVec2;
 use pathfinding::prelude::astar;
 
-use super::paths::{Layout, Terrain};
+use crate::core::tilemap::paths::{Layout, Terrain};
 
 /// The crate's costs are whole numbers, of this many to a cell.
 const UNIT: f64 = 1e6;
@@ -15,16 +15,16 @@ pub struct Cave {
 }
 
 impl Cave {
-    /// Noise, smoothed into caverns. Each open cell costs one of `prices`, of which none is under 1.
+    /// Noise, smoothed into caverns. Each open cell costs one of `cell_costs`, of which none is under 1.
     /// `roll` gives a random number below its argument.
-    pub fn new(mut roll: impl FnMut(usize) -> usize, side: i32, prices: &[f64]) -> Cave {
+    pub fn new(mut roll: impl FnMut(usize) -> usize, side: i32, cell_costs: &[f64]) -> Cave {
         let costs = (0..side * side).map(|_| if roll(100) < 42 { f64::INFINITY } else { 1.0 }).collect();
         let mut cave = Cave { side, costs };
         for _ in 0..2 {
             let walls_around = |cell: i32| {
                 (0..9).filter(|near| !cave.is_open([cell % side + near % 3 - 1, cell / side + near / 3 - 1])).count()
             };
-            let cost = |cell| if walls_around(cell) >= 5 { f64::INFINITY } else { prices[roll(prices.len())] };
+            let cost = |cell| if walls_around(cell) >= 5 { f64::INFINITY } else { cell_costs[roll(cell_costs.len())] };
             cave.costs = (0..side * side).map(cost).collect();
         }
         cave
@@ -94,14 +94,14 @@ fn paths_and_flows_cost_what_the_crate_s_paths_do() {
                 continue;
             };
             let (points, cost) = path.unwrap();
-            let mut place = Cave::center(from);
+            let mut position = Cave::center(from);
             let mut walked = 0.0;
             for point in points {
-                assert!(point.distance(place) < 1.5, "{seed}");
-                walked += point.distance(place) * cave.cost([point.x as i32, point.y as i32]);
-                place = point;
+                assert!(point.distance(position) < 1.5, "{seed}");
+                walked += point.distance(position) * cave.cost([point.x as i32, point.y as i32]);
+                position = point;
             }
-            assert_eq!(place, Cave::center(to));
+            assert_eq!(position, Cave::center(to));
             assert!([cost, walked, distance].iter().all(|ours| (ours - expected).abs() < 1e-3), "{seed}");
             found += 1;
         }

@@ -73,7 +73,7 @@ impl Map {
                 if let Some(image) = kind.picture_at(time) {
                     painter.quad(image, flipped_corners(area.corners(), value), layer.tint, false);
                 } else if let Some(color) = kind.color {
-                    painter.crisp_rect(&area, color);
+                    painter.aliased_rect(&area, color);
                 }
             },
         );

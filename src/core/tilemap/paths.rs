@@ -1,13 +1,17 @@
-//! The cheapest ways across a grid of costs: one path by A*, or the way from every cell by Dijkstra's method.
+//! Pathfinding on a grid of costs. One path is found by A* with the octile distance as its heuristic. A flow field,
+//! which leads from every cell to one goal, is found by Dijkstra's algorithm.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::DVec2;
 
-/// The steps to a cell's neighbours. Each diagonal one lies between the straight one four places before it and the next.
+/// The steps to a cell's neighbours. Each diagonal one lies between the straight one four places before it and the
+/// next.
 const STEPS: [[isize; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
 /// In place of a step: the cell is where the search began, or was not reached.
 const NO_STEP: u8 = 8;
+/// Costs whose ratio is within this differ only by rounding.
+const ROUNDING_MARGIN: f64 = 1.0 + 1e-13;
 
 /// Where a grid lies. It has a border of closed cells, so that no step leaves it.
 #[derive(Clone, Copy)]
@@ -49,8 +53,10 @@ impl Layout {
     /// A point off the grid is in the border.
     #[inline]
     fn index_at(&self, point: DVec2) -> usize {
-        let place = (point - self.origin) / self.cell;
-        let along = |axis: usize| if place[axis] < 0.0 { 0 } else { (place[axis] as usize).min(self.counts[axis]) + 1 };
+        let coordinates = (point - self.origin) / self.cell;
+        let along = |axis: usize| {
+            if coordinates[axis] < 0.0 { 0 } else { (coordinates[axis] as usize).min(self.counts[axis]) + 1 }
+        };
         along(1) * self.stride() + along(0)
     }
 
@@ -67,8 +73,8 @@ impl Layout {
     }
 }
 
-/// Orders the cells that wait: by a cost, whose bits sort as it does, and then by place.
-fn ticket(cost: f64, index: usize) -> Reverse<u128> {
+/// Orders the cells that wait: by a cost, whose bits sort as it does, and then by index.
+fn priority(cost: f64, index: usize) -> Reverse<u128> {
     Reverse(u128::from(cost.to_bits()) << 32 | index as u128)
 }
 
@@ -127,25 +133,25 @@ impl Terrain {
             let down = f64::from((index as u32 / stride).abs_diff(goal as u32 / stride));
             (across * lengths[0] + down * lengths[1] - across.min(down) * saved_by_diagonal) * self.least_cost
         };
-        let mut waiting = BinaryHeap::from([ticket(estimate(start), start)]);
+        let mut open_set = BinaryHeap::from([priority(estimate(start), start)]);
         distances[start] = 0.0;
         touched.push(start as u32);
-        while let Some(next) = waiting.pop() {
+        while let Some(next) = open_set.pop() {
             let index = next.0 as u32 as usize;
             let distance = distances[index];
             if index == goal {
                 break;
-            } else if next != ticket(distance + estimate(index), index) {
+            } else if next != priority(distance + estimate(index), index) {
                 continue;
             }
             self.for_neighbours(index, diagonal, &lengths, |neighbour, step, length| {
-                let way = distance + length * self.costs[neighbour];
+                let total = distance + length * self.costs[neighbour];
                 // The same steps in another order differ by rounding, which is no better way.
-                if way * (1.0 + 1e-13) < distances[neighbour] {
+                if total * ROUNDING_MARGIN < distances[neighbour] {
                     touched.push(neighbour as u32);
-                    distances[neighbour] = way;
+                    distances[neighbour] = total;
                     steps[neighbour] = step;
-                    waiting.push(ticket(way + estimate(neighbour), neighbour));
+                    open_set.push(priority(total + estimate(neighbour), neighbour));
                 }
             });
         }
@@ -172,23 +178,23 @@ impl Terrain {
         let mut flow = Flow::unreached(self.layout);
         let lengths = self.step_lengths();
         let goal = self.layout.index_at(goal);
-        let mut waiting = BinaryHeap::new();
+        let mut open_set = BinaryHeap::new();
         if self.costs[goal].is_finite() {
             flow.distances[goal] = 0.0;
-            waiting.push(ticket(0.0, goal));
+            open_set.push(priority(0.0, goal));
         }
-        while let Some(next) = waiting.pop() {
+        while let Some(next) = open_set.pop() {
             let index = next.0 as u32 as usize;
             let distance = flow.distances[index];
-            if next != ticket(distance, index) {
+            if next != priority(distance, index) {
                 continue;
             }
             self.for_neighbours(index, diagonal, &lengths, |neighbour, step, length| {
-                let way = distance + length * self.costs[index];
-                if way * (1.0 + 1e-13) < flow.distances[neighbour] && way <= range * (1.0 + 1e-13) {
-                    flow.distances[neighbour] = way;
+                let total = distance + length * self.costs[index];
+                if total * ROUNDING_MARGIN < flow.distances[neighbour] && total <= range * ROUNDING_MARGIN {
+                    flow.distances[neighbour] = total;
                     flow.steps[neighbour] = step;
-                    waiting.push(ticket(way, neighbour));
+                    open_set.push(priority(total, neighbour));
                 }
             });
         }
@@ -215,9 +221,9 @@ impl Flow {
         if self.steps[index] == NO_STEP {
             return DVec2::ZERO;
         }
-        let way =
+        let offset =
             self.layout.center_of(index.wrapping_add_signed(-self.layout.offset_of(self.steps[index].into()))) - point;
-        way / way.length() + 0.0
+        offset / offset.length() + 0.0
     }
 
     pub fn checksum(&self) -> u64 {
@@ -252,11 +258,11 @@ mod tests {
             let neighbours = |&(x, y): &(i32, i32)| {
                 let steps =
                     (-1..=1).flat_map(|i| (-1..=1).map(move |j| (i, j))).filter(|&(i, j)| diagonal || i * j == 0);
-                let priced = steps.filter_map(|(i, j)| {
+                let with_costs = steps.filter_map(|(i, j)| {
                     let cost = cost_at((x + i, y)).and(cost_at((x, y + j))).and(cost_at((x + i, y + j)))?;
                     Some(((x + i, y + j), ((DVec2::new(i.into(), j.into()) * cell).length() * cost * UNIT) as u64))
                 });
-                priced.collect::<Vec<_>>()
+                with_costs.collect::<Vec<_>>()
             };
             for _ in 0..3 {
                 let [from, to] = [(); 2].map(|()| (random.int(0.0, 11.0) as i32, random.int(0.0, 8.0) as i32));

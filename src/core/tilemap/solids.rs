@@ -44,15 +44,15 @@ impl Map {
         if value < FLIP_DIAGONAL {
             return shape.moved(area.min);
         }
-        let place = |point: DVec2| flipped(point, value, &area);
+        let to_world = |point: DVec2| flipped(point, value, &area);
         let polygon = |points: Vec<DVec2>| {
-            let outline = Outline::new(points.into_iter().map(|point| place(point) - corner).collect());
+            let outline = Outline::new(points.into_iter().map(|point| to_world(point) - corner).collect());
             Shape::polygon(Rc::new(outline), corner, 0.0)
         };
         match *shape {
-            Shape::Rect(bounds) => Shape::Rect(Aabb::around([place(bounds.min), place(bounds.max)])),
-            Shape::Circle { center, radius } => Shape::Circle { center: place(center), radius },
-            Shape::Capsule { a, b, radius } => Shape::Capsule { a: place(a), b: place(b), radius },
+            Shape::Rect(bounds) => Shape::Rect(Aabb::around([to_world(bounds.min), to_world(bounds.max)])),
+            Shape::Circle { center, radius } => Shape::Circle { center: to_world(center), radius },
+            Shape::Capsule { a, b, radius } => Shape::Capsule { a: to_world(a), b: to_world(b), radius },
             Shape::Turned { .. } => polygon(shape.part(0).points.to_vec()),
             Shape::Polygon { ref outline, position, axis, .. } => {
                 polygon(outline.vertices.iter().map(|&vertex| position + axis.rotate(vertex)).collect())

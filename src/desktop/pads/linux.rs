@@ -26,7 +26,8 @@ type Reader = (PathBuf, JoinHandle<()>);
 struct Layout {
     /// The least and greatest value of each axis, by its code.
     ranges: BTreeMap<u16, [f64; 2]>,
-    /// Sony's and Nintendo's drivers call the top button north. The others call it X, which has the same code, on the left.
+    /// Sony's and Nintendo's drivers call the top button north. The others call it X, which has the same code, on the
+    /// left.
     is_by_compass: bool,
 }
 

@@ -1,8 +1,8 @@
 //! Changes to saved data that are on their way to the disk.
 //!
-//! New contents are already in a temporary file. A thread waits for that to reach the disk, which takes milliseconds, and
-//! renames it. A change that fails stays in the queue and is tried again: on Windows, a virus scanner often has the file
-//! open for a moment. A removal waits until the writes before it have succeeded.
+//! New contents are already in a temporary file. A thread waits for that to reach the disk, which takes milliseconds,
+//! and renames it. A change that fails stays in the queue and is tried again: on Windows, a virus scanner often has the
+//! file open for a moment. A removal waits until the writes before it have succeeded.
 
 use std::{
     fs::{self, File},

@@ -1,5 +1,5 @@
-//! The device on Linux and macOS, through maudio. That loads the system's library when it runs, converts to the device's own rate, and follows
-//! the default device.
+//! The device on Linux and macOS, through maudio. That loads the system's library when it runs, converts to the
+//! device's own rate, and follows the default device.
 
 use maudio::{
     audio::sample_rate::SampleRate,

@@ -12,8 +12,8 @@ use cpal::{
 
 use crate::core::audio::SAMPLE_RATE;
 
-/// Plays what `render` gives, in stereo, until the result is dropped. It is not called again once the device has failed, or
-/// is no longer the default one.
+/// Plays what `render` gives, in stereo, until the result is dropped. It is not called again once the device has
+/// failed, or is no longer the default one.
 pub fn open(render: impl Fn(&mut [f32]) + Send + 'static) -> Option<Stream> {
     let config = StreamConfig { channels: 2, sample_rate: SAMPLE_RATE, buffer_size: BufferSize::Default };
     let device = cpal::default_host().default_output_device()?;

@@ -1,5 +1,5 @@
-//! What differs between window systems: the monitor's size, fullscreen, and where keys and clicks come from. minifb's own
-//! input loses keys and quick clicks, differently on each, so a `Listener` reads the system's events itself.
+//! What differs between window systems: the monitor's size, fullscreen, and where keys and clicks come from. minifb's
+//! own input loses keys and quick clicks, differently on each, so a `Listener` reads the system's events itself.
 
 #[cfg(any(test, not(target_os = "linux")))]
 mod key_codes;

@@ -8,11 +8,11 @@ use crate::{
 
 /// Why a checkpoint is added to the game's list.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Occasion {
+pub enum CheckpointReason {
     /// Enough frames have been played.
     Due,
     /// The next frame may never come, so the screen is saved too.
-    Standstill,
+    Stopped,
     /// A reload or a restart, which is slow to repeat and leaves the JIT cold.
     NewCode,
 }
@@ -50,8 +50,8 @@ impl Game {
         true
     }
 
-    /// Lends the VM to work that restores other checkpoints in it, and restores the present afterwards. The work is given
-    /// the checkpoint of the present, if the game can have one.
+    /// Lends the VM to work that restores other checkpoints in it, and restores the present afterwards. The work is
+    /// given the checkpoint of the present, if the game can have one.
     pub(super) fn preserving_present<R>(&mut self, work: impl FnOnce(&Game, Option<&Checkpoint>) -> R) -> R {
         let present = self.checkpoint(true);
         let result = work(self, present.as_ref());
@@ -78,24 +78,24 @@ impl Game {
         let Some(checkpoints) = &mut self.checkpoints else { return };
         let is_due = checkpoints.count_play(frames, seconds, lua_bytes);
         if self.status.has_hung() || is_due && frames == 0 {
-            self.add_checkpoint(Occasion::Standstill);
+            self.add_checkpoint(CheckpointReason::Stopped);
         } else if is_due {
-            self.add_checkpoint(Occasion::Due);
+            self.add_checkpoint(CheckpointReason::Due);
         }
     }
 
-    pub(super) fn add_checkpoint(&mut self, occasion: Occasion) {
+    pub(super) fn add_checkpoint(&mut self, reason: CheckpointReason) {
         if self.checkpoints.is_none() || self.timeline.is_none() {
             return;
         }
-        let wants_picture = occasion == Occasion::Standstill || self.status.has_hung();
+        let wants_picture = reason == CheckpointReason::Stopped || self.status.has_hung();
         let start = self.now();
         let Some(checkpoint) = self.checkpoint(wants_picture && self.is_painted) else { return };
         let cost_seconds = self.now() - start;
         let budget = self.checkpoint_budget();
         let recent_steps = (REWIND_SECONDS * self.config().rate) as u64;
         if let Some(checkpoints) = &mut self.checkpoints {
-            checkpoints.push(checkpoint, occasion == Occasion::NewCode, cost_seconds);
+            checkpoints.push(checkpoint, reason == CheckpointReason::NewCode, cost_seconds);
             checkpoints.prune(recent_steps, budget);
         }
     }

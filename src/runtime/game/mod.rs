@@ -17,7 +17,7 @@ mod verify;
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use checkpointing::Occasion;
+use checkpointing::CheckpointReason;
 use verify::Rollback;
 
 use super::{
@@ -212,7 +212,7 @@ impl Game {
         self.handle_request();
         self.record(|timeline| timeline.add_frame(events, outcome));
         if script_before != Rc::as_ptr(&self.script) {
-            self.add_checkpoint(Occasion::NewCode);
+            self.add_checkpoint(CheckpointReason::NewCode);
         } else if self.checkpoints.is_some() {
             self.count_play(1, began);
         }
@@ -318,7 +318,7 @@ impl Game {
         self.status.is_init_stale |= reloaded.init_changed;
         self.status.fault = reloaded.fault.map(|fault| self.with_stale_init_note(fault));
         self.record(|timeline| timeline.add_reload(&before, changes));
-        self.add_checkpoint(Occasion::NewCode);
+        self.add_checkpoint(CheckpointReason::NewCode);
         Ok(Reloaded::Patched { init_changed: reloaded.init_changed, has_old_task: reloaded.has_old_task })
     }
 
@@ -396,7 +396,7 @@ impl Game {
     fn note_if_hang(&mut self, fault: &Fault) {
         if fault.is_hang() {
             self.hangs.insert(self.status.steps);
-            self.add_checkpoint(Occasion::Standstill);
+            self.add_checkpoint(CheckpointReason::Stopped);
         }
     }
 

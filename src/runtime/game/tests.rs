@@ -80,7 +80,7 @@ fn checkpoints_stay_within_the_memory_limit() {
     let mut game = start(source, Limits { max_memory: 64, ..Limits::default() }, false);
     for _ in 0..20 {
         play(&mut game, 1);
-        game.add_checkpoint(Occasion::Due);
+        game.add_checkpoint(CheckpointReason::Due);
     }
     let bytes: usize = game.checkpoints.as_ref().unwrap().sizes(64 << 20).iter().sum();
     assert!((40 << 20..=64 << 20).contains(&bytes), "{bytes}");

@@ -1,4 +1,5 @@
-//! Checks that a game comes out the same when it is simulated again: on every rewind, and with `--sync-test` on every frame.
+//! Checks that a game comes out the same when it is simulated again: on every rewind, and with `--sync-test` on every
+//! frame.
 //!
 //! How it works:
 //! 1. Only a checkpoint and the present have a state to compare with. So a simulation goes on past the frame that is
@@ -6,8 +7,8 @@
 //! 2. Each frame that is painted on the way is compared with the checksum in the timeline.
 //! 3. A game with no checkpoints is simulated a second time from its start, up to the present.
 //!
-//! Limitations: a script that was stopped by a limit may have got further in one run than in another, so its state is not
-//! compared. Native objects show only through what the script has read from them, and through the picture.
+//! Limitations: a script that was stopped by a limit may have got further in one run than in another, so its state is
+//! not compared. Native objects show only through what the script has read from them, and through the picture.
 
 use std::collections::BTreeMap;
 
@@ -55,8 +56,8 @@ impl Game {
         }))
     }
 
-    /// Fails unless this simulation's state has the hash of the original's. `original` gives that state back, and is called
-    /// only to say what differs.
+    /// Fails unless this simulation's state has the hash of the original's. `original` gives that state back, and is
+    /// called only to say what differs.
     fn check_state<'a>(&self, hash: f64, original: impl FnOnce() -> Option<&'a Instance>) -> Result<(), Fault> {
         if self.script.state_hash()? == hash {
             return Ok(());
@@ -90,14 +91,14 @@ impl Game {
         if !end.status.is_repeatable() {
             return Ok(past);
         }
-        let arrival = past.checkpoint(true).ok_or_else(unavailable)?;
+        let target_checkpoint = past.checkpoint(true).ok_or_else(unavailable)?;
         let plain = Game::without_history(past.script.clone(), past.status.clone(), self.seeds);
         let mut rest = Game { replay: past.replay.clone(), hangs: self.hangs.clone(), ..plain };
         rest.set_frame_options(FrameOptions { skip_render: true, ..FrameOptions::default() });
         rest.play_to(end.steps(), progress)?;
         rest.check_pictures(end.steps())?;
         rest.check_state(hash, || end.restored())?;
-        arrival.restored().ok_or_else(unavailable)?;
+        target_checkpoint.restored().ok_or_else(unavailable)?;
         Ok(past)
     }
 

@@ -77,7 +77,7 @@ pub struct ErrorScreen {
     pub stack: Vec<String>,
     pub note: Option<&'static str>,
     /// What to do about it.
-    pub advice: String,
+    pub hint: String,
     /// Whether it has stopped the game, or only a reload.
     pub is_stopped: bool,
     /// Whether the picture behind it is the last whole one, and so worth seeing.

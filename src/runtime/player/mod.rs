@@ -168,8 +168,7 @@ impl Player {
                 self.sync_input();
             }
             Command::Event(event) if matches!(self.mode, Mode::Rewound { .. }) && rewinding::is_game_key(event) => {
-                self.set_mode(Mode::Playing);
-                self.sync_input();
+                self.resume();
                 self.handle_event(event);
             }
             Command::Event(event) => return self.handle_event(event),
@@ -211,7 +210,8 @@ impl Player {
                 self.rerun_still_frame(front);
             }
             Tool::Pause | Tool::Step if self.is_rewinding() => {}
-            Tool::Pause => self.set_mode(if self.mode.is_paused() { Mode::Playing } else { Mode::Paused }),
+            Tool::Pause if self.mode.is_paused() => self.resume(),
+            Tool::Pause => self.set_mode(Mode::Paused),
             Tool::SlowMotion => self.is_slow = !self.is_slow,
             Tool::Step => {
                 if !self.mode.is_paused() {
@@ -226,6 +226,12 @@ impl Player {
             Tool::Restart => self.restart(front),
             Tool::Replay => self.replay(front),
         }
+    }
+
+    /// A tap that comes before the next frame counts.
+    fn resume(&mut self) {
+        self.set_mode(Mode::Playing);
+        self.sync_input();
     }
 
     fn set_mode(&mut self, mode: Mode) {

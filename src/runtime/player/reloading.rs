@@ -25,15 +25,15 @@ impl Player {
     }
 
     /// A checkpoint of a paused game, for `undo_edits`.
-    pub fn bookmark(&self) -> Option<Checkpoint> {
+    pub fn undo_point(&self) -> Option<Checkpoint> {
         let can_undo =
             self.mode.is_paused() && self.options.reload_mode == ReloadMode::Patch && self.unapplied.is_empty();
         can_undo.then(|| self.game.checkpoint(true)).flatten()
     }
 
     /// Undoes the reloads since a bookmark, with no trace in the timeline. Nothing else may have happened since.
-    pub fn undo_edits(&mut self, bookmark: &Checkpoint) {
-        self.game.restore_checkpoint(bookmark);
+    pub fn undo_edits(&mut self, undo_point: &Checkpoint) {
+        self.game.restore_checkpoint(undo_point);
         self.revision += 1;
     }
 

@@ -153,7 +153,8 @@ impl Player {
         }
     }
 
-    /// Shows `visit` the frames that the recorded input would lead to, and then those of holding still, until it returns false.
+    /// Shows `visit` the frames that the recorded input would lead to, and then those of holding still, until it
+    /// returns false.
     pub fn predict(&mut self, front: &mut dyn FrontEnd, visit: &mut dyn FnMut(&Game) -> bool) -> Result<(), Fault> {
         let view = self.view();
         let recorded = match &self.mode {

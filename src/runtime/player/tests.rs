@@ -172,7 +172,7 @@ fn a_packed_game_s_error_screen_names_its_recording() {
     let mut rig = Rig(Player::new(Game::start(launch).unwrap(), options), machine);
     rig.0.handle(Command::Begin, &mut NoFrontEnd);
     rig.play(1);
-    assert_eq!(rig.0.view().error.unwrap().advice, "The game has stopped. It is in a.rec");
+    assert_eq!(rig.0.view().error.unwrap().hint, "The game has stopped. It is in a.rec");
 }
 
 #[test]

@@ -46,7 +46,7 @@ impl Player {
     fn error_screen(&self) -> Option<ErrorScreen> {
         let stopping = self.game.fault().filter(|_| !self.is_rewinding());
         let fault = self.failed_reload.as_ref().or(stopping)?;
-        let advice = match (self.game.settings().has_tools(), stopping) {
+        let hint = match (self.game.settings().has_tools(), stopping) {
             (false, _) => format!("The game has stopped. {}", self.error_recording.as_deref().unwrap_or_default()),
             (true, Some(_)) if self.game.steps() == 0 => "Save a fix to go on, or press F5 to restart.".into(),
             (true, Some(_)) => "Save a fix to go on, hold F7 to go back, or press F5 to restart.".into(),
@@ -58,7 +58,7 @@ impl Player {
             locals: fault.locals.clone(),
             stack: fault.stack.clone(),
             note: fault.note,
-            advice,
+            hint,
             is_stopped: stopping.is_some(),
             keeps_picture: self.keeps_picture(),
         })

@@ -83,17 +83,17 @@ local function from_images(name, options)
   end
   local fps = check.optional(check.within, name, 'option "fps"', options.fps, 10, 0.001, 1e6)
   local ranges = check.optional(check.type, name, 'option "tags"', options.tags, {}, "table")
-  local recipe = { fps }
+  local source_key = { fps }
   for _, tag in ipairs(ordered.keys(ranges)) do
     local arg = "the tag " .. check.shown(check.type(name, "a tag's name", tag, "string"))
     local range = check.type(name, arg, ranges[tag], "table")
     local first = check.whole(name, "the first frame of " .. arg, range[1], 1, count)
     local last = check.optional(check.whole, name, "the last frame of " .. arg, range[2], first, 1, count)
     tags[tag] = { frames = numbers_from(first, last), last = last }
-    recipe[#recipe + 1] = string.format("%q %d %d", tag, first, last)
+    source_key[#source_key + 1] = string.format("%q %d %d", tag, first, last)
   end
   local size = states[frames[1]].fields
-  local state = { frames = frames, slices = {}, recipe = table.concat(recipe, " ") }
+  local state = { frames = frames, slices = {}, source_key = table.concat(source_key, " ") }
   state.fields = { w = size.w, h = size.h }
   return new_animation(state, durations, fps, tags)
 end
@@ -130,9 +130,9 @@ end
 ---@param number integer
 ---@return Image
 local function cut_frame(name, animation, number)
-  return images.derive(name, animation, "frame " .. number, function(blamed, state)
+  return images.derive(name, animation, "frame " .. number, function(caller, state)
     local w, h = state.fields.w, state.fields.h
-    return native.sub_image(blamed, state.id, 0, (number - 1) * h, w, h)
+    return native.sub_image(caller, state.id, 0, (number - 1) * h, w, h)
   end)
 end
 
@@ -183,7 +183,7 @@ end
 
 function kind.fingerprint(state)
   if state.path then return state.path end
-  local parts = { state.recipe }
+  local parts = { state.source_key }
   for i, frame in ipairs(state.frames) do
     parts[i + 1] = images.kind.fingerprint(states[frame])
   end

@@ -1,4 +1,5 @@
--- Questions about shapes.
+-- The queries of `collide`. Each writes its shapes and its target into a buffer of numbers, makes one native call, and
+-- turns the results back into the script's own tables.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"

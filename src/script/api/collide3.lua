@@ -135,7 +135,7 @@ end
 local function meets(name, solid, target, filter, edges_count)
   local buffer, items = query(name, solid, 2, target, true)
   filter = hits.filter(name, 3, filter)
-  local count = native.volumes_meeting(name, seal(buffer), edges_count)
+  local count = native.volumes_touching(name, seal(buffer), edges_count)
   local numbers = buffers.take_results(buffer, count)
   local is_met = false
   for i = 1, count do

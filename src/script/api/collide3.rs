@@ -50,12 +50,12 @@ pub fn register(natives: &mut Natives) {
         let triangle = |numbers: &[f64]| std::array::from_fn(|corner| DVec3::from_slice(&numbers[3 * corner..]));
         Ok(host.state.objects.add(Rc::new(Mesh::new(corners.get().chunks_exact(9).map(triangle).collect())), bytes))
     });
-    natives.ffi("volumes_meeting", volumes_meeting);
+    natives.ffi("volumes_touching", volumes_touching);
     natives.ffi("raycast3", raycast);
 }
 
 /// The indices, from 1, of the volumes that the first one meets.
-fn volumes_meeting(host: &mut Host, stream: Numbers, edges_count: bool) -> NativeResult<usize> {
+fn volumes_touching(host: &mut Host, stream: Numbers, edges_count: bool) -> NativeResult<usize> {
     let solids = solids(host, &stream).collect::<NativeResult<Vec<Solid>>>()?;
     let meets = |&index: &usize| match (&solids[0], &solids[index]) {
         (Solid::Volume(a), Solid::Volume(b)) if edges_count => a.distance(b) <= TOLERANCE,

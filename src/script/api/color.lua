@@ -103,6 +103,6 @@ function gfx.split(colour)
   return channels.red, channels.green, channels.blue, channels.alpha
 end
 
-dialect.with_shortcut("color.read", read)
+dialect.with_fast_path("color.read", read)
 
 return color

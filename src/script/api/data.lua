@@ -5,23 +5,25 @@ local data = require "script.support.data"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
+local printer = require "script.support.printer"
 local vectors = require "script.support.vectors"
 
 local format = string.format
 
 local carom = {}
 
-local WIDTH = 80
-local KEYWORDS = check.names [[and break do else elseif end false for function goto if in local nil not or repeat return
-  then true until while]]
 local VECTORS = { [vectors.VEC2] = "vec2", [vectors.VEC3] = "vec3" }
 local ESCAPES = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t", ['"'] = '\\"', ["\\"] = "\\\\" }
 
 -- It holds no address, so that it is the same in every run.
 ---@param value any
----@return string
-local function plain_text(value)
+---@return string?
+local function leaf_text(value)
   local kind = type(value)
+  if kind == "table" then
+    local vector = VECTORS[debug.getmetatable(value)]
+    return vector and vector .. tostring(value)
+  end
   if kind == "string" then
     return '"' .. string.gsub(value, '[%c"\\]', function(c) return ESCAPES[c] or format("\\%03d", c:byte()) end) .. '"'
   end
@@ -29,38 +31,8 @@ local function plain_text(value)
   return "<" .. (kind == "userdata" and type(getmetatable(value)) == "string" and getmetatable(value) or kind) .. ">"
 end
 
----@param value any
----@param depth number How many more levels to show.
----@param indent string
----@param seen table<table, "open"|"closed">
----@return string
-local function inspect(value, depth, indent, seen)
-  if type(value) ~= "table" then return plain_text(value) end
-  local vector = VECTORS[debug.getmetatable(value)]
-  if vector then return vector .. tostring(value) end
-  if seen[value] == "open" then return "<cycle>" end
-  if next(value) == nil then return "{}" end
-  if depth <= 0 then return "{...}" end
-  seen[value] = "open"
-  local parts = {}
-  local inner = indent .. "  "
-  local length = 0
-  while rawget(value, length + 1) ~= nil do
-    length = length + 1
-    parts[length] = inspect(rawget(value, length), depth - 1, inner, seen)
-  end
-  for _, key in ipairs(ordered.keys(value)) do
-    if not (type(key) == "number" and key >= 1 and key <= length and key % 1 == 0) then
-      local is_name = type(key) == "string" and string.find(key, "^[%a_][%w_]*$") and not KEYWORDS[key]
-      local label = is_name and key or "[" .. inspect(key, depth - 1, inner, seen) .. "]"
-      parts[#parts + 1] = label .. " = " .. inspect(rawget(value, key), depth - 1, inner, seen)
-    end
-  end
-  seen[value] = "closed"
-  local line = "{ " .. table.concat(parts, ", ") .. " }"
-  if #indent + #line <= WIDTH and not string.find(line, "\n", 1, true) then return line end
-  return "{\n" .. inner .. table.concat(parts, ",\n" .. inner) .. ",\n" .. indent .. "}"
-end
+---@type PrintStyle
+local INSPECT_STYLE = { leaf = leaf_text, line_width = 80 }
 
 ---A value as readable, Lua-like text, with sorted keys. A table inside itself shows as `<cycle>`, and one that is more
 ---than `depth` tables down as `{...}`.
@@ -69,7 +41,7 @@ end
 ---@return string
 function carom.inspect(value, depth)
   depth = check.optional(check.size_or_inf, "carom.inspect", 2, depth, 8)
-  return inspect(value, math.min(depth, native.max_depth), "", {})
+  return printer.text(value, INSPECT_STYLE, math.min(depth, native.max_depth))
 end
 
 ---Shows a value beside the game in the window, and a number with its graph of the last seconds. It does nothing in a

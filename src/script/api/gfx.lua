@@ -1,4 +1,5 @@
--- Shapes and the drawing state.
+-- `gfx`: shapes, the camera, transforms and the rest of the drawing state. Each function checks its arguments, and
+-- makes one native call.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"

@@ -181,5 +181,5 @@ fn camera(
     };
     let camera =
         Camera { position: DVec2::new(x, y), zoom, angle, bounds: w.get().map(|w| Aabb::new(left, top, w, h)), shake };
-    check_transform(host.state.graphics.look_through(&camera))
+    check_transform(host.state.graphics.set_camera(&camera))
 }

@@ -71,9 +71,6 @@ function globals.new_run()
   for name, functions in next, api do
     library[name] = setmetatable(copy(functions, {}), metatables[name])
   end
-  for name in next, api do
-    if name ~= "carom" then library.carom[name] = library[name] end
-  end
   random.modules[library.rng] = true
 
   -- The other names stay free for the game's own modules, such as an input.lua.

@@ -150,12 +150,13 @@ end
 -- An image that is made from another object, and made again when a reload changes that.
 ---@param name string
 ---@param source any
----@param recipe string Equal for two that are made the same way.
+---@param source_key string Equal for two that are made the same way.
 ---@param make fun(name: string, source: State): number Returns the native id.
 ---@return Image
-local function derive(name, source, recipe, make)
+local function derive(name, source, source_key, make)
   local id = objects.allocate(name, make, states[source])
-  return new_image { id = id, source = source, recipe = recipe, make = make, version = version_of(states[source]) }
+  local version = version_of(states[source])
+  return new_image { id = id, source = source, source_key = source_key, make = make, version = version }
 end
 
 ---A new image with those exact colours swapped: `image:recolor { [0xff0000] = "blue" }`.
@@ -169,8 +170,8 @@ function Image:recolor(swaps)
     colors[#colors + 1] = color.read(name, "each key of argument 1", from)
     colors[#colors + 1] = color.read(name, "the new colour for " .. check.shown(from), swaps[from])
   end
-  return derive(name, self, table.concat(colors, " "), function(blamed, state)
-    return native.recolor(blamed, state.id, buffers.of(colors))
+  return derive(name, self, table.concat(colors, " "), function(caller, state)
+    return native.recolor(caller, state.id, buffers.of(colors))
   end)
 end
 
@@ -242,7 +243,7 @@ end
 function kind.fingerprint(state)
   local origin_state = states[state.source]
   if origin_state and not origin_state.is_canvas then
-    return state.recipe .. " of " .. origin_state.kind.fingerprint(origin_state)
+    return state.source_key .. " of " .. origin_state.kind.fingerprint(origin_state)
   end
   if state.whole then
     local source = states[state.whole]

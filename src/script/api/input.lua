@@ -1,4 +1,4 @@
--- Keys, the mouse and pads.
+-- `input`: keys, the mouse, pads and actions. Each name is resolved once to a native set of buttons, and then cached.
 
 local check = require "script.support.check"
 local native = require "script.vm.native"

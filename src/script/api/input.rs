@@ -16,8 +16,8 @@ use crate::{
 
 /// A set of buttons that the script asks about.
 fn set(host: &mut Host, id: u32) -> Buttons {
-    let (buttons, favourite) = host.scratch.button_sets.get(id as usize).copied().unwrap_or_default();
-    if let Some(button) = favourite {
+    let (buttons, most_likely) = host.scratch.button_sets.get(id as usize).copied().unwrap_or_default();
+    if let Some(button) = most_likely {
         host.used_controls.buttons.set(button, true);
     }
     buttons
@@ -28,7 +28,7 @@ fn with_presses(host: &Host) -> Option<&Controls> {
     Some(&host.state.controls).filter(|controls| !controls.hides_presses)
 }
 
-fn ask_about_axes(host: &mut Host, axes: std::ops::Range<usize>, pad: Option<usize>) {
+fn note_used_axes(host: &mut Host, axes: std::ops::Range<usize>, pad: Option<usize>) {
     for axis in axes {
         host.used_controls.axes |= 1 << ((pad.unwrap_or(0) * names::AXES.len() + axis) % 32);
     }
@@ -39,6 +39,9 @@ fn pad(number: u32) -> Option<usize> {
     (number as usize).checked_sub(1)
 }
 
+/// The key that the bot presses for a game that waits for any key.
+const ANY_KEY_EXAMPLE: &str = "k";
+
 pub fn register(natives: &mut Natives) {
     natives.function("button_names", |_, ()| names::button_names().collect::<Vec<_>>());
     natives.function("button_set", |host, list: BString| {
@@ -46,7 +49,9 @@ pub fn register(natives: &mut Natives) {
             list.to_string().split('\n').filter(|name| !name.is_empty()).map(names::buttons).collect();
         let buttons = named?.into_iter().flat_map(Buttons::numbers).collect();
         let known = host.scratch.button_sets.iter().position(|(known, _)| *known == buttons);
-        host.scratch.button_sets.extend(known.is_none().then(|| (buttons, Buttons::favourite(buttons))));
+        if known.is_none() {
+            host.scratch.button_sets.push((buttons, Buttons::most_likely(buttons)));
+        }
         known.or(Some(host.scratch.button_sets.len() - 1))
     });
     natives.fallible("axis_number", |_, _, name: BString| {
@@ -72,7 +77,7 @@ pub fn register(natives: &mut Natives) {
         with_presses(host).is_some_and(|controls| controls.repeats(&buttons, delay * rate, (period * rate).max(1.0)))
     });
     natives.function("last_pressed", |host, ()| {
-        if let Some(any_key) = names::key("k") {
+        if let Some(any_key) = names::key(ANY_KEY_EXAMPLE) {
             host.used_controls.buttons.set(any_key, true);
         }
         with_presses(host)?.last_pressed.and_then(names::name_of)
@@ -81,7 +86,7 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("axis", |host: &mut Host, number: u32| {
         let axis = number as usize % 8;
         let pad = pad(number / 8);
-        ask_about_axes(host, axis..axis + 1, pad);
+        note_used_axes(host, axis..axis + 1, pad);
         host.state.controls.axis(axis, pad)
     });
     natives.ffi("direction", |host: &mut Host, out: Pointer<Vector>, player: u32| {
@@ -91,7 +96,7 @@ pub fn register(natives: &mut Natives) {
         out.put(host.state.controls.direction(pad(player)))
     });
     natives.ffi("stick", |host: &mut Host, out: Pointer<Vector>, is_right: bool, number: u32| {
-        ask_about_axes(host, if is_right { 2..4 } else { 0..2 }, pad(number));
+        note_used_axes(host, if is_right { 2..4 } else { 0..2 }, pad(number));
         out.put(host.state.controls.stick(is_right, pad(number)));
     });
     natives.ffi("mouse", |host: &mut Host, out: Pointer<Vector>| {

@@ -70,8 +70,9 @@ local function read_settings(name, sort, options)
   settings.high = number("limits", limits and check.number(name, 'option "limits"', limits[2]), limits and limits[1])
   settings.motor = number("motor", given.motor, -MOST)
   settings.max_force = number("max_force", given.max_force, 0)
-  local is_loose = sort == "spring" or sort == "rope"
-  settings.collide = check.optional(check.type, name, 'option "collide"', given.collide, is_loose, "boolean") and 1 or 0
+  local is_flexible = sort == "spring" or sort == "rope"
+  local collides = check.optional(check.type, name, 'option "collide"', given.collide, is_flexible, "boolean")
+  settings.collide = collides and 1 or 0
   return settings
 end
 

@@ -1,4 +1,5 @@
--- Calls that move shapes.
+-- The calls of `collide` that move shapes. The native move pauses whenever it needs the script's response to an item.
+-- This file calls the response function, resumes the move, and writes the result into the shape.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
@@ -59,7 +60,7 @@ end
 ---@param found table<number, table<number, any>> Gets the items by entry and id, since a response may remove one.
 ---@param answers table<any, number>
 ---@return number
-local function ask(name, buffer, respond, found, answers)
+local function response_for(name, buffer, respond, found, answers)
   local entry = move.entry
   local id = move.id
   local item = targets.item(buffer, entry, id)
@@ -78,12 +79,12 @@ end
 ---@param respond function
 ---@param found table<number, table<number, any>>
 ---@return number count
-local function answer(name, buffer, respond, found)
+local function resume_until_done(name, buffer, respond, found)
   local answers = {}
   local count = -1
   while count < 0 do
-    local ticket = move.ticket
-    count = native.resume_move(name, move, ticket, ask(name, buffer, respond, found, answers))
+    local move_id = move.move_id
+    count = native.resume_move(name, move, move_id, response_for(name, buffer, respond, found, answers))
   end
   return count
 end
@@ -175,15 +176,15 @@ function collide.move(shape, dx, dy, target, response)
   local vy = read_speed(name, "vy", shape[VY])
   local count = native.move(name, move, seal(buffer), dx, dy, vx, vy, mode)
   if count < 0 then
-    count = answer(name, buffer, response --[[@as function]], found --[[@as table]])
+    count = resume_until_done(name, buffer, response --[[@as function]], found --[[@as table]])
   end
   return finish(name, buffer, shape, found, count, vx, vy)
 end
 
 local WALK_OPTIONS = check.names "slope step snap response"
-local GAIT_FIELDS = { "dx", "dy", "vx", "vy", "slope", "step", "snap", "response" }
+local WALK_FIELDS = { "dx", "dy", "vx", "vy", "slope", "step", "snap", "response" }
 local Answer = native.Answer
-local gait = native.Walk.new()
+local walk_record = native.Walk.new()
 local no_answers = buffers.of {}
 
 -- Walks again with each answer that the core asks for, until it has all.
@@ -194,22 +195,22 @@ local no_answers = buffers.of {}
 ---@return number count
 local function walk_by_answers(name, buffer, respond, found)
   -- The response function may walk other bodies.
-  local own_gait = native.Walk.new()
+  local own_record = native.Walk.new()
   local answers = {}
   local numbers = buffers.borrow()
-  for _, field in ipairs(GAIT_FIELDS) do
-    own_gait[field] = gait[field]
+  for _, field in ipairs(WALK_FIELDS) do
+    own_record[field] = walk_record[field]
   end
-  local count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
+  local count = native.walk(name, move, seal(buffer), own_record, seal(numbers))
   while count < 0 do
     local entry = move.entry
     local id = move.id
-    local response = ask(name, buffer, respond, found, answers)
+    local response = response_for(name, buffer, respond, found, answers)
     local list, last = buffers.extend(numbers, Answer.size)
     list[last + Answer.entry] = entry
     list[last + Answer.id] = id
     list[last + Answer.response] = response
-    count = native.walk(name, move, seal(buffer), own_gait, seal(numbers))
+    count = native.walk(name, move, seal(buffer), own_record, seal(numbers))
   end
   release(numbers)
   return count
@@ -244,13 +245,13 @@ function collide.walk(shape, dx, dy, target, options)
   local mode, found = read_response(name, 'option "response"', response)
   local vx = read_speed(name, "vx", shape[VX])
   local vy = read_speed(name, "vy", shape[VY])
-  gait.dx, gait.dy, gait.vx, gait.vy = dx, dy, vx, vy
-  gait.slope = slope
-  gait.step = step
-  gait.snap = snap
-  gait.response = mode
+  walk_record.dx, walk_record.dy, walk_record.vx, walk_record.vy = dx, dy, vx, vy
+  walk_record.slope = slope
+  walk_record.step = step
+  walk_record.snap = snap
+  walk_record.response = mode
   local count = found and walk_by_answers(name, buffer, response, found)
-    or native.walk(name, move, seal(buffer), gait, no_answers)
+    or native.walk(name, move, seal(buffer), walk_record, no_answers)
   return finish(name, buffer, shape, found, count, vx, vy)
 end
 

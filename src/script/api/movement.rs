@@ -1,4 +1,4 @@
-//! Calls that move a shape.
+//! The native half of `movement.lua`. It keeps each paused move, by its id, until the script has given its response.
 
 use glam::DVec2;
 
@@ -13,7 +13,7 @@ use crate::{
         carry::carry,
         movement::{
             self, Mover, Response,
-            walk::{self, Gait},
+            walk::{self, WalkOptions},
         },
         narrow,
     },
@@ -65,16 +65,16 @@ pub fn register(natives: &mut Natives) {
     );
     natives.ffi(
         "resume_move",
-        |host: &mut Host, out: Pointer<Move>, ticket: u32, response: Optional| -> NativeResult<f64> {
+        |host: &mut Host, out: Pointer<Move>, move_id: u32, response: Optional| -> NativeResult<f64> {
             let movers = &mut host.scratch.movers;
             let paused = movers
                 .paused
                 .iter()
-                .rposition(|paused| paused.ticket == ticket)
+                .rposition(|paused| paused.move_id == move_id)
                 .and_then(|at| movers.paused.remove(at));
-            let Paused { mut mover, target, ask, .. } =
+            let Paused { mut mover, target, request, .. } =
                 paused.ok_or("too many moves are waiting for their response functions")?;
-            mover.answer(ask, response.get().map_or(Response::Ignore, Response::of));
+            mover.answer(request, response.get().map_or(Response::Ignore, Response::of));
             movers.spare_target = std::mem::replace(&mut host.scratch.target, target);
             Ok(run(host, out, mover))
         },
@@ -112,15 +112,15 @@ pub fn register(natives: &mut Natives) {
 #[inline]
 fn run(host: &mut Host, out: Pointer<Move>, mut mover: Box<Mover>) -> f64 {
     let movers = &mut host.scratch.movers;
-    if let Err(ask) = mover.run(&host.scratch.target) {
-        movers.last_ticket = (movers.last_ticket + 1) % (1 << 30);
-        let [entry, id] = key_numbers(mover.obstacles[ask.0].key);
-        out.put(Move { ticket: movers.last_ticket.into(), entry, id, ..Move::default() });
+    if let Err(request) = mover.run(&host.scratch.target) {
+        movers.last_move_id = (movers.last_move_id + 1) % (1 << 30);
+        let [entry, id] = key_numbers(mover.obstacles[request.0].key);
+        out.put(Move { move_id: movers.last_move_id.into(), entry, id, ..Move::default() });
         if movers.paused.len() == MAX_PAUSED {
             movers.paused.pop_front();
         }
         let target = std::mem::replace(&mut host.scratch.target, std::mem::take(&mut movers.spare_target));
-        movers.paused.push_back(Paused { ticket: movers.last_ticket, mover, target, ask });
+        movers.paused.push_back(Paused { move_id: movers.last_move_id, mover, target, request });
         return -1.0;
     }
     let Mover { outcome, obstacles, .. } = &*mover;
@@ -159,14 +159,15 @@ fn walk(
     };
     let mover = host.scratch.movers.spent.get_or_insert_default();
     let motion = [DVec2::new(dx, dy), DVec2::new(vx, vy)];
-    let walked = match walk::walk(mover, &host.scratch.target, &respond, &shape, motion, &Gait { slope, step, snap }) {
-        Ok(walked) => walked,
-        Err(key) => {
-            let [entry, id] = key_numbers(key);
-            out.put(Move { entry, id, ..Move::default() });
-            return Ok(-1.0);
-        }
-    };
+    let walked =
+        match walk::walk(mover, &host.scratch.target, &respond, &shape, motion, &WalkOptions { slope, step, snap }) {
+            Ok(walked) => walked,
+            Err(key) => {
+                let [entry, id] = key_numbers(key);
+                out.put(Move { entry, id, ..Move::default() });
+                return Ok(-1.0);
+            }
+        };
     let DVec2 { x, y } = walked.offset;
     let velocity = walked.velocity + 0.0;
     let is_crushed = walked.crushed.into();

@@ -46,14 +46,14 @@ end
 -- A point, or a shape's centre.
 ---@param name string
 ---@param arg integer
----@param place any
+---@param where any
 ---@return number x
 ---@return number y
-local function center_of(name, arg, place)
-  if type(place) == "table" and not (place.w or place.width or place.hitbox or place.vertices or place.x1) then
-    return vectors.read2(name, arg, place)
+local function center_of(name, arg, where)
+  if type(where) == "table" and not (where.w or where.width or where.hitbox or where.vertices or where.x1) then
+    return vectors.read2(name, arg, where)
   end
-  local bounds = shapes.measure(name, arg, place)
+  local bounds = shapes.measure(name, arg, where)
   return bounds.center_x, bounds.center_y
 end
 

@@ -1,4 +1,4 @@
--- Worlds of rigid bodies.
+-- `physics.world` and its methods. `bodies.lua` and `joints.lua` keep its bodies and joints.
 
 local bodies = require "script.api.bodies"
 local buffers = require "script.vm.buffers"

@@ -62,7 +62,7 @@ fn material(record: &Pointer<records::Material>) -> Material {
     Material { body_type: BodyType::of(kind), density, friction, bounce, sensor, fixed_rotation, bullet }
 }
 
-fn recharge(host: &mut Host, id: u32) -> NativeResult {
+fn update_memory_use(host: &mut Host, id: u32) -> NativeResult {
     let bytes = world(host, id)?.bytes();
     host.state.objects.set_size(id, bytes);
     Ok(())
@@ -98,7 +98,8 @@ pub fn register(natives: &mut Natives) {
             let (_, state) = states(host, &stream)?.pop().ok_or("internal error: no body")?;
             host.check_memory(state.shape.part_count() * World::BYTES_PER_COLLIDER)?;
             let body = world(host, id)?.add(&state, material(&options)).map_err(|why| format!("argument 1 {why}"))?;
-            recharge(host, id).map(|()| body)
+            update_memory_use(host, id)?;
+            Ok(body)
         },
     );
     natives.ffi("add_ground", |host: &mut Host, id: u32, options: Pointer<records::Material>| -> NativeResult<usize> {
@@ -117,12 +118,12 @@ pub fn register(natives: &mut Natives) {
         let tiles = host.state.objects.get::<SharedCell<Tiles>>(tiles)?.clone();
         let tiles = tiles.borrow();
         world(host, id)?.extend_ground(body as usize, &*tiles, tiles.reach(), dt);
-        recharge(host, id)
+        update_memory_use(host, id)
     });
     natives.ffi("step_world", step);
     natives.ffi("remove_body", |host: &mut Host, id: u32, body: u32| -> NativeResult {
         world(host, id)?.remove(body as usize);
-        recharge(host, id)
+        update_memory_use(host, id)
     });
     natives.ffi("sync_bodies", sync);
     natives.ffi(
@@ -166,8 +167,8 @@ pub fn register(natives: &mut Natives) {
     natives.ffi(
         "copy_joint",
         |host: &mut Host, from: u32, joint: u32, to: u32, a: u32, b: u32| -> NativeResult<usize> {
-            let blueprint = world(host, from)?.blueprint(joint as usize).ok_or("the joint was removed")?;
-            Ok(world(host, to)?.attach([a as usize, b as usize], blueprint)?)
+            let definition = world(host, from)?.definition(joint as usize).ok_or("the joint was removed")?;
+            Ok(world(host, to)?.attach([a as usize, b as usize], definition)?)
         },
     );
 }

@@ -20,8 +20,8 @@ records! {
     /// `length` counts the words that are in use.
     GeneratorState { length, a, b, c, d }
 
-    /// A rect is `x, y, w, h, angle`; a circle `x, y, r`; a capsule `x1, y1, x2, y2, r`; and a polygon `x, y, angle` and
-    /// the count of the `Point`s that follow.
+    /// A rect is `x, y, w, h, angle`; a circle `x, y, r`; a capsule `x1, y1, x2, y2, r`; and a polygon `x, y, angle`
+    /// and the count of the `Point`s that follow.
     Shape { kind, a, b, c, d, e }
     /// A world or a set of tiles in a target, with the ids of two items to pass over.
     Collection { kind, id, skip, skip_too }
@@ -34,16 +34,16 @@ records! {
     Crossing { x, y, t }
     /// How far a search for the nearest has looked: infinitely far once it has seen the whole target.
     Search { range }
-    /// The end of a move; or, while it waits for a response, its `ticket` and the item.
-    Move { x, y, vx, vy, is_crushed, hit_count, ticket, entry, id }
+    /// The end of a move; or, while it waits for a response, its `move_id` and the item.
+    Move { x, y, vx, vy, is_crushed, hit_count, move_id, entry, id }
     /// What a walk is given. With no `response`, each item has an `Answer`.
     Walk { dx, dy, vx, vy, slope, step, snap, response }
     /// What a response function gave for an item.
     Answer { entry, id, response }
     /// A solid that a move has ended against.
     Support { entry, id, side }
-    /// A volume has its corners in `a` and `b` and its radius in `cx`. A triangle or a quad has its vertices. A mesh has
-    /// its position, rotation and scale, and its id in `dx`.
+    /// A volume has its corners in `a` and `b` and its radius in `cx`. A triangle or a quad has its vertices. A mesh
+    /// has its position, rotation and scale, and its id in `dx`.
     Solid { kind, ax, ay, az, bx, by, bz, cx, cy, cz, dx, dy, dz }
     Hit3 { index, x, y, z, normal_x, normal_y, normal_z, distance }
 
@@ -58,7 +58,7 @@ records! {
 
     Grid { cell_w, cell_h, left, top, columns, rows, kind_count }
     /// How a legend's tile is drawn, and whether it is a platform.
-    TileLook { color, is_one_way }
+    TileStyle { color, is_one_way }
     /// A tile's item. `layer` counts from 1, and `x, y` is the corner of its cell.
     Tile { layer, column, row, number, x, y }
     /// The ids that the items of a cell have had.

@@ -63,7 +63,8 @@ pub fn register(natives: &mut Natives) {
     natives.fallible("owners", |_, lua, (text, line, field): (BString, usize, BString)| {
         let table_of = |owner: scopes::Owner| {
             let names = lua.create_list(owner.names)?;
-            names.raw_set("slot", owner.slot).map(|()| names)
+            names.raw_set("slot", owner.slot)?;
+            Ok(names)
         };
         scopes::owners(&text, line, &field)
             .into_iter()

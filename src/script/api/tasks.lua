@@ -36,12 +36,12 @@ local function advance(state)
   state.awaited = nil
   local lateness = timers.lateness
   nested = outer + 1
-  local is_fine, problem = coroutine.resume(thread, unpack(arguments, 1, arguments.n))
+  local ok, problem = coroutine.resume(thread, unpack(arguments, 1, arguments.n))
   nested = outer
   native.hide_presses(false)
   state.lateness = lateness
-  timers.lateness = is_fine and lateness or 0
-  if not is_fine then guard.raise_from(thread, problem) end
+  timers.lateness = ok and lateness or 0
+  if not ok then guard.raise_from(thread, problem) end
   state.has_failed = nil
   state.is_over = state.is_over or coroutine.status(thread) == "dead"
 end

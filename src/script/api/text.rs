@@ -107,6 +107,6 @@ fn text(
     let [shadow, outline] = [shadow, outline].map(|number| Optional(number).get().map(color));
     let inks =
         Inks { runs: &runs, rest: color(ink), shown: hidden.map_or(usize::MAX, |(offset, _)| offset), shadow, outline };
-    host.state.graphics.paint(|painter| painter.inked_text(&text, DVec2::new(x, y), &inks, &style));
+    host.state.graphics.paint(|painter| painter.styled_text(&text, DVec2::new(x, y), &inks, &style));
     Ok(())
 }

@@ -1,4 +1,4 @@
--- Making maps, from text and from Tiled, and what a script can ask of one.
+-- Makes maps, from text and from Tiled, and has their methods. The cells are native, and the properties are kept here.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
@@ -52,9 +52,6 @@ local function new_map(state, layout, properties)
   layout.selections = {}
   layout.version = 0
   layout.changed_cells = {}
-  function layout.is_behind(a, b)
-    return layout.layers[a].depth < layout.layers[b].depth
-  end
   local w = measured.columns * measured.cell_w
   local h = measured.rows * measured.cell_h
   state.requests = {}
@@ -81,7 +78,7 @@ local function load_tiled(name, path)
     things[i] = { shape = shapes.from_numbers(object.shape), fields = object.fields }
   end
   local state =
-    { id = loaded.id, path = path, files = loaded.files, recipe = loaded.digest, things = things, pictures = {} }
+    { id = loaded.id, path = path, files = loaded.files, source_key = loaded.digest, things = things, pictures = {} }
   return new_map(state, { properties = properties, layers = loaded.layers }, loaded.properties)
 end
 
@@ -92,7 +89,7 @@ end
 local function read_legend(name, legend)
   local layout = { properties = {}, characters = {}, numbers = {} }
   local markers = {}
-  local looks = {}
+  local styles = {}
   local pictures = {}
   for _, key in ipairs(ordered.keys(legend)) do
     local character = grid.character(name, "the legend", key)
@@ -107,19 +104,19 @@ local function read_legend(name, legend)
       layout.characters[number] = character
       layout.numbers[character] = number
       layout.properties[number] = entry
-      local at = #looks
+      local at = #styles
       local ink = entry.color ~= nil and color.read(name, "the color of " .. arg, entry.color)
-      looks[at + native.TileLook.color] = ink or native.NONE
-      looks[at + native.TileLook.is_one_way] = entry.platform and 1 or 0
+      styles[at + native.TileStyle.color] = ink or native.NONE
+      styles[at + native.TileStyle.is_one_way] = entry.platform and 1 or 0
       pictures[number] = entry.image
       if entry.image ~= nil then objects.check(name, "the image of " .. arg, entry.image, image_kind) end
     end
   end
-  return layout, markers, looks, pictures
+  return layout, markers, styles, pictures
 end
 
 ---@param state State
-local function hang_pictures(state)
+local function bind_tile_images(state)
   for number, image in next, state.pictures do
     image_kind.settle(states[image], {})
     native.set_tile_picture("carom.tilemap", state.id, number, states[image].id)
@@ -151,7 +148,7 @@ local function from_text(name, options)
   check.options(name, 1, options, TEXT_OPTIONS)
   local size = check.optional(check.within, name, 'option "size"', options.size, 16, 0.001, 1e6)
   local legend = check.type(name, 'option "legend"', options.legend, "table")
-  local layout, markers, looks, pictures = read_legend(name, legend)
+  local layout, markers, styles, pictures = read_legend(name, legend)
   local rows, columns, row_count = read_rows(name, options, legend)
   native.check_room_for_cells(name, columns * row_count)
   local buffer = buffers.borrow()
@@ -167,14 +164,15 @@ local function from_text(name, options)
     things[#things + 1] =
       { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
   end)
-  local id = objects.allocate(name, native.typed_map, size, columns, row_count, buffers.of(looks), buffers.seal(buffer))
-  layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true, depth = 1 } }
-  local recipe = data.encode(name, "the legend", { size, columns, rows, legend }, true)
-  local state = { id = id, recipe = recipe, things = things, pictures = pictures, changes = {} }
+  local style_numbers = buffers.of(styles)
+  local id = objects.allocate(name, native.typed_map, size, columns, row_count, style_numbers, buffers.seal(buffer))
+  layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true } }
+  local source_key = data.encode(name, "the legend", { size, columns, rows, legend }, true)
+  local state = { id = id, source_key = source_key, things = things, pictures = pictures, changes = {} }
   state.options = { text = options.text, columns = options.columns, rows = options.rows, size = size }
   state.legend = legend
   local map = new_map(state, layout, {})
-  hang_pictures(state)
+  bind_tile_images(state)
   return map
 end
 
@@ -244,7 +242,7 @@ end
 ---@param row any
 ---@param layers integer[]
 ---@return integer? cell, integer? layer, integer? number
-local function look_at(name, layout, column, row, layers)
+local function find_tile(name, layout, column, row, layers)
   column = check.whole(name, 1, column, -1e15, 1e15)
   row = check.whole(name, 2, row, -1e15, 1e15)
   local cell = native.cell_at(name, layout.id, column, row)
@@ -260,21 +258,14 @@ local function look_at(name, layout, column, row, layers)
 end
 
 ---Draws the visible layers, or the one layer or group that is named. Only the tiles in view cost time.
----Objects that `map:objects` has given out are left for you to draw, unless their layer is named.
+---Objects that `map:objects` has given out are left for you to draw. A layer that you name is drawn whole, even if it
+---is hidden. Layers are numbered from 1, from the bottom up.
 ---@param layer string|integer|nil
 function Map:draw(layer)
   local layout = objects.self("map:draw", self, kind).layout
-  local indices = layers_named("map:draw", 1, layout, layer)
-  local grid_count = 0
-  for _, index in ipairs(indices) do
-    if not layout.layers[index].has_objects then grid_count = grid_count + 1 end
-  end
-  if grid_count < #indices then table.sort(indices, layout.is_behind) end
-  for _, index in ipairs(indices) do
+  for _, index in ipairs(layers_named("map:draw", 1, layout, layer)) do
     local is_named = layer == index or layer == layout.layers[index].name
-    local even_if_hidden = is_named
-    if not layout.layers[index].has_objects then even_if_hidden = layer ~= nil and grid_count == 1 end
-    native.draw_layer("map:draw", layout.id, index - 1, even_if_hidden, is_named)
+    native.draw_layer("map:draw", layout.id, index - 1, is_named)
   end
 end
 
@@ -285,7 +276,7 @@ end
 ---@return string|integer|nil
 function Map:get(column, row, layer)
   local layout = objects.self("map:get", self, kind).layout
-  local _, _, number = look_at("map:get", layout, column, row, known_layers_named("map:get", 3, layout, layer))
+  local _, _, number = find_tile("map:get", layout, column, row, known_layers_named("map:get", 3, layout, layer))
   return number and tiles.name_of(layout, number)
 end
 
@@ -299,7 +290,7 @@ function Map:set(column, row, tile, layer)
   local state = objects.self(name, self, kind)
   local layout = state.layout
   local layers = layers_named(name, 4, layout, layer)
-  local cell, index = look_at(name, layout, column, row, layers)
+  local cell, index = find_tile(name, layout, column, row, layers)
   if not cell then return check.fail(name, string.format("column %d, row %d is outside the map", column, row)) end
   local number = 0
   if tile and layout.numbers then
@@ -335,10 +326,10 @@ function Map:image(tile)
   local picture_id = native.tile_picture(name, state.id, number)
   if picture_id < 0 then return nil end
   native.free(picture_id)
-  state.tile_images[tile] = images.derive(name, self, "tile " .. tile, function(blamed, map)
+  state.tile_images[tile] = images.derive(name, self, "tile " .. tile, function(caller, map)
     local now = map.layout.numbers and map.layout.numbers[tile] or number
-    local id = native.tile_picture(blamed, map.id, now)
-    if id < 0 then check.fail(blamed, "the tile has no picture") end
+    local id = native.tile_picture(caller, map.id, now)
+    if id < 0 then check.fail(caller, "the tile has no picture") end
     return id
   end)
   return state.tile_images[tile]
@@ -399,7 +390,7 @@ function kind.index(state)
 end
 
 function kind.fingerprint(state)
-  return string.format("%d ", native.map_checksum("reload", state.id)) .. state.recipe
+  return string.format("%d ", native.map_checksum("reload", state.id)) .. state.source_key
 end
 
 function kind.area(state)
@@ -445,7 +436,7 @@ end
 
 function kind.settle(state, edited)
   if state.legend and holds_edit(state.legend, edited, {}) then follow_legend(state) end
-  hang_pictures(state)
+  bind_tile_images(state)
   for _, image in next, state.tile_images do
     image_kind.settle(states[image], edited)
   end

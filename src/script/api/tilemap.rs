@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::{
     data::to_lua,
     gfx::color,
-    records::{CellItems, Grid, Tile, TileLook},
+    records::{CellItems, Grid, Tile, TileStyle},
     shapes::encode,
 };
 use crate::{
@@ -91,20 +91,17 @@ pub fn register(natives: &mut Natives) {
         out.put(CellItems { first_id: ids.start as f64, count: (ids.end - ids.start) as f64 });
         NativeResult::Ok(())
     });
-    natives.ffi(
-        "draw_layer",
-        |host: &mut Host, id: u32, layer: u32, even_if_hidden: bool, with_taken: bool| -> NativeResult {
-            let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
-            let time = host.state.time();
-            if map.uses(host.state.graphics.target()) {
-                return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
-            }
-            if let Some(layer) = map.layers.get(layer as usize).filter(|layer| layer.visible || even_if_hidden) {
-                host.state.graphics.paint(|painter| map.draw(painter, layer, time, with_taken));
-            }
-            Ok(())
-        },
-    );
+    natives.ffi("draw_layer", |host: &mut Host, id: u32, layer: u32, is_named: bool| -> NativeResult {
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
+        let time = host.state.time();
+        if map.uses(host.state.graphics.target()) {
+            return Err("a map cannot be drawn onto a canvas that is one of its own tiles".into());
+        }
+        if let Some(layer) = map.layers.get(layer as usize).filter(|layer| layer.visible || is_named) {
+            host.state.graphics.paint(|painter| map.draw(painter, layer, time, is_named));
+        }
+        Ok(())
+    });
     natives.ffi("take_object", |host: &mut Host, id: u32, index: u32| {
         host.state.objects.map_mut(id).map(|mut map| map.taken.insert(index as usize))
     });
@@ -139,14 +136,14 @@ fn add(host: &mut Host, map: Map) -> usize {
 
 fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, cells: Numbers) -> NativeResult<usize> {
     let size = DVec2::splat(size);
-    let kind = |look: &TileLook| Kind {
-        color: Optional(look.color).get().map(color),
-        one_way: look.is_one_way != 0.0,
+    let kind = |style: &TileStyle| Kind {
+        color: Optional(style.color).get().map(color),
+        one_way: style.is_one_way != 0.0,
         size,
         ..Kind::default()
     };
     let kinds: Vec<Kind> =
-        std::iter::once(Kind::default()).chain(TileLook::all_in(kinds.get()).iter().map(kind)).collect();
+        std::iter::once(Kind::default()).chain(TileStyle::all_in(kinds.get()).iter().map(kind)).collect();
     let cells: Vec<u32> = cells.get().iter().map(|&cell| (cell as u32).min(kinds.len() as u32 - 1)).collect();
     if cells.len() != columns as usize * rows as usize {
         return Err("internal error: the map's cells do not fill it".into());

@@ -14,8 +14,6 @@ local tile = native.Tile.new()
 ---@field groups string[]
 ---@field properties table
 ---@field has_tiles boolean
----@field has_objects boolean?
----@field depth integer Its place in the order of drawing.
 
 -- One loading of a map. A reload gives the map another.
 ---@class Layout
@@ -29,7 +27,6 @@ local tile = native.Tile.new()
 ---@field layers MapLayer[] Those of objects come last.
 ---@field items table<number, table> Those made so far, by id, so that a tile is always the same table.
 ---@field selections table<string, userdata>
----@field is_behind fun(a: integer, b: integer): boolean Compares the depths of two layers.
 ---@field has_costs boolean? Whether the core has been told what the tiles cost.
 ---@field version integer Counts changes.
 ---@field changed_cells table<integer, integer> An item of each cell that has changed lately, by version, in a ring.

@@ -1,4 +1,8 @@
--- Timers and tweens, on game time.
+-- Timers and tweens, on game time, and the scheduler that also runs tasks.
+--
+-- Each run has one list of timers, in the order in which they were made. Before `update`, `timers.step` counts each
+-- down and runs those that are due. A timer that ends between two frames passes its lateness on, so that chains do not
+-- drift.
 
 local check = require "script.support.check"
 local dialect = require "script.vm.dialect"
@@ -179,11 +183,11 @@ end
 ---@param state State
 ---@return any
 local function call(state)
-  local is_hopeless = (state.attempts or 0) >= 2 and rawequal(guard.failed_function, state.callback)
+  local should_skip = (state.attempts or 0) >= 2 and rawequal(guard.failed_function, state.callback)
   local result
   timers.lateness = state.is_exact and math.max(0, -state.remaining) or 0
   state.lateness = timers.lateness
-  if state.callback and not is_hopeless then
+  if state.callback and not should_skip then
     state.attempts = (state.attempts or 0) + 1
     result = state.callback()
   end
@@ -249,8 +253,8 @@ end
 local function step_task(state, dt)
   if state.has_failed then
     state.attempts = (state.attempts or 0) + 1
-    state.is_over = not state.is_mended or state.attempts >= 2 and rawequal(guard.failed_function, state.callback)
-    state.is_mended = nil
+    state.is_over = not state.was_reloaded or state.attempts >= 2 and rawequal(guard.failed_function, state.callback)
+    state.was_reloaded = nil
     state.thread = nil
     if not state.is_over then resume_task(state, 0, false) end
   elseif not state.awaited then
@@ -354,7 +358,7 @@ function timers.take_over(live, fresh, pairing)
   end
   drop_finished(live.timers)
   for _, timer in ipairs(live.timers) do
-    states[timer].is_mended = states[timer].has_failed
+    states[timer].was_reloaded = states[timer].has_failed
   end
   for _, timer in ipairs(fresh.timers) do
     local state = states[timer]

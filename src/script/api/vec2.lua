@@ -1,4 +1,5 @@
--- Vectors in two dimensions.
+-- Vectors in two dimensions. A vec2 is a plain table with a metatable, and any table with `x` and `y` can stand for
+-- one.
 
 local check = require "script.support.check"
 local native = require "script.vm.native"

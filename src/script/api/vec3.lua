@@ -1,4 +1,4 @@
--- Vectors in three dimensions.
+-- Vectors in three dimensions. A vec3 is a plain table with a metatable.
 
 local check = require "script.support.check"
 local native = require "script.vm.native"

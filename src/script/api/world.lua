@@ -1,4 +1,4 @@
--- The broad phase: pairs, and worlds.
+-- `collide.pairs` and collision worlds. A world mirrors each of the script's items in a native bounding volume tree.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"

@@ -63,8 +63,8 @@ fn pair_record(keys: [Key; 2]) -> Pair {
 fn pairs_among(host: &mut Host, stream: Numbers) -> NativeResult<usize> {
     let [] = decode(host, &stream)?;
     // A plain list is not copied, and the indices of its items are their entries.
-    let (items, pairs) = match host.scratch.target.only_loose() {
-        Some(loose) => (Vec::new(), pairs::among(loose, pair_limit(host))),
+    let (items, pairs) = match host.scratch.target.as_plain_list() {
+        Some(list) => (Vec::new(), pairs::among(list, pair_limit(host))),
         None => {
             let items = host.scratch.target.take_items();
             let pairs = pairs::among(&items, pair_limit(host));

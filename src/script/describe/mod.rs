@@ -39,7 +39,7 @@ impl Entry {
     }
 
     /// `rng` has each method of a generator as a function, and a vector has each function of its module as a method.
-    fn twin(&self) -> Option<Entry> {
+    fn method_form(&self) -> Option<Entry> {
         let (name, parameters) = self.call.get(1..)?.strip_suffix(')')?.split_once('(')?;
         if self.owner == "Generator" {
             return Some(Entry { owner: "rng".into(), call: format!(".{name}({parameters})"), ..self.clone() });
@@ -80,8 +80,8 @@ impl Description {
         Description(entries)
     }
 
-    fn with_twins(&self) -> impl Iterator<Item = Entry> {
-        self.0.iter().cloned().chain(self.0.iter().filter_map(Entry::twin))
+    fn with_method_forms(&self) -> impl Iterator<Item = Entry> {
+        self.0.iter().cloned().chain(self.0.iter().filter_map(Entry::method_form))
     }
 
     /// The API as a file for the Lua language server.
@@ -96,7 +96,8 @@ impl Description {
             };
             text += &format!("---@class carom.{global}\n{constructor}{global} = {{}}\n\n");
         }
-        let (types, functions): (Vec<Entry>, Vec<Entry>) = self.with_twins().partition(|entry| entry.call.is_empty());
+        let (types, functions): (Vec<Entry>, Vec<Entry>) =
+            self.with_method_forms().partition(|entry| entry.call.is_empty());
         text + "math.tau = 2 * math.pi\n\n" + &types.iter().chain(&functions).map(Entry::stub).collect::<String>()
     }
 }

@@ -82,7 +82,7 @@ fn the_description_lists_exactly_the_functions_that_there_are() {
         |entry: &Entry| cfg!(feature = "physics") || !["physics", "PhysicsWorld", "Joint"].contains(&&*entry.owner);
     let description = Description::of_api(testing::MODULES);
     let functions = description
-        .with_twins()
+        .with_method_forms()
         .filter(|entry| !entry.call.is_empty() && !entry.owner.starts_with("Vec") && is_built(entry));
     let described: BTreeSet<String> =
         functions.map(|entry| entry.owner.to_lowercase() + entry.call.split('(').next().unwrap()).collect();

@@ -142,8 +142,8 @@ impl Instance {
         is_done
     }
 
-    /// The instance that takes over after `carom.restart`, not yet started. It has the saved data, the keys that are held, and the
-    /// sounds played, with their numbering.
+    /// The instance that takes over after `carom.restart`, not yet started. It has the saved data, the keys that are
+    /// held, and the sounds played, with their numbering.
     pub fn successor(&self, reseeds: bool) -> Result<Instance, Fault> {
         let mut start = self.host().start_from_here();
         start.seed = start.seed.wrapping_add(reseeds.into());
@@ -356,9 +356,9 @@ impl Instance {
             self.vm.lua().create_table_from(changes.keys().map(|name| (name.as_str(), true))).map_err(from_mlua)?;
         let outcome = self.enter::<(Table, Option<LuaFault>)>(&self.entries, "reload", names);
         self.host_mut().end_reload_run();
-        let (news, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
+        let (report, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
         let [init_changed, has_old_task] =
-            ["init_changed", "has_old_task"].map(|key| news.raw_get(key).unwrap_or(false));
+            ["init_changed", "has_old_task"].map(|key| report.raw_get(key).unwrap_or(false));
         Ok(Patched { init_changed, has_old_task, fault: fault.map(|fault| self.locate(fault.0)) })
     }
 

@@ -6,7 +6,7 @@ use crate::{
     core::{
         collide::{
             OutlineCache, Target,
-            movement::{Ask, Mover},
+            movement::{Mover, NeedsResponse},
             query::Found,
         },
         input::names::Buttons,
@@ -51,16 +51,16 @@ impl Results {
 /// A move that waits for the script's response function.
 #[derive(Clone)]
 pub struct Paused {
-    pub ticket: u32,
+    pub move_id: u32,
     pub mover: Box<Mover>,
     pub target: Target,
-    pub ask: Ask,
+    pub request: NeedsResponse,
 }
 
 #[derive(Clone, Default)]
 pub struct Movers {
     pub paused: VecDeque<Paused>,
-    pub last_ticket: u32,
+    pub last_move_id: u32,
     pub spent: Option<Box<Mover>>,
     pub spare_target: Target,
 }

@@ -1,5 +1,5 @@
-//! `Inspector`: what the window's tools and the bot may read of a running game. Nothing here changes how the game plays.
-//! The Lua files in this folder do the parts that need a script's values.
+//! `Inspector`: what the window's tools and the bot may read of a running game. Nothing here changes how the game
+//! plays. The Lua files in this folder do the parts that need a script's values.
 
 use std::cell::{Ref, RefCell};
 

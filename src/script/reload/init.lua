@@ -27,7 +27,7 @@ local TOO_LARGE = "the top level makes too much data to reload; build it in init
 ---@field fresh Run
 ---@field changed table<string, boolean> The names of the files that were edited.
 ---@field undo Undo
----@field lent table<any, boolean> Values of the live game that the fresh run was given.
+---@field borrowed table<any, boolean> Values of the live game that the fresh run was given.
 ---@field assets table<State, userdata> For each asset whose file has changed, the new one.
 ---@field music userdata? The music that is playing, if its file has changed.
 ---@field pairing Pairing
@@ -46,7 +46,7 @@ local function require_late_modules(reload)
     __index = function(_, name)
       local value = rawget(live.env, name)
       if value == nil or declared[name] ~= nil then return nil end
-      if value == value then reload.lent[value] = true end
+      if value == value then reload.borrowed[value] = true end
       reload.undo:keep_all(value)
       return value
     end,
@@ -110,7 +110,7 @@ end
 ---@param reload Reload
 local function plan(reload)
   local base = assert(reload.live.base)
-  local pairing = pair(base, snapshot.take(reload.fresh, reload.lent))
+  local pairing = pair(base, snapshot.take(reload.fresh, reload.borrowed))
   reload.pairing = pairing
   reload.merges = merge.plan(pairing)
   reload.swaps = swap.plan(pairing, { base.root, reload.live.timers, reload.fresh.timers, debug.getmetatable "" })
@@ -171,8 +171,8 @@ end
 local function finish(merged, states)
   local first_problem
   local function attempt(...)
-    local is_fine, problem = pcall(...)
-    first_problem = first_problem or not is_fine and problem or nil
+    local ok, problem = pcall(...)
+    first_problem = first_problem or not ok and problem or nil
   end
   for _, edit in ipairs(merged.object_edits) do
     attempt(edit)
@@ -184,18 +184,18 @@ local function finish(merged, states)
   guard.call "reloaded"
 end
 
----@param shot Snapshot
+---@param version Snapshot
 ---@return string|false
-local function code_of_init(shot)
-  local init = shot.copies[shot.root.env].init
-  return shot.kinds[init] == "function" and dialect.code_of(init)
+local function code_of_init(version)
+  local init = version.copies[version.root.env].init
+  return version.kinds[init] == "function" and dialect.code_of(init)
 end
 
 ---@param changed table<string, boolean>
 ---@return Fault?, ReloadReport?, Fault? later_fault
 local function attempt_reload(changed)
   ---@type any
-  local reload = { live = runs.current, fresh = globals.new_run(), changed = changed, lent = {}, assets = {} }
+  local reload = { live = runs.current, fresh = globals.new_run(), changed = changed, borrowed = {}, assets = {} }
   reload.undo = new_undo()
   local last_number = dialect.object_numbers[0]
   local fault = prepare(reload)
@@ -205,23 +205,23 @@ local function attempt_reload(changed)
     dialect.object_numbers[0] = last_number
     return fault
   end
-  local news = {
+  local report = {
     init_changed = code_of_init(reload.pairing.old) ~= code_of_init(reload.pairing.new),
     has_old_task = timers.has_task_on_old_code(reload.live, changed, reload.pairing),
   }
-  return nil, news, (guard.run(finish, commit(reload), reload.swaps.states))
+  return nil, report, (guard.run(finish, commit(reload), reload.swaps.states))
 end
 
 ---@param changed table<string, boolean> The names of the files that were edited.
 ---@return Fault?, ReloadReport?, Fault? later_fault
 return function(changed)
   local failed_function = guard.failed_function
-  local fault, news, later_fault = attempt_reload(changed)
+  local fault, report, later_fault = attempt_reload(changed)
   guard.failed_function = failed_function
   -- What the reload made is garbage now, and must not count against the next frame.
   if collectgarbage "count" * 1024 > native.max_memory / 4 then
     guard.thread = nil
     collectgarbage()
   end
-  return fault, news, later_fault
+  return fault, report, later_fault
 end

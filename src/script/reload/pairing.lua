@@ -1,5 +1,8 @@
--- Finds which node of the last reload each node of this one stands for. Each key that both have proposes a pair.
--- Where proposals share a node, the one that more places agree on, and whose nodes are more alike, wins.
+-- Matches the nodes of the last snapshot with those of the new one: a greedy matching of two graphs, from their roots.
+--
+-- 1. Each key that both nodes of an accepted pair have proposes a pair of its two values.
+-- 2. A proposal with no rival is accepted. Among rivals, the one with more votes and more similar nodes wins.
+-- 3. List items and table keys that are left are matched by a hash of their contents.
 
 local contents = require "script.support.contents"
 local similarity = require "script.reload.similarity"
@@ -68,20 +71,20 @@ end
 
 -- Proposes the unpaired nodes of two lists whose contents are equal, first with first.
 ---@package
----@param olds any[]
----@param news any[]
+---@param old_items any[]
+---@param new_items any[]
 ---@param found Proposal[]
----@param digest_of fun(shot: Snapshot, node: any): integer
-function Pairing:match_contents(olds, news, found, digest_of)
+---@param digest_of fun(version: Snapshot, node: any): integer
+function Pairing:match_contents(old_items, new_items, found, digest_of)
   local waiting = {}
-  for i = #olds, 1, -1 do
-    if self.old.kinds[olds[i]] and not self.new_of[olds[i]] then
-      local digest = digest_of(self.old, olds[i])
+  for i = #old_items, 1, -1 do
+    if self.old.kinds[old_items[i]] and not self.new_of[old_items[i]] then
+      local digest = digest_of(self.old, old_items[i])
       waiting[digest] = waiting[digest] or {}
-      table.insert(waiting[digest], olds[i])
+      table.insert(waiting[digest], old_items[i])
     end
   end
-  for i, node in ipairs(next(waiting) and news or {}) do
+  for i, node in ipairs(next(waiting) and new_items or {}) do
     local alike = self.new.kinds[node] and not self.old_of[node] and waiting[digest_of(self.new, node)]
     if alike and alike[1] then found[#found + 1] = self:propose(table.remove(alike), node, i) end
   end
@@ -95,22 +98,22 @@ function Pairing:match_items(pair, found)
   local before = self.old.copies[pair.old]
   local after = self.new.copies[pair.new]
   local is_held = snapshot.items_of(pair.stand_in or type(pair.old) == "table" and pair.old or before)
-  local olds = {}
+  local old_items = {}
   for i = 1, length(before) do
-    if is_held[before[i]] then olds[#olds + 1] = before[i] end
+    if is_held[before[i]] then old_items[#old_items + 1] = before[i] end
   end
-  self:match_contents(olds, table.move(after, 1, length(after), 1, {}), found, self.digest)
+  self:match_contents(old_items, table.move(after, 1, length(after), 1, {}), found, self.digest)
 end
 
----@param shot Snapshot
+---@param version Snapshot
 ---@param node any
 ---@return any[]
-local function node_keys(shot, node)
+local function node_keys(version, node)
   local keys = {}
-  for key in next, shot.copies[node] do
-    if shot.kinds[key] then keys[#keys + 1] = key end
+  for key in next, version.copies[node] do
+    if version.kinds[key] then keys[#keys + 1] = key end
   end
-  contents.sort(keys, {}, shot.copies)
+  contents.sort(keys, {}, version.copies)
   return keys
 end
 
@@ -206,7 +209,7 @@ function Pairing:settle(queue)
     local children = self:children_of(pair)
     table.move(children, 1, #children, #queue + 1, queue)
   end
-  local function outranks(a, b)
+  local function is_better(a, b)
     if a.score ~= b.score then return a.score > b.score end
     return order_text(a.order) < order_text(b.order)
   end
@@ -223,7 +226,7 @@ function Pairing:settle(queue)
         contested[#contested + 1] = pair
       end
     end
-    table.sort(contested, outranks)
+    table.sort(contested, is_better)
     local waiting = {}
     local count = #self.accepted
     for _, pair in ipairs(contested) do

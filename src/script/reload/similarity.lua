@@ -17,11 +17,11 @@ function similarity.of(old, a, new, b)
   if old.kinds[a] == "function" then return dialect.code_of(a) == dialect.code_of(b) and 1 or 0 end
   local before = old.copies[a]
   local after = new.copies[b]
-  local places = 0
+  local key_count = 0
   local alike = 0
   for key, value in next, before do
     local other = after[key]
-    places = places + 1
+    key_count = key_count + 1
     if rawequal(value, other) or old.kinds[value] and old.kinds[value] == new.kinds[other] then
       alike = alike + 1
     elseif other ~= nil then
@@ -29,16 +29,16 @@ function similarity.of(old, a, new, b)
     end
   end
   for key in next, after do
-    if before[key] == nil then places = places + 1 end
+    if before[key] == nil then key_count = key_count + 1 end
   end
-  return places == 0 and 1 or alike / places
+  return key_count == 0 and 1 or alike / key_count
 end
 
 -- Returns a function that gives equal numbers for nodes with equal contents, in either snapshot.
 -- `identity` gives what stands for a node that is already paired.
 ---@param identity fun(node: any): any
 ---@param ignores_code boolean? Whether all functions count as equal.
----@return fun(shot: Snapshot, node: any): integer
+---@return fun(version: Snapshot, node: any): integer
 function similarity.digester(identity, ignores_code)
   local numbers = {}
   local count = 0
@@ -53,16 +53,16 @@ function similarity.digester(identity, ignores_code)
     return numbers[value]
   end
 
-  local function digest(shot, value, depth)
-    local kind = shot.kinds[value]
+  local function digest(version, value, depth)
+    local kind = version.kinds[value]
     if not kind or identity(value) then return number_for(kind and identity(value) or value) end
     if kind == "function" then return number_for(ignores_code and dialect.code_of or dialect.code_of(value)) end
     if depth == DIGEST_DEPTH then return number_for(snapshot.VALUE) end
     known[depth] = known[depth] or {}
     if not known[depth][value] then
       local parts = {}
-      for key, field in next, shot.copies[value] do
-        parts[#parts + 1] = digest(shot, key, depth + 1) .. "=" .. digest(shot, field, depth + 1)
+      for key, field in next, version.copies[value] do
+        parts[#parts + 1] = digest(version, key, depth + 1) .. "=" .. digest(version, field, depth + 1)
       end
       table.sort(parts)
       known[depth][value] = number_for("\0" .. kind .. table.concat(parts, " "))
@@ -70,7 +70,7 @@ function similarity.digester(identity, ignores_code)
     return known[depth][value]
   end
 
-  return function(shot, node) return digest(shot, node, 0) end
+  return function(version, node) return digest(version, node, 0) end
 end
 
 return similarity

@@ -50,34 +50,34 @@ local function shallow_copy(t)
   return copy
 end
 
----@param shot Snapshot
+---@param version Snapshot
 ---@param fn function
 ---@return table
-local function copy_function(shot, fn)
+local function copy_function(version, fn)
   local copy = { [snapshot.ENVIRONMENT] = getfenv(fn) }
   for index = 1, debug.getinfo(fn, "u").nups do
     local id = debug.upvalueid(fn, index)
-    local cell = shot.cells[id] or { holder = fn, index = index }
+    local cell = version.cells[id] or { holder = fn, index = index }
     local name = debug.getupvalue(fn, index)
-    shot.cells[id] = cell
-    shot.kinds[cell] = "cell"
+    version.cells[id] = cell
+    version.kinds[cell] = "cell"
     -- Bytecode may have been stripped of its names.
     copy[name ~= "" and name or "upvalue " .. index] = cell
   end
   return copy
 end
 
----@param shot Snapshot
+---@param version Snapshot
 ---@param node any
 ---@return table
-local function copy_of(shot, node)
-  local kind = shot.kinds[node]
+local function copy_of(version, node)
+  local kind = version.kinds[node]
   if kind == "table" then
     local copy = shallow_copy(node)
     copy[snapshot.METATABLE] = debug.getmetatable(node)
     return copy
   end
-  if kind == "function" then return copy_function(shot, node) end
+  if kind == "function" then return copy_function(version, node) end
   if kind == "cell" then return { [snapshot.VALUE] = select(2, debug.getupvalue(node.holder, node.index)) } end
   if kind == "coroutine" then return {} end
   local state = objects.states[node]
@@ -90,12 +90,12 @@ local function copy_of(shot, node)
 end
 
 -- Adds the nodes that the values lead to, short of the `foreign` ones.
----@param shot Snapshot
+---@param version Snapshot
 ---@param values table
 ---@param foreign table<any, boolean>
-local function explore(shot, values, foreign)
-  local references = shot.references
-  local kinds = shot.kinds
+local function explore(version, values, foreign)
+  local references = version.references
+  local kinds = version.kinds
   local pending = {}
   local count = 0
   local function reach(value)
@@ -118,8 +118,8 @@ local function explore(shot, values, foreign)
   while count > 0 do
     local node = pending[count]
     count = count - 1
-    local copy = copy_of(shot, node)
-    shot.copies[node] = copy
+    local copy = copy_of(version, node)
+    version.copies[node] = copy
     for key, value in next, copy do
       reach(key)
       reach(value)
@@ -135,14 +135,14 @@ function snapshot.take(run, foreign)
   for _, name in ipairs(ROOTS) do
     root[name] = run[name]
   end
-  local shot = { root = root, copies = {}, kinds = {}, references = {}, cells = {} }
-  explore(shot, { root }, foreign or {})
+  local version = { root = root, copies = {}, kinds = {}, references = {}, cells = {} }
+  explore(version, { root }, foreign or {})
   for _, closures in next, run.locals do
     for _, closure in next, closures do
-      shot.cells[debug.upvalueid(closure, 1)].is_mutable = true
+      version.cells[debug.upvalueid(closure, 1)].is_mutable = true
     end
   end
-  return shot
+  return version
 end
 
 -- Returns a function that adds to the run's base whatever was defined in between.

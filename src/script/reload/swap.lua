@@ -71,7 +71,7 @@ local function swap_in_table(t, replacements)
   for _, key in ipairs(moved) do
     rawset(t, replacements[key], rawget(t, key))
     rawset(t, key, nil)
-    if type(key) == "function" then ordered.hand_over(key, replacements[key]) end
+    if type(key) == "function" then ordered.transfer_rank(key, replacements[key]) end
   end
 end
 

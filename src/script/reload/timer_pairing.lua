@@ -9,18 +9,18 @@ local snapshot = require "script.reload.snapshot"
 
 ---@alias Signature fun(shot: Snapshot, timer: userdata): string?
 
----@param shot Snapshot
+---@param version Snapshot
 ---@param partners table<any, any>
 ---@param signature Signature
 ---@return table<string, userdata[]> groups
 ---@return string[] keys In order.
-local function group(shot, partners, signature)
+local function group(version, partners, signature)
   local groups = {}
   local keys = {}
-  for _, timer in ipairs(shot.copies[shot.root.declared_timers]) do
-    local key = not partners[timer] and signature(shot, timer)
+  for _, timer in ipairs(version.copies[version.root.declared_timers]) do
+    local key = not partners[timer] and signature(version, timer)
     if key then
-      key = shot.copies[timer].family .. " " .. key
+      key = version.copies[timer].family .. " " .. key
       if not groups[key] then
         groups[key] = {}
         keys[#keys + 1] = key
@@ -41,20 +41,20 @@ local function signatures(pairing)
   local digest = similarity.digester(identity)
 
   -- A function that has a name is paired already, and any other goes by its code.
-  local function of_function(shot, timer)
-    return tostring(digest(shot, shot.copies[timer].callback))
+  local function of_function(version, timer)
+    return tostring(digest(version, version.copies[timer].callback))
   end
 
-  local function of_function_and_data(shot, timer)
-    local copy = shot.copies[timer]
+  local function of_function_and_data(version, timer)
+    local copy = version.copies[timer]
     ---@type (string|number)[]
-    local parts = { of_function(shot, timer) }
+    local parts = { of_function(version, timer) }
     for index = 1, copy.argument_count or 0 do
-      parts[#parts + 1] = digest(shot, copy["argument " .. index])
+      parts[#parts + 1] = digest(version, copy["argument " .. index])
     end
-    for index = 1, shot.kinds[copy.callback] == "function" and debug.getinfo(copy.callback, "u").nups or 0 do
-      local cell = shot.copies[copy.callback][debug.getupvalue(copy.callback, index)]
-      parts[#parts + 1] = digest(shot, cell and (identity(cell) and cell or shot.copies[cell][snapshot.VALUE]))
+    for index = 1, version.kinds[copy.callback] == "function" and debug.getinfo(copy.callback, "u").nups or 0 do
+      local cell = version.copies[copy.callback][debug.getupvalue(copy.callback, index)]
+      parts[#parts + 1] = digest(version, cell and (identity(cell) and cell or version.copies[cell][snapshot.VALUE]))
     end
     return table.concat(parts, " ")
   end
@@ -65,14 +65,14 @@ local function signatures(pairing)
   end
 
   -- For one that both versions keep in the same variable.
-  local function of_variable_and_function(shot, timer)
+  local function of_variable_and_function(version, timer)
     local position = positions[timer] or positions[pairing.same_variable[timer]]
-    return position and position .. " " .. of_function(shot, timer)
+    return position and position .. " " .. of_function(version, timer)
   end
 
-  local function of_unnamed(shot, timer)
-    local callback = shot.copies[timer].callback
-    return not identity(callback) and shot.references[callback] == 1 and "" or nil
+  local function of_unnamed(version, timer)
+    local callback = version.copies[timer].callback
+    return not identity(callback) and version.references[callback] == 1 and "" or nil
   end
 
   return { of_variable_and_function, of_function_and_data, of_function }, of_unnamed
@@ -82,11 +82,11 @@ end
 ---@param accept fun(old: userdata, new: userdata)
 return function(pairing, accept)
   local function run_pass(signature, needs_equal_counts)
-    local olds = group(pairing.old, pairing.new_of, signature)
-    local news, keys = group(pairing.new, pairing.old_of, signature)
+    local old_items = group(pairing.old, pairing.new_of, signature)
+    local new_items, keys = group(pairing.new, pairing.old_of, signature)
     for _, key in ipairs(keys) do
-      local old = olds[key] or {}
-      local new = news[key]
+      local old = old_items[key] or {}
+      local new = new_items[key]
       for index = 1, (#old == #new or not needs_equal_counts) and math.min(#old, #new) or 0 do
         accept(old[index], new[index])
       end

@@ -121,6 +121,13 @@ local function load_utf8()
   return utf8
 end
 
+-- The last searcher, so that a game's own module of the same name comes first.
+---@param name string
+---@return function?
+local function find_bundled(name)
+  return name == "utf8" and load_utf8 or nil
+end
+
 ---@param name string
 ---@return function
 local function find_loader(name)
@@ -130,7 +137,6 @@ local function find_loader(name)
     if type(loader) == "function" then return loader end
     if type(loader) == "string" then problems[#problems + 1] = loader end
   end
-  if name == "utf8" then return load_utf8 end
   error(format("%smodule '%s' not found:%s", check.where(), name, table.concat(problems)), 0)
 end
 
@@ -214,7 +220,7 @@ end
 ---@param loaded table<string, any>
 ---@return table
 function packages.new(loaded)
-  local loaders = { find_preloaded, find_file, find_native }
+  local loaders = { find_preloaded, find_file, find_native, find_bundled }
   return {
     loaded = loaded,
     preload = {},

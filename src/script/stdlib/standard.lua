@@ -184,7 +184,7 @@ function libraries.coroutine.create(fn)
   local thread = coroutine.create(check.type("coroutine.create", 1, fn, "function"))
   -- The thread keeps its function alive, so the weak value lasts as long as it is needed.
   runs.coroutines[thread] = fn
-  return contents.note_birth(thread)
+  return contents.note_creation(thread)
 end
 
 -- Each resume within another takes native stack, which LuaJIT does not check.
@@ -199,11 +199,11 @@ function libraries.coroutine.resume(thread, ...)
   return resumed(outer, coroutine.resume(thread, ...))
 end
 
----@param is_fine boolean
+---@param ok boolean
 ---@param ... any
 ---@return any ...
-local function unwrapped(is_fine, ...)
-  if not is_fine then error((...), 0) end
+local function unwrapped(ok, ...)
+  if not ok then error((...), 0) end
   return ...
 end
 
@@ -215,7 +215,7 @@ function libraries.coroutine.wrap(fn)
     return unwrapped(libraries.coroutine.resume(thread, ...))
   end
   runs.coroutines[wrapper] = thread
-  return contents.note_birth(wrapper)
+  return contents.note_creation(wrapper)
 end
 
 ---@return thread?, boolean

@@ -72,8 +72,8 @@ local has_metatable = {}
 ---@param ... any
 function trusted.ffi.cdef(text, ...)
   if declared[text] and select("#", ...) == 0 then return end
-  local is_fine, problem = pcall(ffi.cdef, text, ...)
-  if not is_fine then check.fail("ffi.cdef", tostring(problem)) end
+  local ok, problem = pcall(ffi.cdef, text, ...)
+  if not ok then check.fail("ffi.cdef", tostring(problem)) end
   declared[text] = true
 end
 

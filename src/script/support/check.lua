@@ -249,15 +249,15 @@ end
 ---@param words string|string[]
 ---@return table<string, integer>
 function check.names(words)
-  local places = {}
+  local positions = {}
   local count = 0
   for word in
     string.gmatch(type(words) == "table" and table.concat(words, " ") or words --[[@as string]], "%S+")
   do
-    places[word] = count
+    positions[word] = count
     count = count + 1
   end
-  return places
+  return positions
 end
 
 local NO_OPTIONS = {}
@@ -288,7 +288,7 @@ function check.succeeded(name, result, message)
 end
 
 for _, name in ipairs { "number", "number_or_inf", "size", "size_or_inf" } do
-  dialect.with_shortcut("check." .. name, check[name])
+  dialect.with_fast_path("check." .. name, check[name])
 end
 
 return check

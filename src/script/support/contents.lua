@@ -9,15 +9,15 @@ local format = string.format
 local contents = {
   -- The order in which objects and coroutines were made. They show no contents, so this stands for those.
   ---@type table<any, integer>
-  births = setmetatable({}, { __mode = "k" }),
+  creation_index = setmetatable({}, { __mode = "k" }),
   -- The name of each function of the library, which is written in C on one VM and in Lua on another.
   ---@type table<function, string>
   names = {},
 }
 
-local births = contents.births
+local creation_index = contents.creation_index
 local names = contents.names
-local birth_count = 0
+local creation_count = 0
 
 -- Values are first compared by their own fields, and only those that tie by what lies further down.
 local DEPTHS = { 1, 2, 4 }
@@ -27,9 +27,9 @@ local MAX_FIELDS = 200
 ---@generic T
 ---@param value T
 ---@return T
-function contents.note_birth(value)
-  birth_count = birth_count + 1
-  births[value] = birth_count
+function contents.note_creation(value)
+  creation_count = creation_count + 1
+  creation_index[value] = creation_count
   return value
 end
 
@@ -81,7 +81,7 @@ local function describer(known, copies)
     if kind == "string" then return #value .. ":" .. value end
     if kind == "boolean" or kind == "nil" then return tostring(value) end
     if known[value] then return "known " .. describe_number(known[value]) end
-    if births[value] then return "born " .. describe_number(births[value]) end
+    if creation_index[value] then return "born " .. describe_number(creation_index[value]) end
     if depth == 0 or kind ~= "table" and kind ~= "function" then return kind end
     described[depth] = described[depth] or {}
     local texts = described[depth]

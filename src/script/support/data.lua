@@ -35,13 +35,13 @@ function data.path_text(root, keys, depth)
   return table.concat(parts) .. (depth > 12 and "..." or "")
 end
 
--- Unless `is_loose`, refuses cycles and all that is not plain data. Otherwise a function becomes "a function".
+-- Unless `is_lenient`, refuses cycles and all that is not plain data. Otherwise a function becomes "a function".
 ---@param name string
 ---@param root string What messages call the value.
 ---@param whole any
----@param is_loose boolean
+---@param is_lenient boolean
 ---@return string
-function data.encode(name, root, whole, is_loose)
+function data.encode(name, root, whole, is_lenient)
   local parts = {}
   local length = 0
   local numbers = {}
@@ -65,12 +65,12 @@ function data.encode(name, root, whole, is_loose)
     elseif kind == "boolean" or kind == "nil" then
       add(value and "t" or value == nil and "n" or "f")
     elseif kind ~= "table" then
-      if is_loose then return put(check.shown(value), depth) end
+      if is_lenient then return put(check.shown(value), depth) end
       check.fail(
         name,
         string.format("%s is %s, which is not plain data", data.path_text(root, keys, depth), check.shown(value))
       )
-    elseif is_open[value] and not is_loose then
+    elseif is_open[value] and not is_lenient then
       local problem = " is a table that contains itself, and a cycle cannot be saved"
       check.fail(name, data.path_text(root, keys, depth) .. problem)
     elseif numbers[value] then

@@ -121,16 +121,16 @@ function guard.raise_from(thread, problem)
 end
 
 ---@param thread thread
----@param is_fine boolean
+---@param ok boolean
 ---@param ... any
 ---@return Fault?, any ...
-local function finish(thread, is_fine, ...)
+local function finish(thread, ok, ...)
   native.disarm()
   if native.is_stopped() then
     local why = native.why_stopped()
     return why and fault_of(inner.thread or thread, why, entry, native.stop_kind())
   end
-  if not is_fine then return fault_of(rawequal(inner.problem, (...)) and inner.thread or thread, (...), entry) end
+  if not ok then return fault_of(rawequal(inner.problem, (...)) and inner.thread or thread, (...), entry) end
   if coroutine.status(thread) ~= "dead" then
     return fault_of(thread, "attempt to yield from outside a coroutine", entry)
   end

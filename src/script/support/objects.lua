@@ -17,7 +17,7 @@ local stack = require "script.vm.stack"
 ---| "values" # A table of the object's own, whose values are the script's.
 ---| "keys" # A table of the object's own, whose keys are the script's.
 
--- A kind of object. docs/architecture.md tells how to add one.
+-- A kind of object. docs/contributing.md tells how to add one.
 ---@class Kind
 ---@field name string
 ---@field methods table<string, function>
@@ -26,7 +26,7 @@ local stack = require "script.vm.stack"
 ---@field fingerprint (fun(state: State): any)? Equal for two that were made alike.
 ---@field contents (fun(state: State): table)? For a container: its members in order, and its settings, for `merge`.
 ---@field merge (fun(live: State, fresh: State, before: table, after: table, pairing: Pairing))? Replaces adopting.
----@field exchange (fun(live: State, fresh: State))? Shares what must last, whichever of the two is kept.
+---@field exchange (fun(live: State, fresh: State))? Called on a reload, before either is dropped: copy caches.
 ---@field settle (fun(state: State, edited: table<table, boolean>))? Catches up with the tables that a reload edited.
 ---@field load_again (fun(state: State): any)? For an asset: the same one, from its `files` as they are now.
 ---@field index (fun(state: State): State)? As a target: a state whose `id` is a native index.
@@ -105,7 +105,7 @@ end
 ---@param state State
 ---@return any
 function objects.new(kind, state)
-  local object = contents.note_birth(dialect.new_userdata(kind.prototype))
+  local object = contents.note_creation(dialect.new_userdata(kind.prototype))
   state.kind = kind
   states[object] = state
   return debug.setfenv(object, state)
@@ -128,8 +128,8 @@ end
 function objects.allocate(name, allocate, ...)
   objects.free_dead()
   if native.object_bytes() > collect_at then collect() end
-  local is_fine, result = pcall(allocate, name, ...)
-  if is_fine then return result end
+  local ok, result = pcall(allocate, name, ...)
+  if ok then return result end
   if not stack.is_memory_error(result) then error(result, 0) end
   collect()
   return (allocate(name, ...))

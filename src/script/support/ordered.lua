@@ -37,8 +37,8 @@ local MAX_KEY_SETS = 20000
 
 -- For each reference that has been a key, when `pairs` first met it.
 ---@type table<any, integer>
-local arrivals = setmetatable({}, WEAK_KEYS)
-local arrival_count = 0
+local first_seen = setmetatable({}, WEAK_KEYS)
+local seen_count = 0
 -- The last order of each table that is not in the tree.
 ---@type table<table, KeyOrder>
 local remembered = setmetatable({}, WEAK_KEYS)
@@ -50,25 +50,25 @@ local key_set_count = 0
 local starting = false
 
 -- Makes a comparison of keys: numbers, strings, booleans, and then references by their places.
----@param places table<any, integer>
+---@param ranks table<any, integer>
 ---@return fun(a: any, b: any): boolean
-function ordered.comparator(places)
+function ordered.comparator(ranks)
   return function(a, b)
     local rank = RANKS[type(a)] or REFERENCE
     local other = RANKS[type(b)] or REFERENCE
     if rank ~= other then return rank < other end
-    if rank == REFERENCE then return places[a] < places[b] end
+    if rank == REFERENCE then return ranks[a] < ranks[b] end
     if rank == RANKS.boolean then return b and not a end
     return a < b
   end
 end
 
-local precedes = ordered.comparator(arrivals)
+local precedes = ordered.comparator(first_seen)
 
 ---@param key any
 ---@return boolean
-local function is_stranger(key)
-  return not RANKS[type(key)] and not arrivals[key]
+local function is_new_reference(key)
+  return not RANKS[type(key)] and not first_seen[key]
 end
 
 -- The keys that are not in `known`: those that can be compared, in order, and the references that `pairs` has not met.
@@ -79,14 +79,14 @@ end
 ---@return integer count Of all the keys.
 local function other_keys(t, known)
   local sorted = {}
-  local strangers = {}
+  local new_keys = {}
   local count = 0
   for key in next, t do
     count = count + 1
-    if not known[key] then table.insert(is_stranger(key) and strangers or sorted, key) end
+    if not known[key] then table.insert(is_new_reference(key) and new_keys or sorted, key) end
   end
   table.sort(sorted, precedes)
-  return sorted, strangers, count
+  return sorted, new_keys, count
 end
 
 local order_of
@@ -114,7 +114,7 @@ local function new_order(keys, count, members, has_grown_at_end)
   local order = { keys = keys, count = count, members = members, has_grown_at_end = has_grown_at_end }
   local cursor = 0
   local positions = nil
-  local detours = nil
+  local other_orders = nil
 
   local function position_of(key)
     positions = positions or positions_in(keys, count)
@@ -133,12 +133,12 @@ local function new_order(keys, count, members, has_grown_at_end)
   function order.step(t, key)
     if key == nil and not rawequal(t, starting) then
       local own = order_of(check.type("pairs", "the table", t, "table"))
-      detours = detours or setmetatable({}, WEAK_KEYS)
-      detours[t] = own ~= order and own or nil
-    elseif key == nil and detours then
-      detours[t] = nil
+      other_orders = other_orders or setmetatable({}, WEAK_KEYS)
+      other_orders[t] = own ~= order and own or nil
+    elseif key == nil and other_orders then
+      other_orders[t] = nil
     end
-    if detours and detours[t] then return detours[t].step(t, key) end
+    if other_orders and other_orders[t] then return other_orders[t].step(t, key) end
     if key == nil then
       starting = false
       return step_from(t, 1)
@@ -149,12 +149,12 @@ local function new_order(keys, count, members, has_grown_at_end)
   return order
 end
 
----@param strangers any[]
-local function welcome(strangers)
-  contents.sort(strangers, arrivals)
-  for _, key in ipairs(strangers) do
-    arrival_count = arrival_count + 1
-    arrivals[key] = arrival_count
+---@param new_keys any[]
+local function assign_order(new_keys)
+  contents.sort(new_keys, first_seen)
+  for _, key in ipairs(new_keys) do
+    seen_count = seen_count + 1
+    first_seen[key] = seen_count
   end
 end
 
@@ -218,11 +218,11 @@ local function updated_order(t, last)
   local extended = last and last.has_grown_at_end and type(highest) == "number" and extended_order(t, last, highest)
   if extended then return extended end
   local members = last and last.members or setmetatable({}, WEAK_KEYS)
-  local added, strangers, count = other_keys(t, members)
-  if last and count == last.count and added[1] == nil and strangers[1] == nil then return last end
+  local added, new_keys, count = other_keys(t, members)
+  if last and count == last.count and added[1] == nil and new_keys[1] == nil then return last end
   local has_grown_at_end = type(highest) == "number" and type(added[1]) == "number" and added[1] > highest
-  welcome(strangers)
-  table.move(strangers, 1, #strangers, #added + 1, added)
+  assign_order(new_keys)
+  table.move(new_keys, 1, #new_keys, #added + 1, added)
 
   local keys, kept = remaining_keys(t, last or NO_ORDER, count)
   -- Merged from the end, where new ids and new entities belong.
@@ -275,16 +275,16 @@ end
 ---@param t table
 ---@return any[]
 function ordered.keys(t)
-  local keys, strangers = other_keys(t, {})
-  contents.sort(strangers, arrivals)
-  return table.move(strangers, 1, #strangers, #keys + 1, keys)
+  local keys, new_keys = other_keys(t, {})
+  contents.sort(new_keys, first_seen)
+  return table.move(new_keys, 1, #new_keys, #keys + 1, keys)
 end
 
 -- Gives a key's place in every order to the one that a reload puts in its stead.
 ---@param old any
 ---@param new any
-function ordered.hand_over(old, new)
-  arrivals[new] = arrivals[old] or arrivals[new]
+function ordered.transfer_rank(old, new)
+  first_seen[new] = first_seen[old] or first_seen[new]
 end
 
 -- Whether the keys are the whole numbers from 1 to their count. The order that `next` has them in must not matter.

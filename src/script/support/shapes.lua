@@ -351,6 +351,7 @@ function shapes.from_numbers(numbers)
   return { x = a, y = b, angle = c ~= 0 and c or nil, vertices = vertices }
 end
 
-dialect.with_shortcut("shapes.try_put", shapes.try_put)
+dialect.describe_shapes(RECT, CIRCLE, SIZE, FARTHEST)
+dialect.with_fast_path("shapes.try_put", shapes.try_put)
 
 return shapes

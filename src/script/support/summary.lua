@@ -3,14 +3,15 @@
 
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
+local printer = require "script.support.printer"
 local vectors = require "script.support.vectors"
 
 local format = string.format
 
 local summary = {}
 
-local LONGEST = 56
-local MOST_KEYS = 200
+local MAX_LENGTH = 56
+local MAX_KEYS = 200
 local VECTORS = { [vectors.VEC2] = { "x", "y" }, [vectors.VEC3] = { "x", "y", "z" } }
 
 -- The first keys that are numbers or strings, in order, and whether there are others.
@@ -22,48 +23,41 @@ local function keys_of(t)
   for key in next, t do
     local is_plain = type(key) == "string" or type(key) == "number"
     keys[#keys + 1] = is_plain and key or nil
-    has_more = has_more or not is_plain or #keys == MOST_KEYS
-    if #keys == MOST_KEYS then break end
+    has_more = has_more or not is_plain or #keys == MAX_KEYS
+    if #keys == MAX_KEYS then break end
   end
   table.sort(keys, function(a, b) return type(a) < type(b) or type(a) == type(b) and a < b end)
   return keys, has_more
 end
 
 ---@param value any
----@param is_inner boolean? Whether to show nothing of a table's fields.
----@return string
-function summary.text(value, is_inner)
+---@return string?
+local function leaf_text(value)
   local kind = type(value)
   if kind == "number" then return format(value % 1 == 0 and "%.14g" or "%.5g", value) end
   if kind == "string" then
-    local start = string.gsub(string.sub(value, 1, LONGEST), "%c", " ")
-    return '"' .. start .. (#value > LONGEST and "..." or '"')
+    local start = string.gsub(string.sub(value, 1, MAX_LENGTH), "%c", " ")
+    return '"' .. start .. (#value > MAX_LENGTH and "..." or '"')
   end
   if kind == "boolean" or kind == "nil" then return tostring(value) end
   if kind ~= "table" then return "<" .. (objects.states[value] and objects.states[value].kind.name or kind) .. ">" end
-  local parts = {}
   local axes = VECTORS[debug.getmetatable(value)]
-  if axes then
-    for index, axis in ipairs(axes) do
-      parts[index] = summary.text(rawget(value, axis), true)
-    end
-    return "(" .. table.concat(parts, ", ") .. ")"
+  if not axes then return nil end
+  local parts = {}
+  for index, axis in ipairs(axes) do
+    local part = rawget(value, axis)
+    parts[index] = type(part) == "table" and "{...}" or leaf_text(part)
   end
-  if next(value) == nil then return "{}" end
-  if is_inner then return "{...}" end
-  local keys, has_more = keys_of(value)
-  local length = 0
-  for index, key in ipairs(keys) do
-    parts[index] = (key == index and "" or key .. " = ") .. summary.text(rawget(value, key), true)
-    length = length + #parts[index] + 2
-    if length > LONGEST and index > 1 then
-      parts[index] = nil
-      has_more = true
-      break
-    end
-  end
-  parts[#parts + 1] = has_more and "..." or nil
-  return "{ " .. table.concat(parts, ", ") .. " }"
+  return "(" .. table.concat(parts, ", ") .. ")"
+end
+
+---@type PrintStyle
+local STYLE = { leaf = leaf_text, keys = keys_of, max_items = MAX_KEYS, max_length = MAX_LENGTH }
+
+---@param value any
+---@return string
+function summary.text(value)
+  return printer.text(value, STYLE, 1)
 end
 
 -- A line for each field.

@@ -150,7 +150,7 @@ local bounds = native.Bounds.new()
 ---@param right number
 ---@param bottom number
 ---@return boolean
-local function is_plainly_outside(t, left, top, right, bottom)
+local function is_clearly_outside(t, left, top, right, bottom)
   if type(t) ~= "table" then return false end
   local x = t.x
   local y = t.y
@@ -192,7 +192,7 @@ function targets.query_near(name, shape, target)
   local bottom = bounds.bottom + MARGIN
   for i = 1, check.list(name, 2, target) do
     local t = target[i]
-    if not is_plainly_outside(t, left, top, right, bottom) then put(buffer, name, 2, i, t, shape, nil, 1) end
+    if not is_clearly_outside(t, left, top, right, bottom) then put(buffer, name, 2, i, t, shape, nil, 1) end
   end
   return buffer
 end
@@ -282,6 +282,6 @@ function targets.shift_plain(buffer, name, moved, dx, dy)
   return true
 end
 
-dialect.with_shortcut("targets.put", put)
+dialect.with_fast_path("targets.put", put)
 
 return targets

@@ -118,6 +118,6 @@ function vectors.aim(name, read, eye, facing, list, half_angle, range)
   return items[best.index], best.dot
 end
 
-dialect.with_shortcut("vectors.read2", vectors.read2)
+dialect.with_fast_path("vectors.read2", vectors.read2)
 
 return vectors

@@ -1,5 +1,5 @@
-//! Reads from a script's text which value a line indexes, and which locals it has. Once a coroutine has failed, LuaJIT no longer knows the names
-//! of the locals in its last frame, but they are still in the slots that the text gives them.
+//! Reads from a script's text which value a line indexes, and which locals it has. Once a coroutine has failed, LuaJIT
+//! no longer knows the names of the locals in its last frame, but they are still in the slots that the text gives them.
 
 use super::lexer::{is_word, tokens};
 
@@ -43,7 +43,9 @@ impl<'a> Scopes<'a> {
             b"function" => {
                 let (name, parameters) = rest.split_at(rest.iter().position(|word| *word == b"(").unwrap_or(0));
                 self.open(true);
-                self.locals.extend(name.contains(&&b":"[..]).then_some(&b"self"[..]));
+                if name.contains(&&b":"[..]) {
+                    self.locals.push(b"self");
+                }
                 self.locals.extend(listed(parameters.get(1..).unwrap_or_default()));
             }
             b"for" => {

@@ -1,5 +1,5 @@
-//! Lua's mathematics, from the `libm` crate, which gives the same bits on every machine. `carom_math.h` sends the VM's calls
-//! here. The names are Carom's own, so a program that embeds Carom keeps its system's `sin`.
+//! Lua's mathematics, from the `libm` crate, which gives the same bits on every machine. `carom_math.h` sends the VM's
+//! calls here. The names are Carom's own, so a program that embeds Carom keeps its system's `sin`.
 
 macro_rules! route {
     ($($name:ident($($argument:ident),*))*) => {

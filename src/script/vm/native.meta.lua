@@ -16,7 +16,7 @@
 ---@alias native.Separation { x: number, y: number, other_x: number, other_y: number }
 ---@alias native.Crossing { x: number, y: number, t: number }
 ---@alias native.Search { range: number }
----@alias native.Move { x: number, y: number, vx: number, vy: number, is_crushed: number, hit_count: number, ticket: number, entry: number, id: number }
+---@alias native.Move { x: number, y: number, vx: number, vy: number, is_crushed: number, hit_count: number, move_id: number, entry: number, id: number }
 ---@alias native.Walk { dx: number, dy: number, vx: number, vy: number, slope: number, step: number, snap: number, response: number }
 ---@alias native.Answer { entry: number, id: number, response: number }
 ---@alias native.Support { entry: number, id: number, side: number }
@@ -26,7 +26,7 @@
 ---@alias native.Run { length: number, color: number }
 ---@alias native.Particles { life_low: number, life_high: number, speed_low: number, speed_high: number, angle_low: number, angle_high: number, gravity_x_low: number, gravity_x_high: number, gravity_y_low: number, gravity_y_high: number, drag_low: number, drag_high: number, size_low: number, size_high: number }
 ---@alias native.Grid { cell_w: number, cell_h: number, left: number, top: number, columns: number, rows: number, kind_count: number }
----@alias native.TileLook { color: number, is_one_way: number }
+---@alias native.TileStyle { color: number, is_one_way: number }
 ---@alias native.Tile { layer: number, column: number, row: number, number: number, x: number, y: number }
 ---@alias native.CellItems { first_id: number, count: number }
 ---@alias native.BodyState { id: number, angle: number, vx: number, vy: number, spin: number }
@@ -58,7 +58,7 @@
 ---@field Separation { x: integer, y: integer, other_x: integer, other_y: integer, size: integer, new: (fun(fields: table?): native.Separation), text: fun(record): string }
 ---@field Crossing { x: integer, y: integer, t: integer, size: integer, new: (fun(fields: table?): native.Crossing), text: fun(record): string }
 ---@field Search { range: integer, size: integer, new: (fun(fields: table?): native.Search), text: fun(record): string }
----@field Move { x: integer, y: integer, vx: integer, vy: integer, is_crushed: integer, hit_count: integer, ticket: integer, entry: integer, id: integer, size: integer, new: (fun(fields: table?): native.Move), text: fun(record): string }
+---@field Move { x: integer, y: integer, vx: integer, vy: integer, is_crushed: integer, hit_count: integer, move_id: integer, entry: integer, id: integer, size: integer, new: (fun(fields: table?): native.Move), text: fun(record): string }
 ---@field Walk { dx: integer, dy: integer, vx: integer, vy: integer, slope: integer, step: integer, snap: integer, response: integer, size: integer, new: (fun(fields: table?): native.Walk), text: fun(record): string }
 ---@field Answer { entry: integer, id: integer, response: integer, size: integer, new: (fun(fields: table?): native.Answer), text: fun(record): string }
 ---@field Support { entry: integer, id: integer, side: integer, size: integer, new: (fun(fields: table?): native.Support), text: fun(record): string }
@@ -68,7 +68,7 @@
 ---@field Run { length: integer, color: integer, size: integer, new: (fun(fields: table?): native.Run), text: fun(record): string }
 ---@field Particles { life_low: integer, life_high: integer, speed_low: integer, speed_high: integer, angle_low: integer, angle_high: integer, gravity_x_low: integer, gravity_x_high: integer, gravity_y_low: integer, gravity_y_high: integer, drag_low: integer, drag_high: integer, size_low: integer, size_high: integer, size: integer, new: (fun(fields: table?): native.Particles), text: fun(record): string }
 ---@field Grid { cell_w: integer, cell_h: integer, left: integer, top: integer, columns: integer, rows: integer, kind_count: integer, size: integer, new: (fun(fields: table?): native.Grid), text: fun(record): string }
----@field TileLook { color: integer, is_one_way: integer, size: integer, new: (fun(fields: table?): native.TileLook), text: fun(record): string }
+---@field TileStyle { color: integer, is_one_way: integer, size: integer, new: (fun(fields: table?): native.TileStyle), text: fun(record): string }
 ---@field Tile { layer: integer, column: integer, row: integer, integer: integer, x: integer, y: integer, size: integer, new: (fun(fields: table?): native.Tile), text: fun(record): string }
 ---@field CellItems { first_id: integer, count: integer, size: integer, new: (fun(fields: table?): native.CellItems), text: fun(record): string }
 ---@field BodyState { id: integer, angle: integer, vx: integer, vy: integer, spin: integer, size: integer, new: (fun(fields: table?): native.BodyState), text: fun(record): string }
@@ -154,7 +154,7 @@
 ---@field cell_at fun(name: string, a: number, b: number, c: number): number
 ---@field get_tile fun(name: string, a: number, b: number, c: number): number
 ---@field set_tile fun(name: string, a: native.CellItems, b: number, c: number, d: number, e: number): nil
----@field draw_layer fun(name: string, a: number, b: number, c: boolean, d: boolean): nil
+---@field draw_layer fun(name: string, a: number, b: number, c: boolean): nil
 ---@field take_object fun(name: string, a: number, b: number): boolean
 ---@field select_tiles fun(name: string, a: number, b: Numbers): integer
 ---@field tile_item fun(name: string, a: native.Tile, b: number, c: number): integer
@@ -278,7 +278,7 @@
 ---@field world_slots fun(name: string, a: number): integer
 ---@field SolidKind table<string, integer>
 ---@field mesh fun(name: string, a: Numbers): integer
----@field volumes_meeting fun(name: string, a: Numbers, b: boolean): integer
+---@field volumes_touching fun(name: string, a: Numbers, b: boolean): integer
 ---@field raycast3 fun(name: string, a: Numbers, b: number, c: number, d: number, e: number): integer
 ---@field log2 fun(a: number): number
 ---@field lerp fun(a: number, b: number, c: number): number

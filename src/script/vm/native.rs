@@ -206,8 +206,8 @@ impl<'a, Host: 'static> Natives<'a, Host> {
     fn add_ffi(&mut self, name: &str, signature: Signature) {
         self.set(name, Ok(LightUserData(signature.entry as *mut _)));
         self.bindings += &dialect::binding(name, &signature);
-        let blamed = signature.can_fail.then_some("name: string");
-        let typed = signature.list(blamed, |letter, [_, lua_type]| format!("{letter}: {lua_type}"));
+        let caller = signature.can_fail.then_some("name: string");
+        let typed = signature.list(caller, |letter, [_, lua_type]| format!("{letter}: {lua_type}"));
         self.annotate(name, &format!("fun({typed}): {}", signature.reply[0]));
     }
 

@@ -4,8 +4,8 @@
 //! 1. A breadth-first walk numbers each table, function and object, and lists their fields.
 //! 2. Each gets a hash of its fields, in which a reference counts only by its type. The fields' hashes are added up, so
 //!    their order does not matter.
-//! 3. That is repeated with each reference counting by its last hash, as in the Weisfeiler-Leman test for graphs. So the
-//!    order of a list of entities shows too.
+//! 3. That is repeated with each reference counting by its last hash, as in the Weisfeiler-Leman test for graphs. So
+//!    the order of a list of entities shows too.
 //!
 //! A weak table counts as empty, since what it holds depends on the collector.
 
@@ -50,8 +50,8 @@ fn mix(first: u64, second: u64) -> u64 {
     bits ^ bits >> 31
 }
 
-/// The methods are safe because a `Graph` exists only within `hash_state`, whose stack is as the constants say. They use only
-/// raw access, and so run no script code.
+/// The methods are safe because a `Graph` exists only within `hash_state`, whose stack is as the constants say. They
+/// use only raw access, and so run no script code.
 impl Graph {
     /// Pops a value. A reference that is new joins the list of nodes.
     fn pop(&mut self) -> Field {

@@ -1,5 +1,5 @@
-//! What a native call may make in its VM: strings and tables. A Rust function or userdata that was made after the VM was
-//! set up would be freed twice when a checkpoint is restored, so a native never gets the `Lua` itself.
+//! What a native call may make in its VM: strings and tables. A Rust function or userdata that was made after the VM
+//! was set up would be freed twice when a checkpoint is restored, so a native never gets the `Lua` itself.
 
 use mlua::{BString, Lua, LuaString, Result, Table};
 

@@ -1,5 +1,11 @@
-//! One body's move through a target, as a stepper: it pauses whenever it needs an item's response, since
-//! the script that knows cannot be called from here.
+//! Moves one body through a target, by swept "collide and slide".
+//!
+//! 1. Push the body out of any solid that it starts in (`start.rs`).
+//! 2. Sweep it to the first solid, and deflect the rest of the move there. Repeat.
+//! 3. Note the solids that it rests against.
+//!
+//! Rust never calls the script, so `Mover` is a state machine. It returns `NeedsResponse` when it needs the script's
+//! response to an item, and is run again once that is known.
 
 mod results;
 mod start;
@@ -37,7 +43,7 @@ pub enum Response {
 
 /// The move is waiting for the response to this obstacle.
 #[derive(Clone, Debug)]
-pub struct Ask(pub usize);
+pub struct NeedsResponse(pub usize);
 
 #[derive(Clone)]
 pub struct Obstacle {
@@ -60,10 +66,10 @@ enum Stage {
 pub struct Mover {
     pub obstacles: Vec<Obstacle>,
     pub outcome: Moved,
-    /// Places in `obstacles`, sorted by key, with their bounds.
+    /// Indices into `obstacles`, sorted by key, with their bounds.
     known: Vec<(usize, Aabb)>,
     /// The region whose items are all in `obstacles`.
-    surveyed: Aabb,
+    queried_area: Aabb,
     start: Shape,
     body: Shape,
     tolerance: f64,
@@ -85,7 +91,7 @@ pub struct Mover {
     passable_count: usize,
     /// The obstacles to ask about before going on, the next one last. Asking for them all at once saves working out
     /// the same list again for each.
-    questions: Vec<usize>,
+    pending_requests: Vec<usize>,
     search: Option<Box<start::Search>>,
 }
 
@@ -102,12 +108,12 @@ impl Mover {
         };
         self.obstacles.clear();
         self.known.clear();
-        self.questions.clear();
+        self.pending_requests.clear();
         self.search = None;
         self.outcome.impacts.clear();
         self.outcome = Moved { velocity, impacts: std::mem::take(&mut self.outcome.impacts), ..Moved::default() };
         self.body = self.start.clone();
-        self.surveyed = Aabb::EMPTY;
+        self.queried_area = Aabb::EMPTY;
         self.response = response;
         self.stops_at_solids = false;
         self.stage = Stage::Starting;
@@ -120,18 +126,19 @@ impl Mover {
         self.paused_ahead = false;
     }
 
-    pub fn answer(&mut self, Ask(obstacle): Ask, response: Response) {
+    pub fn answer(&mut self, NeedsResponse(obstacle): NeedsResponse, response: Response) {
         self.obstacles[obstacle].response = Some(response);
     }
 
-    /// Goes on until the move is over or needs an answer. Each stage changes nothing until it has all of its.
-    pub fn run(&mut self, target: &Target) -> Result<(), Ask> {
-        if let Some(obstacle) = self.questions.pop() {
-            return Err(Ask(obstacle));
+    /// Runs until the move is over, or needs a response. A stage has no effect until every response that it needs is
+    /// known, so it can be retried.
+    pub fn run(&mut self, target: &Target) -> Result<(), NeedsResponse> {
+        if let Some(obstacle) = self.pending_requests.pop() {
+            return Err(NeedsResponse(obstacle));
         }
         if self.stage == Stage::Starting {
             let length = self.wanted.length();
-            self.survey(target, &self.body.bounds().grown(if length <= SHORT_MOVE { length } else { 0.0 }));
+            self.query_broad_phase(target, &self.body.bounds().grown(if length <= SHORT_MOVE { length } else { 0.0 }));
             if self.obstacles.is_empty() && length <= SHORT_MOVE {
                 self.outcome.offset = self.wanted;
                 return Ok(());
@@ -143,7 +150,7 @@ impl Mover {
             self.advance(target)?;
         }
         if self.stage == Stage::Resting {
-            self.survey(target, &self.body.bounds());
+            self.query_broad_phase(target, &self.body.bounds());
             let mut touches = Touches::new();
             self.find_touches(TOLERANCE, &mut touches)?;
             self.settle(&touches);
@@ -160,7 +167,7 @@ impl Mover {
     }
 
     /// Adds an item, unless it is among the first `sorted_count` of those known. `sort_known` must follow.
-    fn meet(&mut self, key: Key, shape: &Shape, sorted_count: usize) {
+    fn add_obstacle(&mut self, key: Key, shape: &Shape, sorted_count: usize) {
         if self.known[..sorted_count].binary_search_by_key(&key, |&(index, _)| self.obstacles[index].key).is_err() {
             self.known.push((self.obstacles.len(), shape.bounds()));
             self.obstacles.push(Obstacle { key, shape: shape.clone(), response: self.response, reported: false });
@@ -173,22 +180,22 @@ impl Mover {
         }
     }
 
-    fn survey(&mut self, target: &Target, area: &Aabb) {
-        if !self.surveyed.contains(area) {
+    fn query_broad_phase(&mut self, target: &Target, area: &Aabb) {
+        if !self.queried_area.contains(area) {
             let sorted_count = self.known.len();
-            self.surveyed = area.grown(TOLERANCE);
-            target.within(&self.surveyed.clone(), |key, shape| self.meet(key, shape, sorted_count));
+            self.queried_area = area.grown(TOLERANCE);
+            target.within(&self.queried_area.clone(), |key, shape| self.add_obstacle(key, shape, sorted_count));
             self.sort_known(sorted_count);
         }
     }
 
     /// Pauses until each of these obstacles has its response.
-    fn ask_about(&mut self, obstacles: impl DoubleEndedIterator<Item = usize>) -> Result<(), Ask> {
+    fn request_responses(&mut self, obstacles: impl DoubleEndedIterator<Item = usize>) -> Result<(), NeedsResponse> {
         if self.response.is_none() {
-            self.questions.extend(obstacles.rev().filter(|&index| self.obstacles[index].response.is_none()));
-            self.questions.dedup();
+            self.pending_requests.extend(obstacles.rev().filter(|&index| self.obstacles[index].response.is_none()));
+            self.pending_requests.dedup();
         }
-        self.questions.pop().map_or(Ok(()), |obstacle| Err(Ask(obstacle)))
+        self.pending_requests.pop().map_or(Ok(()), |obstacle| Err(NeedsResponse(obstacle)))
     }
 
     /// The known obstacles whose bounds touch the area, in the target's order.
@@ -200,9 +207,9 @@ impl Mover {
 
     /// The response, with a platform resolved by where the body started.
     #[inline(always)]
-    fn response_to(&self, index: usize) -> Result<Response, Ask> {
+    fn response_to(&self, index: usize) -> Result<Response, NeedsResponse> {
         let Obstacle { key, shape, response, .. } = &self.obstacles[index];
-        let response = response.ok_or(Ask(index))?;
+        let response = response.ok_or(NeedsResponse(index))?;
         if matches!(response, Response::Cross | Response::Ignore) || response != Response::Platform && !key.item.one_way
         {
             return Ok(response);
@@ -228,12 +235,12 @@ impl Mover {
         is_over_it || is_above_slope(&self.start, shape)
     }
 
-    fn is_solid(&self, index: usize) -> Result<bool, Ask> {
+    fn is_solid(&self, index: usize) -> Result<bool, NeedsResponse> {
         Ok(!matches!(self.response_to(index)?, Response::Cross | Response::Ignore))
     }
 
-    fn solids_among(&mut self, obstacles: &[usize]) -> Result<SmallVec<[usize; 4]>, Ask> {
-        self.ask_about(obstacles.iter().copied())?;
+    fn solids_among(&mut self, obstacles: &[usize]) -> Result<SmallVec<[usize; 4]>, NeedsResponse> {
+        self.request_responses(obstacles.iter().copied())?;
         let solid = |&index: &usize| self.is_solid(index).map(|is_solid| is_solid.then_some(index)).transpose();
         obstacles.iter().filter_map(solid).collect()
     }
@@ -261,11 +268,11 @@ impl Mover {
         let bounds = self.body.bounds();
         let path = bounds.swept(direction * reach);
         if reach <= SHORT_MOVE {
-            self.survey(target, &path);
+            self.query_broad_phase(target, &path);
         } else {
             let sorted_count = self.known.len();
             target.along(&bounds, direction, reach, |key, shape| {
-                self.meet(key, shape, sorted_count);
+                self.add_obstacle(key, shape, sorted_count);
                 reach
             });
             self.sort_known(sorted_count);
@@ -281,7 +288,7 @@ impl Mover {
     }
 
     /// Goes one stretch, or to the first solid in it and turns aside there.
-    fn advance(&mut self, target: &Target) -> Result<(), Ask> {
+    fn advance(&mut self, target: &Target) -> Result<(), NeedsResponse> {
         let (direction, speed) = self.heading.normalize_and_length();
         let remaining = speed * (1.0 - self.elapsed);
         if remaining <= 0.0 {
@@ -293,26 +300,26 @@ impl Mover {
             self.look_ahead(target, direction, reach);
         }
         let mut free = reach;
-        let mut struck = SmallVec::<[usize; 4]>::new();
+        let mut hit_solids = SmallVec::<[usize; 4]>::new();
         for position in self.passable_count..self.ahead.len() {
             let (distance, index) = self.ahead[position];
             if distance > free + self.tolerance {
                 break;
             }
-            if self.obstacles[index].response.is_none() && !struck.is_empty() {
+            if self.obstacles[index].response.is_none() && !hit_solids.is_empty() {
                 let level =
                     self.ahead[position..].iter().take_while(|(distance, _)| *distance <= free + self.tolerance);
-                self.ask_about(level.map(|&(_, index)| index).collect::<Vec<_>>().into_iter())?;
+                self.request_responses(level.map(|&(_, index)| index).collect::<Vec<_>>().into_iter())?;
             }
             if self.is_solid(index)? {
                 free = free.min(distance);
-                struck.push(index);
-            } else if struck.is_empty() {
+                hit_solids.push(index);
+            } else if hit_solids.is_empty() {
                 self.passable_count += 1;
             }
         }
-        struck.sort_unstable();
-        if !struck.is_empty() && self.tolerance < TOLERANCE && self.shave_past(direction, reach, &struck)? {
+        hit_solids.sort_unstable();
+        if !hit_solids.is_empty() && self.tolerance < TOLERANCE && self.sidestep(direction, reach, &hit_solids)? {
             self.paused_ahead = false;
             return Ok(());
         }
@@ -325,7 +332,7 @@ impl Mover {
         let travelled_before = self.travelled;
         self.shift(step);
         let mut touches = Touches::new();
-        if !struck.is_empty() {
+        if !hit_solids.is_empty() {
             self.find_touches(self.tolerance, &mut touches).inspect_err(|_| {
                 self.body = body_before.clone();
                 self.outcome.offset = offset_before;
@@ -335,7 +342,7 @@ impl Mover {
 
         for rank in 0..self.ahead.len() {
             let (distance, index) = self.ahead[rank];
-            let enters = struck.is_empty() || distance < free - self.tolerance;
+            let enters = hit_solids.is_empty() || distance < free - self.tolerance;
             if enters && self.obstacles[index].response == Some(Response::Cross) {
                 let there = body_before.moved(direction * distance);
                 self.elapsed = (elapsed_before + distance / speed).min(1.0);
@@ -345,21 +352,21 @@ impl Mover {
         }
         self.elapsed = if is_whole { 1.0 } else { elapsed_before + free / speed };
         self.travelled = travelled_before + free;
-        if struck.is_empty() {
+        if hit_solids.is_empty() {
             self.stretch *= 4.0;
             self.stage = if is_whole { Stage::Resting } else { Stage::Moving };
             return Ok(());
         }
         self.stretch = SHORT_MOVE;
-        self.deflect(&struck, &touches)
+        self.deflect(&hit_solids, &touches)
     }
 
     /// A thin body that would hit only with its skin steps aside by that much instead.
-    fn shave_past(&mut self, direction: DVec2, reach: f64, struck: &[usize]) -> Result<bool, Ask> {
+    fn sidestep(&mut self, direction: DVec2, reach: f64, hit_solids: &[usize]) -> Result<bool, NeedsResponse> {
         for side in [direction.perp(), -direction.perp()] {
             let aside = self.body.moved(side * SKIN);
             let is_clear = self.deflections < MAX_DEFLECTIONS
-                && struck
+                && hit_solids
                     .iter()
                     .all(|&index| self.cast(&aside, direction, f64::MAX.sqrt().max(reach), index).is_none());
             let in_the_way: Vec<usize> =
@@ -374,13 +381,13 @@ impl Mover {
     }
 
     /// The solids within `reach` of the body.
-    fn find_touches(&mut self, reach: f64, touches: &mut Touches) -> Result<(), Ask> {
+    fn find_touches(&mut self, reach: f64, touches: &mut Touches) -> Result<(), NeedsResponse> {
         for index in self.near(self.body.bounds()) {
             surface::find_touches(&self.body, index, &self.obstacles[index].shape, reach, touches);
         }
-        self.ask_about(touches.iter().map(|touch| touch.obstacle))?;
+        self.request_responses(touches.iter().map(|touch| touch.obstacle))?;
         touches.retain(|touch| self.is_solid(touch.obstacle).is_ok_and(|is_solid| is_solid));
-        surface::settle_normals(touches, self.wanted);
+        surface::resolve_normals(touches, self.wanted);
         Ok(())
     }
 
@@ -390,13 +397,13 @@ impl Mover {
             .is_some_and(|crossing| crossing.distance <= self.tolerance)
     }
 
-    fn deflect(&mut self, struck: &[usize], touches: &Touches) -> Result<(), Ask> {
-        let response = self.strongest_response(struck)?;
+    fn deflect(&mut self, hit_solids: &[usize], touches: &Touches) -> Result<(), NeedsResponse> {
+        let response = self.strongest_response(hit_solids)?;
         let mut normals = Normals::new();
         let heading = self.heading;
         for touch in touches
             .iter()
-            .filter(|touch| struck.binary_search(&touch.obstacle).is_ok() && touch.normal.dot(heading) < 0.0)
+            .filter(|touch| hit_solids.binary_search(&touch.obstacle).is_ok() && touch.normal.dot(heading) < 0.0)
         {
             let shape = &self.obstacles[touch.obstacle].shape;
             let point = narrow::point_facing(&self.body, touch.parts.0, shape, touch.parts.1, touch.normal);
@@ -421,7 +428,8 @@ impl Mover {
             }
         }
         self.deflections += 1;
-        if self.heading == DVec2::ZERO && self.tolerance == TOLERANCE && self.surveyed.contains(&self.body.bounds()) {
+        if self.heading == DVec2::ZERO && self.tolerance == TOLERANCE && self.queried_area.contains(&self.body.bounds())
+        {
             self.settle(touches);
         } else if self.deflections >= MAX_DEFLECTIONS {
             self.stage = Stage::Resting;
@@ -430,7 +438,7 @@ impl Mover {
     }
 
     /// Among simultaneous hits, stopping outweighs bouncing, and bouncing outweighs sliding.
-    fn strongest_response(&self, solids: &[usize]) -> Result<Response, Ask> {
+    fn strongest_response(&self, solids: &[usize]) -> Result<Response, NeedsResponse> {
         let weakest = if self.stops_at_solids { Response::Stop } else { Response::Slide };
         solids.iter().try_fold(weakest, |strongest, &index| {
             let response = self.response_to(index)?;
@@ -483,7 +491,7 @@ fn is_above_slope(body: &Shape, shape: &Shape) -> bool {
     })
 }
 
-/// A whole slide, with no questions to ask.
+/// Slides a shape through a target in which every item is solid.
 pub fn slide(shape: &Shape, delta: DVec2, target: &Target) -> Moved {
     let mut mover = Mover::default();
     mover.begin(shape.clone(), delta, DVec2::ZERO, Some(Response::Slide));

@@ -1,9 +1,9 @@
-//! A move that starts inside solids begins by leaving them.
+//! Depenetration: a move that starts inside solids first leaves them by the shortest push.
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Ask, Mover, Response, Stage};
+use super::{Mover, NeedsResponse, Response, Stage};
 use crate::core::collide::{
     Shape, TOLERANCE, Target,
     escape::Escape,
@@ -18,7 +18,7 @@ pub(super) struct Search {
     /// The move that is being tried.
     push: Option<DVec2>,
     /// Whether the body's centre is in a solid, so that it has to pass through one.
-    is_buried: bool,
+    is_center_inside: bool,
 }
 
 impl Mover {
@@ -34,13 +34,13 @@ impl Mover {
         overlapped
     }
 
-    pub(super) fn leave_solids(&mut self, target: &Target) -> Result<(), Ask> {
+    pub(super) fn leave_solids(&mut self, target: &Target) -> Result<(), NeedsResponse> {
         let overlapped = self.overlapped(DVec2::ZERO);
         if overlapped.is_empty() {
             return Ok(());
         }
         let solids = self.solids_among(&overlapped)?;
-        let push = if solids.is_empty() { Some(DVec2::ZERO) } else { self.way_out(target, &solids)? };
+        let push = if solids.is_empty() { Some(DVec2::ZERO) } else { self.find_escape(target, &solids)? };
         let (normal, depth) = push.unwrap_or_default().normalize_and_length();
         for index in overlapped {
             let response = self.response_to(index)?;
@@ -82,46 +82,46 @@ impl Mover {
     }
 
     /// The shortest push that clears every solid near the body, without taking it through one.
-    fn way_out(&mut self, target: &Target, solids: &[usize]) -> Result<Option<DVec2>, Ask> {
+    fn find_escape(&mut self, target: &Target, solids: &[usize]) -> Result<Option<DVec2>, NeedsResponse> {
         if self.search.is_none() {
             let contacts = solids.iter().filter_map(|&index| narrow::contact(&self.body, &self.obstacles[index].shape));
             let deepest = contacts.max_by(|a, b| a.depth.total_cmp(&b.depth)).unwrap_or_default();
             // Most often the way out of the deepest overlap is clear, and then nothing is shorter.
             let direct = deepest.normal * deepest.depth;
-            self.survey(target, &self.body.bounds().swept(direct));
+            self.query_broad_phase(target, &self.body.bounds().swept(direct));
             if self.solids_among(&self.overlapped(direct))?.is_empty() {
                 return Ok(Some(direct));
             }
             self.search = Some(Box::new(self.begin_search(solids, deepest.depth)));
         }
         let mut search = self.search.take().expect("it was just begun");
-        let outcome = self.go_on_with(&mut search, target);
+        let outcome = self.continue_search(&mut search, target);
         self.search = outcome.is_err().then_some(search);
         outcome
     }
 
     fn begin_search(&self, solids: &[usize], depth: f64) -> Search {
         let center = Shape::point(self.body.center());
-        let is_buried = solids.iter().any(|&index| narrow::touches(&center, &self.obstacles[index].shape));
+        let is_center_inside = solids.iter().any(|&index| narrow::touches(&center, &self.obstacles[index].shape));
         let widths = solids.iter().map(|&index| self.obstacles[index].shape.bounds().size().min_element());
-        let widest = if is_buried { widths.fold(0.0, f64::max) } else { 0.0 };
+        let widest = if is_center_inside { widths.fold(0.0, f64::max) } else { 0.0 };
         let limit = 2.0 * depth + self.body.bounds().size().max_element() + widest;
         let mut escape = Escape::new(limit + TOLERANCE, self.tolerance);
         self.avoid_deepest(&mut escape, DVec2::ZERO, solids);
-        Search { push: escape.next_move(), escape, is_buried }
+        Search { push: escape.next_move(), escape, is_center_inside }
     }
 
-    fn go_on_with(&mut self, search: &mut Search, target: &Target) -> Result<Option<DVec2>, Ask> {
+    fn continue_search(&mut self, search: &mut Search, target: &Target) -> Result<Option<DVec2>, NeedsResponse> {
         let center = self.body.center();
         let bounds = self.body.bounds();
         while let Some(push) = search.push {
-            self.survey(target, &bounds.swept(push));
+            self.query_broad_phase(target, &bounds.swept(push));
             let blockers = self.solids_among(&self.overlapped(push))?;
             if blockers.is_empty() {
                 let path = Shape::Capsule { a: center, b: center + push, radius: 0.0 };
                 let is_crossed = |&index: &usize| narrow::touches(&path, &self.obstacles[index].shape);
                 let crossed: Vec<usize> = self.near(path.bounds()).filter(is_crossed).collect();
-                if search.is_buried || self.solids_among(&crossed)?.is_empty() {
+                if search.is_center_inside || self.solids_among(&crossed)?.is_empty() {
                     return Ok(Some(push));
                 }
             }

@@ -1,9 +1,12 @@
-//! A character's move under gravity. It is made of straight legs, each of which ends at the first solid.
+//! A kinematic character controller, with slopes, steps and snapping to the ground.
+//!
+//! A walk is a series of straight legs, each of which is a sweep that ends at the first solid. The body rises, goes
+//! across in short strides that follow the ground, and then falls.
 
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::{Ask, Mover, Response};
+use super::{Mover, NeedsResponse, Response};
 use crate::core::collide::{
     Aabb, Key, Shape, TOLERANCE, Target,
     narrow::{self, Hit},
@@ -26,7 +29,7 @@ const CEILING: usize = 1;
 const LEFT: usize = 2;
 const RIGHT: usize = 3;
 
-pub struct Gait {
+pub struct WalkOptions {
     /// The steepest ground, in radians.
     pub slope: f64,
     pub step: f64,
@@ -55,6 +58,7 @@ struct Contact {
 type Contacts = SmallVec<[Contact; 4]>;
 
 /// A straight move that has been tried, and may yet be taken.
+#[derive(Default)]
 struct Leg {
     /// From where the walk began.
     end: DVec2,
@@ -70,9 +74,9 @@ struct Walker<'a> {
     target: &'a Target,
     respond: &'a dyn Fn(Key) -> Option<Response>,
     shape: &'a Shape,
-    gait: &'a Gait,
+    options: &'a WalkOptions,
     /// The least upward part of the ground's normal.
-    least_level: f64,
+    min_ground_normal: f64,
     outcome: Walked,
     touching: Contacts,
     /// The length of the whole move, and how much of it is done.
@@ -81,22 +85,23 @@ struct Walker<'a> {
     is_stopped: bool,
 }
 
-/// `respond` gives an item's response if it is known. If not, the walk fails with that item's key, and is to be made again.
+/// `respond` gives an item's response if it is known. If not, the walk fails with that item's key, and is to be made
+/// again.
 pub fn walk(
     mover: &mut Mover,
     target: &Target,
     respond: &dyn Fn(Key) -> Option<Response>,
     shape: &Shape,
     [delta, velocity]: [DVec2; 2],
-    gait: &Gait,
+    options: &WalkOptions,
 ) -> Result<Walked, Key> {
     let mut walker = Walker {
         mover,
         target,
         respond,
         shape,
-        gait,
-        least_level: libm::cos(gait.slope) - TOLERANCE,
+        options,
+        min_ground_normal: libm::cos(options.slope) - TOLERANCE,
         outcome: Walked { velocity, ..Walked::default() },
         touching: Contacts::new(),
         length: delta.abs().element_sum(),
@@ -133,18 +138,18 @@ impl Walker<'_> {
     }
 
     /// Runs the mover to its end, with the answers that are known.
-    fn drive(&mut self, shape: Shape, delta: DVec2) -> Result<(), Key> {
+    fn run_mover(&mut self, shape: Shape, delta: DVec2) -> Result<(), Key> {
         self.mover.begin(shape, delta, DVec2::ZERO, None);
         self.mover.stops_at_solids = true;
-        while let Err(Ask(obstacle)) = self.mover.run(self.target) {
+        while let Err(NeedsResponse(obstacle)) = self.mover.run(self.target) {
             let key = self.mover.obstacles[obstacle].key;
-            self.mover.answer(Ask(obstacle), (self.respond)(key).ok_or(key)?);
+            self.mover.answer(NeedsResponse(obstacle), (self.respond)(key).ok_or(key)?);
         }
         Ok(())
     }
 
     fn try_leg(&mut self, from: DVec2, delta: DVec2) -> Result<Leg, Key> {
-        self.drive(self.shape.moved(from), delta)?;
+        self.run_mover(self.shape.moved(from), delta)?;
         let mover = &mut *self.mover;
         let mut touches = Touches::new();
         if !mover.outcome.crushed {
@@ -152,8 +157,7 @@ impl Walker<'_> {
             _ = mover.find_touches(TOLERANCE, &mut touches);
         }
         let is_short = mover.outcome.offset.distance(delta) > TOLERANCE;
-        let (blockers, touching, passed) = Default::default();
-        let mut leg = Leg { end: from + mover.outcome.offset, blockers, touching, passed };
+        let mut leg = Leg { end: from + mover.outcome.offset, ..Leg::default() };
         let direction = delta.normalize_or_zero();
         for touch in &touches {
             let obstacle = &mover.obstacles[touch.obstacle];
@@ -161,8 +165,12 @@ impl Walker<'_> {
             let hit = Hit { point, normal: touch.normal, ..Hit::default() };
             let contact = Contact { key: obstacle.key, hit, response: obstacle.response.unwrap_or(Response::Slide) };
             let is_blocker = is_short && touch.normal.dot(direction) < 0.0 && mover.blocks(touch, direction);
-            leg.blockers.extend(is_blocker.then_some(contact));
-            leg.touching.extend((is_blocker || !touch.is_corner()).then_some(contact));
+            if is_blocker {
+                leg.blockers.push(contact);
+            }
+            if is_blocker || !touch.is_corner() {
+                leg.touching.push(contact);
+            }
         }
         for impact in &mover.outcome.impacts {
             let obstacle = &mover.obstacles[impact.obstacle];
@@ -192,20 +200,20 @@ impl Walker<'_> {
     }
 
     fn is_level(&self, contact: &Contact) -> bool {
-        -contact.hit.normal.y >= self.least_level
+        -contact.hit.normal.y >= self.min_ground_normal
     }
 
     fn side_of(&self, contact: &Contact) -> usize {
         match contact.hit.normal {
             _ if self.is_level(contact) => GROUND,
-            normal if normal.y >= self.least_level => CEILING,
+            normal if normal.y >= self.min_ground_normal => CEILING,
             normal if normal.x > 0.0 => LEFT,
             _ => RIGHT,
         }
     }
 
     /// Runs into solids. Returns false if one of them ends the walk.
-    fn strike(&mut self, blockers: &[Contact]) -> bool {
+    fn resolve_hits(&mut self, blockers: &[Contact]) -> bool {
         for contact in blockers {
             self.report(contact.key, contact.hit);
             let side = self.side_of(contact);
@@ -225,10 +233,10 @@ impl Walker<'_> {
     }
 
     /// What the body stands on, if anything.
-    fn footing(&mut self, touching: &[Contact]) -> Result<Option<Contact>, Key> {
+    fn find_ground(&mut self, touching: &[Contact]) -> Result<Option<Contact>, Key> {
         let most_level = touching.iter().min_by(|a, b| a.hit.normal.y.total_cmp(&b.hit.normal.y));
         match most_level {
-            Some(contact) if self.is_level(contact) || self.is_wedged(touching) || self.is_perch(contact)? => {
+            Some(contact) if self.is_level(contact) || self.is_wedged(touching) || self.is_ledge_corner(contact)? => {
                 Ok(Some(*contact))
             }
             _ => Ok(None),
@@ -244,23 +252,24 @@ impl Walker<'_> {
         })
     }
 
-    /// Drops a speck from a point, and gives the height of the level ground that it lands on. It finds none from inside a solid.
+    /// Drops a tiny box from a point, and gives the height of the level ground that it lands on. It finds none from
+    /// inside a solid.
     fn ground_below(&mut self, point: DVec2, reach: f64) -> Result<Option<f64>, Key> {
         let radius = NEAR / 10.0;
-        self.drive(Shape::Rect(Aabb::point(point).grown(radius)), DVec2::Y * reach)?;
+        self.run_mover(Shape::Rect(Aabb::point(point).grown(radius)), DVec2::Y * reach)?;
         let Mover { outcome, obstacles, .. } = &*self.mover;
         let landing = outcome.impacts.iter().find(|it| obstacles[it.obstacle].response != Some(Response::Cross));
-        let is_ground = landing.is_some_and(|it| it.hit.depth == 0.0 && -it.hit.normal.y >= self.least_level);
+        let is_ground = landing.is_some_and(|it| it.hit.depth == 0.0 && -it.hit.normal.y >= self.min_ground_normal);
         Ok(is_ground.then_some(point.y + outcome.offset.y + radius))
     }
 
-    /// Whether a contact is with the edge of a low ledge. A round body meets that at a steep angle, and could not step up
-    /// if it slid off.
-    fn is_perch(&mut self, contact: &Contact) -> Result<bool, Key> {
+    /// Whether a contact is with the edge of a low ledge. A round body meets that at a steep angle, and could not step
+    /// up if it slid off.
+    fn is_ledge_corner(&mut self, contact: &Contact) -> Result<bool, Key> {
         let Hit { point, normal, .. } = contact.hit;
         let bottom = self.shape.bounds().max.y;
         let reach = self.shape.farthest(0, -normal).y + self.shape.radius() * -normal.y;
-        if normal.y > -TOLERANCE || self.gait.step == 0.0 || bottom - reach > self.gait.step + SLACK {
+        if normal.y > -TOLERANCE || self.options.step == 0.0 || bottom - reach > self.options.step + SLACK {
             return Ok(false);
         }
         let above = point + DVec2::new(-normal.x.signum() * NEAR, -20.0 * NEAR);
@@ -289,7 +298,7 @@ impl Walker<'_> {
             if blockers.is_empty() || next.is_none() && *is_grounded && self.step_up(start.x + across, &blockers)? {
                 break;
             }
-            is_free = self.strike(&blockers);
+            is_free = self.resolve_hits(&blockers);
             // Between ground and a ceiling there is no way on.
             let is_wedged = self.outcome.sides[CEILING].is_some()
                 && blockers.iter().any(|it| self.is_level(it))
@@ -306,18 +315,18 @@ impl Walker<'_> {
         }
         if *is_grounded && !self.is_stopped {
             let risen = (start.y - self.outcome.offset.y).max(0.0);
-            *is_grounded = self.keep_to_ground(risen + self.gait.snap)?;
+            *is_grounded = self.keep_to_ground(risen + self.options.snap)?;
         }
         Ok(is_free)
     }
 
     /// Returns whether the body is on the ground, once it has dropped to any that is within reach.
     fn keep_to_ground(&mut self, reach: f64) -> Result<bool, Key> {
-        if self.footing(&self.touching.clone())?.is_some() {
+        if self.find_ground(&self.touching.clone())?.is_some() {
             return Ok(true);
         }
         let down = self.try_leg(self.outcome.offset, DVec2::Y * (reach + SLACK))?;
-        let has_ground = self.footing(&down.touching)?.is_some();
+        let has_ground = self.find_ground(&down.touching)?.is_some();
         if has_ground {
             self.take(down);
         }
@@ -326,24 +335,24 @@ impl Walker<'_> {
 
     /// Gets over what blocks the way to `goal`, if that is a low ledge. Returns whether it did.
     fn step_up(&mut self, goal: f64, blockers: &[Contact]) -> Result<bool, Key> {
-        if self.gait.step == 0.0 {
+        if self.options.step == 0.0 {
             return Ok(false);
         }
-        if self.step_up_by(self.gait.step, goal)? {
+        if self.step_up_by(self.options.step, goal)? {
             return Ok(true);
         }
-        // A whole step may be too high for a doorway, so the body rises only to the top of the sill. That is probed for at
-        // intervals of the body's own height, one of which lies in any opening that it fits.
+        // A whole step may be too high for a doorway, so the body rises only to the top of the sill. That is probed for
+        // at intervals of the body's own height, one of which lies in any opening that it fits.
         let bounds = self.shape.bounds();
         let feet = bounds.max.y + self.outcome.offset.y;
         let Some(sill) = blockers.iter().max_by(|a, b| a.hit.point.y.total_cmp(&b.hit.point.y)) else {
             return Ok(false);
         };
         let x = sill.hit.point.x + (goal - self.outcome.offset.x).signum() * NEAR;
-        let mut height = self.gait.step + NEAR;
+        let mut height = self.options.step + NEAR;
         for _ in 0..MAX_TURNS {
             if let Some(top) = self.ground_below(DVec2::new(x, feet - height), height)? {
-                return self.step_up_by((feet - top).clamp(0.0, self.gait.step), goal);
+                return self.step_up_by((feet - top).clamp(0.0, self.options.step), goal);
             }
             height -= (bounds.max.y - bounds.min.y - 2.0 * NEAR).max(NEAR);
             if height <= 0.0 {
@@ -359,8 +368,8 @@ impl Walker<'_> {
         let up = self.try_leg(start, DVec2::NEG_Y * rise)?;
         let across = self.try_leg(up.end, DVec2::X * (goal - up.end.x))?;
         let down = self.try_leg(across.end, DVec2::Y * (start.y - across.end.y + SLACK))?;
-        let Some(ledge) = self.footing(&down.touching)? else { return Ok(false) };
-        let highest = self.shape.bounds().max.y + start.y - self.gait.step;
+        let Some(ledge) = self.find_ground(&down.touching)? else { return Ok(false) };
+        let highest = self.shape.bounds().max.y + start.y - self.options.step;
         if (across.end.x - start.x).abs() < SLACK || ledge.hit.point.y < highest - SLACK {
             return Ok(false);
         }
@@ -374,7 +383,7 @@ impl Walker<'_> {
         if !is_slant
             && self.touching.iter().any(|it| wall.iter().any(|blocker| blocker.key == it.key && !self.is_level(it)))
         {
-            self.strike(&wall);
+            self.resolve_hits(&wall);
         }
         Ok(true)
     }
@@ -388,19 +397,19 @@ impl Walker<'_> {
                 break;
             }
             if distance > 0.0
-                && let Some(ground) = self.footing(&self.touching.clone())?
+                && let Some(ground) = self.find_ground(&self.touching.clone())?
             {
-                self.strike(&[Contact { hit: self.as_ground(ground), ..ground }]);
+                self.resolve_hits(&[Contact { hit: self.as_ground(ground), ..ground }]);
                 break;
             }
             let leg = self.try_leg(self.outcome.offset, heading * share_left)?;
             share_left -= leg.end.distance(self.outcome.offset) / heading.length();
             let blockers = leg.blockers.clone();
             self.take(leg);
-            if distance > 0.0 && self.footing(&self.touching.clone())?.is_some() {
+            if distance > 0.0 && self.find_ground(&self.touching.clone())?.is_some() {
                 continue;
             }
-            self.strike(&blockers);
+            self.resolve_hits(&blockers);
             let Some(wall) = blockers.first().filter(|_| blockers.iter().all(|it| self.side_of(it) >= LEFT)) else {
                 break;
             };
@@ -415,7 +424,7 @@ impl Walker<'_> {
         Ok(())
     }
 
-    /// A perch or a wedge counts as level.
+    /// A ledge corner or a wedge counts as level.
     fn as_ground(&self, ground: Contact) -> Hit {
         if self.is_level(&ground) { ground.hit } else { Hit { normal: DVec2::NEG_Y, ..ground.hit } }
     }
@@ -423,7 +432,7 @@ impl Walker<'_> {
     /// Notes what the body has ended against. Ground is only what it still stands on.
     fn finish(&mut self, delta: DVec2) -> Result<(), Key> {
         let touching = self.touching.clone();
-        let ground = self.footing(&touching)?;
+        let ground = self.find_ground(&touching)?;
         self.outcome.sides[GROUND] = ground.map(|ground| ground.key);
         for contact in touching
             .iter()

@@ -1,5 +1,5 @@
-//! Reads the chunks of an Aseprite file, as `docs/ase-file-specs.md` in Aseprite's repository describes them. Pixels stay
-//! compressed until a frame is drawn.
+//! Reads the chunks of an Aseprite file, as `docs/ase-file-specs.md` in Aseprite's repository describes them. Pixels
+//! stay compressed until a frame is drawn.
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -143,7 +143,8 @@ impl Renderer<'_> {
         Ok(())
     }
 
-    /// Blends the part of a cel that lies on the canvas. `color_at` takes a place in the cel, which has that size in pixels.
+    /// Blends the part of a cel that lies on the canvas. `color_at` takes a place in the cel, which has that size in
+    /// pixels.
     fn paint(
         &self,
         canvas: &mut [Color],

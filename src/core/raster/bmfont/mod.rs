@@ -8,7 +8,7 @@ use encoding_rs::Encoding;
 use glam::DVec2;
 use records::Record;
 
-use super::{Color, DrawnFont, Image, animation::LoadImage, font::Glyph};
+use super::{Color, DrawnFont, Image, animation::LoadImage, glyph::Glyph};
 use crate::core::util::decode::DecodeError;
 
 /// Windows' character sets, by BMFont's name and by number.

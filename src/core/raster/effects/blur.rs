@@ -1,12 +1,13 @@
-//! A blur whose weights fall off in a straight line to its radius. That is two running sums of second differences, so its
-//! cost does not depend on the radius. Beyond an edge, the pixels are those of the edge.
+//! A blur whose weights fall off in a straight line to its radius. That is two running sums of second differences, so
+//! its cost does not depend on the radius. Beyond an edge, the pixels are those of the edge.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::rounded;
 use crate::core::raster::Bitmap;
 
-/// The sums fit in 32 bits up to this radius. They are made with `wrapping_add` only because a check would stop vector code.
+/// The sums fit in 32 bits up to this radius. They are made with `wrapping_add` only because a check would stop vector
+/// code.
 const LARGEST_RADIUS: usize = 2048;
 
 /// How far apart the samples of a second difference are, and the weight that makes the sums a mean.

@@ -41,13 +41,15 @@ fn spacing(colors: &[Color]) -> f32 {
     for own in colors {
         let gap = |other: &Color, shift: u32| (own.0 >> shift & 255).abs_diff(other.0 >> shift & 255);
         // One less, so that the gap of an equal colour wraps round to the largest.
-        let lessened = colors.iter().map(|other| gap(other, 16).max(gap(other, 8)).max(gap(other, 0)).wrapping_sub(1));
-        total += lessened.fold(u32::MAX, u32::min).wrapping_add(1);
+        let gaps_minus_one =
+            colors.iter().map(|other| gap(other, 16).max(gap(other, 8)).max(gap(other, 0)).wrapping_sub(1));
+        total += gaps_minus_one.fold(u32::MAX, u32::min).wrapping_add(1);
     }
     total as f32 / colors.len() as f32
 }
 
-/// Gives each pixel the nearest of the colours, and keeps its alpha. The source's rows are `width` long, from row `top`.
+/// Gives each pixel the nearest of the colours, and keeps its alpha. The source's rows are `width` long, from row
+/// `top`.
 #[inline(always)]
 pub fn reduce(source: &[u32], out: &mut [u32], [width, top]: [usize; 2], colors: &[Color], dither: f32) {
     let spread = if dither > 0.0 { dither * spacing(colors) } else { 0.0 };

@@ -1,12 +1,12 @@
-//! Effects on the target's pixels. Each gives what it would over the whole target, but only within the clip and the mask.
-//! They are plain loops that compile to vector code, in arithmetic that gives the same bytes at every level.
+//! Effects on the target's pixels. Each gives what it would over the whole target, but only within the clip and the
+//! mask. They are plain loops that compile to vector code, in arithmetic that gives the same bytes at every level.
 
 mod blur;
 mod colors;
 
 use glam::DVec2;
 
-use super::{Bitmap, Blend, Color, Painter, Region, coverage::saturate, simd::Source};
+use super::{Bitmap, Blend, Color, Painter, Region, color::saturate, painter::EffectBuffers, simd::Source};
 
 pub enum Effect<'a> {
     Blur { radius: usize },
@@ -17,13 +17,6 @@ pub enum Effect<'a> {
     Fringe { distance: isize },
     Grade { saturation: f32, contrast: f32, brightness: f32 },
     Palette { colors: &'a [Color], dither: f32 },
-}
-
-/// Space that effects use again.
-#[derive(Default)]
-pub struct Buffers {
-    result: Vec<u32>,
-    spare: Vec<u32>,
 }
 
 /// A number from 0 to 255, rounded, by a sum that suits vector code.
@@ -77,7 +70,7 @@ impl Painter<'_> {
 
 /// Writes at least the region of `buffers.result`, which is as large as the target.
 #[inline(always)]
-fn work_out(effect: &Effect, target: &Bitmap, region: Region, Buffers { result, spare }: &mut Buffers) {
+fn work_out(effect: &Effect, target: &Bitmap, region: Region, EffectBuffers { result, spare }: &mut EffectBuffers) {
     let rows = region.top * target.width..region.bottom * target.width;
     let source = &target.pixels[rows.clone()];
     let out = &mut result[rows];

@@ -1,5 +1,7 @@
 //! Every SIMD level against the portable one, and that one against arithmetic.
 
+use std::io::Write;
+
 use glam::{DAffine2, DVec2};
 
 use crate::core::{
@@ -40,6 +42,14 @@ fn scribble(seed: u32, level: Level) -> Bitmap {
 
 #[test]
 fn every_level_gives_the_same_bytes() {
+    if cfg!(target_arch = "x86_64") {
+        for name in ["avx2", "avx512"] {
+            if Level::available().iter().all(|(available, _)| *available != name) {
+                // Not `eprintln`, which the test harness would hide.
+                _ = writeln!(std::io::stderr(), "skipped the {name} routines: this processor lacks them");
+            }
+        }
+    }
     let mut checksum = 0_u64;
     for seed in 0..600 {
         let expected = scribble(seed, Level::choose(Some("portable")));

@@ -1,5 +1,5 @@
-//! Where saved data lasts between runs, and the format of a value there: `CAROMSAV`, a version byte, an XXH3 hash of the
-//! rest, and the value's bytes.
+//! Where saved data lasts between runs, and the format of a value there: `CAROMSAV`, a version byte, an XXH3 hash of
+//! the rest, and the value's bytes.
 
 use std::{io, path::PathBuf};
 

@@ -1,5 +1,5 @@
-//! The contents of a saved file, in copy-on-write chunks. A checkpoint clones it for free, and a later write copies only
-//! the chunks that it touches, so a long log is held once however many checkpoints there are.
+//! The contents of a saved file, in copy-on-write chunks. A checkpoint clones it for free, and a later write copies
+//! only the chunks that it touches, so a long log is held once however many checkpoints there are.
 
 use std::rc::Rc;
 

@@ -3,8 +3,8 @@
 //! How it works:
 //! 1. A run has its own view of the data, which is part of its state, and so goes back in time with it.
 //! 2. While the run is live, each change is passed on to a `SaveBackend`, and each load looks there again.
-//! 3. What a load finds that the run did not put there is noted in `LoadLog`. A simulation takes it from there, and so sees
-//!    the same as the live run did.
+//! 3. What a load finds that the run did not put there is noted in `LoadLog`. A simulation takes it from there, and so
+//!    sees the same as the live run did.
 //! 4. When a run goes on from the past, `resume` makes the backend match its view.
 
 mod backend;
@@ -342,8 +342,8 @@ impl Store {
         Ok(())
     }
 
-    /// Gives the backend the files that are due. If the frame failed, a rewrite that it began is probably cut short, and
-    /// is dropped.
+    /// Gives the backend the files that are due. If the frame failed, a rewrite that it began is probably cut short,
+    /// and is dropped.
     pub fn end_frame(&mut self, access: Access, has_failed: bool) -> Result<(), SaveError> {
         if has_failed {
             self.unflushed.retain(|_, unflushed| unflushed.frames_to_wait < REWRITE_FRAMES);

@@ -164,11 +164,11 @@ impl Session {
         let name = slot.file_name();
         let Ok(Some(bytes)) = backend.read(&name) else { return };
         let moved = keep_copy(&*backend, slot, "damaged", &bytes).and_then(|copy| backend.remove(&name).map(|()| copy));
-        let fate = match moved {
+        let outcome = match moved {
             Ok(copy) => format!("it is kept as {copy}"),
             Err(error) => format!("it is left where it is ({})", reason(&error)),
         };
-        self.warnings.push(format!("the save {} is damaged; {fate}", backend.path_of(&name).display()));
+        self.warnings.push(format!("the save {} is damaged; {outcome}", backend.path_of(&name).display()));
         self.note_stored(slot, None);
     }
 
@@ -201,7 +201,8 @@ impl Session {
         Ok(())
     }
 
-    /// Replaces a slot's file, or with `None` removes it. With `appended_from`, only adds the bytes from that offset on.
+    /// Replaces a slot's file, or with `None` removes it. With `appended_from`, only adds the bytes from that offset
+    /// on.
     pub fn write(
         &mut self,
         slot: &Slot,

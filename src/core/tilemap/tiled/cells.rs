@@ -85,8 +85,12 @@ pub fn chunks(layer: Node, budget: &dyn Budget) -> Result<Vec<Chunk>, DecodeErro
 impl Chunk {
     /// The cells that are not empty, with their columns and rows.
     pub fn filled(&self) -> impl Iterator<Item = ([i64; 2], u32)> {
-        let place =
+        let position_of =
             |index: usize| [self.corner[0] + (index % self.width) as i64, self.corner[1] + (index / self.width) as i64];
-        self.cells.iter().enumerate().filter(|(_, cell)| **cell != 0).map(move |(index, &cell)| (place(index), cell))
+        self.cells
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| **cell != 0)
+            .map(move |(index, &cell)| (position_of(index), cell))
     }
 }

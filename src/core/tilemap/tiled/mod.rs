@@ -1,6 +1,7 @@
 //! Maps made in Tiled. The reader is our own because it has to be as forgiving as Tiled's, which the crates are not.
 
 mod cells;
+mod document;
 mod node;
 mod objects;
 mod project;
@@ -13,6 +14,7 @@ mod xml;
 use std::{collections::BTreeMap, rc::Rc};
 
 use cells::Chunk;
+use document::Document;
 use glam::DVec2;
 use node::Node;
 pub use objects::Object;
@@ -20,7 +22,7 @@ use objects::ObjectReader;
 pub use project::find_project;
 use properties::{Table, is_set};
 use serde_json::{Value, json};
-use sources::{Document, Sources};
+use sources::Sources;
 use tilesets::{ID_BITS, Tilesets};
 
 use super::{FLIP_BITS, Layer, Map};
@@ -158,17 +160,12 @@ pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, De
     let Loader { sources, tilesets, layers, objects } = loader;
     let stray = tilesets.stray_id.map(|id| format!("tile {id} is beyond the end of its tileset, and has no picture"));
 
-    // Scripts number the layers of tiles and pictures, so those of objects come after them.
-    let mut layers: Vec<(usize, Placed)> = (1..).zip(layers).collect();
-    layers.sort_by_key(|(_, placed)| placed.kind == "objectgroup");
-    let describe = |(depth, placed): &(usize, Placed)| {
+    let describe = |placed: &Placed| {
         json!({
             "name": placed.name,
             "groups": placed.groups,
             "properties": placed.properties,
             "has_tiles": placed.kind == "tilelayer",
-            "has_objects": placed.kind == "objectgroup",
-            "depth": depth,
         })
     };
     let description = json!({
@@ -176,7 +173,8 @@ pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, De
         "tiles": tilesets.fields().map(|(id, fields)| json!({ "number": id, "properties": fields })).collect::<Value>(),
         "layers": layers.iter().map(describe).collect::<Value>(),
     });
-    let mut map = Map::new(cell, first, counts, tilesets.kinds, layers.into_iter().map(|(_, it)| it.layer).collect());
+    let mut map =
+        Map::new(cell, first, counts, tilesets.kinds, layers.into_iter().map(|placed| placed.layer).collect());
     map.parallax_origin = root.point("parallaxoriginx", "parallaxoriginy");
     map.is_reversed = [root.text("renderorder").starts_with("left"), root.text("renderorder").ends_with("up")];
     Ok(Loaded { map, description, objects, files: sources.read, warnings: stray.into_iter().collect() })

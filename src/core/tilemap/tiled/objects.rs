@@ -6,10 +6,11 @@ use glam::DVec2;
 use serde_json::{Value, json};
 
 use super::{
+    document::Document,
     node::Node,
     properties::Table,
     shapes::{shapes, turned_rect},
-    sources::{Document, Sources},
+    sources::Sources,
     tilesets::{ID_BITS, Tilesets},
 };
 use crate::core::{
@@ -98,7 +99,9 @@ impl ObjectReader<'_, '_> {
                 shapes(object, layer.offset, DVec2::ONE)
             } else {
                 let (shape, picture) = self.place_tile(object, layer.offset)?;
-                pictures.extend(is_visible.then_some((object.number("y"), picture)));
+                if is_visible {
+                    pictures.push((object.number("y"), picture));
+                }
                 vec![shape]
             };
             let (tile_class, tile_fields) = self.tilesets.details.get(&id).cloned().unwrap_or_default();

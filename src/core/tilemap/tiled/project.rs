@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use super::{
+    document::Document,
     node::Node,
     properties::{Class, Classes, class_of_property},
-    sources::Document,
 };
 use crate::core::{
     storage::{Files, normalized},

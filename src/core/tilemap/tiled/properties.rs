@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::{Value, json};
 
-use super::{node::Node, sources::Document};
+use super::{document::Document, node::Node};
 
 pub type Table = serde_json::Map<String, Value>;
 

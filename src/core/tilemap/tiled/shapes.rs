@@ -25,7 +25,7 @@ pub fn shapes(object: Node, offset: DVec2, scale: DVec2) -> Vec<Shape> {
     let origin = object.point("x", "y") * scale + offset;
     let size = object.point("width", "height").abs() * scale;
     let angle = object.number("rotation").to_radians();
-    let place = |local: DVec2| origin + from_angle(angle).rotate(local);
+    let to_world = |local: DVec2| origin + from_angle(angle).rotate(local);
     let polygon = |points: Vec<DVec2>| Shape::polygon(Rc::new(Outline::new(points)), origin, angle);
     let points = |key| object.list(key).map(|point| point.point("x", "y") * scale).collect::<Vec<_>>();
     let corners = points("polygon");
@@ -34,7 +34,7 @@ pub fn shapes(object: Node, offset: DVec2, scale: DVec2) -> Vec<Shape> {
     if path.len() > 1 {
         return path
             .windows(2)
-            .map(|ends| Shape::Capsule { a: place(ends[0]), b: place(ends[1]), radius: 0.0 })
+            .map(|ends| Shape::Capsule { a: to_world(ends[0]), b: to_world(ends[1]), radius: 0.0 })
             .collect();
     }
     let shape = if !corners.is_empty() {
@@ -42,13 +42,13 @@ pub fn shapes(object: Node, offset: DVec2, scale: DVec2) -> Vec<Shape> {
     } else if object.flag("point") || object.has("polygon") || object.has("polyline") {
         Shape::point(origin)
     } else if object.flag("ellipse") && size.x == size.y {
-        Shape::Circle { center: place(radii), radius: radii.x }
+        Shape::Circle { center: to_world(radii), radius: radii.x }
     } else if object.flag("ellipse") {
         let rim = |step| radii + from_angle(f64::from(step) * TAU / f64::from(ELLIPSE_POINTS)) * radii;
         polygon((0..ELLIPSE_POINTS).map(rim).collect())
     } else if object.flag("capsule") {
         let radius = radii.min_element();
-        Shape::Capsule { a: place(DVec2::splat(radius)), b: place(size - radius), radius }
+        Shape::Capsule { a: to_world(DVec2::splat(radius)), b: to_world(size - radius), radius }
     } else {
         turned_rect(origin, DVec2::ZERO, size, angle)
     };

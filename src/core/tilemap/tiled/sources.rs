@@ -7,10 +7,10 @@ use std::{
 
 use serde_json::Value;
 
-use super::{cells::decode_base64, node::Node, properties::Classes, xml};
+use super::{cells::decode_base64, document::Document, node::Node, properties::Classes, xml};
 use crate::core::{
     raster::{Image, Texture},
-    storage::{Contents, Files, is_absolute, normalized, plain_text},
+    storage::{Contents, Files, plain_text},
     util::{
         decode::{Budget, DecodeError},
         json,
@@ -19,13 +19,6 @@ use crate::core::{
 
 /// The deepest that `serde_json` reads by itself.
 const MAX_JSON_DEPTH: usize = 128;
-
-/// A map, a tileset or a template.
-pub struct Document {
-    /// From the game's folder.
-    pub path: String,
-    root: Value,
-}
 
 pub struct Sources<'a> {
     files: &'a Files,
@@ -36,18 +29,6 @@ pub struct Sources<'a> {
     documents: HashMap<String, Rc<Document>>,
     /// By path and by the colour that is made clear.
     images: HashMap<(String, Option<u32>), Image>,
-}
-
-impl Document {
-    pub fn root(&self) -> Node<'_> {
-        Node(&self.root)
-    }
-
-    /// The path from the game's folder of a file that this one names.
-    pub fn resolve(&self, relative: &str) -> String {
-        let folder = self.path.rsplit_once('/').filter(|_| !is_absolute(relative));
-        normalized(&folder.map_or_else(|| relative.into(), |(folder, _)| format!("{folder}/{relative}")))
-    }
 }
 
 fn parse(bytes: &[u8], budget: &dyn Budget) -> Result<Value, DecodeError> {

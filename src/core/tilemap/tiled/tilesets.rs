@@ -6,10 +6,11 @@ use glam::DVec2;
 use serde_json::{Value, json};
 
 use super::{
+    document::Document,
     node::Node,
     properties::{Table, is_set},
     shapes::shapes,
-    sources::{Document, Sources},
+    sources::Sources,
 };
 use crate::core::{
     collide::Aabb,
@@ -68,7 +69,8 @@ fn cut(sheet: &Image, tileset: Node) -> Result<Vec<Image>, DecodeError> {
     Ok((margin..sheet.region.height()).step_by(height + spacing).flat_map(row).collect())
 }
 
-/// The tiles that the file says more about, by id. Before version 1.2, JSON kept them and their properties in two tables.
+/// The tiles that the file says more about, by id. Before version 1.2, JSON kept them and their properties in two
+/// tables.
 fn described_tiles(tileset: Node) -> BTreeMap<usize, Value> {
     let by_id = |key| {
         let entries = tileset.get(key).0.as_object().into_iter().flatten();
@@ -120,7 +122,8 @@ impl Tilesets {
             return Ok(known.first_id);
         }
         let first_id = self.kinds.len().max(self.list.last().map_or(0, |last| last.first_id + 1));
-        self.add(first_id, reference, template, sources).map(|()| first_id)
+        self.add(first_id, reference, template, sources)?;
+        Ok(first_id)
     }
 
     fn add(
@@ -192,7 +195,9 @@ impl Tilesets {
             }
             let global_id = tileset.first_id.saturating_add(id).min(ID_BITS as usize);
             *self.kind_mut(global_id, sources)? = kind;
-            self.details.extend(tile.0.is_object().then(|| (global_id, (tile.class().to_owned(), fields))));
+            if tile.0.is_object() {
+                self.details.insert(global_id, (tile.class().to_owned(), fields));
+            }
         }
         Ok(())
     }
@@ -234,7 +239,8 @@ impl Tilesets {
         Ok(&mut self.kinds[id])
     }
 
-    /// The tileset of a tile that the map uses. As in Tiled, the tile may lie beyond the end of that, and has no picture.
+    /// The tileset of a tile that the map uses. As in Tiled, the tile may lie beyond the end of that, and has no
+    /// picture.
     pub fn tileset_of(&mut self, id: usize, sources: &Sources) -> Result<&Tileset, DecodeError> {
         let index = self.list.partition_point(|tileset| tileset.first_id <= id).checked_sub(1);
         let index = index.ok_or_else(|| format!("it uses tile {id}, which is in no tileset"))?;
@@ -254,7 +260,9 @@ impl Tilesets {
             if !self.kinds[id].shapes.is_empty() {
                 fields.entry("solid").or_insert(true.into());
             }
-            fields.extend((!class.is_empty()).then(|| ("type".to_owned(), class.as_str().into())));
+            if !class.is_empty() {
+                fields.insert("type".to_owned(), class.as_str().into());
+            }
             (id, fields)
         })
     }

@@ -10,7 +10,7 @@ use minifb::Window;
 use raw_window_handle::{HasDisplayHandle, RawDisplayHandle};
 use x11_dl::{keysym, xlib};
 
-use super::{connection::Connection, places::key_at};
+use super::{connection::Connection, key_names::key_at};
 use crate::{
     core::raster::{Bitmap, Color},
     desktop::system::Action,
@@ -26,7 +26,7 @@ pub struct Listener {
     /// By key code.
     keys: Vec<Option<&'static str>>,
     /// What the last key would have typed alone, while the input method holds it back.
-    withheld: Option<xlib::XKeyEvent>,
+    deferred: Option<xlib::XKeyEvent>,
     is_after_dead_key: bool,
 }
 
@@ -37,11 +37,11 @@ fn key_names(Connection { xlib, display }: &Connection) -> Option<Vec<Option<&'s
         let keyboard = (xlib.XkbGetMap)(*display, 0, XKB_USE_CORE_KEYBOARD).as_mut()?;
         (xlib.XkbGetNames)(*display, XKB_KEY_NAMES_MASK, keyboard);
         let first = keyboard.names.as_ref()?.keys.as_ref()?;
-        let places = std::slice::from_raw_parts(first, usize::from(keyboard.max_key_code) + 1);
-        let name_of = |place: &xlib::_XkbKeyNameRec| {
-            key_at(str::from_utf8(bytemuck::cast_slice(&place.name)).ok()?.trim_end_matches('\0'))
+        let key_names = std::slice::from_raw_parts(first, usize::from(keyboard.max_key_code) + 1);
+        let name_of = |xkb_name: &xlib::_XkbKeyNameRec| {
+            key_at(str::from_utf8(bytemuck::cast_slice(&xkb_name.name)).ok()?.trim_end_matches('\0'))
         };
-        let names = places.iter().map(name_of).collect();
+        let names = key_names.iter().map(name_of).collect();
         (xlib.XkbFreeKeyboard)(keyboard, 0, xlib::True);
         Some(names)
     }
@@ -76,7 +76,7 @@ impl Listener {
             (xlib.XSetICFocus)(context.as_mut()?);
             (method as xlib::XIM, context)
         };
-        Some(Listener { connection, method, context, keys, withheld: None, is_after_dead_key: false })
+        Some(Listener { connection, method, context, keys, deferred: None, is_after_dead_key: false })
     }
 
     /// The text and the symbol of a key press.
@@ -95,8 +95,8 @@ impl Listener {
 
     /// A composed character follows its last key at once, as a press of no key. If none has, the dead key does not
     /// combine with that key, which types as it would alone.
-    fn type_withheld(&mut self, actions: &mut Vec<Action>) {
-        if let Some(event) = self.withheld.take() {
+    fn type_deferred(&mut self, actions: &mut Vec<Action>) {
+        if let Some(event) = self.deferred.take() {
             actions.extend(self.look_up(event).0.chars().map(Action::Text));
         }
     }
@@ -104,16 +104,16 @@ impl Listener {
     fn on_key_press(&mut self, mut event: xlib::XEvent, actions: &mut Vec<Action>) {
         let press = xlib::XKeyEvent::from(event);
         if press.keycode == 0 {
-            self.withheld = None;
+            self.deferred = None;
         }
-        self.type_withheld(actions);
+        self.type_deferred(actions);
         // SAFETY: the event came from the open display.
         let is_composing = unsafe { (self.connection.xlib.XFilterEvent)(&mut event, 0) } == xlib::True;
         let (text, symbol) = self.look_up(press);
         if !is_composing {
             actions.extend(text.chars().map(Action::Text));
         } else if self.is_after_dead_key {
-            self.withheld = Some(press);
+            self.deferred = Some(press);
         }
         let is_dead = (keysym::XK_dead_grave..=keysym::XK_dead_greek).contains(&symbol);
         if is_composing {
@@ -187,7 +187,7 @@ impl Listener {
                 _ => {}
             }
         }
-        self.type_withheld(&mut actions);
+        self.type_deferred(&mut actions);
         actions
     }
 }

@@ -2,8 +2,8 @@
 
 mod connection;
 mod fullscreen;
+mod key_names;
 mod listener;
-mod places;
 
 use std::cell::Cell;
 

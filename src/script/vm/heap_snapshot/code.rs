@@ -22,8 +22,8 @@ unsafe extern "C" {
     fn carom_forget_traces(state: *mut lua_State);
 }
 
-/// A copy of one area. A flush of the traces, as on every reload, unmaps the area even so. It is therefore used only if it is
-/// still in the chain or in `unlinked`.
+/// A copy of one area. A flush of the traces, as on every reload, unmaps the area even so. It is therefore used only if
+/// it is still in the chain or in `unlinked`.
 pub struct AreaSnapshot {
     area: *mut Area,
     bytes: Vec<u8>,

@@ -99,8 +99,8 @@ impl Heap {
         }
     }
 
-    /// Ends the setting up. No Rust function or userdata may be given to the VM after this, nor any dropped from it, since
-    /// going back in time would free a Rust value twice.
+    /// Ends the setting up. No Rust function or userdata may be given to the VM after this, nor any dropped from it,
+    /// since going back in time would free a Rust value twice.
     pub fn seal(&mut self, lua: &Lua) -> mlua::Result<()> {
         let nest = lua.create_function(|_, (nest, depth): (Function, u32)| match depth {
             0 => Ok(()),
@@ -133,8 +133,9 @@ impl Heap {
         }
     }
 
-    /// Whether nothing is running, and mlua's own records agree with those of every snapshot. They do not while Rust holds a
-    /// handle, or ever after a Rust function has raised an error: that puts a Rust value in the heap, and uses up a handle.
+    /// Whether nothing is running, and mlua's own records agree with those of every snapshot. They do not while Rust
+    /// holds a handle, or ever after a Rust function has raised an error: that puts a Rust value in the heap, and uses
+    /// up a handle.
     fn is_idle(&self) -> bool {
         // SAFETY: the state is alive, and the record is plain data.
         let is_running = unsafe { ffi::lua_getstack(self.state, 0, &mut std::mem::zeroed()) != 0 };
@@ -174,7 +175,8 @@ impl Heap {
         if !self.is_idle() {
             return false;
         }
-        // SAFETY: while the VM is idle, nothing outside the heap points into it but the handles that every snapshot has too.
+        // SAFETY: while the VM is idle, nothing outside the heap points into it but the handles that every snapshot has
+        // too.
         unsafe {
             let room_for_handles = ffi::lua_gettop(self.handle_stack);
             self.code.borrow_mut().restore(self.state, &snapshot.code, || (*self.arena).restore(&snapshot.contents));

@@ -13,11 +13,11 @@ debug.getfenv = c.getfenv
 debug.setfenv = c.setfenv
 
 for _, name in ipairs { "type", "rawequal", "rawget", "setmetatable" } do
-  _G[name] = c.add_shortcut(name, _G[name])
+  _G[name] = c.add_fast_path(name, _G[name])
 end
 ipairs = c.ipairs
 for name in string.gmatch("abs ceil cos floor max min sin sqrt", "%a+") do
-  math[name] = c.add_shortcut("math." .. name, math[name])
+  math[name] = c.add_fast_path("math." .. name, math[name])
 end
 
 ---@param list table
@@ -70,7 +70,8 @@ local lua52 = {
   new_table = c.new_table,
   number_from_bytes = c.number_from_bytes,
   number_to_bytes = c.number_to_bytes,
-  with_shortcut = c.add_shortcut,
+  with_fast_path = c.add_fast_path,
+  describe_shapes = c.describe_shapes,
   HAS_JIT = false,
   forget_traces = function() end,
   set_compiling = function() end,

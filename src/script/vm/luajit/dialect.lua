@@ -19,7 +19,8 @@ local luajit = {
   is_local_live = c.is_local_live,
   new_numbers = ffi.typeof "double[?]",
   forget_traces = function() jit.flush() end,
-  with_shortcut = function() end,
+  with_fast_path = function() end,
+  describe_shapes = function() end,
 }
 
 ---@param is_on boolean

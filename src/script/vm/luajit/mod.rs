@@ -56,10 +56,10 @@ pub fn binding(name: &str, signature: &Signature) -> String {
     let c_types = signature.list(takes_host.then_some("void *"), |_, [c_type, _]| c_type.clone());
     let parameters = signature.list(can_fail.then_some("name"), |letter, _| letter.into());
     let passed = signature.list(takes_host.then_some("host"), |letter, _| letter.into());
-    let blamed = if can_fail { "name" } else { "'carom'" };
+    let caller = if can_fail { "name" } else { "'carom'" };
     format!(
         "do local call = cast('double (*)({c_types})', native.{name}) function native.{name}({parameters}) \
-         local result = call({passed}) if result ~= result then raise({blamed}) end return {reply} end end\n"
+         local result = call({passed}) if result ~= result then raise({caller}) end return {reply} end end\n"
     )
 }
 

@@ -17,16 +17,16 @@ const OTHERS: &str = "ESC:escape TLDE:backquote BKSP:backspace TAB:tab BKSL:back
     PGUP:pageup PGDN:pagedown UP:up DOWN:down LEFT:left RGHT:right NMLK:numlock KPDV:numpad_slash KPMU:numpad_asterisk \
     KPSU:numpad_minus KPAD:numpad_plus KPEN:numpad_enter KPDL:numpad_dot";
 
-pub fn key_at(place: &str) -> Option<&'static str> {
+pub fn key_at(xkb_name: &str) -> Option<&'static str> {
     let in_row = |(row, keys): (&str, &'static str)| {
-        let column: usize = place.strip_prefix(row)?.parse().ok()?;
+        let column: usize = xkb_name.strip_prefix(row)?.parse().ok()?;
         keys.split(' ').nth(column.checked_sub(1)?)
     };
     let on_keypad = || {
-        let digit = place.strip_prefix("KP")?;
+        let digit = xkb_name.strip_prefix("KP")?;
         KEYS.split(' ').find(|key| key.strip_prefix("numpad_") == Some(digit))
     };
-    let elsewhere = || OTHERS.split(' ').find_map(|pair| pair.strip_prefix(place)?.strip_prefix(':'));
+    let elsewhere = || OTHERS.split(' ').find_map(|pair| pair.strip_prefix(xkb_name)?.strip_prefix(':'));
     ROWS.into_iter().find_map(in_row).or_else(on_keypad).or_else(elsewhere)
 }
 

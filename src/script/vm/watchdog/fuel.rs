@@ -5,7 +5,7 @@ use std::{cell::Cell, ffi::c_int};
 
 use mlua::ffi::lua_State;
 
-use super::watchdog;
+use super::{raise, tick_armed};
 
 /// Loops and calls between two looks at the clock.
 const FUEL: c_int = 400;
@@ -38,9 +38,9 @@ pub fn drain() {
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn carom_check_limits(thread: *mut lua_State) {
     set_fuel(FUEL);
-    if watchdog::tick_armed(|now| (now - CHECKED_AT.replace(now)).min(MAX_GAP_SECONDS)) {
+    if tick_armed(|now| (now - CHECKED_AT.replace(now)).min(MAX_GAP_SECONDS)) {
         drain();
         // SAFETY: the VM called with a live thread, at a point where it can raise an error.
-        unsafe { watchdog::raise(thread, std::ptr::null_mut()) };
+        unsafe { raise(thread, std::ptr::null_mut()) };
     }
 }

@@ -1,6 +1,9 @@
 //! Stops a script that runs too long or grows too large. The machine ticks it from another thread, which costs the
 //! script nothing until it sets a hook. On the web, `fuel.rs` ticks it instead.
 
+#[cfg(target_family = "wasm")]
+mod fuel;
+
 use std::{
     cell::RefCell,
     ffi::CStr,
@@ -97,7 +100,7 @@ impl State {
     fn request_stop(&mut self, stop: StopReason) {
         self.stop.get_or_insert(stop);
         #[cfg(target_family = "wasm")]
-        super::fuel::drain();
+        fuel::drain();
         #[cfg(not(target_family = "wasm"))]
         if let Some(main_thread) = self.running {
             // SAFETY: the VM is alive while `running` is set, and Lua allows this one call from another thread.
@@ -130,8 +133,8 @@ impl Supervised for Script {
     }
 }
 
-/// Ticks the scripts that are running, by the seconds that a function makes of the time. Returns whether the innermost has
-/// to stop.
+/// Ticks the scripts that are running, by the seconds that a function makes of the time. Returns whether the innermost
+/// has to stop.
 #[cfg(target_family = "wasm")]
 pub(super) fn tick_armed(seconds_until: impl FnOnce(f64) -> f64) -> bool {
     ARMED.with_borrow(|armed| {
@@ -201,7 +204,7 @@ impl Watchdog {
     pub fn arm(&self, lua_byte_limit: usize) {
         self.disarm();
         #[cfg(target_family = "wasm")]
-        super::fuel::begin(self.script.machine.clock());
+        fuel::begin(self.script.machine.clock());
         let mut state = lock(&self.script.state);
         *state = State {
             running: Some(self.main_thread),
