@@ -1,5 +1,7 @@
 -- The same game in every run, and a rewind that says so when it is not.
 
+local support = require "support"
+
 local function repeats(text)
   local scores = {}
   for run = 1, 4 do
@@ -37,20 +39,20 @@ describe("a set", function()
   end
 
   it("is freed although its keys refer to it", function()
-    local alive = setmetatable({}, { __mode = "k" })
-    for _ = 1, 200 do
-      local set = {}
-      set[{ set, 1 }], set[{ set, 2 }], alive[set] = true, true, true
-      assert.is_true(select(2, pairs(set)(set)))
-    end
-    collectgarbage()
-    collectgarbage()
-    local count = 0
-    for _ in next, alive do
-      count = count + 1
-    end
-    -- Compiled code may hold a few, by the closures that it was compiled for.
-    assert.is_true(count <= 10, count .. " of 200 are left")
+    local game, edit = support.play(1, [[
+      alive = setmetatable({}, { __mode = "k" })
+      function init()
+        for _ = 1, 200 do
+          local set = {}
+          set[{ set, 1 }], set[{ set, 2 }], alive[set] = true, true, true
+          assert(select(2, pairs(set)(set)))
+        end
+      end
+      function update() end]])
+    -- Compiled code may hold a few, and a reload drops all compiled code.
+    edit("update() end", "update() return end")
+    game:eval "collectgarbage() collectgarbage()"
+    assert.is_true(game:get "next(alive) == nil")
   end)
 end)
 
@@ -97,9 +99,14 @@ describe("a rewind is refused, and leaves the game as it was,", function()
   end)
 
   it("if the game fails on the way", function()
-    local late = carom.clock() + 1
-    local game = sim.source(("function update() assert(carom.clock() < %.3f, 'late') end"):format(late))
-    game:step(2)
+    -- The first frames have to come before a deadline. On a slow machine, it tries again with a later one.
+    local game, late
+    local margin = 0.05
+    repeat
+      margin = margin * 2
+      late = carom.clock() + margin
+      game = sim.source(("function update() assert(carom.clock() < %.3f, 'late') end"):format(late))
+    until pcall(game.step, game, 2)
     repeat
     until carom.clock() > late + 0.01
     assert.error_matches(function() game:rewind(1) end, "fails at frame 1: .*:1: late")
@@ -107,12 +114,13 @@ describe("a rewind is refused, and leaves the game as it was,", function()
   end)
 end)
 
-it("a rewind goes ahead, or is refused, but never changes what the clock gave before", function()
+it("a checkpoint keeps what the clock gave before it, and without one the rewind is refused", function()
   local game = sim.source "local mark = carom.clock() function update() end"
   assert(game:reload "local mark = carom.clock() function update() return end")
   game:step(50)
   local mark = game:get "mark"
   local went_back = pcall(game.rewind, game, 5)
+  assert.equal(support.has_checkpoints, went_back)
   assert.same({ mark, went_back and 45 or 50 }, game:get "{ mark, carom.frame() }")
 end)
 

@@ -2,7 +2,7 @@
 
 local support = require "support"
 
-local is_slow = not support.has_checkpoints() or os.getenv "CAROM_EMULATED"
+local is_slow = not support.has_checkpoints or os.getenv "CAROM_EMULATED"
 local TOO_SLOW = "it takes minutes with no checkpoints, or in an emulator"
 
 local function explore(name, options)

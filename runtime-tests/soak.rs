@@ -1,4 +1,7 @@
-//! Each game under random input, with flat memory. The full length takes minutes: `CAROM_SOAK=200000 cargo test soak`.
+//! Plays each game in `scripts` with random input, and checks that its memory stays flat. The games keep no history, as
+//! when packed; `command/memory.rs` checks the memory of checkpoints.
+//!
+//! The full length takes minutes: `CAROM_SOAK=200000 cargo test soak`.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
@@ -32,7 +35,8 @@ static ALLOCATOR: Counting = Counting;
 fn soak() {
     const KEYS: [&str; 8] = ["left", "right", "up", "down", "space", "mouse_left", "z", "pad_a"];
     let frames: usize = std::env::var("CAROM_SOAK").map_or(12_000, |frames| frames.parse().unwrap());
-    let names = ["breakout.lua", "asteroids.lua", "stealth.lua", "survivors.lua", "platformer", "slingshot.lua"];
+    let names =
+        ["breakout.lua", "asteroids.lua", "stealth.lua", "survivors.lua", "platformer", "dungeon", "slingshot.lua"];
     for name in names.into_iter().filter(|name| cfg!(feature = "physics") || *name != "slingshot.lua") {
         let mut game = Game::load(format!("{}/scripts/{name}", env!("CARGO_MANIFEST_DIR")), 1).unwrap();
         // Memory rises and falls with garbage and with the game, so a leak shows in how low it falls.

@@ -27,12 +27,10 @@ function support.play(frames, text)
     end
 end
 
--- A rewind with no checkpoint runs the top level again, where this game reads the clock.
-function support.has_checkpoints()
-  local game = sim.source "mark = carom.clock() function update() end"
-  assert(game:reload "mark = carom.clock() function update() return end")
-  game:step(2)
-  return (pcall(game.rewind, game, 1))
-end
+-- Only the web's VM lacks LuaJIT's 64-bit numerals.
+support.is_web = not load "return 1LL"
+
+-- What a suite is to expect. `determinism_test.lua` fails if that is not so.
+support.has_checkpoints = not support.is_web
 
 return support

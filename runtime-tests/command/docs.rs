@@ -94,7 +94,8 @@ fn anchor_of(heading: &str) -> String {
 #[test]
 fn every_link_leads_somewhere() {
     for (name, page) in pages() {
-        for link in page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()) {
+        let links = page.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        for link in links.filter(|link| !link.starts_with("https://")) {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
             let path = if file.is_empty() { in_repository(&name) } else { in_repository(&name).with_file_name(file) };
             let has_anchor = |text: String| text.lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor);

@@ -81,10 +81,19 @@ fn a_hang_is_an_error_and_a_game_that_cannot_be_played_ends_the_search() {
 
 #[test]
 fn what_does_not_happen_again_is_not_written() {
-    // The clock is read once for each VM, and only the first VM starts early enough.
-    let source = "local began = carom.clock() function update() while carom.clock() < 1.1 do end assert(began > 1) end";
-    let folder = Folder::with(&[("game.lua", source)]);
-    let report = explore(&folder, "", 1).out;
+    // The clock is read once for each VM, and only the first VM starts before the deadline. On a slow machine even that
+    // one is late, so that nothing is found, and the deadline is moved.
+    let folder = Folder::with(&[]);
+    let explore_until = |deadline: u32| {
+        let source = format!(
+            "local began = carom.clock()
+            function update() while carom.clock() <= {deadline} do end assert(began > {deadline}) end"
+        );
+        folder.write("game.lua", source);
+        folder.carom("explore game.lua --frames 100 --max-seconds 60")
+    };
+    let found = [1, 4, 16].into_iter().map(explore_until).find(|ran| ran.status != Some(0));
+    let report = found.expect("the first VM fails").ends_with(1, "").out;
     assert!(
         report.contains("seen once") && report.contains("carom.clock") && !folder.path("found.rec").exists(),
         "{report}"

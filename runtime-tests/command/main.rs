@@ -6,7 +6,9 @@ mod explore;
 mod files;
 mod ids;
 mod language;
+mod layers;
 mod limits;
+mod lua_suites;
 #[cfg(target_os = "linux")]
 mod memory;
 mod outputs;

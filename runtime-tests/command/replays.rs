@@ -50,7 +50,8 @@ fn a_recording_outlives_a_kill() {
     let log = std::fs::File::create(folder.path("log")).unwrap();
     let mut child = folder.command(CAROM, "game.lua --headless --record play.rec").stdout(log).spawn().unwrap();
     wait_until("frame 50", || folder.text("log").ends_with("\n50\n"));
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     assert!(folder.carom("game.lua --headless --replay play.rec").ends_with(0, "cut short").out.ends_with("\n49\n"));
 }
 

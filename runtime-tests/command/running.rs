@@ -85,7 +85,8 @@ fn a_flush_shows_a_line_that_is_not_finished() {
     let log = std::fs::File::create(folder.path("log")).unwrap();
     let mut child = folder.command(CAROM, "game.lua --max-seconds 40").stdout(log).spawn().unwrap();
     wait_until("the prompt", || folder.text("log") == "name? ");
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
 }
 
 #[cfg(target_os = "linux")]

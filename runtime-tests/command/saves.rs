@@ -80,7 +80,8 @@ fn a_kill_in_mid_write_leaves_whole_files_and_no_pile_of_others() {
     for round in 0..12 {
         let mut child = folder.command(CAROM, "write.lua --headless --save-dir saves").spawn().unwrap();
         std::thread::sleep(Duration::from_millis(60 + 7 * round));
-        child.kill().and_then(|()| child.wait()).unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();
         folder.carom("read.lua --save-dir saves").succeeds();
         assert_eq!(folder.path("saves").read_dir().unwrap().count(), 4);
     }
@@ -127,7 +128,8 @@ fn a_log_costs_what_is_appended() {
     let mut child = folder.command(CAROM, "game.lua --headless --save-dir saves").stdout(log).spawn().unwrap();
     wait_until("the logs", || ["saves/kept", "saves/reopened"].map(|it| folder.text(it).len()) == [200_000, 200_100]);
     let counts = std::fs::read_to_string(format!("/proc/{}/io", child.id())).unwrap();
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     let written: usize = counts.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap();
     assert!(written < 401_000, "{written}");
 }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, path::Path};
 use crate::support::in_repository;
 
 /// The text of each source file of that type, without its tests, by its path from `src`.
-fn sources(extension: &str) -> BTreeMap<String, String> {
+pub fn sources(extension: &str) -> BTreeMap<String, String> {
     fn visit(folder: &Path, prefix: &str, found: &mut BTreeMap<String, String>) {
         for entry in folder.read_dir().unwrap().flatten() {
             let name = format!("{prefix}{}", entry.file_name().display());
@@ -34,8 +34,17 @@ fn only_the_command_and_the_desktop_touch_the_machine() {
 
 #[test]
 fn lua_requires_only_downward_and_never_in_a_circle() {
-    let layers =
-        ["script/vm/", "script/support/", "script/reload/", "script/stdlib/", "script/api/", "script/", "testing/"];
+    let layers = [
+        "script/vm/",
+        "script/support/",
+        "script/stdlib/",
+        "script/api/",
+        "script/reload/",
+        "script/inspect/",
+        "script/entry/",
+        "bot/",
+        "testing/",
+    ];
     let layer_of = |name: &str| layers.iter().position(|layer| name.starts_with(layer));
     let all = sources(".lua");
     let mut needs: BTreeMap<&String, Vec<String>> = BTreeMap::new();

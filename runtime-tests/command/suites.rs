@@ -1,15 +1,8 @@
-//! `carom test`: the project's own Lua suites, and the runner itself.
+//! `carom test`: the runner, and its reports.
 
 use std::fs::File;
 
-use crate::support::{CAROM, Folder, Ran, in_repository, wait_until};
-
-#[test]
-fn the_lua_suites_pass() {
-    let mut command = Folder::with(&[]).command(CAROM, "test --max-seconds 60");
-    let ran = Ran::from(command.current_dir(in_repository("runtime-tests")).output().unwrap());
-    assert!(ran.status == Some(0) && ran.out.contains(" passed, 0 failed"), "{}{}", ran.out, ran.err);
-}
+use crate::support::{CAROM, Folder, wait_until};
 
 const MIXED: &str = r#"describe("a <b>", function()
   it("passes # TODO", function() print("not ok 9") end)
@@ -145,7 +138,8 @@ fn watching_runs_again_when_a_game_is_saved_or_a_suite_appears() {
         folder.write("b_test.lua", "it('b', function() end)");
         wait_until("the third", || folder.text("log").contains("1 passed, 1 failed"));
     });
-    child.kill().and_then(|()| child.wait()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
     outcome.unwrap();
 }
 

@@ -1,0 +1,36 @@
+//! Runs each of the project's Lua suites as a test of its own, so that they share the cores.
+
+use walkdir::WalkDir;
+
+use crate::support::{CAROM, Folder, Ran, in_repository};
+
+fn run(file: &str) {
+    let mut command = Folder::with(&[]).command(CAROM, &format!("test {file} --max-seconds 60"));
+    let ran = Ran::from(command.current_dir(in_repository("runtime-tests")).output().unwrap());
+    assert!(ran.status == Some(0) && ran.out.contains(" passed, 0 failed"), "{}{}", ran.out, ran.err);
+}
+
+macro_rules! suites {
+    ($($name:ident)*) => {
+        const LISTED: &[&str] = &[$(concat!(stringify!($name), "_test.lua")),*];
+        $(
+            #[test]
+            fn $name() {
+                run(concat!(stringify!($name), "_test.lua"));
+            }
+        )*
+    };
+}
+
+suites! {
+    arguments carry checkpoints collide determinism dungeon edits everywhere examples explore games gfx
+    ground intent kit math physics reload repeatable runtime shape_readers text tiled tilemap walking
+}
+
+#[test]
+fn every_suite_is_listed() {
+    let files = WalkDir::new(in_repository("runtime-tests")).sort_by_file_name().into_iter().map(Result::unwrap);
+    let names = files.map(|file| file.file_name().display().to_string());
+    let suites: Vec<String> = names.filter(|name| name.ends_with("_test.lua") || name.ends_with("_spec.lua")).collect();
+    assert_eq!(suites, LISTED);
+}
