@@ -48,3 +48,38 @@ pub fn tokens(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
     };
     std::iter::from_fn(next).filter(|(_, token)| !token[0].is_ascii_whitespace() && !token.starts_with(b"--"))
 }
+
+/// As `tokens`, but each numeral and each operator such as `..` or `<=` is one token.
+pub fn whole_tokens(text: &[u8]) -> Vec<&[u8]> {
+    let mut ranges: Vec<std::ops::Range<usize>> = Vec::new();
+    for (start, token) in tokens(text) {
+        let end = start + token.len();
+        match ranges.last_mut() {
+            Some(last) if last.end == start && continues(&text[last.clone()], token) => last.end = end,
+            _ => ranges.push(start..end),
+        }
+    }
+    ranges.into_iter().map(|range| &text[range]).collect()
+}
+
+/// Whether a token is part of the one that it directly follows.
+fn continues(before: &[u8], token: &[u8]) -> bool {
+    let is_numeral = matches!(before, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]);
+    if is_numeral {
+        let is_hex = matches!(before, [b'0', b'x' | b'X', ..]);
+        let awaits_exponent = before[before.len() - 1].eq_ignore_ascii_case(if is_hex { &b'p' } else { &b'e' });
+        return is_word(&token[0]) || token == b"." || awaits_exponent && matches!(token, b"+" | b"-");
+    }
+    match before {
+        b"." => token == b"." || token[0].is_ascii_digit(),
+        b".." => token == b".",
+        b"=" | b"~" | b"<" | b">" => token == b"=",
+        b":" => token == b":",
+        _ => false,
+    }
+}
+
+/// Whether a token is a string.
+pub fn is_string(token: &[u8]) -> bool {
+    matches!(token, [b'"' | b'\'' | b'[', _, ..])
+}
