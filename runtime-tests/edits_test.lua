@@ -93,15 +93,6 @@ describe("a timer's function that failed", function()
       assert.equal(1, game:get "n")
     end)
   end
-
-  it("is passed over in the end if no reload can reach its code", function()
-    local game, save = play(0, "function init() carom.after(0, function() typo() end) end function update() end --1")
-    for number = 1, 2 do
-      assert.error_matches(function() game:step() end, "typo")
-      save("--" .. number, "--" .. number + 1)
-    end
-    game:step()
-  end)
 end)
 
 describe("music", function()

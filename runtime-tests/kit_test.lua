@@ -35,15 +35,15 @@ describe("a task", function()
     assert.same({ 0, 10 }, game:get("counts"))
   end)
 
-  it("of the top level is not started twice by a save, and keeps its code", function()
+  it("of the top level is not started twice by a save, and takes the new code", function()
     local game, edit =
       play(5, "n = 0 carom.run(function() while true do carom.wait() n = n + 1 end end) function update() end")
     edit("n + 1", "n + 100")
     game:step(5)
-    assert.equal(10, game:get("n"))
+    assert.equal(5 + 5 * 100, game:get("n"))
   end)
 
-  it("that failed names its line, and starts again on the new code", function()
+  it("that failed names its line, and goes on from its wait in the new code", function()
     local game, edit = play(
       1,
       [[runs = 0
@@ -56,7 +56,7 @@ describe("a task", function()
     assert.matches(":3: ", select(2, pcall(game.step, game, 20)))
     edit("nothing.x", "'mended'")
     game:step(20)
-    assert.same({ 4, "mended" }, game:get("{ runs, result }"))
+    assert.same({ 2, "mended" }, game:get("{ runs, result }"))
   end)
 
   it("is the only place to wait", function() refuses("only a task can wait", carom.wait, 1) end)

@@ -12,7 +12,7 @@ mod status;
 mod timeline;
 
 pub use checkpoints::Checkpoint;
-pub use game::Game;
+pub use game::{Game, Reloaded};
 pub use launch::Launch;
 pub use picture::write_png;
 pub use timeline::{END, Eval, MAGIC as RECORDING_MAGIC};

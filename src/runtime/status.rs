@@ -6,6 +6,8 @@ use crate::script::{Fault, FaultKind};
 pub struct Status {
     /// The error that has stopped the game.
     pub fault: Option<Fault>,
+    /// Whether that error came in the middle of the last frame.
+    pub has_failed_frame: bool,
     /// Whether the top level and `init` have run without an error.
     pub is_initialized: bool,
     /// The frames so far. Unlike `carom.frame()`, this keeps counting through `carom.restart()`.

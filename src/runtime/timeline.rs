@@ -130,7 +130,16 @@ impl Timeline {
         files.retain(|name, _| from.written.known_files.contains(name));
         let bytes = self.bytes[from.offset..end].into();
         let first = FileContents::new();
-        Playback { seeds, plays_edits: true, frames_left: frames, bytes, at: 0, first, latest: files }
+        Playback {
+            seeds,
+            plays_edits: true,
+            checks_frames: true,
+            frames_left: frames,
+            bytes,
+            at: 0,
+            first,
+            latest: files,
+        }
     }
 
     pub fn add_frame(&mut self, events: &[Event], outcome: FrameCheck) {
@@ -241,6 +250,8 @@ pub struct Playback {
     pub seeds: Seeds,
     /// Whether reloads and a test's code are played, or only the inputs.
     pub plays_edits: bool,
+    /// Whether its frames are expected to come out as they were recorded.
+    pub checks_frames: bool,
     pub frames_left: u64,
     bytes: Rc<[u8]>,
     at: usize,
@@ -278,8 +289,16 @@ impl Playback {
         let at = bytes.len() - reader.0.len();
         let first = FileContents::new();
         let latest = FileContents::new();
-        let mut playback =
-            Playback { seeds, plays_edits: true, frames_left: 0, bytes: bytes.into(), at, first, latest };
+        let mut playback = Playback {
+            seeds,
+            plays_edits: true,
+            checks_frames: true,
+            frames_left: 0,
+            bytes: bytes.into(),
+            at,
+            first,
+            latest,
+        };
         playback.frames_left = playback.summary().frames;
         Ok(playback)
     }

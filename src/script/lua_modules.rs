@@ -30,11 +30,12 @@ pub(crate) use built_in;
 pub const RUNTIME: &[&[Source]] = &[
     sources!(["script" "entry"] "boot" "game"),
     sources!(["script" "inspect"] "eval" "state_hash"),
-    sources!(["script" "reload"] "init" "merge" "pairing" "similarity" "snapshot" "swap" "timer_pairing" "undo"),
+    sources!(["script" "reload"] "edits" "init" "merge" "notices" "pairing" "similarity" "snapshot" "swap"
+        "timer_pairing" "undo"),
     sources!(["script" "api"] "globals"),
     sources!(["script" "stdlib"] "date" "debug" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
-    sources!(["script" "support"] "check" "contents" "data" "grid" "guard" "heap" "hints" "hits" "next" "objects"
-        "ordered" "pickable" "printer" "runs" "shapes" "targets" "vectors"),
+    sources!(["script" "support"] "check" "contents" "data" "frames" "grid" "guard" "heap" "hints" "hits" "next"
+        "objects" "ordered" "pickable" "printer" "runs" "shapes" "sources" "targets" "vectors"),
     sources!(["script" "vm"] "buffers" "corrections" "dialect" "native" "stack"),
     sources!(["script" "vm" "lua52"] "dialect"),
     sources!(["script" "vm" "luajit"] "dialect"),

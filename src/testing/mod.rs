@@ -5,6 +5,8 @@ mod report;
 mod results;
 mod sim;
 mod snapshots;
+#[cfg(test)]
+mod tests;
 
 use std::{
     cell::RefCell,

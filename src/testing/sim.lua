@@ -277,6 +277,12 @@ function Game:reload(text, file)
   return true
 end
 
+---The notices that a window would have shown so far, such as of an edit that could not take effect.
+---@return string[]
+function Game:notices()
+  return call("game:notices", self, "notices")
+end
+
 ---Goes back that many frames, or to the start.
 ---@param frames integer
 function Game:rewind(frames)

@@ -15,7 +15,7 @@ use crate::{
         input::{Event, Input, names},
         storage::{FileContents, LoadLog, Slot, normalized},
     },
-    runtime::{Eval, Game, Launch},
+    runtime::{Eval, Game, Launch, Reloaded},
     script::Purpose,
 };
 
@@ -41,6 +41,9 @@ struct Sim {
     delegate: Delegate,
     /// The files whose text the test has given, which the disk no longer decides.
     edited: BTreeSet<String>,
+    /// The input of the last frame, if that failed. A reload undoes the frame, and the next one gets its input.
+    failed_input: Input,
+    notices: Vec<String>,
 }
 
 /// Lua gets the result, or `nil` and a message.
@@ -101,7 +104,15 @@ impl Sim {
     }
 
     fn new(game: Game, suite: &Rc<Suite>, delegate: &Delegate) -> Sim {
-        Sim { game, input: Input::default(), suite: suite.clone(), delegate: delegate.clone(), edited: BTreeSet::new() }
+        Sim {
+            game,
+            input: Input::default(),
+            suite: suite.clone(),
+            delegate: delegate.clone(),
+            edited: BTreeSet::new(),
+            failed_input: Input::default(),
+            notices: Vec::new(),
+        }
     }
 
     fn explore(
@@ -160,13 +171,28 @@ impl Sim {
         Ok(true)
     }
 
+    /// Returns whether the game goes on.
+    fn step(&mut self) -> SimResult {
+        self.game.check()?;
+        let input = std::mem::take(&mut self.input);
+        let outcome = self.game.step(&input);
+        self.notices.extend(self.game.take_notices());
+        outcome.inspect_err(|_| self.failed_input = input)?;
+        Ok(self.game.exit_code().is_none())
+    }
+
     fn reload(&mut self, contents: &[u8], file: Option<BString>) -> SimResult {
         let name = file.map_or_else(|| self.game.settings().main.clone(), |file| normalized(&file.to_string()));
         let mut changes: FileContents = self.game.files().changes();
         changes.retain(|name, _| !self.edited.contains(name));
         self.edited.insert(name.clone());
         changes.insert(name, Some(contents.into()));
-        self.game.reload(&changes)?;
+        let reloaded = self.game.reload(&changes, &mut |_, _| true)?;
+        if matches!(reloaded, Reloaded::Patched { undid_frame: true, .. }) {
+            self.input.events.splice(..0, std::mem::take(&mut self.failed_input.events));
+        }
+        self.notices.push(reloaded.notice(&changes));
+        self.notices.extend(self.game.take_notices());
         self.game.check()?;
         Ok(true)
     }
@@ -218,10 +244,8 @@ fn method<Arguments: FromLuaMulti, R: IntoLua>(
 
 impl UserData for Sim {
     fn add_methods<Methods: UserDataMethods<Sim>>(methods: &mut Methods) {
-        method(methods, "step", |sim, ()| {
-            sim.game.step(&std::mem::take(&mut sim.input))?;
-            Ok(sim.game.exit_code().is_none())
-        });
+        method(methods, "step", |sim, ()| sim.step());
+        method(methods, "notices", |sim, ()| Ok(sim.notices.clone()));
         method(methods, "is_replaying", |sim, ()| Ok(sim.game.is_replaying() && sim.game.exit_code().is_none()));
         method(methods, "first_difference", |sim, ()| Ok(sim.game.first_difference()));
         method(methods, "button", |sim, (name, is_down): (BString, bool)| sim.set_button(&name.to_string(), is_down));

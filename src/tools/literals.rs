@@ -1,4 +1,4 @@
-//! The numbers that a script's file-level locals start as, and the same file with one of them changed.
+//! The numbers that a script's top level gives to variables and fields, and the same file with one of them changed.
 
 use std::ops::Range;
 
@@ -50,7 +50,7 @@ fn expression_length(tokens: &[Token]) -> usize {
         let is_operator = matches!(token, b"and" | b"or" | b"not");
         let starts_label = token == b":" && tokens.get(index + 1).is_some_and(|next| next.1 == b":");
         if depth == 0
-            && (matches!(token, b"," | b";") || starts_label || is_whole && is_word(&token[0]) && !is_operator)
+            && (matches!(token, b"," | b";" | b"}") || starts_label || is_whole && is_word(&token[0]) && !is_operator)
         {
             return index;
         }
@@ -66,36 +66,123 @@ fn expression_length(tokens: &[Token]) -> usize {
 }
 
 /// The literal that an expression is, if it is one decimal number.
-fn literal_of(name: &[u8], expression: &[Token], units: &[u8]) -> Option<Literal> {
+fn literal_of(name: &str, expression: &[Token], units: &[u8]) -> Option<Literal> {
     let range = expression.first()?.0..expression.last().map(|(offset, token)| offset + token.len())?;
     let text = str::from_utf8(&units[range.clone()]).ok()?;
     let is_number = text.contains(|it: char| it.is_ascii_digit()) && text.parse().is_ok_and(f64::is_finite);
-    is_number.then(|| Literal { name: String::from_utf8_lossy(name).into(), text: text.into(), range })
+    is_number.then(|| Literal { name: name.into(), text: text.into(), range })
 }
 
-/// Each that is like `local GRAVITY = 800`, or is among several as in `local W, H = 16, -0.5`.
+/// Collects the literals of one file.
+struct Finder<'a> {
+    units: &'a [u8],
+    found: Vec<Literal>,
+}
+
+/// How many tokens a name such as `Boat.engine.power` takes at the start.
+fn name_length(tokens: &[Token]) -> usize {
+    let is_name = |token: Option<&Token>| token.is_some_and(|it| is_word(&it.1[0]) && !it.1[0].is_ascii_digit());
+    let mut length = usize::from(is_name(tokens.first()));
+    while length > 0 && tokens.get(length).is_some_and(|it| it.1 == b".") && is_name(tokens.get(length + 1)) {
+        length += 2;
+    }
+    length
+}
+
+fn text_of(tokens: &[Token]) -> String {
+    tokens.iter().map(|(_, token)| String::from_utf8_lossy(token)).collect()
+}
+
+/// What follows a token at the start, if that is there.
+fn after<'a, 'b>(tokens: &'a [Token<'b>], wanted: &[u8]) -> Option<&'a [Token<'b>]> {
+    tokens.split_first().filter(|(first, _)| first.1 == wanted).map(|(_, rest)| rest)
+}
+
+impl Finder<'_> {
+    /// Takes a number, or the numbers in a table. The table may be given to a function, as in `class { speed = 3 }`.
+    fn value(&mut self, name: &str, expression: &[Token], depth: usize) {
+        const MAX_DEPTH: usize = 8;
+        self.found.extend(literal_of(name, expression, self.units));
+        let arguments = &expression[name_length(expression)..];
+        let table = after(arguments, b"(").unwrap_or(arguments);
+        if let Some(fields) = after(table, b"{").filter(|_| depth < MAX_DEPTH) {
+            self.fields(name, fields, depth + 1);
+        }
+    }
+
+    fn fields(&mut self, table: &str, mut rest: &[Token], depth: usize) {
+        /// A longer list of numbers is data, such as a level, and not something to tune.
+        const MAX_LISTED_NUMBERS: usize = 4;
+        let mut listed = Vec::new();
+        let mut position = 0;
+        loop {
+            let field;
+            (field, rest) = rest.split_at(expression_length(rest));
+            let key_length = if after(field, b"[").is_some() { 3 } else { 1 };
+            if let Some(value) = field.get(key_length..).and_then(|it| after(it, b"=")) {
+                let dot = if key_length == 1 && !table.is_empty() { "." } else { "" };
+                self.value(&format!("{table}{dot}{}", text_of(&field[..key_length])), value, depth);
+            } else {
+                position += 1;
+                let name = format!("{table}[{position}]");
+                match literal_of(&name, field, self.units) {
+                    Some(literal) => listed.push(literal),
+                    None => self.value(&name, field, depth),
+                }
+            }
+            let Some(next) = after(rest, b",").or(after(rest, b";")) else { break };
+            rest = next;
+        }
+        if listed.len() <= MAX_LISTED_NUMBERS {
+            self.found.append(&mut listed);
+        }
+    }
+
+    /// Takes an assignment such as `W, Boat.speed = 16, -0.5`, if the tokens start with one. Returns how many it takes.
+    fn assignment(&mut self, tokens: &[Token]) -> usize {
+        let mut names = Vec::new();
+        let mut rest = tokens;
+        loop {
+            let name;
+            (name, rest) = rest.split_at(name_length(rest));
+            names.push(text_of(name));
+            let Some(next) = after(rest, b",") else { break };
+            rest = next;
+        }
+        for (name, before) in names.iter().zip(std::iter::once(b"=").chain(std::iter::repeat(b","))) {
+            let Some(values) = after(rest, before).filter(|it| !name.is_empty() && after(it, b"=").is_none()) else {
+                return if before == b"=" { 0 } else { tokens.len() - rest.len() };
+            };
+            let expression;
+            (expression, rest) = values.split_at(expression_length(values));
+            self.value(name, expression, 0);
+        }
+        tokens.len() - rest.len()
+    }
+}
+
+/// Each that is like `local GRAVITY = 800`, `Boat.speed = 3` or `cards = { { cost = 2 } }`, outside any block.
 pub fn literals_in(file: &[u8]) -> Vec<Literal> {
     let (units, _) = units_of(file);
     let tokens: Vec<Token> = tokens(&units).collect();
+    let mut finder = Finder { units: &units, found: Vec::new() };
     let mut depth = 0;
-    let mut found = Vec::new();
-    for (index, (_, token)) in tokens.iter().enumerate() {
-        depth += nesting(token);
-        if depth != 0 || *token != b"local" {
-            continue;
+    let mut index = 0;
+    while let Some((_, token)) = tokens.get(index) {
+        let is_inside_statement = index > 0 && matches!(tokens[index - 1].1, b"." | b"," | b"for");
+        let mut length = 0;
+        if depth == 0 && *token == b"return" {
+            finder.value("", &tokens[index + 1..], 0);
+        } else if depth == 0 && !is_inside_statement {
+            length = finder.assignment(&tokens[index..]);
         }
-        let mut rest = &tokens[index + 1..];
-        let count = 1 + rest.iter().skip(1).step_by(2).take_while(|(_, token)| *token == b",").count();
-        let names = rest.iter().step_by(2).take(count).map(|(_, name)| *name);
-        rest = rest.get(2 * count - 1..).unwrap_or_default();
-        for (name, before) in names.zip(std::iter::once(b"=").chain(std::iter::repeat(b","))) {
-            let Some((_, after)) = rest.split_first().filter(|(first, _)| first.1 == before) else { break };
-            let expression;
-            (expression, rest) = after.split_at(expression_length(after));
-            found.extend(literal_of(name, expression, &units));
+        if length == 0 {
+            depth += nesting(token);
         }
+        index += length.max(1);
     }
-    found
+    finder.found.sort_by_key(|literal| literal.range.start);
+    finder.found
 }
 
 impl Literal {
@@ -143,7 +230,18 @@ mod tests {
 
     #[test]
     fn only_plain_numbers_at_file_level_are_found() {
-        assert_eq!(listed(SCRIPT.as_bytes()), "A=800 C=-0.5 D=1e-3 F=.5 H=7 L=6. N=10 R=11 T=13 ");
+        assert_eq!(listed(SCRIPT.as_bytes()), "A=800 C=-0.5 D=1e-3 F=.5 H=7 L=6. M[1]=8 M[2]=9 N=10 R=11 T=13 ");
+    }
+
+    #[test]
+    fn numbers_in_top_level_tables_and_fields_are_found() {
+        let script = "local Boat = class { speed = 3, hull = { w = 1; h = -2 }, turn = function() x = 4 end }
+            Boat.drag, LIVES = 0.5, 6 cards = { { name = 'mill', cost = 7 }, ['a b'] = 8 } level = { 1, 0, 0, 0, 1 }
+            for i = 1, 9 do n = 9 end if a == 1 then b = 2 end return { volume = 10 }";
+        assert_eq!(
+            listed(script.as_bytes()),
+            "Boat.speed=3 Boat.hull.w=1 Boat.hull.h=-2 Boat.drag=0.5 LIVES=6 cards[1].cost=7 cards['a b']=8 volume=10 "
+        );
     }
 
     #[test]

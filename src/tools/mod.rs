@@ -86,6 +86,10 @@ impl Workbench {
                 self.picker.prepare_for_time_change(self.player.game());
                 false
             }
+            Command::Tool(Tool::Rewind { is_held: false }) => {
+                self.picker.follow_rewind(&mut self.player, front);
+                false
+            }
             _ => false,
         };
         if is_taken { self.player.invalidate_view() } else { self.player.handle(command, front) }

@@ -89,10 +89,17 @@ impl OverlayPainter<'_, '_> {
         for watch in &scene.watches {
             top = self.watch(watch, top);
         }
-        if let Some(Picked { name, fields, .. }) = &scene.picked {
+        if let Some(Picked { name, fields, corners, .. }) = &scene.picked {
             let lines =
                 std::iter::once((&name[..], YELLOW)).chain(fields.iter().map(|field| (&field[..], Color::WHITE)));
-            self.lines(&lines.collect::<Vec<_>>(), top);
+            let lines: Vec<_> = lines.collect();
+            let shape = Aabb::around(corners.iter().map(|&corner| self.letterbox.to_window(corner)));
+            let mut panel = self.panel_for(&lines, top);
+            if panel.meets(&shape) {
+                panel =
+                    panel.moved(DVec2::new(self.letterbox.size().x - panel.max.x, self.letterbox.line_height() * 2.0));
+            }
+            self.panel(&lines, panel);
         }
         if let Some(list) = &scene.numbers {
             self.numbers(list);
@@ -157,23 +164,29 @@ impl OverlayPainter<'_, '_> {
         self.painter.text(text, min + padding, Color::WHITE, &self.style);
     }
 
-    /// A panel at the left edge. Returns its bottom.
-    fn lines(&mut self, lines: &[(&str, Color)], top: f64) -> f64 {
+    /// The room that some lines take at the left edge.
+    fn panel_for(&self, lines: &[(&str, Color)], top: f64) -> Aabb {
         let padding = self.letterbox.padding();
-        let height = self.letterbox.line_height();
         let style = Style { wrap: None, ..self.style };
         let width = lines.iter().map(|(text, _)| style.measure(text).x).fold(0.0, f64::max);
-        let panel = Aabb::new(0.0, top, width + 2.0 * padding, lines.len() as f64 * height + padding);
-        self.painter.rect(&panel, PANEL, None);
+        Aabb::new(0.0, top, width + 2.0 * padding, lines.len() as f64 * self.letterbox.line_height() + padding)
+    }
+
+    fn panel(&mut self, lines: &[(&str, Color)], area: Aabb) {
+        let padding = self.letterbox.padding();
+        let style = Style { wrap: None, ..self.style };
+        self.painter.rect(&area, PANEL, None);
         for (row, (text, color)) in (0_u32..).zip(lines) {
-            self.painter.text(
-                text,
-                DVec2::new(padding, top + 0.75 * padding + f64::from(row) * height),
-                *color,
-                &style,
-            );
+            let offset = DVec2::new(padding, 0.75 * padding + f64::from(row) * self.letterbox.line_height());
+            self.painter.text(text, area.min + offset, *color, &style);
         }
-        panel.max.y
+    }
+
+    /// A panel at the left edge. Returns its bottom.
+    fn lines(&mut self, lines: &[(&str, Color)], top: f64) -> f64 {
+        let area = self.panel_for(lines, top);
+        self.panel(lines, area);
+        area.max.y
     }
 
     /// Returns its bottom.

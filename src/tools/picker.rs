@@ -24,6 +24,8 @@ const PREDICTION_BUDGET_SECONDS: f64 = 0.025;
 pub struct Picker {
     pick: Option<Pick>,
     count: u32,
+    /// Where on the screen it was picked, which in a split screen tells the camera.
+    click: DVec2,
     inspection: Option<Inspection>,
     /// In the world.
     paths: Paths,
@@ -37,14 +39,29 @@ impl Picker {
     /// Takes a point of the screen.
     pub fn pick(&mut self, game: &Game, point: DVec2) {
         let count = self.count + 1;
-        let to_world = game.inspector().camera().inverse();
-        *self =
-            Picker { pick: game.inspector().pick(count, to_world.transform_point2(point)), count, ..Picker::default() };
+        *self = Picker { pick: game.inspector().pick(count, point), count, click: point, ..Picker::default() };
     }
 
     /// In another time the table may have to be found by its path.
     pub fn prepare_for_time_change(&mut self, game: &Game) {
         self.pick = self.pick.as_ref().map(|pick| game.inspector().with_current_path(pick));
+    }
+
+    /// Finds the path that the table had at the frame that F7 has reached. In a list that has shifted since, that is
+    /// another than it has now.
+    pub fn follow_rewind(&mut self, player: &mut Player, front: &mut dyn FrontEnd) {
+        let last = player.game().steps();
+        let Some((pick, first)) = self.pick.clone().zip(player.rewinding_step().filter(|&step| step < last)) else {
+            return;
+        };
+        let frame_options = FrameOptions { skip_render: true, ..FrameOptions::default() };
+        _ = player.replay_range(first..=last, frame_options, front, &mut |game| {
+            if game.steps() == first {
+                game.inspector().note_paths();
+            } else if game.steps() == last {
+                self.pick = Some(game.inspector().with_noted_path(&pick));
+            }
+        });
     }
 
     pub fn update(&mut self, player: &mut Player, front: &mut dyn FrontEnd) {
@@ -75,7 +92,7 @@ impl Picker {
 
     pub fn picked(&self, game: &Game) -> Option<Picked> {
         let pick = self.pick.as_ref()?;
-        let camera = game.inspector().camera();
+        let camera = game.inspector().camera_at(self.click);
         let on_screen = |points: &[DVec2]| points.iter().map(|&point| camera.transform_point2(point)).collect();
         let Paths { past, future, first_future } = &self.paths;
         Some(Picked {

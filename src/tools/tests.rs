@@ -305,3 +305,107 @@ fn the_console_completes_locals_globals_fields_and_methods() {
         assert_eq!(rig.bench.player.game().inspector().completions(text).join(" "), names, "{text}");
     }
 }
+
+/// A game of its own, with F2 on.
+fn picking_in(source: &str) -> Rig {
+    let mut rig = Rig::new(false, |_| source.into());
+    rig.tool(Tool::Hitboxes).wait(1);
+    rig
+}
+
+impl Rig {
+    /// Moves both the pointer and the game's mouse, and returns the name of what a click picks there.
+    fn pick_at(&mut self, x: f64, y: f64) -> Option<String> {
+        self.send(Command::Event(Event::Mouse(x, y))).glide_to(DVec2::new(x, y), 2).click();
+        self.scene.picked.as_ref().map(|picked| picked.name.clone())
+    }
+
+    fn picked_fields(&self) -> String {
+        self.scene.picked.as_ref().unwrap().fields.join("; ")
+    }
+}
+
+#[test]
+fn a_click_picks_an_instance_with_its_defaults_and_not_the_mouse_or_what_the_panel_would_cover() {
+    let mut rig = picking_in(
+        "local Card = { cost = 3, w = 40, h = 60, flip = function() end } Card.__index = Card
+        local card, mouse = setmetatable({ x = 5, y = 5, w = 30 }, Card)
+        function update() mouse = input.mouse() collide.touches(mouse, card) end
+        function draw() gfx.clear 'white' end",
+    );
+    assert_eq!(rig.pick_at(300.0, 300.0), None);
+    assert_eq!(rig.pick_at(20.0, 20.0).as_deref(), Some("card"));
+    assert_eq!(rig.picked_fields(), "w = 30; x = 5; y = 5; cost = 3; h = 60");
+    assert_eq!(rig.window().pixels[10 * WINDOW[0] + 28] & 0xff_ffff, 0xff_ffff);
+}
+
+#[test]
+fn a_pick_in_a_split_screen_goes_through_the_camera_of_its_half() {
+    let mut rig = picking_in(
+        "local one, two = { x = 1000, y = 0, r = 9 }, { x = 5000, y = 0, r = 9 }
+        function draw()
+          gfx.camera(1160, 0) gfx.clip(0, 0, 320, 360) gfx.shape(one, 'red')
+          gfx.camera(4840, 0) gfx.clip(320, 0, 320, 360) gfx.shape(two, 'blue')
+          gfx.camera() gfx.clip() gfx.text('score', 0, 0)
+        end",
+    );
+    for (x, name) in [(160.0, "one"), (480.0, "two")] {
+        assert_eq!(rig.pick_at(x, 180.0).as_deref(), Some(name));
+        assert_eq!(rig.scene.picked.as_ref().unwrap().corners[0], DVec2::new(x - 9.0, 171.0));
+    }
+}
+
+#[test]
+fn a_pick_follows_its_table_back_through_a_list_that_has_shifted() {
+    let mut rig = picking_in(
+        "local list = {}
+        function update()
+          if carom.frame() % 10 == 0 then table.insert(list, 1, { x = carom.frame() * 4, y = 100, r = 5 }) end
+        end
+        function draw() gfx.shape(list, 'red') end",
+    );
+    rig.wait(42);
+    assert_eq!(rig.pick_at(80.0, 100.0).as_deref(), Some("list[3]"));
+    rig.rewind(12);
+    assert_eq!(rig.picked_fields(), "r = 5; x = 80; y = 100");
+    rig.rewind(20);
+    assert_eq!(rig.picked_fields(), "is gone");
+}
+
+#[test]
+fn after_a_rewind_a_click_resumes_a_mouse_game_and_so_does_a_restart() {
+    let mut rig = Rig::new(false, |_| "function update() input.pressed 'mouse_left' end".into());
+    rig.wait(20);
+    rig.rewind(5).click();
+    assert_eq!(rig.scene.view.status, None);
+    rig.rewind(5).tool(Tool::Restart).wait(3);
+    assert_eq!(rig.get("carom.frame()"), "3");
+}
+
+#[test]
+fn f6_undoes_the_frame_that_failed_and_repeats_the_console_s_repairs() {
+    let source = "n = 0 function update() n = n + 1 assert(n ~= 3 or is_mended) end";
+    for trust in [false, true] {
+        let mut rig = Rig::new(trust, |_| source.into());
+        rig.wait(5);
+        rig.tool(Tool::Pause).wait(2);
+        assert!(rig.scene.view.error.is_some());
+        assert_eq!(rig.get("n"), "3");
+        rig.get("is_mended = true");
+        rig.tool(Tool::Pause).wait(2);
+        assert_eq!(rig.get("n, carom.frame()"), "4\t4");
+    }
+}
+
+#[test]
+fn an_error_in_old_code_quotes_the_old_line_and_a_notice_says_why_it_is_old() {
+    let source = "local function make(a, b) return function()\n return a.x end end
+        function init() f = make() end function update() if go then f() end end";
+    let mut rig = Rig::new(false, |_| source.into());
+    let edited = source.replace("a.x", "b").into_bytes();
+    rig.send(Command::Edited([("main.lua".into(), Some(edited.into()))].into())).wait(1);
+    assert!(rig.scene.view.notice.as_ref().unwrap().starts_with("main.lua:1: a function in make keeps its old code"));
+    rig.get("go = true");
+    rig.wait(1);
+    assert_eq!(rig.scene.view.error.as_ref().unwrap().line, Some((2, "return a.x end end".into())));
+}

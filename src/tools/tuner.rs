@@ -193,11 +193,13 @@ impl Tuner {
         let width = self.width();
         let dragged = self.drag.as_ref();
         let cut = |text: &str, length: usize| text.chars().take(length).collect::<String>();
+        // Paths into one table differ at their ends.
+        let end_of = |name: &str| name.chars().skip(name.chars().count().saturating_sub(MAX_NAME_LENGTH)).collect();
         let row_of = |(index, entry): (usize, &Entry)| match entry {
             Entry::Heading(file) => Row { name: cut(file, width), value: None },
             Entry::Number(Number { literal, .. }) => {
                 let text = dragged.filter(|drag| drag.entry == index).map_or(&literal.text, |drag| &drag.applied);
-                Row { name: cut(&literal.name, MAX_NAME_LENGTH), value: Some(cut(text, VALUE_WIDTH - 1)) }
+                Row { name: end_of(&literal.name), value: Some(cut(text, VALUE_WIDTH - 1)) }
             }
         };
         let mut rows: Vec<Row> = self.entries.iter().enumerate().skip(self.first_in_view).map(row_of).collect();

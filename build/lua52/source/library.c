@@ -1,4 +1,4 @@
-/* What `src/script/vm/lua52.lua` builds on: the parts of LuaJIT that cannot be written in Lua. */
+/* What `src/script/vm/lua52/dialect.lua` builds on: the parts of LuaJIT that cannot be written in Lua. */
 
 #define LUA_CORE
 
@@ -10,6 +10,7 @@
 #include "lgc.h"
 
 int carom_fuel;
+extern const luaL_Reg carom_live_functions[];
 
 int carom_bind(lua_State *L);
 int carom_add_fast_path(lua_State *L);
@@ -182,6 +183,7 @@ int carom_open_library(lua_State *L) {
   carom_name_types(L);
   carom_make_words(L);
   luaL_newlib(L, functions);
+  luaL_setfuncs(L, carom_live_functions, 0);
   luaL_newlib(L, bit);
   lua_setfield(L, -2, "bit");
   carom_push_ipairs(L);

@@ -3,9 +3,13 @@
 #ifndef LJ_CAROM_H
 #define LJ_CAROM_H
 
+#include "lauxlib.h"
 #include "lj_obj.h"
 
 /* What stands for a value's address in its text. */
 const void *carom_object_number(lua_State *L, cTValue *value);
+
+/* Those of `lj_carom_live.c`. */
+extern const luaL_Reg carom_live_functions[];
 
 #endif

@@ -19,6 +19,15 @@ pub struct Camera {
     pub shake: DVec2,
 }
 
+/// A clip of the screen, and the camera that was drawn through there, as in a split screen.
+#[derive(Clone, Copy)]
+pub struct Viewport {
+    pub area: Aabb,
+    pub camera: DAffine2,
+}
+
+const MAX_VIEWPORTS: usize = 16;
+
 pub struct Graphics {
     screen: Image,
     target: Image,
@@ -29,6 +38,9 @@ pub struct Graphics {
     /// From the next frame on, nothing is painted on the screen. Canvases are painted as ever.
     pub skips_screen: bool,
     clip: Option<Aabb>,
+    viewports: Vec<Viewport>,
+    /// Whether anything has been drawn with the present camera, clip and target.
+    has_painted: bool,
     scratch: Scratch,
 }
 
@@ -40,7 +52,7 @@ impl Clone for Graphics {
         let screen = self.screen.clone();
         let target = self.target.clone();
         let stack = self.stack.clone();
-        Graphics { screen, target, stack, scratch, ..*self }
+        Graphics { screen, target, stack, scratch, viewports: self.viewports.clone(), ..*self }
     }
 }
 
@@ -51,8 +63,18 @@ impl Graphics {
         let target = screen.clone();
         let camera = DAffine2::IDENTITY;
         let scratch = Scratch::default();
-        let mut graphics =
-            Graphics { screen, target, pen, stack: Vec::new(), camera, skips_screen: false, clip: None, scratch };
+        let mut graphics = Graphics {
+            screen,
+            target,
+            pen,
+            stack: Vec::new(),
+            camera,
+            skips_screen: false,
+            clip: None,
+            viewports: Vec::new(),
+            has_painted: false,
+            scratch,
+        };
         graphics.begin_frame();
         graphics
     }
@@ -81,13 +103,37 @@ impl Graphics {
         self.pen.transform = DAffine2::IDENTITY;
         self.pen.blend = Blend::Normal;
         self.clip = None;
+        self.viewports.clear();
         self.pen.stencil = StencilUse::None;
         self.set_target(None);
         self.paint(|painter| painter.clear(Color::BLACK));
     }
 
+    fn current_viewport(&self) -> Option<Viewport> {
+        let area = self.clip.filter(|_| self.has_painted && self.is_target_screen())?;
+        Some(Viewport { area, camera: self.camera })
+    }
+
+    fn end_viewport(&mut self) {
+        if let Some(viewport) = self.current_viewport().filter(|_| self.viewports.len() < MAX_VIEWPORTS) {
+            self.viewports.push(viewport);
+        }
+        self.has_painted = false;
+    }
+
+    /// The clips that this frame has drawn in, each with its last camera. There are none unless the cameras differ.
+    pub fn viewports(&self) -> Vec<Viewport> {
+        let mut viewports: Vec<Viewport> = Vec::new();
+        for viewport in self.viewports.iter().copied().chain(self.current_viewport()) {
+            viewports.retain(|earlier| earlier.area != viewport.area);
+            viewports.push(viewport);
+        }
+        if viewports.iter().all(|viewport| viewport.camera == self.camera) { Vec::new() } else { viewports }
+    }
+
     /// A whole canvas, or the screen.
     pub fn set_target(&mut self, canvas: Option<Image>) {
+        self.end_viewport();
         self.target = canvas.unwrap_or_else(|| self.screen.clone());
         self.target.texture.snapshot_cache.invalidate();
         self.set_clip(self.clip);
@@ -95,6 +141,7 @@ impl Graphics {
 
     /// Limits drawing to an area of the target's pixels.
     pub fn set_clip(&mut self, area: Option<Aabb>) {
+        self.end_viewport();
         self.clip = area;
         self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));
         if self.pen.stencil == StencilUse::Limit {
@@ -131,6 +178,7 @@ impl Graphics {
 
     #[inline(always)]
     pub fn paint<R>(&mut self, draw: impl FnOnce(&mut Painter) -> R) -> R {
+        self.has_painted = true;
         let target = &mut *self.target.texture.bitmap.borrow_mut();
         draw(&mut Painter { target, pen: &self.pen, scratch: &mut self.scratch })
     }
@@ -159,6 +207,7 @@ impl Graphics {
         let view = DAffine2::from_translation(half) * turn * DAffine2::from_translation(-camera.position - push);
         let is_finite = self.set_transform(DAffine2::from_translation(camera.shake) * view);
         if is_finite {
+            self.end_viewport();
             self.camera = view;
         }
         is_finite

@@ -56,6 +56,15 @@ impl Game {
         self.script.take_save_notice()
     }
 
+    /// What the user has yet to be told about edits that have not taken effect.
+    pub(crate) fn take_notices(&self) -> Vec<String> {
+        self.script.take_notices()
+    }
+
+    pub(crate) fn has_failed_frame(&self) -> bool {
+        self.status.has_failed_frame
+    }
+
     pub(crate) fn audio(&self) -> Ref<'_, Audio> {
         Ref::map(self.script.state(), |state| &state.audio)
     }

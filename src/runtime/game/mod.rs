@@ -6,6 +6,7 @@
 //! | `carom.restart` | starts again | goes on | stays | may move on |
 //! | `restart` | starts again, on the new files | begins again | is read again | may move on |
 //! | `replay_on` | plays the inputs on the new files | begins again | follows the new play | stays |
+//! | `undo_failed_frame` | plays up to the last frame | loses that frame | goes back too | stays |
 //! | `rewind_to` | plays the past, and is then patched | is cut short | goes back too | stays |
 
 mod checkpointing;
@@ -13,11 +14,13 @@ mod getters;
 mod resimulate;
 #[cfg(test)]
 mod tests;
+mod undo;
 mod verify;
 
 use std::{collections::BTreeSet, rc::Rc};
 
 use checkpointing::CheckpointReason;
+use resimulate::Progress;
 use verify::Rollback;
 
 use super::{
@@ -70,8 +73,26 @@ pub struct Game {
 /// What a reload did.
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Reloaded {
-    Patched { init_changed: bool, has_old_task: bool },
+    Patched {
+        init_changed: bool,
+        /// Whether a failed frame was undone first, which cuts the timeline short.
+        undid_frame: bool,
+    },
     Restarted,
+}
+
+impl Reloaded {
+    /// What the user is told of a reload of these files.
+    pub fn notice(self, changes: &FileContents) -> String {
+        let names = changes.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        match self {
+            Reloaded::Patched { init_changed: true, .. } => {
+                format!("reloaded {names}; init has changed, and F5 restarts")
+            }
+            Reloaded::Patched { .. } => format!("reloaded {names}"),
+            Reloaded::Restarted => format!("restarted with the new {names}"),
+        }
+    }
 }
 
 impl Game {
@@ -182,6 +203,7 @@ impl Game {
         let replay = self.replay.as_mut()?;
         replay.frames_left -= 1;
         match replay.next_entry()? {
+            Entry::Frame(events, _) if !replay.checks_frames => Some((events, FrameCheck::Unchecked)),
             Entry::Frame(events, outcome) => Some((events, outcome)),
             _ => None,
         }
@@ -197,6 +219,7 @@ impl Game {
             Ok(timings) => self.timings = timings,
             Err(fault) => self.status.fault = Some(self.with_stale_init_note(fault)),
         }
+        self.status.has_failed_frame = self.status.fault.is_some();
         self.script.set_frame_options(self.frame_options);
         if self.status.has_hung() {
             self.hangs.insert(self.status.steps);
@@ -305,21 +328,25 @@ impl Game {
     }
 
     /// Applies edited files. On failure the game is untouched; an error in `reloaded()` comes too late, and pauses it.
-    pub(crate) fn reload(&mut self, changes: &FileContents) -> Result<Reloaded, Fault> {
-        if self.status.is_initialized && !self.status.is_out_of_memory() {
-            return self.patch(changes);
+    pub(crate) fn reload(&mut self, changes: &FileContents, progress: Progress) -> Result<Reloaded, Fault> {
+        if !self.status.is_initialized || self.status.is_out_of_memory() {
+            self.restart(changes)
+        } else if self.status.has_failed_frame {
+            self.undo_and_patch(changes, progress)
+        } else {
+            self.patch(changes)
         }
-        self.restart(changes)
     }
 
     fn patch(&mut self, changes: &FileContents) -> Result<Reloaded, Fault> {
         let before = self.files().held();
         let reloaded = self.script.reload(changes)?;
+        self.status.has_failed_frame = false;
         self.status.is_init_stale |= reloaded.init_changed;
         self.status.fault = reloaded.fault.map(|fault| self.with_stale_init_note(fault));
         self.record(|timeline| timeline.add_reload(&before, changes));
         self.add_checkpoint(CheckpointReason::NewCode);
-        Ok(Reloaded::Patched { init_changed: reloaded.init_changed, has_old_task: reloaded.has_old_task })
+        Ok(Reloaded::Patched { init_changed: reloaded.init_changed, undid_frame: false })
     }
 
     /// Draws the last frame again, as after a reload of a paused game. An error in that stops the game.
@@ -381,6 +408,7 @@ impl Game {
         let results = self.script.eval(&eval.code, &eval.argument);
         if eval.resumes && self.status.is_initialized {
             self.status.fault = None;
+            self.status.has_failed_frame = false;
         }
         self.record(|timeline| timeline.add_eval(eval));
         results.inspect_err(|fault| self.note_if_hang(fault))

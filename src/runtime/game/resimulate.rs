@@ -45,16 +45,21 @@ impl Game {
             let then = past.files().held();
             let edits: FileContents = files.into_iter().filter(|(name, now)| then.get(name) != Some(now)).collect();
             if !edits.is_empty() {
-                past.reload(&edits)?;
+                past.reload(&edits, progress)?;
             }
             Ok(past)
         });
         let past = outcome.inspect_err(|_| self.restore_present(present.as_ref()))?;
+        self.continue_from(past);
+        Ok(())
+    }
+
+    /// Makes a simulation of this game's past the game that is played. A replay goes on from there.
+    pub(super) fn continue_from(&mut self, past: Game) {
         let recording = self.recording.take().filter(|_| self.is_replaying());
         *self = past.into_live(self.frame_options);
         self.replay = recording.clone().map(|recording| recording.after(self.steps()));
         self.recording = recording;
-        Ok(())
     }
 
     /// Shows `visit` the game as it was after each of these steps, which are run with those options.
@@ -169,18 +174,35 @@ impl Game {
 
     /// Plays the inputs so far on the changed files. On failure the game is untouched.
     pub(crate) fn replay_on(&mut self, changes: &FileContents, progress: Progress) -> Result<(), Fault> {
-        let mut replay = self.playback()?;
-        replay.plays_edits = false;
-        let mut fresh = self.start_silently(self.files().fresh(changes), replay)?;
-        fresh.hangs.clear();
-        fresh.set_frame_options(self.frame_options);
-        // Each frame is painted, since the new timeline needs its checksum.
-        fresh.play_to(self.steps(), progress)?;
+        let reads_screen = self.settings().reads_screen.clone();
+        let did_read_screen = reads_screen.get();
+        let mut fresh = self.simulate_on(changes, progress)?;
+        // The new code has read a frame that was not painted.
+        if reads_screen.get() != did_read_screen {
+            fresh = self.simulate_on(changes, progress)?;
+        }
         self.watch_files_of(&fresh);
         fresh.check()?;
         self.close_files();
         *self = fresh.into_live(self.frame_options);
         Ok(())
+    }
+
+    fn simulate_on(&self, changes: &FileContents, progress: Progress) -> Result<Game, Fault> {
+        /// Painting takes most of the time of most frames. One in this many is painted, for the new timeline to have
+        /// its checksum.
+        const PAINT_INTERVAL: u64 = 60;
+
+        let mut replay = self.playback()?;
+        replay.plays_edits = false;
+        replay.checks_frames = false;
+        let mut fresh = self.start_silently(self.files().fresh(changes), replay)?;
+        fresh.hangs.clear();
+        fresh.set_frame_options(self.frame_options);
+        for steps in (PAINT_INTERVAL..self.steps()).step_by(PAINT_INTERVAL as usize).chain([self.steps()]) {
+            fresh.skip_to(steps, progress)?;
+        }
+        Ok(fresh)
     }
 
     pub(super) fn playback(&self) -> Result<Playback, Fault> {

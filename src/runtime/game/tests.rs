@@ -23,7 +23,7 @@ fn play(game: &mut Game, frames: usize) {
 }
 
 fn edit(game: &mut Game, source: &str) {
-    game.reload(&[(game.settings().main.clone(), Some(source.as_bytes().into()))].into()).unwrap();
+    game.reload(&[(game.settings().main.clone(), Some(source.as_bytes().into()))].into(), &mut |_, _| true).unwrap();
 }
 
 /// Returns how many frames that took.
@@ -54,16 +54,16 @@ fn a_rewind_starts_from_a_checkpoint_even_across_a_restart_but_not_with_trust() 
 }
 
 #[test]
-fn a_hang_that_was_fixed_is_not_waited_for_again() {
+fn a_hang_that_a_test_went_on_from_is_not_waited_for_again() {
     // The loop counts the tenths of a second that it is given.
     let hang = "local clock = carom.clock local began = clock() while true do tenths = (clock() - began) * 10 end";
-    let source = |body| format!("n = 0 function update() n = n + 1 if n == 5 then {body} end end");
+    let source = format!("n = 0 function update() n = n + 1 if n == 5 then {hang} end end");
     for trust in [false, true] {
-        let mut game = start(&source(hang), Limits { max_seconds: 1.5, ..Limits::default() }, trust);
+        let mut game = start(&source, Limits { max_seconds: 1.5, ..Limits::default() }, trust);
         play(&mut game, 4);
         assert!(game.step(&Input::default()).unwrap_err().is_hang());
         let mut tenths = vec![get(&mut game, "tenths")];
-        edit(&mut game, &source(""));
+        game.eval(&Eval { code: Vec::new(), argument: Vec::new(), resumes: true }).unwrap();
         play(&mut game, 5);
         game.replay_range(8..=8, FrameOptions::default(), &mut |_, _| true, &mut |simulation| {
             tenths.push(String::from_utf8(simulation.script.run_line(b"tenths").unwrap()).unwrap());

@@ -46,7 +46,7 @@ impl Game {
     }
 
     /// Fails unless this simulation has got that far, with every frame as it was recorded.
-    fn check_pictures(&self, steps: u64) -> Result<(), Fault> {
+    pub(super) fn check_pictures(&self, steps: u64) -> Result<(), Fault> {
         let Some(step) = self.first_difference.or((self.steps() < steps).then_some(self.steps())) else {
             return Ok(());
         };

@@ -167,7 +167,7 @@ impl Player {
                 self.has_begun = true;
                 self.sync_input();
             }
-            Command::Event(event) if matches!(self.mode, Mode::Rewound { .. }) && rewinding::is_game_key(event) => {
+            Command::Event(event) if matches!(self.mode, Mode::Rewound { .. }) && self.is_game_key(event) => {
                 self.resume();
                 self.handle_event(event);
             }
@@ -210,6 +210,7 @@ impl Player {
                 self.rerun_still_frame(front);
             }
             Tool::Pause | Tool::Step if self.is_rewinding() => {}
+            Tool::Pause if self.game.has_failed_frame() => self.retry_failed_frame(front),
             Tool::Pause if self.mode.is_paused() => self.resume(),
             Tool::Pause => self.set_mode(Mode::Paused),
             Tool::SlowMotion => self.is_slow = !self.is_slow,
@@ -291,6 +292,7 @@ impl Player {
         } else if was_replaying && !self.game.is_replaying() {
             self.notify("the replay is over; you have the controls, and the game saves from here on".into());
         }
+        self.show_edit_notices();
         if let Err(fault) = outcome {
             self.game.settings().machine.tell(&fault.to_string());
             self.error_recording = front.after_error(&self.game);

@@ -31,38 +31,52 @@ impl Player {
         can_undo.then(|| self.game.checkpoint(true)).flatten()
     }
 
-    /// Undoes the reloads since a bookmark, with no trace in the timeline. Nothing else may have happened since.
+    /// Undoes the reloads since an undo point, with no trace in the timeline. Nothing else may have happened since.
     pub fn undo_edits(&mut self, undo_point: &Checkpoint) {
         self.game.restore_checkpoint(undo_point);
         self.revision += 1;
     }
 
     fn reload(&mut self, mode: ReloadMode, front: &mut dyn FrontEnd) {
-        let names = self.unapplied.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let view = self.view();
         let outcome = match mode {
-            ReloadMode::Patch => self.game.reload(&self.unapplied),
+            ReloadMode::Patch => self.game.reload(&self.unapplied, &mut front.progress(view)),
             ReloadMode::Restart => self.game.restart(&self.unapplied),
             ReloadMode::Replay => {
-                let view = self.view();
                 self.game.replay_on(&self.unapplied, &mut front.progress(view)).map(|()| Reloaded::Restarted)
             }
         };
-        let notice = match outcome {
-            Ok(Reloaded::Patched { init_changed, has_old_task }) => {
-                let init = if init_changed { "; init has changed, and F5 restarts" } else { "" };
-                let task = if has_old_task { "; a task that is running keeps its old code" } else { "" };
-                format!("reloaded {names}{init}{task}")
-            }
-            Ok(Reloaded::Restarted) if names.is_empty() => "replayed from the start".into(),
-            Ok(Reloaded::Restarted) if mode == ReloadMode::Replay => format!("replayed on the new {names}"),
-            Ok(Reloaded::Restarted) => format!("restarted with the new {names}"),
-            _ => format!("reloaded {names}"),
+        let names = self.unapplied.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let notice = match mode {
+            ReloadMode::Replay if names.is_empty() => "replayed from the start".into(),
+            ReloadMode::Replay => format!("replayed on the new {names}"),
+            _ => outcome.as_ref().map(|reloaded| reloaded.notice(&self.unapplied)).unwrap_or_default(),
         };
         self.finish_reload(outcome, notice, front);
     }
 
+    /// F6 on the error screen: goes on from before the frame that failed, with any repairs from the console.
+    pub(super) fn retry_failed_frame(&mut self, front: &mut dyn FrontEnd) {
+        let view = self.view();
+        let outcome = self.game.undo_failed_frame(&mut front.progress(view));
+        match outcome {
+            Ok(lines) => {
+                for line in lines {
+                    _ = self.game.run_line(&line);
+                }
+                self.past_pictures.forget_after(self.game.steps());
+                self.begin_timeline(front);
+                self.resume();
+            }
+            Err(fault) => self.announce(format!("cannot undo the frame that failed: {fault}")),
+        }
+    }
+
     pub(super) fn restart(&mut self, front: &mut dyn FrontEnd) {
         let outcome = self.game.restart(&self.unapplied);
+        if outcome.is_ok() && matches!(self.mode, Mode::Rewound { .. }) {
+            self.mode = Mode::Playing;
+        }
         self.finish_reload(outcome, "restarted".into(), front);
     }
 
@@ -77,6 +91,10 @@ impl Player {
                     self.mode = Mode::Paused;
                 }
                 self.begin_timeline(front);
+            } else if matches!(reloaded, Reloaded::Patched { undid_frame: true, .. }) {
+                self.past_pictures.forget_after(self.game.steps());
+                self.mode.stop_rewinding();
+                self.begin_timeline(front);
             }
             if self.mode.is_paused() {
                 self.show_new_code(reloaded, front);
@@ -87,6 +105,19 @@ impl Player {
         match self.failed_reload.as_ref().or(self.game.fault()) {
             Some(fault) => self.game.settings().machine.tell(&fault.to_string()),
             None => self.notify(notice),
+        }
+        self.show_edit_notices();
+    }
+
+    /// Shows what the game has to say of edits that have not taken effect, for long enough to read.
+    pub(super) fn show_edit_notices(&mut self) {
+        const SECONDS: f64 = 8.0;
+        let notices = self.game.take_notices();
+        if !notices.is_empty() {
+            let text = notices.join("\n");
+            self.game.settings().machine.tell(&text);
+            self.notice = Some((text, self.now() + SECONDS));
+            self.has_new_view = true;
         }
     }
 

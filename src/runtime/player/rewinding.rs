@@ -37,6 +37,10 @@ impl PastPictures {
         self.batch.last().map(|(_, picture)| picture.clone())
     }
 
+    pub fn forget_after(&mut self, step: u64) {
+        self.cache.forget_after(step);
+    }
+
     /// Follows a frame that took that many seconds.
     pub fn cache_picture(&mut self, game: &Game, seconds: f64) {
         self.overspent_seconds = (self.overspent_seconds - CACHING_SECONDS.max(CACHING_SHARE * seconds)).max(0.0);
@@ -49,16 +53,26 @@ impl PastPictures {
     }
 }
 
-/// Whether an event resumes a rewound game. The keys and clicks that switch windows, or open the tuner, do not.
-pub fn is_game_key(event: Event) -> bool {
-    let Event::Button(button, true) = event else { return false };
-    let others = ["shift", "ctrl", "alt", "super", "mouse_left", "mouse_right", "mouse_middle"];
-    !others.into_iter().filter_map(names::buttons).any(|buttons| buttons.has(button))
-}
-
 impl Player {
+    /// Whether an event resumes a rewound game. The keys that switch windows, or open the tuner, do not. A click does
+    /// only in a game that uses that button.
+    pub(super) fn is_game_key(&self, event: Event) -> bool {
+        let Event::Button(button, true) = event else { return false };
+        let is_among =
+            |keys: &[&str]| keys.iter().filter_map(|key| names::buttons(key)).any(|buttons| buttons.has(button));
+        if is_among(&["mouse_left", "mouse_right", "mouse_middle"]) {
+            return self.game.inspector().used_controls().buttons.has(button);
+        }
+        !is_among(&["shift", "ctrl", "alt", "super"])
+    }
+
     pub fn is_rewinding(&self) -> bool {
         self.mode.rewinding_step().is_some()
+    }
+
+    /// While F7 is held, the step that is shown.
+    pub fn rewinding_step(&self) -> Option<u64> {
+        self.mode.rewinding_step()
     }
 
     pub(super) fn begin_rewind(&mut self) {
@@ -113,7 +127,7 @@ impl Player {
         if let Err(fault) = outcome {
             return self.announce(format!("cannot rewind: {fault}"));
         }
-        self.past_pictures.cache.forget_after(step);
+        self.past_pictures.forget_after(step);
         if let Mode::Rewound { future: later } = &mut self.mode {
             future.append(later);
         }

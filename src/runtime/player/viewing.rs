@@ -48,6 +48,9 @@ impl Player {
         let fault = self.failed_reload.as_ref().or(stopping)?;
         let hint = match (self.game.settings().has_tools(), stopping) {
             (false, _) => format!("The game has stopped. {}", self.error_recording.as_deref().unwrap_or_default()),
+            (true, Some(_)) if self.game.has_failed_frame() => {
+                "Save a fix to go on. F6 tries again, F7 goes back, and F5 restarts.".into()
+            }
             (true, Some(_)) if self.game.steps() == 0 => "Save a fix to go on, or press F5 to restart.".into(),
             (true, Some(_)) => "Save a fix to go on, hold F7 to go back, or press F5 to restart.".into(),
             (true, None) => "This save was not taken. The game plays on as it was.".into(),

@@ -88,6 +88,8 @@ function globals.new_run()
     library = library,
     loaded = loaded,
     locals = {},
+    sources = {},
+    earlier_sources = {},
     timers = {},
     declared_timers = {},
     bindings = {},

@@ -8,6 +8,7 @@ mod carom;
 mod collide;
 mod collide3;
 mod data;
+mod edits;
 mod effects;
 mod gfx;
 mod image;
@@ -50,7 +51,7 @@ macro_rules! module {
 /// The one list of the API's modules, in the order of the reference. The globals, the reference, the editor's stubs and
 /// `.luacheckrc` all follow it.
 pub const MANIFEST: &[Module] = &[
-    module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "tiles" "paths"; records runtime carom data tilemap paths),
+    module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "tiles" "paths"; records runtime edits carom data tilemap paths),
     module!("gfx": "color" "gfx" "text" "image" "animation" "effects" "particles"; gfx text image effects particles),
     module!("input": "input"; input),
     module!("collide": "collide" "movement" "world"; shapes collide movement world),

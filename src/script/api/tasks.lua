@@ -1,6 +1,7 @@
 -- Tasks: functions that wait, on game time. Each is a timer with a coroutine.
 
 local check = require "script.support.check"
+local frames = require "script.support.frames"
 local guard = require "script.support.guard"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
@@ -29,21 +30,18 @@ local function advance(state)
     state.is_over = true
     check.fail("carom.run", "stack overflow; does a task start itself before it waits?")
   end
-  -- This stays set if the task fails or is stopped.
-  state.has_failed = true
   state.remaining = 0
   state.is_exact = false
   state.awaited = nil
   local lateness = timers.lateness
   nested = outer + 1
-  local ok, problem = coroutine.resume(thread, unpack(arguments, 1, arguments.n))
+  local ok, problem = frames.resume(thread, unpack(arguments, 1, arguments.n))
   nested = outer
   native.hide_presses(false)
   state.lateness = lateness
   timers.lateness = ok and lateness or 0
-  if not ok then guard.raise_from(thread, problem) end
-  state.has_failed = nil
   state.is_over = state.is_over or coroutine.status(thread) == "dead"
+  if not ok then guard.raise_from(thread, problem) end
 end
 
 ---Runs `fn(...)` at once, as a task, up to its first `carom.wait`. Tasks go on with the timers, before `update`.
@@ -59,15 +57,18 @@ end
 
 -- A press that has started the task, or has ended one of its waits, does not end another.
 ---@param state State
----@param is_over fun(): any
-local function wait_until(state, is_over)
+---@param condition fun(): any
+local function wait_until(state, condition)
+  -- A reload finds it there.
+  state.condition = condition
   native.hide_presses(not state.may_see_presses)
-  local result = is_over()
+  local result = state.condition()
   native.hide_presses(false)
   while not result do
     coroutine.yield()
-    result = is_over()
+    result = state.condition()
   end
+  state.condition = nil
   state.may_see_presses = false
 end
 

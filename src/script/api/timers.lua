@@ -5,8 +5,6 @@
 -- drift.
 
 local check = require "script.support.check"
-local dialect = require "script.vm.dialect"
-local guard = require "script.support.guard"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
@@ -18,7 +16,6 @@ local carom = {}
 
 -- Sixty steps of 1/60 do not quite add up to a second.
 local SLACK = 1e-7
-local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
 local MAX_CALLS_A_FRAME = 1000
 
 local timers = {
@@ -46,6 +43,7 @@ local kind = objects.kind("timer", Timer, false, {
   thread = "value",
   arguments = "values",
   awaited = "value",
+  condition = "value",
 })
 
 -- A task's arguments tell it from others that run the same function.
@@ -178,20 +176,12 @@ local function move_fields(state)
   end
 end
 
--- A timer whose function fails stays due, so it is called again once the game goes on. No reload can mend the code of a
--- function that was made during play, so one that has failed twice in its own lines is passed over.
 ---@param state State
 ---@return any
 local function call(state)
-  local should_skip = (state.attempts or 0) >= 2 and rawequal(guard.failed_function, state.callback)
-  local result
   timers.lateness = state.is_exact and math.max(0, -state.remaining) or 0
   state.lateness = timers.lateness
-  if state.callback and not should_skip then
-    state.attempts = (state.attempts or 0) + 1
-    result = state.callback()
-  end
-  state.attempts = 0
+  local result = state.callback and state.callback()
   timers.lateness = 0
   return result
 end
@@ -247,26 +237,18 @@ local function resume_task(state, lateness, may_see_presses)
   state.remaining = 0
 end
 
--- A task that has failed starts again once a reload has come, as a timer's function is called again.
 ---@param state State
 ---@param dt number
 local function step_task(state, dt)
-  if state.has_failed then
-    state.attempts = (state.attempts or 0) + 1
-    state.is_over = not state.was_reloaded or state.attempts >= 2 and rawequal(guard.failed_function, state.callback)
-    state.was_reloaded = nil
-    state.thread = nil
-    if not state.is_over then resume_task(state, 0, false) end
-  elseif not state.awaited then
-    state.remaining = state.remaining - dt
-    if state.remaining <= SLACK then resume_task(state, state.is_exact and math.max(0, -state.remaining) or 0, true) end
-  end
+  if state.awaited then return end
+  state.remaining = state.remaining - dt
+  if state.remaining <= SLACK then resume_task(state, state.is_exact and math.max(0, -state.remaining) or 0, true) end
 end
 
 ---@param state State
 ---@param dt number
 local function step_timer(state, dt)
-  if (state.attempts or 0) == 0 then state.remaining = state.remaining - dt end
+  state.remaining = state.remaining - dt
   if state.subject then move_fields(state) end
   if state.remaining <= SLACK and state.period then
     repeat_due(state)
@@ -329,25 +311,6 @@ function timers.step(dt)
   end
 end
 
--- Whether a task is in the middle of a function that a reload is about to change.
----@param live Run
----@param changed table<string, boolean>
----@param pairing Pairing
----@return boolean
-function timers.has_task_on_old_code(live, changed, pairing)
-  for _, timer in ipairs(live.timers) do
-    local state = states[timer]
-    for level = 0, state.thread and not (state.is_over or state.has_failed) and MAX_LEVEL or -1 do
-      local frame = debug.getinfo(state.thread, level, "Sf")
-      if not frame then break end
-      local is_edited = changed[string.sub(frame.source, 2)]
-      local new = pairing.new_of[frame.func]
-      if is_edited and not (new and dialect.code_of(new) == dialect.code_of(frame.func)) then return true end
-    end
-  end
-  return false
-end
-
 -- On a reload: matched timers keep their countdown, other old ones stop, and other new ones start.
 ---@param live Run
 ---@param fresh Run
@@ -357,9 +320,6 @@ function timers.take_over(live, fresh, pairing)
     if not pairing.new_of[timer] then states[timer].is_over = true end
   end
   drop_finished(live.timers)
-  for _, timer in ipairs(live.timers) do
-    states[timer].was_reloaded = states[timer].has_failed
-  end
   for _, timer in ipairs(fresh.timers) do
     local state = states[timer]
     local old = pairing.old_of[timer]

@@ -38,17 +38,13 @@ function entries.eval(code, argument)
   return fault, results or ""
 end
 
--- Calls a function of one of the tools' modules. An error here must not replace the record of which game
--- function failed.
+-- Calls a function of one of the tools' modules.
 ---@param module string
 ---@param name string
 ---@param ... any
 ---@return Fault?, any ...
 function entries.call_tool(module, name, ...)
-  local failed_function = guard.failed_function
-  local results = table.pack(guard.run(require(module)[name], ...))
-  guard.failed_function = failed_function
-  return unpack(results, 1, results.n)
+  return guard.run(require(module)[name], ...)
 end
 
 ---@param line string

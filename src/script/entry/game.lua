@@ -4,6 +4,7 @@ local globals = require "script.api.globals"
 local guard = require "script.support.guard"
 local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
+local notices = require "script.reload.notices"
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
 local pickable = require "script.support.pickable"
@@ -59,6 +60,7 @@ function game.frame()
   pickable.begin_frame(native.is_debug_drawing())
   local fault, update, draw = guard.run(play_frame)
   timers.lateness = 0
+  notices.step()
   objects.free_dead()
   pace_collector()
   return fault, update or 0, draw or 0

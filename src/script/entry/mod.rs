@@ -70,8 +70,6 @@ pub struct Timings {
 
 pub struct Patched {
     pub init_changed: bool,
-    /// Whether a task goes on in code that the edit changed.
-    pub has_old_task: bool,
     /// An error in `reloaded()`, which runs once the new code is in place.
     pub fault: Option<Fault>,
 }
@@ -195,6 +193,14 @@ impl Instance {
         let mut host = self.host_mut();
         let failure = host.state.store.active_backend().and_then(|backend| backend.failure());
         failure.map(|failure| format!("not saved yet: {failure}")).or(host.save_notice.take())
+    }
+
+    pub fn notify(&self, text: &str) {
+        self.host_mut().notify(text);
+    }
+
+    pub fn take_notices(&self) -> Vec<String> {
+        std::mem::take(&mut self.host_mut().notices)
     }
 
     /// Returns whether the screen will be painted.
@@ -357,9 +363,8 @@ impl Instance {
         let outcome = self.enter::<(Table, Option<LuaFault>)>(&self.entries, "reload", names);
         self.host_mut().end_reload_run();
         let (report, fault) = outcome.inspect_err(|_| self.host_mut().state.files = before)?;
-        let [init_changed, has_old_task] =
-            ["init_changed", "has_old_task"].map(|key| report.raw_get(key).unwrap_or(false));
-        Ok(Patched { init_changed, has_old_task, fault: fault.map(|fault| self.locate(fault.0)) })
+        let init_changed = report.raw_get("init_changed").map_err(from_mlua)?;
+        Ok(Patched { init_changed, fault: fault.map(|fault| self.locate(fault.0)) })
     }
 
     /// Runs code that sees the game's file-level locals. Its argument and results are in the format of saved data.

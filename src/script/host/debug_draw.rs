@@ -6,7 +6,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DAffine2, DVec2};
 
 use crate::core::{
-    collide::{Shape, Target},
+    collide::{Aabb, Shape, Target},
     math::vector::{angle, from_angle},
 };
 
@@ -33,6 +33,15 @@ pub struct DebugDraw {
 fn arc(center: DVec2, radius: f64, from: f64, sweep: f64) -> impl Iterator<Item = DVec2> {
     let steps = (radius.sqrt() * sweep).clamp(4.0, 48.0) as u32;
     (0..=steps).map(move |step| center + from_angle(from + sweep * f64::from(step) / f64::from(steps)) * radius)
+}
+
+impl DebugShape {
+    pub fn bounds(&self) -> Aabb {
+        match self {
+            DebugShape::Outline(points) => Aabb::around(points.iter().copied()),
+            DebugShape::Ray(ends) | DebugShape::Contact(ends) => Aabb::around(*ends),
+        }
+    }
 }
 
 impl DebugDraw {

@@ -48,6 +48,8 @@ pub struct Fault {
     pub(crate) locals: Vec<String>,
     /// What else may explain it.
     pub(crate) note: Option<&'static str>,
+    /// The text of its line, if that is in code that a reload could not update.
+    old_line: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug)]
@@ -92,7 +94,8 @@ impl Fault {
     pub(crate) fn locate(mut self, files: &Files) -> Fault {
         if let Some((name, line)) = files.line_of(&self.message) {
             let text = plain_text(&files.try_read(&name).unwrap_or_default());
-            let source = text.split(|&byte| byte == b'\n').nth(line.wrapping_sub(1));
+            let current = text.split(|&byte| byte == b'\n').nth(line.wrapping_sub(1));
+            let source = self.old_line.as_deref().map(str::as_bytes).or(current);
             let source = source
                 .map(|source| String::from_utf8_lossy(source).trim().chars().take(MAX_SOURCE_CHARACTERS).collect());
             self.location = Some(Box::new(Location { file: files.path_of(&name), line, source }));
@@ -149,7 +152,8 @@ impl mlua::FromLua for LuaFault {
             mlua::Result::Ok(lines.iter().flatten().map(ToString::to_string).collect())
         };
         let fault = Fault::new(FaultKind::of(table.get("kind")?), table.get::<mlua::BString>("message")?);
-        Ok(LuaFault(Fault { stack: lines("stack")?, locals: lines("locals")?, ..fault }))
+        let old_line = table.get::<Option<mlua::BString>>("old_line")?.map(|line| line.to_string().into());
+        Ok(LuaFault(Fault { stack: lines("stack")?, locals: lines("locals")?, old_line, ..fault }))
     }
 }
 

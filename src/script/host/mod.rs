@@ -46,6 +46,8 @@ pub struct Host {
     pub unrepeatable_calls: BTreeSet<String>,
     /// The last warning about saved data, until the window has shown it.
     pub save_notice: Option<String>,
+    /// What the user is to be told about edits, until a front end has taken it.
+    pub notices: Vec<String>,
     memory: VmMemory,
     /// What the script started from, which a reload's top level starts from again.
     start: Start,
@@ -77,6 +79,7 @@ impl Host {
             watchdog,
             unrepeatable_calls: BTreeSet::new(),
             save_notice: None,
+            notices: Vec::new(),
             memory,
             start,
             warned: BTreeSet::new(),
@@ -146,6 +149,14 @@ impl Host {
         }
         if self.warned.len() < MAX_REMEMBERED {
             self.warned.insert(text);
+        }
+    }
+
+    /// Adds a notice, unless the game is only being simulated.
+    pub fn notify(&mut self, text: &str) {
+        const MAX_UNTAKEN: usize = 1000;
+        if !self.start.is_silent && self.notices.len() < MAX_UNTAKEN {
+            self.notices.push(text.into());
         }
     }
 

@@ -70,9 +70,16 @@ impl<'a> Inspector<'a> {
         lua.unpack_multi(results).map_err(from_mlua)
     }
 
-    /// From the world to the screen.
+    /// From the world to the screen, by the last camera.
     pub fn camera(self) -> DAffine2 {
         self.host().state.graphics.camera
+    }
+
+    /// As `camera`, but in a split screen for the part that a point of the screen is in.
+    pub fn camera_at(self, point: DVec2) -> DAffine2 {
+        let viewports = self.host().state.graphics.viewports();
+        let found = viewports.iter().rfind(|viewport| viewport.area.contains(&Aabb::point(point)));
+        found.map_or_else(|| self.camera(), |viewport| viewport.camera)
     }
 
     /// What `carom.frame` gives.
@@ -91,7 +98,18 @@ impl<'a> Inspector<'a> {
     /// The shapes of the last frame's collision queries, in the screen's pixels.
     pub fn debug_shapes(self) -> Vec<DebugShape> {
         let host = self.host();
-        if host.debug_draw.is_on { host.debug_draw.shapes_on_screen(&host.state.graphics.camera) } else { Vec::new() }
+        let viewports = host.state.graphics.viewports();
+        if !host.debug_draw.is_on {
+            return Vec::new();
+        } else if viewports.is_empty() {
+            return host.debug_draw.shapes_on_screen(&self.camera());
+        }
+        let mut shapes = Vec::new();
+        for viewport in viewports {
+            let is_inside = |shape: &DebugShape| viewport.area.contains(&Aabb::point(shape.bounds().center()));
+            shapes.extend(host.debug_draw.shapes_on_screen(&viewport.camera).into_iter().filter(is_inside));
+        }
+        shapes
     }
 
     /// The calls that the script has made whose results differ from run to run, each on a new line.
@@ -99,10 +117,27 @@ impl<'a> Inspector<'a> {
         self.host().unrepeatable_calls.iter().map(|line| format!("\n{line}")).collect()
     }
 
-    /// Picks the smallest table at a point of the world, among the shapes of the last frame with debug drawing on.
+    /// Picks the smallest table at a point of the screen, among the shapes of the last frame with debug drawing on.
     pub fn pick(self, id: u32, point: DVec2) -> Option<Pick> {
-        let (is_found, path): (bool, Option<BString>) = self.call_tool(PICKING, "pick", (id, point.x, point.y)).ok()?;
+        let to_world = self.camera_at(point).inverse();
+        let click = to_world.transform_point2(point);
+        let mouse = self.host().state.controls.mouse;
+        let pointers = [mouse.to_array(), self.camera().inverse().transform_point2(mouse).to_array()];
+        let (is_found, path): (bool, Option<BString>) =
+            self.call_tool(PICKING, "pick", (id, click.x, click.y, pointers)).ok()?;
         is_found.then(|| Pick { id, path: path.map(|path| path.to_string()) })
+    }
+
+    /// Notes the path of every table, for `with_noted_path` at a later frame of the same simulation.
+    pub fn note_paths(self) {
+        _ = self.call_tool::<()>(PICKING, "note_paths", ());
+    }
+
+    /// The same pick, with the path that led to it at `note_paths`. It has none if it did not exist then.
+    pub fn with_noted_path(self, pick: &Pick) -> Pick {
+        let path: Option<BString> =
+            self.call_tool(PICKING, "noted_path", (pick.id, pick.path.as_deref())).ok().flatten();
+        Pick { id: pick.id, path: path.map(|path| path.to_string()) }
     }
 
     /// The same pick, with the path that now leads to it.

@@ -5,11 +5,13 @@ local collide = require("script.api.collide").globals.collide
 local eval = require "script.inspect.eval"
 local shapes = require "script.support.shapes"
 local pickable = require "script.support.pickable"
+local printer = require "script.support.printer"
 
 local picking = {}
 
 -- A click may miss by this many of the game's pixels.
 local CLICK_RADIUS = 2
+local MAX_POINTER_SIZE = 4
 -- A search for paths gives up after this many tables.
 local MAX_TABLES = 200000
 
@@ -27,39 +29,49 @@ local function bounds_of(shape)
   return is_shape and bounds or nil
 end
 
--- The shortest expression that leads to each of some tables, by a breadth-first search of named and numbered fields.
+-- Searches the game's named and numbered fields breadth-first, until it has found `count` of the wanted tables. Returns
+-- a function that gives the shortest expression that leads to a table, if the search has reached that.
 ---@param wanted table<table, any>
----@param count integer
----@return table<table, string>
-local function paths_to(wanted, count)
+---@param count number
+---@return fun(node: table?): string?
+local function search_paths(wanted, count)
   local root = eval.variables()
   local queue = { root }
   local owners = { [root] = root }
   local keys = {}
-  local paths = {}
-  local function path_of(node)
-    local owner = owners[node]
-    local key = keys[node]
-    if rawequal(owner, root) then return key end
-    return path_of(owner) .. string.format(type(key) == "number" and "[%.17g]" or ".%s", key)
-  end
   for index = 1, MAX_TABLES do
     local node = queue[index]
     if not node or count == 0 then break end
     for key, value in next, node do
       local is_new = type(value) == "table" and not owners[value]
-      if is_new and (type(key) == "number" and index > 1 or type(key) == "string" and key:find "^[%a_][%w_]*$") then
+      if is_new and (type(key) == "number" and index > 1 or printer.is_name(key)) then
         owners[value] = node
         keys[value] = key
         queue[#queue + 1] = value
-        if wanted[value] then
-          paths[value] = path_of(value)
-          count = count - 1
-        end
+        if wanted[value] then count = count - 1 end
       end
     end
   end
-  return paths
+  local function path_of(node)
+    local owner = owners[node]
+    local key = keys[node]
+    if not owner or rawequal(owner, root) then return key end
+    return path_of(owner) .. string.format(type(key) == "number" and "[%.17g]" or ".%s", key)
+  end
+  return path_of
+end
+
+-- Whether a shape only stands for the mouse.
+---@param shape table
+---@param bounds native.Bounds
+---@param pointers number[][]
+---@return boolean
+local function is_pointer(shape, bounds, pointers)
+  local size = math.max(bounds.right - bounds.left, bounds.bottom - bounds.top)
+  for _, pointer in ipairs(size <= MAX_POINTER_SIZE and pointers or {}) do
+    if rawget(shape, "x") == pointer[1] and rawget(shape, "y") == pointer[2] then return true end
+  end
+  return false
 end
 
 ---@param id number
@@ -77,9 +89,10 @@ end
 ---@param id number
 ---@param x number
 ---@param y number
+---@param pointers number[][] Where the mouse is, on the screen and in the world.
 ---@return boolean is_found
 ---@return string? path
-function picking.pick(id, x, y)
+function picking.pick(id, x, y, pointers)
   local candidates = {}
   local areas = {}
   local click = { x = x, y = y, r = CLICK_RADIUS }
@@ -89,12 +102,17 @@ function picking.pick(id, x, y)
   if seen then seen.set[click] = true end
   for index = 1, #list do
     local bounds = bounds_of(list[index])
-    if bounds and collide.overlaps(click, list[index]) then
+    local area = bounds and (bounds.right - bounds.left) * (bounds.bottom - bounds.top)
+    if bounds and not is_pointer(list[index], bounds, pointers) and collide.overlaps(click, list[index]) then
       candidates[#candidates + 1] = list[index]
-      areas[list[index]] = (bounds.right - bounds.left) * (bounds.bottom - bounds.top) + index * 1e-9
+      areas[list[index]] = area + index * 1e-9
     end
   end
-  local paths = paths_to(areas, #candidates)
+  local path_of = search_paths(areas, #candidates)
+  local paths = {}
+  for _, candidate in ipairs(candidates) do
+    paths[candidate] = path_of(candidate)
+  end
   table.sort(candidates, function(a, b)
     if (paths[a] == nil) ~= (paths[b] == nil) then return paths[a] ~= nil end
     return areas[a] < areas[b]
@@ -108,7 +126,21 @@ end
 ---@return string?
 function picking.path(id, path)
   local shape = find(id, path)
-  return paths_to({ [shape] = true }, 1)[shape]
+  return search_paths({ [shape] = true }, 1)(shape)
+end
+
+---@type fun(node: table?): string?
+local noted_path_of
+
+function picking.note_paths()
+  noted_path_of = search_paths({}, math.huge)
+end
+
+---@param id number
+---@param path string?
+---@return string?
+function picking.noted_path(id, path)
+  return noted_path_of(find(id, path))
 end
 
 ---@param id number

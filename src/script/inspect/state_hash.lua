@@ -1,7 +1,6 @@
 -- A game's state, for telling whether two runs of it have come out alike: as a hash, and as a list of values for a
 -- message. `vm/state_hash.rs` walks tables and functions. This gives it what lies inside objects and coroutines.
 
-local dialect = require "script.vm.dialect"
 local heap = require "script.support.heap"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
@@ -15,23 +14,19 @@ local MAX_LISTED = 100000
 
 local state_hash = {}
 
--- The locals that a waiting coroutine may still read. Compiled code does not keep the others up to date.
 ---@param thread thread
 ---@return table
-local function live_locals(thread)
+local function thread_fields(thread)
   local frames = {}
-  local fields = { status = coroutine.status(thread), ["function"] = runs.coroutines[thread], frames = frames }
+  local fields = { status = coroutine.status(thread), frames = frames }
+  if heap.is_unstarted(thread) then fields["function"] = runs.coroutines[thread] end
   for level = 0, fields.status == "suspended" and MAX_LEVEL or -1 do
     local frame = debug.getinfo(thread, level, "fl")
     if not frame then break end
     if runs.is_script(frame.func) then
       local locals = { ["(function)"] = frame.func, ["(line)"] = frame.currentline }
       frames[#frames + 1] = locals
-      for index = 1, math.huge do
-        local name, value = debug.getlocal(thread, level, index)
-        if not name or name == "(*temporary)" then break end
-        if dialect.is_local_live(thread, level, index) then locals[name .. " #" .. index] = value end
-      end
+      heap.each_local(thread, level, function(name, value, _, _, index) locals[name .. " #" .. index] = value end)
     end
   end
   return fields
@@ -42,7 +37,7 @@ end
 local function hidden_fields()
   local hidden = {}
   for key, value in next, runs.coroutines do
-    hidden[key] = type(key) == "thread" and live_locals(key) or { coroutine = value }
+    hidden[key] = type(key) == "thread" and thread_fields(key) or { coroutine = value }
   end
   for object, state in next, objects.states do
     if next(state.kind.holds) then
@@ -51,7 +46,7 @@ local function hidden_fields()
         fields[field] = state[field]
       end
       hidden[object] = fields
-      if type(state.thread) == "thread" then hidden[state.thread] = live_locals(state.thread) end
+      if type(state.thread) == "thread" then hidden[state.thread] = thread_fields(state.thread) end
     end
   end
   return hidden

@@ -4,10 +4,12 @@
 local globals = require "script.api.globals"
 local guard = require "script.support.guard"
 local dialect = require "script.vm.dialect"
+local compare_files = require "script.reload.edits"
 local merge = require "script.reload.merge"
 local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
 local new_undo = require "script.reload.undo"
+local notices = require "script.reload.notices"
 local objects = require "script.support.objects"
 local packages = require "script.stdlib.package"
 local pair = require "script.reload.pairing"
@@ -19,7 +21,7 @@ local timers = require "script.api.timers"
 local TOO_LARGE = "the top level makes too much data to reload; build it in init, or restart with F5"
 
 -- What a reload could not change.
----@alias ReloadReport { init_changed: boolean, has_old_task: boolean }
+---@alias ReloadReport { init_changed: boolean }
 
 -- One reload, filled in step by step.
 ---@class Reload
@@ -30,6 +32,7 @@ local TOO_LARGE = "the top level makes too much data to reload; build it in init
 ---@field borrowed table<any, boolean> Values of the live game that the fresh run was given.
 ---@field assets table<State, userdata> For each asset whose file has changed, the new one.
 ---@field music userdata? The music that is playing, if its file has changed.
+---@field edits Edits
 ---@field pairing Pairing
 ---@field merges Proposal[]
 ---@field swaps SwapPlan
@@ -107,13 +110,23 @@ local function run_again(reload, music_path)
   return true
 end
 
+-- All that the game holds is reached from these.
+---@param reload Reload
+---@return any[]
+local function roots_of(reload)
+  return { reload.live.base.root, reload.live.timers, debug.getmetatable "" }
+end
+
 ---@param reload Reload
 local function plan(reload)
   local base = assert(reload.live.base)
-  local pairing = pair(base, snapshot.take(reload.fresh, reload.borrowed))
+  reload.edits = compare_files(reload.live, reload.fresh, reload.changed)
+  local pairing = pair(base, snapshot.take(reload.fresh, reload.borrowed), reload.edits.renames)
   reload.pairing = pairing
   reload.merges = merge.plan(pairing)
-  reload.swaps = swap.plan(pairing, { base.root, reload.live.timers, reload.fresh.timers, debug.getmetatable "" })
+  local roots = roots_of(reload)
+  roots[#roots + 1] = reload.fresh.timers
+  reload.swaps = swap.plan(pairing, reload.edits, roots)
   for shared in next, runs.shared do
     reload.swaps.holders[shared] = true
   end
@@ -132,6 +145,8 @@ local function prepare(reload)
   if not reload.live.base then return new_fault(TOO_LARGE) end
   local music_path = native.music_path()
   native.begin_reload()
+  notices.begin_reload()
+  reload.fresh.earlier_sources = reload.live.sources
   runs.enter(reload.fresh)
   local fault, is_done = guard.run(run_again, reload, music_path)
   if is_done then
@@ -160,8 +175,13 @@ local function commit(reload)
   swap.apply(reload.swaps, merged)
   swap.index_cells(reload.base, pairing.new)
   reload.live.base = reload.base
+  reload.live.sources = reload.fresh.sources
   runs.enter(reload.live)
   dialect.forget_traces()
+
+  local old_code = notices.find_old_code(reload.edits, roots_of(reload))
+  reload.edits:keep_versions(old_code)
+  notices.end_reload(reload.edits, reload.swaps, old_code)
   return merged
 end
 
@@ -185,10 +205,24 @@ local function finish(merged, states)
 end
 
 ---@param version Snapshot
----@return string|false
-local function code_of_init(version)
+---@return function?
+local function init_of(version)
   local init = version.copies[version.root.env].init
-  return version.kinds[init] == "function" and dialect.code_of(init)
+  return version.kinds[init] == "function" and init or nil
+end
+
+-- An edit of a function within `init` does not count, since that reaches the closures that `init` has made.
+---@param reload Reload
+---@return boolean
+local function has_init_changed(reload)
+  local old = init_of(reload.pairing.old)
+  local new = init_of(reload.pairing.new)
+  if not (old and new) then return old ~= new end
+  local change = reload.edits.changes[dialect.prototype_id(old)]
+  if change and change.new_code and dialect.prototype_id(change.new_code) == dialect.prototype_id(new) then
+    return change.is_edited == true
+  end
+  return dialect.code_of(old) ~= dialect.code_of(new)
 end
 
 ---@param changed table<string, boolean>
@@ -201,23 +235,19 @@ local function attempt_reload(changed)
   local fault = prepare(reload)
   if fault then
     reload.undo:restore()
+    notices.cancel_reload()
     -- A refused reload is not in the timeline, and so must not change what `tostring` gives later.
     dialect.object_numbers[0] = last_number
     return fault
   end
-  local report = {
-    init_changed = code_of_init(reload.pairing.old) ~= code_of_init(reload.pairing.new),
-    has_old_task = timers.has_task_on_old_code(reload.live, changed, reload.pairing),
-  }
+  local report = { init_changed = has_init_changed(reload) }
   return nil, report, (guard.run(finish, commit(reload), reload.swaps.states))
 end
 
 ---@param changed table<string, boolean> The names of the files that were edited.
 ---@return Fault?, ReloadReport?, Fault? later_fault
 return function(changed)
-  local failed_function = guard.failed_function
   local fault, report, later_fault = attempt_reload(changed)
-  guard.failed_function = failed_function
   -- What the reload made is garbage now, and must not count against the next frame.
   if collectgarbage "count" * 1024 > native.max_memory / 4 then
     guard.thread = nil

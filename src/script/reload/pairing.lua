@@ -317,10 +317,28 @@ function Pairing:membership_edits(before, after)
   return removed, added
 end
 
+-- Proposes the variable behind each file-level local that was only renamed.
+---@package
+---@param renames table<string, table<string, string>>
+---@param found Proposal[]
+function Pairing:propose_renamed(renames, found)
+  for file, new_names in next, renames do
+    local before = self.old.copies[self.old.root.locals[file]] or {}
+    local after = self.new.copies[self.new.root.locals[file]] or {}
+    for old_name, new_name in next, new_names do
+      if before[old_name] and after[new_name] then
+        local old_cell = self.old.copies[before[old_name]][old_name]
+        found[#found + 1] = self:propose(old_cell, self.new.copies[after[new_name]][new_name], new_name)
+      end
+    end
+  end
+end
+
 ---@param old Snapshot
 ---@param new Snapshot
+---@param renames table<string, table<string, string>> For each file, the new names of its locals by the old.
 ---@return Pairing
-return function(old, new)
+return function(old, new, renames)
   local self = setmetatable({ old = old, new = new, old_of = {}, new_of = {}, accepted = {} }, Pairing)
   self.proposals = {}
   self.unsettled = {}
@@ -331,6 +349,7 @@ return function(old, new)
   for name, root in next, old.root do
     self:propose(root, new.root[name], name).score = math.huge
   end
+  self:propose_renamed(renames, found)
   self:settle(found)
   self:settle_leftovers()
   local count = #self.accepted

@@ -1,5 +1,8 @@
--- Swaps old functions for new ones, and new tables for their live partners, all through the live heap.
+-- Swaps old functions for new ones, and new tables for their live partners, all through the live heap. Waiting
+-- coroutines move into the new code too.
 
+local dialect = require "script.vm.dialect"
+local frames = require "script.support.frames"
 local heap = require "script.support.heap"
 local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
@@ -12,6 +15,7 @@ local next = next
 ---@field replacements table<any, any>
 ---@field holders table<any, boolean> The tables, functions and coroutines that may hold something to swap.
 ---@field states State[] The objects of the game.
+---@field moves table<thread, table<function, Move>> For each waiting coroutine, by the closure of a frame.
 
 local swap = {}
 
@@ -30,34 +34,61 @@ local function replacements_of(pairing)
   return replacements
 end
 
--- Finds what `apply` has to go over. Changes nothing.
+---@param thread thread
+---@param plan SwapPlan
+---@param edits Edits
+local function plan_moves(thread, plan, edits)
+  local moves = {}
+  for level = 0, math.huge do
+    local frame = debug.getinfo(thread, level, "f")
+    if not frame then break end
+    local fn = frame.func
+    if runs.is_script(fn) and not moves[fn] then
+      -- A frame that stays in its old closure has to see the game's new locals and functions.
+      plan.holders[fn] = true
+      moves[fn] = edits:move_of(fn, plan.replacements[fn])
+      if moves[fn] then plan.holders[moves[fn].fn] = true end
+    end
+  end
+  if next(moves) and coroutine.status(thread) == "suspended" then plan.moves[thread] = moves end
+end
+
+-- Finds what `apply` has to go over, and makes the new versions of closures. Changes nothing in the game.
 ---@param pairing Pairing
+---@param edits Edits
 ---@param roots any[]
 ---@return SwapPlan
-function swap.plan(pairing, roots)
+function swap.plan(pairing, edits, roots)
   local replacements = replacements_of(pairing)
   local holders = {}
-  local states = {}
+  local plan = { replacements = replacements, holders = holders, states = {}, moves = {} }
+  local threads = {}
   for node, kind in next, pairing.new.kinds do
     if kind ~= "cell" then roots[#roots + 1] = kind ~= "function" and replacements[node] or node end
     -- An object may take over the contents of its new partner.
     if objects.kinds[kind] then roots[#roots + 1] = node end
   end
-  for thread in next, runs.coroutines do
-    roots[#roots + 1] = thread
-  end
 
+  local function is_replaced(value)
+    if type(value) == "function" and not replacements[value] then replacements[value] = edits:update(value) end
+    return replacements[value]
+  end
   local function enter(node)
     local kind = type(node)
     local state = objects.states[node]
-    if kind == "function" or kind == "thread" then holders[node] = true end
-    if state and not replacements[node] then states[#states + 1] = state end
+    if kind == "function" then holders[replacements[node] or node] = true end
+    if kind == "thread" then threads[#threads + 1] = node end
+    if state and not replacements[node] then table.insert(plan.states, state) end
     return kind ~= "table" or not replacements[node]
   end
   heap.walk(roots, enter, function(key, value, node)
-    if replacements[key] or replacements[value] then holders[node] = true end
+    local has_replaced_key = is_replaced(key)
+    if (is_replaced(value) or has_replaced_key) and type(node) ~= "function" then holders[node] = true end
   end)
-  return { replacements = replacements, holders = holders, states = states }
+  for _, thread in ipairs(threads) do
+    plan_moves(thread, plan, edits)
+  end
+  return plan
 end
 
 ---@param t table
@@ -79,29 +110,32 @@ end
 ---@param replacements table<any, any>
 ---@param joins table<lightuserdata, Cell>
 local function swap_in_function(fn, replacements, joins)
-  setfenv(fn, replacements[getfenv(fn)] or getfenv(fn))
-  for index = 1, debug.getinfo(fn, "u").nups do
+  local environment = replacements[getfenv(fn)]
+  if environment then setfenv(fn, environment) end
+  for index = 1, math.huge do
+    if not debug.getupvalue(fn, index) then break end
     local cell = joins[debug.upvalueid(fn, index)]
     if cell then debug.upvaluejoin(fn, index, cell.holder, cell.index) end
-    local replacement = replacements[select(2, debug.getupvalue(fn, index))]
-    if replacement then debug.setupvalue(fn, index, replacement) end
+    local _, value = debug.getupvalue(fn, index)
+    if replacements[value] then debug.setupvalue(fn, index, replacements[value]) end
   end
 end
 
--- Only named locals are swapped: the function that a frame is running has to stay the one it is.
 ---@param thread thread
 ---@param replacements table<any, any>
 local function swap_in_thread(thread, replacements)
-  for level = 0, 10000 do
+  local body = heap.is_unstarted(thread) and replacements[runs.coroutines[thread]]
+  if body then
+    dialect.set_body(thread, body)
+    runs.coroutines[thread] = body
+  end
+  local function swap_local(_, value, _, level, index)
+    if replacements[value] then debug.setlocal(thread, level, index, replacements[value]) end
+  end
+  for level = 0, math.huge do
     local frame = debug.getinfo(thread, level, "f")
     if not frame then break end
-    for index = 1, runs.is_script(frame.func) and 255 or 0 do
-      local name, value = debug.getlocal(thread, level, index)
-      if not name then break end
-      if replacements[value] and string.sub(name, 1, 1) ~= "(" then
-        debug.setlocal(thread, level, index, replacements[value])
-      end
-    end
+    if runs.is_script(frame.func) then heap.each_local(thread, level, swap_local) end
   end
 end
 
@@ -132,6 +166,13 @@ function swap.apply(plan, merged)
         state[field] = replacements[state[field]] or state[field]
       end
     end
+  end
+
+  for thread in next, frames.pending do
+    frames.pending[thread] = nil
+  end
+  for thread, moves in next, plan.moves do
+    frames.move(thread, moves)
   end
 end
 

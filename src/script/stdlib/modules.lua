@@ -1,9 +1,11 @@
 -- Compiling the script's files: the main file, `load`, `loadfile` and `dofile`.
 
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local files = require "script.stdlib.files"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
+local sources = require "script.support.sources"
 
 local format = string.format
 
@@ -29,18 +31,44 @@ local HINTS = {
 ---@param text string
 ---@return string
 local function with_hint(message, text)
-  local wanted = tonumber(string.match(message, ":(%d+): "))
-  local number = 0
-  for line in string.gmatch(text, "([^\n]*)\n?") do
-    number = number + 1
-    if number == wanted then
-      local code = string.gsub(string.gsub(string.gsub(line, '%b""', ""), "%b''", ""), "%-%-.*", "")
-      for _, hint in ipairs(HINTS) do
-        if string.find(code, hint[1]) then return message .. "; " .. hint[2] end
-      end
-    end
+  local line = sources.line_of(text, tonumber(string.match(message, ":(%d+): "))) or ""
+  local code = string.gsub(string.gsub(string.gsub(line, '%b""', ""), "%b''", ""), "%-%-.*", "")
+  for _, hint in ipairs(HINTS) do
+    if string.find(code, hint[1]) then return message .. "; " .. hint[2] end
   end
   return message
+end
+
+-- A text that has not changed is not compiled again, so a reload leaves its functions' code as it is.
+---@param key string
+---@param file string
+---@param bytes string
+---@param wants_locals boolean
+---@return Source?
+---@return string? message
+local function source_of(key, file, bytes, wants_locals)
+  local text, why = native.cleaned_source(bytes)
+  if not text then return nil, format("%s:1: %s", file, why) end
+  local known = runs.current.sources[key] or runs.current.earlier_sources[key]
+  if known and known.text == text then return known end
+
+  -- A source outlives its run, and so must not hold that run's globals.
+  local chunk, message = load(text, "@" .. file, "t", {})
+  if not chunk then
+    return nil, with_hint(message --[[@as string]], text)
+  end
+  local exposing = wants_locals and load(native.exposing_locals(text), "@" .. file, "t", {}) or nil
+  return { key = key, file = file, text = text, chunk = exposing or chunk, exposes_locals = exposing ~= nil }
+end
+
+-- The version that a file has now. If the file is gone, there is neither that nor a message.
+---@param old Source
+---@return Source?
+---@return string? message
+function modules.compile_again(old)
+  local bytes = native.read_file(old.file)
+  if not bytes then return nil end
+  return source_of(old.key, old.file, bytes, old.exposes_locals)
 end
 
 -- With `locals`, running the chunk fills that with a closure over each of its file-level locals.
@@ -52,15 +80,13 @@ end
 local function compile(file, bytes, locals)
   local env = runs.current.env
   if native.trusted and string.byte(bytes) == 27 then return load(bytes, "@" .. file, "b", env) end
-  local text, why = native.cleaned_source(bytes)
-  if not text then return nil, format("%s:1: %s", file, why) end
-  local chunk, message = load(text, "@" .. file, "t", env)
-  if not chunk then
-    return nil, with_hint(message --[[@as string]], text)
-  end
-  local exposing = locals and load(native.exposing_locals(text), "@" .. file, "t", env)
-  if not (locals and exposing) then return chunk end
-  local top_level = exposing(function(closures)
+  local source, message = source_of((locals and "module " or "chunk ") .. file, file, bytes, locals ~= nil)
+  if not source then return nil, message end
+  if native.is_reloadable then runs.current.sources[source.key] = source end
+
+  local chunk = setfenv(dialect.new_closure(source.chunk, source.chunk, {}), env)
+  if not (locals and source.exposes_locals) then return chunk end
+  local top_level = chunk(function(closures)
     for name, closure in next, closures do
       locals[name] = closure
     end

@@ -5,6 +5,7 @@ local check = require "script.support.check"
 local contents = require "script.support.contents"
 local date = require "script.stdlib.date"
 local files = require "script.stdlib.files"
+local frames = require "script.support.frames"
 local guard = require "script.support.guard"
 local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
@@ -196,7 +197,7 @@ function libraries.coroutine.resume(thread, ...)
   local outer = coroutine.running() == guard.thread and 0 or resumes
   if outer >= MAX_RESUMES or native.is_stack_deep() then return false, check.where() .. "stack overflow" end
   resumes = outer + 1
-  return resumed(outer, coroutine.resume(thread, ...))
+  return resumed(outer, frames.resume(thread, ...))
 end
 
 ---@param ok boolean

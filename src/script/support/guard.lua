@@ -5,6 +5,7 @@ local hints = require "script.support.hints"
 local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
 local runs = require "script.support.runs"
+local sources = require "script.support.sources"
 
 local format = string.format
 local is_memory_error = require("script.vm.stack").is_memory_error
@@ -14,17 +15,16 @@ local is_memory_error = require("script.vm.stack").is_memory_error
 ---@field stack string[]
 ---@field locals string[]? Those of the innermost script function, as `name = value`.
 ---@field kind integer A `native.FaultKind`.
+---@field old_line string? The text of its line, if that is in code that a reload could not update.
 
 local guard = {
   -- The coroutine that the script takes for its main thread.
   ---@type thread?
   thread = nil,
-  -- The innermost script function of the last fault.
-  ---@type function?
-  failed_function = nil,
 }
 
 local MAX_FRAMES = 12
+local MAX_QUOTED = 200
 local MAX_LEVEL = require("script.vm.stack").MAX_LEVEL
 
 ---@param frame debuginfo
@@ -59,14 +59,13 @@ end
 local function stack_of(thread, problem)
   local stack = {}
   local locals = nil
-  guard.failed_function = nil
   for level = 0, MAX_LEVEL do
     local frame = frame_at(thread, level, problem)
     if not frame then break end
     local line = check.is_script_frame(frame)
       and format("%s:%d: %s", frame.short_src, frame.currentline, frame_name(frame))
+    if line and sources.outdated_version(frame.func) then line = line .. " (old code)" end
     if line and not stack[1] then
-      guard.failed_function = frame.func
       locals = native.has_tools and require("script.support.summary").locals(thread, level, frame) or nil
     end
     if line and line ~= stack[#stack] then
@@ -75,6 +74,22 @@ local function stack_of(thread, problem)
     end
   end
   return stack, locals
+end
+
+-- The text of the line that a message starts with, if the frame at that line runs old code.
+---@param thread thread
+---@param problem any
+---@param message string
+---@return string?
+local function old_line_of(thread, problem, message)
+  for level = 0, sources.outdated[1] and MAX_LEVEL or -1 do
+    local frame = frame_at(thread, level, problem)
+    if not frame then break end
+    if string.find(message, format("%s:%d: ", frame.short_src, frame.currentline), 1, true) == 1 then
+      local source = sources.outdated_version(frame.func)
+      return source and string.match(sources.line_of(source.text, frame.currentline) or "", "^%s*(.*%S)")
+    end
+  end
 end
 
 ---@param thread thread
@@ -101,7 +116,9 @@ local function fault_of(thread, problem, entry, kind)
     kind = (is_out_of_memory or is_native_out_of_memory) and native.FaultKind.out_of_memory or native.FaultKind.script
   end
   local hint = hints.for_nil(message, thread, frame_at(thread, 0, problem))
-  return { message = message .. hint, stack = stack, locals = locals, kind = kind }
+  local old_line = old_line_of(thread, problem, message)
+  if old_line then hint = format("%s (in old code, whose line was: %s)", hint, string.sub(old_line, 1, MAX_QUOTED)) end
+  return { message = message .. hint, stack = stack, locals = locals, kind = kind, old_line = old_line }
 end
 
 -- The script function that was last called through `guard.call`.

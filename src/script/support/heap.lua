@@ -14,22 +14,38 @@ local heap = {
 local IS_REFERENCE = { table = true, ["function"] = true, userdata = true, thread = true }
 heap.IS_REFERENCE = IS_REFERENCE
 
+-- Whether a coroutine has yet to be resumed for the first time.
+---@param thread thread
+---@return boolean
+function heap.is_unstarted(thread)
+  return coroutine.status(thread) == "suspended" and not debug.getinfo(thread, 0, "")
+end
+
+-- Visits the locals of a frame, and then the values of its `...`, which have negative indices.
+---@param thread thread
+---@param level integer
+---@param visit fun(name: string, value: any, thread: thread, level: integer, index: integer)
+function heap.each_local(thread, level, visit)
+  for step = 1, -1, -2 do
+    for index = step, step * math.huge, step do
+      local name, value = debug.getlocal(thread, level, index)
+      -- A temporary slot may hold leftovers, which differ between compiled code and the interpreter.
+      if not name or name == "(*temporary)" then break end
+      visit(name, value, thread, level, index)
+    end
+  end
+end
+
 ---@param thread thread
 ---@param visit fun(key: any, value: any, node: any)
-local function each_local(thread, visit)
-  -- A coroutine that has not started shows no frame.
-  visit("function", runs.coroutines[thread], thread)
-  for level = 0, 10000 do
+local function each_in_thread(thread, visit)
+  if heap.is_unstarted(thread) then return visit("function", runs.coroutines[thread], thread) end
+  for level = 0, math.huge do
     local frame = debug.getinfo(thread, level, "f")
     if not frame then break end
     if runs.is_script(frame.func) then
       visit(level, frame.func, thread)
-      for index = 1, 255 do
-        local name, value = debug.getlocal(thread, level, index)
-        if not name then break end
-        -- A temporary slot may hold leftovers, which differ between compiled code and the interpreter.
-        if name ~= "(*temporary)" then visit(name, value, thread) end
-      end
+      heap.each_local(thread, level, visit)
     end
   end
 end
@@ -60,11 +76,13 @@ function heap.each_field(node, visit)
       visit(key, value, node)
     end
   elseif kind == "thread" then
-    return each_local(node, visit)
+    return each_in_thread(node, visit)
   elseif kind == "function" and runs.is_script(node) then
     visit(0, getfenv(node), node)
-    for index = 1, debug.getinfo(node, "u").nups do
-      visit(index, select(2, debug.getupvalue(node, index)), node)
+    for index = 1, math.huge do
+      local name, value = debug.getupvalue(node, index)
+      if not name then break end
+      visit(index, value, node)
     end
   elseif kind == "function" then
     visit("coroutine", runs.coroutines[node], node)

@@ -5,6 +5,7 @@ local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
 local vectors = require "script.support.vectors"
+local sources = require "script.support.sources"
 
 local hints = {}
 
@@ -59,8 +60,7 @@ end
 ---@param field string
 ---@return any
 local function owner_of(thread, frame, field)
-  local text = native.read_file(string.sub(frame.source, 2))
-  for _, names in ipairs(native.owners(text and native.cleaned_source(text) or "", frame.currentline, field)) do
+  for _, names in ipairs(native.owners(sources.text_of(frame), frame.currentline, field)) do
     local value = field_of(scope_of(frame.func), names[1])
     if names.slot then value = select(2, debug.getlocal(thread, 0, names.slot)) end
     for i = 2, #names do
@@ -78,15 +78,15 @@ end
 function hints.for_nil(message, thread, frame)
   local what, name = string.match(message, "attempt to [%a ]- (%a+) '([%w_]+)' %(a nil value%)$")
   if not (name and frame and check.is_script_frame(frame)) then return "" end
-  local sources = {}
+  local tables = {}
   if what == "global" then
-    sources = tables_behind(scope_of(frame.func))
-    sources[#sources + 1] = runs.current.locals[string.sub(frame.source, 2)]
+    tables = tables_behind(scope_of(frame.func))
+    tables[#tables + 1] = runs.current.locals[string.sub(frame.source, 2)]
   elseif what == "field" or what == "method" then
-    sources = tables_behind(owner_of(thread, frame, name))
+    tables = tables_behind(owner_of(thread, frame, name))
   end
   local known = {}
-  for _, source in ipairs(sources) do
+  for _, source in ipairs(tables) do
     for key in next, source do
       known[key] = true
     end

@@ -1,10 +1,14 @@
 -- Which run of the top level the API is serving: the live one, or a fresh one during a reload.
 
+local prototype_id = require("script.vm.dialect").prototype_id
+
 ---@class Run
 ---@field env table The script's globals.
 ---@field library table<string, table> The tables that `env` started with.
 ---@field loaded table<string, any>
 ---@field locals table<string, table<string, function>> For each file, a closure over each file-level local.
+---@field sources table<string, Source> The files that it has compiled, by their keys.
+---@field earlier_sources table<string, Source> During a reload, those of the live game.
 ---@field timers userdata[]
 ---@field declared_timers userdata[] Those made by a top level.
 ---@field bindings table<string, string>
@@ -47,7 +51,7 @@ end
 ---@param fn function
 ---@return boolean
 function runs.is_script(fn)
-  return debug.getfenv(fn) ~= _G and debug.getinfo(fn, "S").what ~= "C"
+  return debug.getfenv(fn) ~= _G and prototype_id(fn) ~= nil
 end
 
 return runs

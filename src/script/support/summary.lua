@@ -4,6 +4,7 @@
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local printer = require "script.support.printer"
+local sources = require "script.support.sources"
 local vectors = require "script.support.vectors"
 
 local format = string.format
@@ -12,6 +13,7 @@ local summary = {}
 
 local MAX_LENGTH = 56
 local MAX_KEYS = 200
+local MAX_CLASSES = 8
 local VECTORS = { [vectors.VEC2] = { "x", "y" }, [vectors.VEC3] = { "x", "y", "z" } }
 
 -- The first keys that are numbers or strings, in order, and whether there are others.
@@ -60,13 +62,24 @@ function summary.text(value)
   return printer.text(value, STYLE, 1)
 end
 
--- A line for each field.
+-- A line for each field, and then for each default that it has from its classes.
 ---@param t table
 ---@return string[]
 function summary.fields(t)
   local lines = {}
-  for index, key in ipairs((keys_of(t))) do
-    lines[index] = key .. " = " .. summary.text(rawget(t, key))
+  local is_listed = {}
+  local owner = t
+  for depth = 1, MAX_CLASSES do
+    for _, key in ipairs((keys_of(owner))) do
+      local value = rawget(owner, key)
+      local is_method = depth > 1 and (type(value) == "function" or string.find(key, "^__"))
+      if not is_listed[key] and not is_method then lines[#lines + 1] = key .. " = " .. summary.text(value) end
+      is_listed[key] = true
+    end
+    local metatable = not VECTORS[debug.getmetatable(owner)] and debug.getmetatable(owner)
+    local class = metatable and rawget(metatable, "__index")
+    if type(class) ~= "table" then break end
+    owner = class
   end
   return lines
 end
@@ -75,8 +88,7 @@ end
 ---@param frame debuginfo
 ---@return string[]
 local function names_from_text(frame)
-  local text = native.read_file(string.sub(frame.source, 2))
-  local names = native.locals_at(text and native.cleaned_source(text) or "", frame.currentline, frame.linedefined)
+  local names = native.locals_at(sources.text_of(frame), frame.currentline, frame.linedefined)
   for index = 1, frame.nparams do
     names[index] = debug.getlocal(frame.func, index)
   end

@@ -116,6 +116,8 @@
 ---@field begin_reload fun(): nil
 ---@field end_reload_run fun(): nil
 ---@field commit_reload fun(): nil
+---@field compare_sources fun(...): any, string?
+---@field notify fun(...): any
 ---@field configure fun(...): any, string?
 ---@field frame fun(): number
 ---@field time fun(): number
