@@ -24,7 +24,12 @@ macro_rules! suites {
 
 suites! {
     arguments carry checkpoints collide determinism dungeon edits everywhere examples explore games gfx
-    ground intent kit math physics reload repeatable runtime shape_readers text tiled tilemap walking
+    ground intent kit live_code live_programs math physics reload repeatable runtime shape_readers text tiled tilemap walking
+}
+
+#[test]
+fn live_programs_with_a_sync_test() {
+    run("live_programs_test.lua --sync-test");
 }
 
 #[test]
