@@ -14,6 +14,7 @@ use super::{
 use crate::{
     core::{
         input::Input,
+        input::Locale,
         math::rng::seed_from_text,
         storage::{Origin, Store, pack::Pack},
     },
@@ -127,6 +128,9 @@ impl Options {
                 (None, None) => Identity::IdFile(IdFile::beside(&launch.files.path_of(&launch.settings.main))),
             };
             launch.store = Store::new(Some(Rc::new(DiskSaves::new(identity, limits)?)), limits);
+        }
+        if !self.headless {
+            launch.seeds.locale = Locale::new(&sys_locale::get_locale().unwrap_or_default());
         }
         if !self.headless && self.seed.is_none() {
             launch.seed_by_clock(SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default());

@@ -1,4 +1,4 @@
-//! The window. It scales the picture itself, since minifb's scaling is not by whole numbers.
+//! The window. It scales the picture itself, since minifb's scaling makes pixels uneven.
 
 use std::{
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
@@ -86,7 +86,7 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
     _ = commands.send(Message::Opened);
     while window.is_open() {
         let (width, height) = listener.size(&window);
-        let letterbox = Letterbox::new(&scene.view.picture, width, height);
+        let letterbox = Letterbox::new(&scene.view.picture, scene.view.fit, width, height);
         let is_resized = (frame.width, frame.height) != (width, height);
         if width * height > 0 && (is_resized || shown_at.is_none_or(|time| time.elapsed() > REFRESH)) {
             is_idle = shown_at.is_some() && !is_resized;

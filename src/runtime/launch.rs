@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     core::{
+        input::Locale,
         machine::Machine,
         math::rng::seed_from_bytes,
         storage::{Files, Origin, Permissions, Project, Store, folder_of, reason},
@@ -54,7 +55,7 @@ impl Launch {
         };
         Launch {
             settings,
-            seeds: Seeds { seed: 0, reseeds: false, start_time: FIXED_START_TIME },
+            seeds: Seeds { seed: 0, reseeds: false, start_time: FIXED_START_TIME, locale: Locale::default() },
             files: Files::new(origin, machine, limits),
             store: Store::new(None, limits),
 
@@ -106,6 +107,7 @@ impl Launch {
         Start {
             seed: self.seeds.seed,
             time: self.seeds.start_time,
+            locale: self.seeds.locale,
             files: self.files.clone(),
             store: self.store.clone(),
             is_silent: self.is_silent,
@@ -121,7 +123,7 @@ impl Launch {
     /// Makes each run and each restart a new game. Takes the time since 1970.
     pub fn seed_by_clock(&mut self, now: Duration) {
         let seed = seed_from_bytes(&now.as_nanos().to_le_bytes());
-        self.seeds = Seeds { seed, reseeds: true, start_time: now.as_secs() as i64 };
+        self.seeds = Seeds { seed, reseeds: true, start_time: now.as_secs() as i64, ..self.seeds };
     }
 
     /// The game gets what the recording loaded, and sees the player's saved data only once it has ended. The

@@ -4,7 +4,7 @@
 use std::{collections::BTreeSet, rc::Rc};
 
 use crate::core::{
-    input::Event,
+    input::{Device, Event, Locale},
     storage::{
         Blob, Contents, ExternalChange, FileContents, LoadLog, Slot,
         bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
@@ -33,6 +33,10 @@ const FULLSCREEN: u8 = 16;
 const REDRAW: u8 = 17;
 const EXTERNAL_CHANGE: u8 = 18;
 const CONSOLE_LINE: u8 = 19;
+const TOUCH: u8 = 20;
+const TOUCH_END: u8 = 21;
+const DEVICE: u8 = 22;
+const PAD: u8 = 23;
 /// In versions 1 and 2, the argument that makes an `EVAL` entry with no code a redraw.
 const REDRAW_ARGUMENT: &[u8] = b"draw";
 /// In versions 1 and 2, the argument that makes an `EVAL` entry a line of the console.
@@ -43,6 +47,7 @@ pub struct Seeds {
     pub seed: u32,
     pub reseeds: bool,
     pub start_time: i64,
+    pub locale: Locale,
 }
 
 /// How a frame came out, to compare a replay with.
@@ -99,8 +104,9 @@ pub struct Position {
 
 impl Timeline {
     pub fn new(seeds: Seeds) -> Timeline {
-        let Seeds { seed, reseeds, start_time } = seeds;
-        let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes()].concat();
+        let Seeds { seed, reseeds, start_time, locale } = seeds;
+        let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes(), &locale.0]
+            .concat();
         Timeline { bytes, written: WriterState::default() }
     }
 
@@ -160,6 +166,18 @@ impl Timeline {
                     out.push(TEXT);
                     put_count(out, character.into());
                 }
+                Event::Touch(id, x, y) => {
+                    out.push(TOUCH);
+                    put_count(out, id.into());
+                    put_number(out, x);
+                    put_number(out, y);
+                }
+                Event::TouchEnd(id) => {
+                    out.push(TOUCH_END);
+                    put_count(out, id.into());
+                }
+                Event::Device(device) => out.extend([DEVICE, device as u8]),
+                Event::Pad(pad, is_connected) => out.extend([PAD, pad, is_connected.into()]),
                 Event::Focus(has_focus) => out.extend([FOCUS, has_focus.into()]),
                 Event::Fullscreen(is_on) => out.extend([FULLSCREEN, is_on.into()]),
                 Event::Axis(axis, value) => {
@@ -275,7 +293,8 @@ impl Playback {
         if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
             return Err(RecordingError::NotARecording);
         }
-        match reader.array::<8>().and_then(|_| reader.byte()).ok_or(RecordingError::TruncatedHeader)? {
+        let version = reader.array::<8>().and_then(|_| reader.byte()).ok_or(RecordingError::TruncatedHeader)?;
+        match version {
             0 => return Err(RecordingError::NotARecording),
             1..=VERSION => {}
             newer => return Err(RecordingError::Newer(newer)),
@@ -283,7 +302,9 @@ impl Playback {
         let mut read_seeds = || {
             let reseeds = reader.byte()? != 0;
             let seed = u32::from_le_bytes(reader.array()?);
-            Some(Seeds { seed, reseeds, start_time: i64::from_le_bytes(reader.array()?) })
+            let start_time = i64::from_le_bytes(reader.array()?);
+            let locale = if version >= 3 { Locale::new(&Locale(reader.array()?).tag()) } else { Locale::default() };
+            Some(Seeds { seed, reseeds, start_time, locale })
         };
         let seeds = read_seeds().ok_or(RecordingError::TruncatedHeader)?;
         let at = bytes.len() - reader.0.len();
@@ -351,6 +372,10 @@ impl Playback {
                 AXIS => Event::Axis(reader.byte()?, reader.number()?),
                 FOCUS => Event::Focus(reader.byte()? != 0),
                 FULLSCREEN => Event::Fullscreen(reader.byte()? != 0),
+                TOUCH => Event::Touch(reader.count()?.try_into().ok()?, reader.number()?, reader.number()?),
+                TOUCH_END => Event::TouchEnd(reader.count()?.try_into().ok()?),
+                DEVICE => Event::Device(*Device::ALL.get(usize::from(reader.byte()?))?),
+                PAD => Event::Pad(reader.byte()?, reader.byte()? != 0),
                 _ if !events.is_empty() => return None,
                 tag @ (LOADED_VALUE | LOADED_FILE) => {
                     let slot = read_slot(tag, &mut reader)?;
@@ -436,14 +461,21 @@ mod tests {
     use super::*;
     use crate::core::math::rng::Generator;
 
-    const SEEDS: Seeds = Seeds { seed: 7, reseeds: true, start_time: -5 };
+    const SEEDS: Seeds =
+        Seeds { seed: 7, reseeds: true, start_time: -5, locale: Locale(*b"pt-BR\0\0\0\0\0\0\0\0\0\0\0") };
 
     fn version(text: &str) -> FileContents {
         [("a.lua".to_owned(), Some(text.as_bytes().into()))].into()
     }
 
     fn sample() -> (Vec<u8>, Vec<Entry>) {
-        let events = vec![Event::Button(3, true), Event::Mouse(-4.0, 0.25), Event::Text('é'), Event::Axis(1, -0.3)];
+        let mut events = vec![Event::Button(3, true), Event::Mouse(-4.0, 0.25), Event::Text('é'), Event::Axis(1, -0.3)];
+        events.extend([
+            Event::Touch(700, 1.0, 2.0),
+            Event::TouchEnd(700),
+            Event::Device(Device::Touch),
+            Event::Pad(1, true),
+        ]);
         let slot = Slot::Value(b"best".into());
         let value = Some(Blob::from(&b"42"[..]));
         let change = ExternalChange { slot: Slot::File("log".into()), kept: 300, added: Some(b"more".into()) };
@@ -495,7 +527,7 @@ mod tests {
         for length in 0..bytes.len() {
             match Playback::new(&bytes[..length]) {
                 Ok(playback) => assert!(!playback.summary().is_whole && entries.starts_with(&entries_of(playback))),
-                Err(error) => assert_eq!((error, length < 22), (RecordingError::TruncatedHeader, true)),
+                Err(error) => assert_eq!((error, length < 38), (RecordingError::TruncatedHeader, true)),
             }
         }
     }

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use crate::core::{
     collide::Aabb,
-    raster::{Bitmap, Font},
+    raster::{Bitmap, Fit, Font},
 };
 
 /// Of the built-in font.
@@ -13,12 +13,11 @@ const LETTER_WIDTH: f64 = 6.0;
 const MIN_TOOL_AREA: DVec2 = DVec2::new(560.0, 320.0);
 const MAX_TOOL_SCALE: f64 = 3.0;
 
-/// The game's picture in the window: enlarged by a whole number, and centred.
+/// The game's picture in the window: scaled and centred.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Letterbox {
     pub(super) window: [usize; 2],
     pub(super) corner: [usize; 2],
-    /// A whole number, unless the picture has to shrink.
     pub(super) factor: f64,
 }
 
@@ -29,9 +28,8 @@ impl Default for Letterbox {
 }
 
 impl Letterbox {
-    pub fn new(picture: &Bitmap, width: usize, height: usize) -> Letterbox {
-        let fit = (width.max(1) as f64 / picture.width as f64).min(height.max(1) as f64 / picture.height as f64);
-        let factor = if fit < 1.0 { fit } else { fit.floor() };
+    pub fn new(picture: &Bitmap, fit: Fit, width: usize, height: usize) -> Letterbox {
+        let factor = fit.scale([picture.width, picture.height], [width, height]);
         let margin = |room: usize, side: usize| room.saturating_sub((side as f64 * factor).round() as usize) / 2;
         let corner = [margin(width, picture.width), margin(height, picture.height)];
         Letterbox { window: [width, height], corner, factor }
@@ -82,7 +80,7 @@ mod tests {
     #[test]
     fn a_picture_that_does_not_fit_is_shrunk() {
         let picture = Bitmap { width: 4, height: 2, pixels: (1..=8).collect() };
-        let letterbox = Letterbox::new(&picture, 2, 3);
+        let letterbox = Letterbox::new(&picture, Fit::Auto, 2, 3);
         assert_eq!(letterbox.to_game(1.5, 1.5), [3.0, 1.0]);
         let mut frame = Bitmap::new(2, 3, 0);
         frame.paste_shrunk(&picture, letterbox.factor, letterbox.corner[0], letterbox.corner[1]);

@@ -55,7 +55,9 @@ impl Overlay {
             frame.pixels.clear();
         }
         frame.pixels.resize(width * height, 0);
-        if factor > 0 {
+        if factor > 0 && letterbox.factor.fract() > 0.0 {
+            frame.paste_filtered(&view.picture, letterbox.factor, left, top);
+        } else if factor > 0 {
             frame.paste_enlarged(&view.picture, factor, left, top);
         } else {
             frame.paste_shrunk(&view.picture, letterbox.factor, left, top);
@@ -275,13 +277,13 @@ impl OverlayPainter<'_, '_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::runtime::player::View;
+    use crate::{core::raster::Fit, runtime::player::View};
 
     #[test]
     fn the_picture_is_scaled_by_a_whole_number_and_centred() {
         let view = View { picture: Bitmap::new(4, 2, 7).into(), ..View::default() };
         let mut frame = Bitmap::default();
-        let letterbox = Letterbox::new(&view.picture, 14, 10);
+        let letterbox = Letterbox::new(&view.picture, Fit::Whole, 14, 10);
         Overlay::default().compose(&Scene { view, ..Scene::default() }, &letterbox, &mut frame);
         let lit: Vec<usize> = (0..140).filter(|&index| frame.pixels[index] == 7).collect();
         assert_eq!((lit.len(), lit[0], lit[71]), (12 * 6, 2 * 14 + 1, 7 * 14 + 12));

@@ -54,7 +54,7 @@ impl Rig {
     }
 
     fn letterbox(&self) -> Letterbox {
-        Letterbox::new(&self.scene.view.picture, WINDOW[0], WINDOW[1])
+        Letterbox::new(&self.scene.view.picture, self.scene.view.fit, WINDOW[0], WINDOW[1])
     }
 
     fn window(&self) -> Bitmap {

@@ -1,13 +1,41 @@
-//! Buttons, the mouse and pads as a game sees them, driven by events alone. Knows no device.
+//! Buttons, the mouse, fingers and pads as a game sees them, driven by events alone.
 
+mod locale;
 pub mod names;
 pub mod pads;
+mod touches;
 
 use glam::DVec2;
+pub use locale::Locale;
 use names::{AXES, Buttons, PADS, UnknownName};
+use touches::Touches;
 
 /// Sticks rest anywhere within this much of the middle.
 const DEAD_ZONE: f64 = 0.2;
+/// The stick on a touch screen has the axes of a pad with this number. It counts for the first player.
+pub const TOUCH_STICK: usize = PADS;
+
+/// Recordings store their numbers.
+#[derive(Clone, Copy, PartialEq, Debug, Default)]
+pub enum Device {
+    #[default]
+    Keyboard,
+    Mouse,
+    Pad,
+    Touch,
+}
+
+impl Device {
+    pub const ALL: [Device; 4] = [Device::Keyboard, Device::Mouse, Device::Pad, Device::Touch];
+}
+
+/// What a text field is to do.
+#[derive(Clone, Copy)]
+pub enum Typed {
+    Character(char),
+    /// A key went down.
+    Key(u8),
+}
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Event {
@@ -20,6 +48,13 @@ pub enum Event {
     Axis(u8, f64),
     Focus(bool),
     Fullscreen(bool),
+    /// The finger with this id has come down or moved.
+    Touch(u32, f64, f64),
+    TouchEnd(u32),
+    /// Corrects what the events before it suggest, as when a button on the screen has pressed a key.
+    Device(Device),
+    /// A pad was plugged in or taken out.
+    Pad(u8, bool),
 }
 
 /// What the player did since the frame before. Buttons stay held until they are released.
@@ -68,6 +103,8 @@ pub struct UsedControls {
     pub mouse: bool,
     pub wheel: bool,
     pub text: bool,
+    /// Whether it has shown widgets of `carom.ui`.
+    pub widgets: bool,
 }
 
 #[derive(Clone, Default)]
@@ -77,7 +114,12 @@ pub struct Controls {
     pub released: Buttons,
     pub mouse: DVec2,
     pub wheel: f64,
-    pub text: String,
+    /// The characters and key presses of this frame, in order.
+    pub typed: Vec<Typed>,
+    pub touches: Touches,
+    /// The one that was used last.
+    pub device: Device,
+    pub is_connected: [bool; PADS],
     /// Of the buttons that went down in this frame, the last.
     pub last_pressed: Option<u8>,
     pub lacks_focus: bool,
@@ -86,7 +128,7 @@ pub struct Controls {
     pub hides_presses: bool,
     /// The buttons that are held, in the order that they went down, each with the frames since.
     ages: Vec<(u8, u32)>,
-    axes: [[f64; AXES.len()]; PADS],
+    axes: [[f64; AXES.len()]; PADS + 1],
 }
 
 impl Controls {
@@ -95,37 +137,97 @@ impl Controls {
         self.released = Buttons::default();
         self.hides_presses = false;
         self.wheel = 0.0;
-        self.text.clear();
+        self.typed.clear();
+        self.touches.begin_frame();
         self.last_pressed = None;
         for (_, age) in &mut self.ages {
             *age = age.saturating_add(1);
         }
         for &event in events {
-            match event {
-                Event::Button(button, down) if self.held.has(button) != down => {
-                    self.held.set(button, down);
-                    if down {
-                        self.pressed.set(button, true);
-                        self.last_pressed = Some(button);
-                        self.ages.push((button, 0));
-                    } else {
-                        self.released.set(button, true);
-                        self.ages.retain(|(held, _)| *held != button);
-                    }
+            self.apply(event);
+        }
+    }
+
+    fn apply(&mut self, event: Event) {
+        match event {
+            Event::Button(button, is_down) => {
+                if is_down && !self.held.has(button) {
+                    self.note_device_of(button);
                 }
-                Event::Button(..) => {}
-                Event::Focus(has_focus) => self.lacks_focus = !has_focus,
-                Event::Fullscreen(is_on) => self.is_fullscreen = is_on,
-                Event::Mouse(x, y) => self.mouse = DVec2::new(x, y),
-                Event::Wheel(notches) => self.wheel += notches,
-                Event::Text(character) => self.text.push(character),
-                Event::Axis(axis, value) => {
-                    if let Some(held) = self.axes.as_flattened_mut().get_mut(usize::from(axis)) {
-                        *held = value.clamp(-1.0, 1.0);
-                    }
+                self.set_button(button, is_down);
+            }
+            Event::Focus(has_focus) => self.lacks_focus = !has_focus,
+            Event::Fullscreen(is_on) => self.is_fullscreen = is_on,
+            Event::Mouse(x, y) => {
+                self.mouse = DVec2::new(x, y);
+                self.device = Device::Mouse;
+            }
+            Event::Wheel(notches) => {
+                self.wheel += notches;
+                self.device = Device::Mouse;
+            }
+            Event::Text(character) => self.typed.push(Typed::Character(character)),
+            Event::Axis(axis, value) => self.set_axis(axis.into(), value),
+            Event::Touch(id, x, y) => {
+                self.device = Device::Touch;
+                if let Some(touch) = self.touches.place(id, DVec2::new(x, y)).filter(|touch| touch.is_mouse) {
+                    self.mouse = touch.position;
+                    self.set_button(names::mouse_left(), true);
                 }
             }
+            Event::TouchEnd(id) => {
+                if self.touches.lift(id).is_some_and(|touch| touch.is_mouse) {
+                    self.set_button(names::mouse_left(), false);
+                }
+            }
+            Event::Device(device) => self.device = device,
+            Event::Pad(pad, is_connected) => self.set_connected(pad.into(), is_connected),
         }
+    }
+
+    fn set_button(&mut self, button: u8, is_down: bool) {
+        if self.held.has(button) == is_down {
+            return;
+        }
+        self.held.set(button, is_down);
+        if is_down {
+            self.pressed.set(button, true);
+            self.last_pressed = Some(button);
+            self.typed.push(Typed::Key(button));
+            self.ages.push((button, 0));
+        } else {
+            self.released.set(button, true);
+            self.ages.retain(|(held, _)| *held != button);
+        }
+    }
+
+    fn note_device_of(&mut self, button: u8) {
+        self.device = if button < names::mouse_left() { Device::Keyboard } else { Device::Mouse };
+        if let Some(pad) = names::pad_of(button) {
+            self.device = Device::Pad;
+            self.set_connected(pad, true);
+        }
+    }
+
+    fn set_connected(&mut self, pad: usize, is_connected: bool) {
+        if let Some(flag) = self.is_connected.get_mut(pad) {
+            *flag = is_connected;
+        }
+    }
+
+    fn set_axis(&mut self, number: usize, value: f64) {
+        let Some(axis) = self.axes.as_flattened_mut().get_mut(number) else { return };
+        *axis = value.clamp(-1.0, 1.0);
+        let pad = number / AXES.len();
+        if value.abs() > DEAD_ZONE {
+            self.device = if pad == TOUCH_STICK { Device::Touch } else { Device::Pad };
+            self.set_connected(pad, true);
+        }
+    }
+
+    /// The characters that were typed in this frame.
+    pub fn text(&self) -> String {
+        self.typed.iter().filter_map(|typed| if let Typed::Character(it) = typed { Some(it) } else { None }).collect()
     }
 
     pub fn is_held(&self, button: u8) -> bool {
@@ -157,21 +259,29 @@ impl Controls {
         let tilts = axes.filter(|(_, (own, goal))| own != goal).map(|(axis, (_, &goal))| Event::Axis(axis, goal));
         let mouse = (self.mouse != other.mouse).then_some(Event::Mouse(other.mouse.x, other.mouse.y));
         let focus = (self.lacks_focus != other.lacks_focus).then_some(Event::Focus(!other.lacks_focus));
-        buttons
-            .map(|button| Event::Button(button, other.held.has(button)))
-            .chain(tilts)
-            .chain(mouse)
-            .chain(focus)
-            .collect()
+        let pads = (0..).zip(self.is_connected.into_iter().zip(other.is_connected));
+        let plugs = pads.filter(|(_, (own, goal))| own != goal).map(|(pad, (_, goal))| Event::Pad(pad, goal));
+
+        let mut events = self.touches.events_toward(&other.touches);
+        events.extend(buttons.map(|button| Event::Button(button, other.held.has(button))));
+        events.extend(tilts.chain(mouse).chain(focus).chain(plugs));
+        let mut result = self.clone();
+        result.begin_frame(&events);
+        if result.device != other.device {
+            events.push(Event::Device(other.device));
+        }
+        events
     }
 
     /// The events that let go of everything.
     pub fn releases(&self) -> Vec<Event> {
-        self.events_toward(&Controls { mouse: self.mouse, lacks_focus: self.lacks_focus, ..Controls::default() })
+        let Controls { mouse, lacks_focus, device, is_connected, .. } = *self;
+        self.events_toward(&Controls { mouse, lacks_focus, device, is_connected, ..Controls::default() })
     }
 
     fn pads(&self, pad: Option<usize>) -> impl Iterator<Item = &[f64; AXES.len()]> {
-        self.axes.iter().enumerate().filter(move |(index, _)| pad.is_none_or(|pad| pad == *index)).map(|(_, axes)| axes)
+        let is_wanted = move |index: usize| pad.is_none_or(|pad| pad == index || pad == 0 && index == TOUCH_STICK);
+        self.axes.iter().enumerate().filter(move |(index, _)| is_wanted(*index)).map(|(_, axes)| axes)
     }
 
     /// An axis of one pad, or of the one pushed farthest. A stick in its dead zone reads zero.

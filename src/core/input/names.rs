@@ -121,6 +121,17 @@ pub fn key(name: &str) -> Option<u8> {
     KEYS.split(' ').position(|key| key == name).map(|number| number as u8)
 }
 
+/// The keys come before it, and the mouse's other buttons after.
+pub fn mouse_left() -> u8 {
+    static NUMBER: LazyLock<u8> = LazyLock::new(|| key("mouse_left").expect("it is listed"));
+    *NUMBER
+}
+
+/// The pad that a button is on, if it is a pad's.
+pub fn pad_of(button: u8) -> Option<usize> {
+    Some(usize::from(button).checked_sub(FIRST_PAD_BUTTON)? / PAD_STRIDE)
+}
+
 pub fn pad_button(pad: usize, name: &str) -> Option<u8> {
     let index = PAD_BUTTONS.iter().position(|button| *button == name)?;
     Some((FIRST_PAD_BUTTON + pad * PAD_STRIDE + index) as u8)
@@ -186,11 +197,11 @@ pub fn steering(player: Option<usize>) -> [Buttons; 4] {
 }
 
 /// One of each of those sets.
-pub fn steering_favourites(player: Option<usize>) -> [u8; 4] {
-    static FAVOURITES: LazyLock<[[u8; 4]; PADS + 1]> = LazyLock::new(|| {
+pub fn steering_examples(player: Option<usize>) -> [u8; 4] {
+    static EXAMPLES: LazyLock<[[u8; 4]; PADS + 1]> = LazyLock::new(|| {
         std::array::from_fn(|player| steering(Some(player)).map(|buttons| buttons.most_likely().unwrap_or_default()))
     });
-    FAVOURITES[player.unwrap_or(PADS).min(PADS)]
+    EXAMPLES[player.unwrap_or(PADS).min(PADS)]
 }
 
 /// The name of an axis that `Event::Axis` has this number for.

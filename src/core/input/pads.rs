@@ -17,5 +17,5 @@ pub fn axis(pad: usize, name: &str, value: f64) -> Vec<Event> {
 
 pub fn unplugged(pad: usize) -> Vec<Event> {
     let buttons = PAD_BUTTONS.iter().flat_map(|name| button(pad, name, false));
-    buttons.chain(AXES.iter().flat_map(|name| axis(pad, name, 0.0))).collect()
+    buttons.chain(AXES.iter().flat_map(|name| axis(pad, name, 0.0))).chain([Event::Pad(pad as u8, false)]).collect()
 }

@@ -38,6 +38,7 @@ pub struct Graphics {
     /// From the next frame on, nothing is painted on the screen. Canvases are painted as ever.
     pub skips_screen: bool,
     clip: Option<Aabb>,
+    saved_view: Option<(DAffine2, Blend, Option<Aabb>)>,
     viewports: Vec<Viewport>,
     /// Whether anything has been drawn with the present camera, clip and target.
     has_painted: bool,
@@ -71,6 +72,7 @@ impl Graphics {
             camera,
             skips_screen: false,
             clip: None,
+            saved_view: None,
             viewports: Vec::new(),
             has_painted: false,
             scratch,
@@ -129,6 +131,22 @@ impl Graphics {
             viewports.push(viewport);
         }
         if viewports.iter().all(|viewport| viewport.camera == self.camera) { Vec::new() } else { viewports }
+    }
+
+    /// Draws in the target's own pixels, with no clip and the normal blend, until `restore_view`.
+    pub fn reset_view(&mut self) {
+        self.saved_view = Some((self.pen.transform, self.pen.blend, self.clip));
+        self.pen.transform = DAffine2::IDENTITY;
+        self.pen.blend = Blend::Normal;
+        self.set_clip(None);
+    }
+
+    pub fn restore_view(&mut self) {
+        if let Some((transform, blend, clip)) = self.saved_view.take() {
+            self.pen.transform = transform;
+            self.pen.blend = blend;
+            self.set_clip(clip);
+        }
     }
 
     /// A whole canvas, or the screen.

@@ -38,7 +38,7 @@ impl Pen {
     }
 
     #[inline]
-    pub fn to_pixels(&self, point: DVec2) -> DVec2 {
+    pub fn to_pixels(self, point: DVec2) -> DVec2 {
         within_reach(self.transform.transform_point2(point))
     }
 

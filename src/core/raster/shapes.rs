@@ -1,6 +1,6 @@
 //! Pixels, lines, rects, polygons and sectors. A `width` asks for an outline, which lies inside the edge.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::DVec2;
 
@@ -47,6 +47,29 @@ impl Painter<'_> {
     pub fn aliased_rect(&mut self, area: &Aabb, color: Color) {
         let pen = Pen { smooth: false, ..*self.pen };
         Painter { target: self.target, pen: &pen, scratch: self.scratch }.rect(area, color, None);
+    }
+
+    /// The radius is at most half of the shorter side.
+    pub fn rounded(&mut self, area: &Aabb, radius: f64, color: Color, width: Option<f64>) {
+        let area = area.shared(&Aabb::default().grown(FAR));
+        let radius = radius.min(area.size().min_element() / 2.0);
+        if radius <= 0.0 {
+            return self.rect(&area, color, width);
+        }
+        let contour = |path: &mut Path, pen: &Pen, area: Aabb, radius: f64, winding: i32| {
+            let Aabb { min, max } = area.grown(-radius);
+            let centers = [max, DVec2::new(min.x, max.y), min, DVec2::new(max.x, min.y)];
+            for (quarter, center) in (0_u32..).zip(centers) {
+                path.arc(pen, center, DVec2::splat(radius), f64::from(quarter) * FRAC_PI_2, FRAC_PI_2);
+            }
+            path.close(winding);
+        };
+        self.fill_path(color, |path, pen| {
+            contour(path, pen, area, radius, 1);
+            if let Some(width) = width.filter(|width| 2.0 * width < area.size().min_element()) {
+                contour(path, pen, area.grown(-width), (radius - width).max(0.0), -1);
+            }
+        });
     }
 
     fn any_rect(&mut self, area: &Aabb, color: Color, width: Option<f64>) {

@@ -99,6 +99,7 @@ impl Layout {
 }
 
 fn read(mut device: Device, layout: &Layout, pad: usize, send: &impl Fn(Event) -> bool) {
+    _ = send(Event::Pad(pad as u8, true));
     while let Ok(mut events) = device.fetch_events() {
         if !events.all(|event| layout.translate(pad, event).into_iter().all(send)) {
             return;

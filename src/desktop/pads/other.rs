@@ -39,6 +39,7 @@ fn translate(pad: usize, event: EventType) -> Vec<Event> {
         EventType::AxisChanged(Axis::LeftStickY, value, _) => axis(pad, "left_y", (-value).into()),
         EventType::AxisChanged(Axis::RightStickX, value, _) => axis(pad, "right_x", value.into()),
         EventType::AxisChanged(Axis::RightStickY, value, _) => axis(pad, "right_y", (-value).into()),
+        EventType::Connected => vec![Event::Pad(pad as u8, true)],
         EventType::Disconnected => unplugged(pad),
         _ => Vec::new(),
     }

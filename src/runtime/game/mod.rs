@@ -315,7 +315,8 @@ impl Game {
         self.script.set_frame_options(self.frame_options_for(matches!(entry, Entry::Eval(_) | Entry::ConsoleLine(_))));
         match entry {
             Entry::Reload(changes) if self.status.is_initialized => {
-                if self.patch(&changes).is_err() {
+                let has_failed = self.patch(&changes).is_err();
+                if has_failed {
                     self.first_difference.get_or_insert(self.status.steps);
                 }
             }

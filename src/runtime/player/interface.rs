@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use crate::{
-    core::{input::Event, raster::Bitmap, storage::FileContents},
+    core::{
+        input::Event,
+        raster::{Bitmap, Fit},
+        storage::FileContents,
+    },
     runtime::game::Game,
     script::DebugShape,
 };
@@ -56,6 +60,7 @@ pub struct View {
     pub picture: Arc<Bitmap>,
     pub title: String,
     pub scale: Option<usize>,
+    pub fit: Fit,
     pub icon: Option<Arc<Bitmap>>,
     pub hides_cursor: bool,
     /// Whether to fill the screen, if the script has just asked.

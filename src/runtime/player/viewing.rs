@@ -84,6 +84,7 @@ impl Player {
             picture: self.picture(),
             title: self.game.config().title.clone(),
             scale: self.options.scale.or(self.game.config().scale),
+            fit: self.game.config().fit,
             icon: self.game.config().icon.clone(),
             hides_cursor: !self.game.shows_cursor() && !error.as_ref().is_some_and(|error| error.is_stopped),
             fullscreen_request: None,
