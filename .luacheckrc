@@ -4,7 +4,7 @@ exclude_files = { "target" }
 
 local api = {}
 for name in io.open("src/script/api/mod.rs"):read("*a"):gmatch 'module!%("(%w+)"' do
-  api[#api + 1] = name ~= "math" and name ~= "table" and name or nil
+  api[#api + 1] = name ~= "math" and name ~= "table" and name ~= "ui" and name or nil
 end
 
 stds.compat = {

@@ -3,11 +3,19 @@
 //! This is swarm testing: the bot plays in styles, each of which ignores some controls, taps some and holds others. A
 //! bot that treats all keys alike never meets a bug that needs one key held and another left alone.
 
+use std::collections::VecDeque;
+
+use glam::DVec2;
+
 use super::sequence::Action;
 use crate::core::{
-    input::{Controls, UsedControls, names::Buttons},
+    input::{
+        UsedControls,
+        names::{self, Buttons},
+    },
     math::rng::Generator,
 };
+use crate::runtime::Game;
 
 const LETTERS: &str = "aaeexzAQ  00159-.,é\"%";
 /// The least and the most frames that a style lasts.
@@ -32,6 +40,8 @@ enum Control {
     Mouse,
     Wheel,
     Text,
+    /// Clicks, drags and typing that are aimed at the widgets of `carom.ui`.
+    Widgets,
 }
 
 /// How a style uses a control: the chance in each frame that it starts, and for a button that it stops.
@@ -49,6 +59,8 @@ pub struct InputGenerator {
     /// For each button, how often a press was followed at once by the end of the game, which is slow to start again.
     endings: [u8; 256],
     last_pressed: Buttons,
+    /// The rest of a click or a drag on a widget: an action for each frame.
+    gesture: VecDeque<Action>,
 }
 
 /// A number between two, as likely to be of one magnitude as of another.
@@ -65,6 +77,7 @@ impl InputGenerator {
             frames_in_style: 0,
             endings: [0; _],
             last_pressed: Buttons::default(),
+            gesture: VecDeque::new(),
         }
     }
 
@@ -75,6 +88,7 @@ impl InputGenerator {
             (used_controls.mouse, Control::Mouse),
             (used_controls.wheel, Control::Wheel),
             (used_controls.text, Control::Text),
+            (used_controls.widgets, Control::Widgets),
         ];
         if self.known == used_controls {
             return;
@@ -92,11 +106,12 @@ impl InputGenerator {
     /// The names of the controls that it has learnt.
     pub fn names(&self) -> Vec<String> {
         let name = |(control, _): &(Control, Rate)| match *control {
-            Control::Button(button) => crate::core::input::names::name_of(button).unwrap_or_default().into(),
-            Control::Axis(axis) => crate::core::input::names::name_of_axis(axis),
+            Control::Button(button) => names::name_of(button).unwrap_or_default().into(),
+            Control::Axis(axis) => names::name_of_axis(axis),
             Control::Mouse => "the mouse".into(),
             Control::Wheel => "the wheel".into(),
             Control::Text => "typing".into(),
+            Control::Widgets => "the widgets".into(),
         };
         self.rates.iter().map(name).collect()
     }
@@ -111,6 +126,7 @@ impl InputGenerator {
 
     /// Sometimes keeps the style, as a player who goes on the same way.
     pub fn begin_attempt(&mut self) {
+        self.gesture.clear();
         if self.random.float() >= KEEP_STYLE_CHANCE {
             self.frames_in_style = 0;
         }
@@ -137,8 +153,44 @@ impl InputGenerator {
         coordinate as i32
     }
 
+    /// Plans a click on a widget, which typing may follow, or a drag from one to another.
+    fn begin_gesture(&mut self, widgets: &[(String, DVec2)]) {
+        const DRAG_CHANCE: f64 = 0.4;
+        const MAX_LETTERS: f64 = 4.0;
+        if widgets.is_empty() {
+            return;
+        }
+        let mut move_to_widget = || {
+            let (_, center) = widgets[self.random.int(0.0, widgets.len() as f64 - 1.0) as usize];
+            Action::Mouse(center.x as i32, center.y as i32)
+        };
+        let [from, to] = [move_to_widget(), move_to_widget()];
+        let button = names::mouse_left();
+        self.gesture.extend([from, Action::Press(button)]);
+        if self.random.float() < DRAG_CHANCE {
+            self.gesture.push_back(to);
+        }
+        self.gesture.push_back(Action::Release(button));
+        if self.known.text {
+            for _ in 0..self.random.int(0.0, MAX_LETTERS) as usize {
+                let letter = self.new_letter();
+                self.gesture.push_back(letter);
+            }
+        }
+    }
+
+    fn new_letter(&mut self) -> Action {
+        let index = self.random.int(0.0, LETTERS.chars().count() as f64 - 1.0) as usize;
+        Action::Type(LETTERS.chars().nth(index).unwrap_or('a'))
+    }
+
     /// What to do before the next frame. Presses come last, so that a test can say `tap`.
-    pub fn actions(&mut self, controls: &Controls, (width, height): (usize, usize)) -> Vec<Action> {
+    pub fn actions(&mut self, game: &Game) -> Vec<Action> {
+        if let Some(action) = self.gesture.pop_front() {
+            return vec![action];
+        }
+        let controls = game.controls().clone();
+        let (width, height) = game.size();
         if self.frames_in_style == 0 {
             self.frames_in_style = log_uniform(&mut self.random, STYLE_FRAMES) as u64;
             for index in 0..self.rates.len() {
@@ -163,7 +215,13 @@ impl InputGenerator {
                 }
                 Control::Axis(axis) => Action::Axis(axis, [-1.0, -0.5, 0.0, 0.0, 0.5, 1.0, 1.0, -1.0][one_of(8)]),
                 Control::Wheel => Action::Wheel([-3, -1, 1, 3][one_of(4)]),
-                Control::Text => Action::Type(LETTERS.chars().nth(one_of(LETTERS.chars().count())).unwrap_or('a')),
+                Control::Text => self.new_letter(),
+                Control::Widgets => {
+                    if !controls.is_held(names::mouse_left()) {
+                        self.begin_gesture(&game.inspector().widgets());
+                    }
+                    continue;
+                }
                 Control::Mouse => Action::Mouse(
                     self.new_coordinate(controls.mouse.x, width),
                     self.new_coordinate(controls.mouse.y, height),

@@ -167,7 +167,7 @@ impl<'a> Search<'a> {
         let mut overvisited_frames = 0;
         for _ in 0..length {
             let game = &self.runner.game;
-            let actions = self.generator.actions(&game.controls(), game.size());
+            let actions = self.generator.actions(game);
             let frame_before = game.inspector().frame();
             trajectory
                 .branch

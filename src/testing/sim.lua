@@ -203,6 +203,66 @@ function Game:mouse(x, y)
   call("game:mouse", self, "mouse", check.number("game:mouse", 1, x), check.number("game:mouse", 2, y))
 end
 
+-- Presses the mouse's left button at the first point, and releases it at the last. Each move has a frame of its own.
+---@param name string
+---@param game any
+---@param points number[][]
+local function press_along(name, game, points)
+  for index, point in ipairs(points) do
+    call(name, game, "mouse", point[1], point[2])
+    call(name, game, "step")
+    if index == 1 then
+      set_button(name, game, "mouse_left", true)
+      call(name, game, "step")
+    end
+  end
+  set_button(name, game, "mouse_left", false)
+  call(name, game, "step")
+end
+
+---Moves the mouse to a point or to the widget with that label, presses and releases. It steps the frames that this
+---takes.
+---@param x number|string
+---@param y number?
+function Game:click(x, y)
+  local name = "game:click"
+  local handle = objects.self(name, self, kind).handle
+  if type(x) ~= "string" then
+    return press_along(name, self, { { check.number(name, 1, x), check.number(name, 2, y) } })
+  end
+  -- What the last click has opened is drawn in the next frame.
+  call(name, self, "step")
+  press_along(name, self, { (check.succeeded(name, handle:find_widget(x))) })
+end
+
+---Presses the mouse at one point, moves it to another, and releases it. It steps the frames that this takes.
+---@param x1 number
+---@param y1 number
+---@param x2 number
+---@param y2 number
+function Game:drag(x1, y1, x2, y2)
+  local name = "game:drag"
+  objects.self(name, self, kind)
+  local from = { check.number(name, 1, x1), check.number(name, 2, y1) }
+  local to = { check.number(name, 3, x2), check.number(name, 4, y2) }
+  press_along(name, self, { from, { math.floor(x1 / 2 + x2 / 2), math.floor(y1 / 2 + y2 / 2) }, to })
+end
+
+---Puts a finger down or moves it, from the next frame. With no point, lifts it.
+---@param id integer
+---@param x number?
+---@param y number?
+function Game:touch(id, x, y)
+  local name = "game:touch"
+  objects.self(name, self, kind)
+  check.whole(name, 1, id, 0, 2 ^ 32 - 1)
+  if x == nil and y == nil then
+    call(name, self, "touch", id)
+  else
+    call(name, self, "touch", id, check.number(name, 2, x), check.number(name, 3, y))
+  end
+end
+
 ---Turns the wheel.
 ---@param notches number
 function Game:wheel(notches)

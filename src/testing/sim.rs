@@ -181,6 +181,17 @@ impl Sim {
         Ok(self.game.exit_code().is_none())
     }
 
+    /// The centre of the topmost widget with that label.
+    fn find_widget(&self, label: &str) -> SimResult<[f64; 2]> {
+        let widgets = self.game.inspector().widgets();
+        if let Some((_, center)) = widgets.iter().rfind(|(known, _)| known == label) {
+            return Ok(center.to_array());
+        }
+        let labels: Vec<_> = widgets.iter().filter(|it| !it.0.is_empty()).map(|it| format!("{:?}", it.0)).collect();
+        let known = if labels.is_empty() { "none".into() } else { labels.join(", ") };
+        Err(format!("no widget on the screen is labelled {label:?}; there are {known}").into())
+    }
+
     fn reload(&mut self, contents: &[u8], file: Option<BString>) -> SimResult {
         let name = file.map_or_else(|| self.game.settings().main.clone(), |file| normalized(&file.to_string()));
         let mut changes: FileContents = self.game.files().changes();
@@ -250,6 +261,10 @@ impl UserData for Sim {
         method(methods, "first_difference", |sim, ()| Ok(sim.game.first_difference()));
         method(methods, "button", |sim, (name, is_down): (BString, bool)| sim.set_button(&name.to_string(), is_down));
         method(methods, "mouse", |sim, (x, y): (f64, f64)| sim.add([Event::Mouse(x, y)]));
+        method(methods, "touch", |sim, (id, x, y): (u32, Option<f64>, Option<f64>)| {
+            sim.add([x.zip(y).map_or(Event::TouchEnd(id), |(x, y)| Event::Touch(id, x, y))])
+        });
+        method(methods, "find_widget", |sim, label: BString| sim.find_widget(&label.to_string()));
         method(methods, "wheel", |sim, notches: f64| sim.add([Event::Wheel(notches)]));
         method(methods, "type", |sim, typed: BString| sim.add(typed.to_string().chars().map(Event::Text)));
         method(methods, "axis", |sim, (name, value): (BString, f64)| {

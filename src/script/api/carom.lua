@@ -7,15 +7,27 @@ local image_kind = require("script.api.image").kind
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local runs = require "script.support.runs"
+local touch_controls = require "script.api.touch_controls"
 
 local carom = {}
 
-local SETTINGS = check.names "title width height rate scale icon"
+local SETTINGS = check.names "title width height rate scale icon fit touch menu"
 local LARGEST = { width = 1e9, height = 1e9, scale = 64 }
+
+---@class ConfigOptions
+---@field title string?
+---@field width integer?
+---@field height integer?
+---@field rate number? Frames a second.
+---@field scale integer? Of the window as it opens.
+---@field icon Image?
+---@field fit "auto"|"whole"|"fill"|nil How the picture is enlarged: by a whole number, or to use all the room.
+---@field touch boolean|{ stick: boolean?, buttons: string[]? }|nil The controls that a page shows on a touch screen.
+---@field menu boolean|function|nil A pause menu on Escape. A function adds its own widgets to that.
 
 ---Sets up the game. By default it is 640 by 360, at 60 frames a second and the largest scale that fits. Its title
 ---is the file's name, or for a `main.lua` the folder's.
----@param options { title: string?, width: integer?, height: integer?, rate: number?, scale: integer?, icon: Image? }
+---@param options ConfigOptions
 function carom.config(options)
   local name = "carom.config"
   check.options(name, 1, check.type(name, 1, options, "table"), SETTINGS)
@@ -28,7 +40,19 @@ function carom.config(options)
   end
   local icon = check.optional(objects.check, name, 'option "icon"', options.icon, nil, image_kind)
   settings.icon = icon and icon.id
+  settings.fit = check.optional(check.choice, name, 'option "fit"', options.fit, nil, native.Fit)
+  local touch = check.optional(touch_controls.read_setting, name, 'option "touch"', options.touch)
+  if options.menu and options.menu ~= true then check.callable(name, 'option "menu"', options.menu) end
   check.succeeded(name, native.configure(settings))
+  local config = runs.current.config
+  if touch ~= nil then config.touch = touch end
+  if options.menu ~= nil then config.menu = options.menu end
+end
+
+---The player's language, such as `"pt-BR"`. Headless, it is `"en"`.
+---@return string
+function carom.locale()
+  return native.locale
 end
 
 ---How many frames have finished.

@@ -7,7 +7,7 @@ use mlua::{BString, Table};
 use crate::{
     core::{
         machine::Stream,
-        raster::{Bitmap, Image},
+        raster::{Bitmap, Fit, Image},
         storage::{Access, SaveError, Slot, Store},
     },
     script::{
@@ -15,11 +15,19 @@ use crate::{
             Host, Natives,
             state::{Config, Request},
         },
-        vm::error::NativeResult,
+        vm::{arguments::Choice, error::NativeResult},
     },
 };
 
+impl Choice for Fit {
+    const NAME: &str = "Fit";
+    const OPTIONS: &[(&str, Fit)] = &[("auto", Fit::Auto), ("whole", Fit::Whole), ("fill", Fit::Fill)];
+}
+
 pub fn register(natives: &mut Natives) {
+    natives.choice::<Fit>();
+    natives.value("locale", "string", Host::locale);
+    natives.ffi("set_paused", |host: &mut Host, is_paused: bool| host.state.is_paused = is_paused);
     natives.fallible("configure", |host, _, options: Table| configure(host, &options).map(|()| true));
     natives.ffi("frame", |host: &mut Host| host.state.frame as f64);
     natives.ffi("time", |host: &mut Host| host.state.time());
@@ -121,6 +129,7 @@ fn configure(host: &mut Host, options: &Table) -> NativeResult {
         height: number("height")?.map_or(now.height, |height| height as usize),
         rate: number("rate")?.unwrap_or(now.rate),
         scale: number("scale")?.map(|scale| scale as usize).or(now.scale),
+        fit: number("fit")?.map_or(now.fit, Fit::of),
         icon: number("icon")?.map(|id| icon_of(host, id as u32)).transpose()?.or(now.icon.clone()),
     };
     host.check_memory_for_image(config.width, config.height)?;

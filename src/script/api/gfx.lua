@@ -102,6 +102,23 @@ function gfx.rect(x, y, w, h, colour, width)
   native.rect(x, y, w, h, ink_of(name, 5, colour), outline(name, 6, width))
 end
 
+---Draws a rect with round corners.
+---@param x number
+---@param y number
+---@param w number
+---@param h number
+---@param radius number
+---@param colour Color?
+---@param width number?
+function gfx.rounded(x, y, w, h, radius, colour, width)
+  local name = "gfx.rounded"
+  x = number(name, 1, x)
+  y = number(name, 2, y)
+  w = size(name, 3, w)
+  h = size(name, 4, h)
+  native.rounded(x, y, w, h, size(name, 5, radius), ink_of(name, 6, colour), outline(name, 7, width))
+end
+
 ---Draws a circle about `x, y`.
 ---@param x number
 ---@param y number

@@ -67,6 +67,14 @@ pub fn register(natives: &mut Natives) {
     natives.ffi("rect", |host: &mut Host, x: f64, y: f64, w: f64, h: f64, ink: f64, width: Optional| {
         host.state.graphics.paint(|painter| painter.rect(&Aabb::new(x, y, w, h), color(ink), width.get()));
     });
+    natives.ffi(
+        "rounded",
+        |host: &mut Host, x: f64, y: f64, w: f64, h: f64, radius: f64, ink: f64, width: Optional| {
+            host.state
+                .graphics
+                .paint(|painter| painter.rounded(&Aabb::new(x, y, w, h), radius, color(ink), width.get()));
+        },
+    );
     natives.ffi("ellipse", |host: &mut Host, x: f64, y: f64, rx: f64, ry: f64, ink: f64, width: Optional| {
         host.state
             .graphics
@@ -110,6 +118,12 @@ pub fn register(natives: &mut Natives) {
         let camera = host.state.graphics.camera;
         out.put(if inverted { camera.inverse() } else { camera }.transform_point2(DVec2::new(x, y)));
     });
+    natives.ffi("through_transform", |host: &mut Host, out: Pointer<Vector>, x: f64, y: f64, inverted: bool| {
+        let transform = host.state.graphics.pen.transform;
+        out.put(if inverted { transform.inverse() } else { transform }.transform_point2(DVec2::new(x, y)));
+    });
+    natives.ffi("reset_view", |host: &mut Host| host.state.graphics.reset_view());
+    natives.ffi("restore_view", |host: &mut Host| host.state.graphics.restore_view());
     natives.ffi("clip", |host: &mut Host, x: f64, y: f64, w: Optional, h: f64| {
         host.state.graphics.set_clip(w.get().map(|w| Aabb::new(x, y, w, h)));
     });

@@ -83,8 +83,12 @@ function globals.new_run()
   env._G = env
   loaded._G = env
   loaded.package = library.package
+  copy(library, env)
+  -- Many games have a `ui` of their own.
+  library.carom.ui = library.ui
+  env.ui = nil
   return {
-    env = copy(library, env),
+    env = env,
     library = library,
     loaded = loaded,
     locals = {},
@@ -92,6 +96,8 @@ function globals.new_run()
     earlier_sources = {},
     timers = {},
     declared_timers = {},
+    config = {},
+    theme = {},
     bindings = {},
     buttons = {},
     is_starting = true,

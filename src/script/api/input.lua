@@ -1,18 +1,28 @@
 -- `input`: keys, the mouse, pads and actions. Each name is resolved once to a native set of buttons, and then cached.
 
 local check = require "script.support.check"
+local keys = require "script.api.keys"
 local native = require "script.vm.native"
 local ordered = require "script.support.ordered"
 local runs = require "script.support.runs"
+local touch_controls = require "script.api.touch_controls"
 local vectors = require "script.support.vectors"
 
 local out = native.Vector.new()
 
+local finger = native.Finger.new()
 local input = {}
 
 local PADS = 4
 local SIDES = { left = false, right = true }
 local axes = {}
+local AXIS_DIRECTIONS = {
+  left = { "left", "right" }, right = { "right", "left" }, up = { "up", "down" }, down = { "down", "up" },
+}
+local DEVICES = {}
+for device, number in next, native.Device do
+  DEVICES[number] = device
+end
 
 -- The native number of the buttons that a name stands for, and their names.
 ---@param name string
@@ -38,10 +48,12 @@ end
 ---@param name string
 ---@param arg Argument
 ---@param key any
+---@param direction string? What the game takes the key for, if the call shows that.
 ---@return number
-local function buttons(name, arg, key)
+local function buttons(name, arg, key, direction)
   local known = runs.current.buttons
   if not known[key] then known[key] = look_up(name, arg, key) end
+  touch_controls.asked[key] = direction or true
   return known[key]
 end
 
@@ -107,11 +119,11 @@ end
 
 -- Whether an action has a key's name, and yet that key does not set it off.
 ---@param action string
----@param keys string One on each line.
+---@param bound string One on each line.
 ---@return boolean
-local function hides_key(action, keys)
+local function hides_key(action, bound)
   local is_key = string.find(action, "^[^\n]+$") and native.button_set(action)
-  return is_key ~= nil and native.button_set(keys .. "\n" .. action) ~= native.button_set(keys)
+  return is_key ~= nil and native.button_set(bound .. "\n" .. action) ~= native.button_set(bound)
 end
 
 ---Names actions: after `input.bind { jump = { "space", "pad_a" } }`, `"jump"` is a name.
@@ -122,11 +134,11 @@ function input.bind(actions)
   local run = runs.current
   for _, action in ipairs(ordered.keys(check.type(name, 1, actions, "table"))) do
     local arg = "the keys of " .. check.shown(action)
-    local keys = actions[action]
+    local given = actions[action]
     local names = {}
-    keys = type(keys) == "string" and { keys } or keys
-    for i = 1, check.list(name, arg, keys) do
-      names[i] = select(2, look_up(name, "each of " .. arg, keys[i], true))
+    given = type(given) == "string" and { given } or given
+    for i = 1, check.list(name, arg, given) do
+      names[i] = select(2, look_up(name, "each of " .. arg, given[i], true))
     end
     local lower = string.lower(check.type(name, "an action's name", action, "string"))
     local joined = table.concat(names, "\n")
@@ -147,8 +159,18 @@ end
 ---@param player integer?
 ---@return Vec2
 function input.direction(player)
+  touch_controls.wants_stick = true
   native.direction(out, check.optional(check.whole, "input.direction", 1, player, 0, 1, PADS))
   return vectors.new2(out.x, out.y)
+end
+
+---@param name string
+---@param arg Argument
+---@param key any
+---@param direction string
+---@return number
+local function amount(name, arg, key, direction)
+  return native.is_down(buttons(name, arg, key, direction)) and 1 or 0
 end
 
 ---As `input.direction`, from any four names.
@@ -159,8 +181,8 @@ end
 ---@return Vec2
 function input.vector(left, right, up, down)
   local name = "input.vector"
-  local x = (native.is_down(buttons(name, 1, left)) and -1 or 0) + (native.is_down(buttons(name, 2, right)) and 1 or 0)
-  local y = (native.is_down(buttons(name, 3, up)) and -1 or 0) + (native.is_down(buttons(name, 4, down)) and 1 or 0)
+  local x = -amount(name, 1, left, "left") + amount(name, 2, right, "right")
+  local y = -amount(name, 3, up, "up") + amount(name, 4, down, "down")
   native.limit(out, x, y, 0, 1)
   return vectors.new2(out.x, out.y)
 end
@@ -199,9 +221,15 @@ function input.axis(minus, plus)
   if plus ~= nil then
     local less = buttons(name, 1, minus)
     local more = buttons(name, 2, plus)
+    -- Two actions such as "back" and "forward" lie along the axis that their keys suggest.
+    local first_key = string.match(runs.current.bindings[minus] or minus, "[^\n]*")
+    local along = AXIS_DIRECTIONS[touch_controls.usual_direction(first_key)]
+    touch_controls.asked[minus] = along and along[1] or true
+    touch_controls.asked[plus] = along and along[2] or true
     return (native.is_down(more) and 1 or 0) - (native.is_down(less) and 1 or 0)
   end
   axes[minus] = axes[minus] or check.succeeded(name, native.axis_number(check.type(name, 1, minus, "string")))
+  touch_controls.wants_stick = touch_controls.wants_stick or axes[minus] % 8 < 2
   return native.axis(axes[minus])
 end
 
@@ -211,8 +239,57 @@ end
 ---@return Vec2
 function input.stick(side, pad)
   local is_right = check.choice("input.stick", 1, side, SIDES)
+  touch_controls.wants_stick = touch_controls.wants_stick or not is_right
   native.stick(out, is_right, check.optional(check.whole, "input.stick", 2, pad, 0, 1, PADS))
   return vectors.new2(out.x, out.y)
+end
+
+---The fingers on the picture, the oldest first. One that has lifted is listed for one last frame. The first finger is
+---also the mouse.
+---@return { id: integer, x: number, y: number, pressed: boolean, released: boolean }[]
+function input.touches()
+  local touches = {}
+  while native.touch(finger, #touches) do
+    local touch = { id = finger.id, x = finger.x, y = finger.y }
+    touch.pressed = finger.is_pressed == 1
+    touch.released = finger.is_released == 1
+    touches[#touches + 1] = touch
+  end
+  return touches
+end
+
+---The device that the player used last.
+---@return "keyboard"|"mouse"|"pad"|"touch"
+function input.device()
+  return DEVICES[native.device()]
+end
+
+---What to show in a prompt for an action or a key, on the device that was used last: such as `"Space"` or `"A"`.
+---@param name string
+---@return string
+function input.label(name)
+  look_up("input.label", 1, name)
+  local bound = keys.of(string.lower(name))
+  local device = input.device()
+  if device == "touch" then return keys.first_on(bound, "mouse") and "Tap" or keys.label_of(string.lower(name)) end
+  return keys.label_of(keys.first_on(bound, device) or keys.first_on(bound, "keyboard") or bound[1] or "")
+end
+
+---Whether a pad is plugged in: that one, from 1 to 4, or else any. In a test, a pad is once it has been used.
+---@param pad integer?
+---@return boolean
+function input.connected(pad)
+  check.optional(check.whole, "input.connected", 1, pad, nil, 1, PADS)
+  for number = pad or 1, pad or PADS do
+    if native.is_connected(number - 1) then return true end
+  end
+  return false
+end
+
+---Asks for a phone's keyboard, or puts it away. What is typed comes through `input.text`.
+---@param on boolean
+function input.typing(on)
+  touch_controls.is_typing = check.type("input.typing", 1, on, "boolean")
 end
 
 return { globals = { input = input } }

@@ -2,15 +2,15 @@
 
 use mlua::BString;
 
-use super::records::Vector;
+use super::records::{Finger, Vector};
 use crate::{
     core::input::{
-        Controls,
+        Controls, Device, Typed,
         names::{self, Buttons},
     },
     script::{
         host::{Host, Natives},
-        vm::arguments::Pointer,
+        vm::arguments::{Choice, Pointer},
     },
 };
 
@@ -42,7 +42,44 @@ fn pad(number: u32) -> Option<usize> {
 /// The key that the bot presses for a game that waits for any key.
 const ANY_KEY_EXAMPLE: &str = "k";
 
+impl Choice for Device {
+    const NAME: &str = "Device";
+    const OPTIONS: &[(&str, Device)] =
+        &[("keyboard", Device::Keyboard), ("mouse", Device::Mouse), ("pad", Device::Pad), ("touch", Device::Touch)];
+}
+
+/// What has been typed, on a line each: a character after a `+`, or the name of a key that went down.
+fn typed_in_order(host: &mut Host) -> String {
+    host.used_controls.text = true;
+    let line_of = |typed: &Typed| match *typed {
+        Typed::Character(character) => format!("+{character}\n"),
+        Typed::Key(button) => format!("{}\n", names::name_of(button).unwrap_or_default()),
+    };
+    with_presses(host).iter().flat_map(|controls| &controls.typed).map(line_of).collect()
+}
+
 pub fn register(natives: &mut Natives) {
+    natives.choice::<Device>();
+    natives.ffi("device", |host: &mut Host| host.state.controls.device as usize);
+    natives.ffi("is_connected", |host: &mut Host, pad: u32| {
+        host.state.controls.is_connected.get(pad as usize).is_some_and(|&is_connected| is_connected)
+    });
+    natives.ffi("touch", |host: &mut Host, out: Pointer<Finger>, index: u32| {
+        host.used_controls.mouse = true;
+        let Some(touch) = host.state.controls.touches.0.get(index as usize) else { return false };
+        let [x, y] = touch.position.to_array();
+        let is_pressed = touch.is_pressed.into();
+        out.put(Finger { id: touch.id.into(), x, y, is_pressed, is_released: touch.is_released.into() });
+        true
+    });
+    natives.function("typed_in_order", |host, ()| typed_in_order(host));
+    natives.ffi("is_mouse_held", |host: &mut Host| host.state.controls.is_held(names::mouse_left()));
+    natives.ffi("note_widgets", |host: &mut Host| host.used_controls.widgets = true);
+    // The pause menu's key is not one for the bot to press.
+    natives.ffi("is_pressed_unnoticed", |host: &mut Host, id: u32| {
+        let buttons = host.scratch.button_sets.get(id as usize).map(|(buttons, _)| buttons);
+        buttons.is_some_and(|buttons| host.state.controls.pressed.meets(buttons))
+    });
     natives.function("button_names", |_, ()| names::button_names().collect::<Vec<_>>());
     natives.function("button_set", |host, list: BString| {
         let named: Option<Vec<Buttons>> =
@@ -90,7 +127,7 @@ pub fn register(natives: &mut Natives) {
         host.state.controls.axis(axis, pad)
     });
     natives.ffi("direction", |host: &mut Host, out: Pointer<Vector>, player: u32| {
-        for button in names::steering_favourites(pad(player)) {
+        for button in names::steering_examples(pad(player)) {
             host.used_controls.buttons.set(button, true);
         }
         out.put(host.state.controls.direction(pad(player)))
@@ -109,6 +146,6 @@ pub fn register(natives: &mut Natives) {
     });
     natives.function("typed", |host, ()| {
         host.used_controls.text = true;
-        with_presses(host).map(|controls| controls.text.clone()).unwrap_or_default()
+        with_presses(host).map(|controls| controls.text()).unwrap_or_default()
     });
 }

@@ -53,7 +53,8 @@ macro_rules! module {
 pub const MANIFEST: &[Module] = &[
     module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "tiles" "paths"; records runtime edits carom data tilemap paths),
     module!("gfx": "color" "gfx" "text" "image" "animation" "effects" "particles"; gfx text image effects particles),
-    module!("input": "input"; input),
+    module!("input": "input" "keys" "touch_controls"; input),
+    module!("ui": "ui" "ui_state" "ui_layout" "ui_theme" "ui_widgets" "ui_field" "pause_menu";),
     module!("collide": "collide" "movement" "world"; shapes collide movement world),
     module!("collide3": "collide3"; collide3),
     module!("vec2": "vec2";),

@@ -47,7 +47,7 @@ records! {
     Solid { kind, ax, ay, az, bx, by, bz, cx, cy, cz, dx, dy, dz }
     Hit3 { index, x, y, z, normal_x, normal_y, normal_z, distance }
 
-    TextStyle { font, scale, align, wrap, reveal, shadow, outline }
+    TextStyle { font, scale, align, valign, wrap, reveal, shadow, outline }
     /// The colour of a text, up to a length in bytes.
     Run { length, color }
 
@@ -57,6 +57,7 @@ records! {
     }
 
     Grid { cell_w, cell_h, left, top, columns, rows, kind_count }
+    Finger { id, x, y, is_pressed, is_released }
     /// How a legend's tile is drawn, and whether it is a platform.
     TileStyle { color, is_one_way }
     /// A tile's item. `layer` counts from 1, and `x, y` is the corner of its cell.

@@ -88,13 +88,15 @@ end
 ---@field font Font? By default a pixel font, about 8 high.
 ---@field scale number? How many times as large.
 ---@field align "left"|"center"|"right"|nil About `x`.
+---@field valign "top"|"middle"|"bottom"|nil About `y`.
 ---@field wrap number? The width at which lines break.
 ---@field reveal number? Only the first so many characters are drawn, where they would be in the whole text.
 ---@field shadow Color? Is drawn one pixel down and right.
 ---@field outline Color? Is drawn one pixel all round.
 
-local TEXT_OPTIONS = check.names "font scale align wrap reveal shadow outline"
+local TEXT_OPTIONS = check.names "font scale align valign wrap reveal shadow outline"
 local ALIGNS = { left = 0, center = 0.5, right = 1 }
+local VALIGNS = { top = 0, middle = 0.5, bottom = 1 }
 
 -- Fills in `style`. Reading an option may run script code that draws text, so that is done last.
 ---@param name string
@@ -104,6 +106,7 @@ local function read_style(name, arg, options)
   local font = nil
   local scale = 1
   local align = 0
+  local valign = 0
   local wrap = NONE
   local reveal = NONE
   local shadow = NONE
@@ -113,6 +116,7 @@ local function read_style(name, arg, options)
     font = optional(objects.check, name, 'option "font"', options.font, nil, font_kind)
     scale = optional(check.size, name, 'option "scale"', options.scale, 1)
     align = optional(check.choice, name, 'option "align"', options.align, 0, ALIGNS)
+    valign = optional(check.choice, name, 'option "valign"', options.valign, 0, VALIGNS)
     wrap = optional(check.distance_limit, name, 'option "wrap"', options.wrap, NONE)
     reveal = optional(check.number_or_inf, name, 'option "reveal"', options.reveal, NONE)
     shadow = optional(color.read, name, 'option "shadow"', options.shadow, NONE)
@@ -121,6 +125,7 @@ local function read_style(name, arg, options)
   style.font = font and font.id or NONE
   style.scale = scale
   style.align = align
+  style.valign = valign
   style.wrap = wrap
   style.reveal = reveal
   style.shadow = shadow

@@ -93,10 +93,11 @@ fn text(
     style: Pointer<TextStyle>,
     runs: Numbers,
 ) -> NativeResult {
-    let TextStyle { font, scale, align, wrap, reveal, shadow, outline } = style.get();
+    let TextStyle { font, scale, align, valign, wrap, reveal, shadow, outline } = style.get();
     let font = host.state.objects.optional::<Rc<Font>>(Optional(font))?.map_or(&host.scratch.pixel_font, |font| font);
     let style = Style { font, scale, align, wrap: Optional(wrap).get() };
     let text = bytes.get(length);
+    let y = if valign > 0.0 && scale > 0.0 { y - (valign * style.measure(&text).y / scale).floor() * scale } else { y };
     // Where bytes are not UTF-8, the text is longer than they are.
     let end_of = |run: &Run| match text.len() == length as usize {
         true => run.length as usize,

@@ -94,7 +94,9 @@ impl Description {
                 "vec3" => "---@overload fun(x: number|Point3|nil, y: number?, z: number?): Vec3\n",
                 _ => "",
             };
-            text += &format!("---@class carom.{global}\n{constructor}{global} = {{}}\n\n");
+            let declaration =
+                if global == "ui" { "local ui = {}\ncarom.ui = ui".into() } else { format!("{global} = {{}}") };
+            text += &format!("---@class carom.{global}\n{constructor}{declaration}\n\n");
         }
         let (types, functions): (Vec<Entry>, Vec<Entry>) =
             self.with_method_forms().partition(|entry| entry.call.is_empty());

@@ -6,10 +6,12 @@ local modules = require "script.stdlib.modules"
 local native = require "script.vm.native"
 local notices = require "script.reload.notices"
 local objects = require "script.support.objects"
+local pause_menu = require "script.api.pause_menu"
 local runs = require "script.support.runs"
 local pickable = require "script.support.pickable"
 local snapshot = require "script.reload.snapshot"
 local timers = require "script.api.timers"
+local ui = require "script.api.ui"
 
 local clock = native.clock
 
@@ -29,7 +31,21 @@ function game.start()
     if too_large then collectgarbage() end
     run.watch_definitions = run.base and snapshot.watch
   end
-  return (guard.run(guard.call, "init"))
+  return (guard.run(function()
+    pause_menu.apply_settings()
+    guard.call "init"
+  end))
+end
+
+-- A game under the pause menu is still drawn, but sees no presses.
+---@param is_paused boolean
+local function draw(is_paused)
+  native.begin_draw()
+  native.hide_presses(is_paused)
+  guard.call "draw"
+  native.hide_presses(false)
+  pause_menu.draw()
+  ui.end_frame()
 end
 
 ---@return number update_seconds
@@ -37,11 +53,15 @@ end
 local function play_frame()
   local start = clock()
   local dt = native.dt()
-  timers.step(dt)
-  guard.call("update", dt)
+  local is_paused = pause_menu.begin_frame()
+  native.set_paused(is_paused)
+  ui.begin_frame()
+  if not is_paused then
+    timers.step(dt)
+    guard.call("update", dt)
+  end
   local updated = clock()
-  native.begin_draw()
-  guard.call "draw"
+  draw(is_paused)
   return updated - start, clock() - updated
 end
 
@@ -58,12 +78,12 @@ end
 ---@return Fault?, number? update_seconds, number? draw_seconds
 function game.frame()
   pickable.begin_frame(native.is_debug_drawing())
-  local fault, update, draw = guard.run(play_frame)
+  local fault, update_seconds, draw_seconds = guard.run(play_frame)
   timers.lateness = 0
   notices.step()
   objects.free_dead()
   pace_collector()
-  return fault, update or 0, draw or 0
+  return fault, update_seconds or 0, draw_seconds or 0
 end
 
 -- A game with no `draw` keeps the picture that its `update` made.
@@ -71,8 +91,10 @@ end
 function game.redraw()
   if rawget(runs.current.env, "draw") == nil then return nil end
   native.begin_redraw()
-  native.begin_draw()
-  return (guard.run(guard.call, "draw"))
+  return (guard.run(function()
+    ui.begin_frame()
+    draw(false)
+  end))
 end
 
 local has_quit = false

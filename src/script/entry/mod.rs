@@ -313,11 +313,19 @@ impl Instance {
     pub fn frame(&self, events: &[Event]) -> Result<Timings, Fault> {
         self.host_mut().state.begin_frame(events);
         self.host_mut().debug_draw.clear();
+        let generators = self.state().generators;
+        let effects = self.state().effects;
         let outcome = self.store_files(self.enter::<(f64, f64)>(&self.entries, "frame", ()));
         let state = &mut self.host_mut().state;
         state.is_drawing = false;
         let [update, draw] = <[f64; 2]>::from(outcome?).map(|seconds| Duration::from_secs_f64(seconds.max(0.0)));
-        state.frame += 1;
+        if state.is_paused {
+            // The picture under the menu must not flicker.
+            state.generators = generators;
+            state.effects = effects;
+        } else {
+            state.frame += 1;
+        }
         state.watches.end_frame();
         Ok(Timings { update, draw })
     }

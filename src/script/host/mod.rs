@@ -90,6 +90,10 @@ impl Host {
         self.start.time
     }
 
+    pub fn locale(&self) -> String {
+        self.start.locale.tag()
+    }
+
     pub fn is_silent(&self) -> bool {
         self.start.is_silent
     }

@@ -67,6 +67,7 @@ fn merge_settings(state: &mut State, before: &Declared, after: &Declared) {
     merge(&mut config.height, &before.config.height, &after.config.height);
     merge(&mut config.rate, &before.config.rate, &after.config.rate);
     merge(&mut config.scale, &before.config.scale, &after.config.scale);
+    merge(&mut config.fit, &before.config.fit, &after.config.fit);
     merge(&mut config.icon, &before.config.icon, &after.config.icon);
     state.configure(config);
     merge(&mut state.graphics.pen.smooth, &before.smooth, &after.smooth);

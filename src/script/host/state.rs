@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::{objects::Objects, settings::Settings, watches::Watches};
 use crate::core::{
     audio::Audio,
-    input::{Controls, Event},
+    input::{Controls, Event, Locale},
     math::rng::Generator,
-    raster::{Bitmap, Graphics, Level},
+    raster::{Bitmap, Fit, Graphics, Level},
     storage::{Files, Store},
 };
 
@@ -22,6 +22,7 @@ pub struct Config {
     pub height: usize,
     pub rate: f64,
     pub scale: Option<usize>,
+    pub fit: Fit,
     pub icon: Option<Arc<Bitmap>>,
 }
 
@@ -36,6 +37,7 @@ pub struct Start {
     pub seed: u32,
     /// What `os.time` gives on the first frame.
     pub time: i64,
+    pub locale: Locale,
     pub files: Files,
     pub store: Store,
     /// While simulating again, nothing is printed or written.
@@ -58,6 +60,8 @@ pub struct State {
     /// The frame and the time at which the rate last changed.
     pub epoch: (u64, f64),
     pub frozen: bool,
+    /// Under the pause menu, no game time passes.
+    pub is_paused: bool,
     pub is_drawing: bool,
     /// The game's stream, and the one for `draw`.
     pub generators: [Generator; 2],
@@ -76,8 +80,15 @@ pub struct State {
 
 impl State {
     pub fn new(settings: &Settings, seed: u32, files: Files, store: Store) -> State {
-        let config =
-            Config { title: settings.title.clone(), width: 640, height: 360, rate: 60.0, scale: None, icon: None };
+        let config = Config {
+            title: settings.title.clone(),
+            width: 640,
+            height: 360,
+            rate: 60.0,
+            scale: None,
+            fit: Fit::default(),
+            icon: None,
+        };
         State {
             objects: Objects::default(),
             files,
@@ -93,6 +104,7 @@ impl State {
             frame: 0,
             epoch: (0, 0.0),
             frozen: false,
+            is_paused: false,
             is_drawing: false,
             generators: [Generator::sfc32(seed), Generator::sfc32(seed ^ DRAW_SEED_MASK)],
             effects: Generator::sfc32(!seed),
@@ -110,7 +122,7 @@ impl State {
         self.graphics.begin_frame();
         self.shake = None;
         self.audio.step(1.0 / self.config.rate);
-        if !self.frozen {
+        if !self.frozen && !self.is_paused {
             self.objects.step_emitters(1.0 / self.config.rate);
         }
     }

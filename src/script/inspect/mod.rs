@@ -165,6 +165,20 @@ impl<'a> Inspector<'a> {
         numbers.chunks_exact(2).map(DVec2::from_slice).collect()
     }
 
+    /// The label and the centre of each widget of `carom.ui` that the pointer can reach.
+    pub fn widgets(self) -> Vec<(String, DVec2)> {
+        let (labels, centers): (Vec<BString>, Vec<f64>) =
+            self.call_tool("script.api.ui_state", "list_widgets", ()).unwrap_or_default();
+        to_strings(labels).into_iter().zip(centers.chunks_exact(2).map(DVec2::from_slice)).collect()
+    }
+
+    /// The controls that a touch screen should show for what the game has asked about since the last call, as JSON.
+    #[cfg(target_family = "wasm")]
+    pub fn touch_controls(self) -> String {
+        let text: Option<BString> = self.call_tool("script.api.touch_controls", "describe_as_json", ()).ok();
+        text.map_or_else(|| "null".into(), |text| text.to_string())
+    }
+
     /// The names that could end a text such as `hero.v`, in order.
     pub fn completions(self, text: &str) -> Vec<String> {
         to_strings(self.call_tool("script.inspect.completion", "names", text).unwrap_or_default())

@@ -27,7 +27,10 @@ local snapshot = {
   FINGERPRINT = function() end,
 }
 
-local ROOTS = { "env", "library", "loaded", "locals", "declared_timers", "bindings", "metatypes", "on_quit", "streams" }
+local ROOTS = {
+  "env", "library", "loaded", "locals", "declared_timers", "config", "theme", "bindings", "metatypes", "on_quit",
+  "streams",
+}
 
 ---@param value any
 ---@return string?

@@ -11,6 +11,8 @@ local prototype_id = require("script.vm.dialect").prototype_id
 ---@field earlier_sources table<string, Source> During a reload, those of the live game.
 ---@field timers userdata[]
 ---@field declared_timers userdata[] Those made by a top level.
+---@field config { touch: any, menu: any } The settings of `carom.config` that only Lua needs.
+---@field theme table<string, any> What `ui.theme` has set.
 ---@field bindings table<string, string>
 ---@field buttons table<string, number> The native number of each input name used so far.
 ---@field is_starting boolean Whether a top level is running.

@@ -22,10 +22,11 @@
 ---@alias native.Support { entry: number, id: number, side: number }
 ---@alias native.Solid { kind: number, ax: number, ay: number, az: number, bx: number, by: number, bz: number, cx: number, cy: number, cz: number, dx: number, dy: number, dz: number }
 ---@alias native.Hit3 { index: number, x: number, y: number, z: number, normal_x: number, normal_y: number, normal_z: number, distance: number }
----@alias native.TextStyle { font: number, scale: number, align: number, wrap: number, reveal: number, shadow: number, outline: number }
+---@alias native.TextStyle { font: number, scale: number, align: number, valign: number, wrap: number, reveal: number, shadow: number, outline: number }
 ---@alias native.Run { length: number, color: number }
 ---@alias native.Particles { life_low: number, life_high: number, speed_low: number, speed_high: number, angle_low: number, angle_high: number, gravity_x_low: number, gravity_x_high: number, gravity_y_low: number, gravity_y_high: number, drag_low: number, drag_high: number, size_low: number, size_high: number }
 ---@alias native.Grid { cell_w: number, cell_h: number, left: number, top: number, columns: number, rows: number, kind_count: number }
+---@alias native.Finger { id: number, x: number, y: number, is_pressed: number, is_released: number }
 ---@alias native.TileStyle { color: number, is_one_way: number }
 ---@alias native.Tile { layer: number, column: number, row: number, number: number, x: number, y: number }
 ---@alias native.CellItems { first_id: number, count: number }
@@ -64,10 +65,11 @@
 ---@field Support { entry: integer, id: integer, side: integer, size: integer, new: (fun(fields: table?): native.Support), text: fun(record): string }
 ---@field Solid { kind: integer, ax: integer, ay: integer, az: integer, bx: integer, by: integer, bz: integer, cx: integer, cy: integer, cz: integer, dx: integer, dy: integer, dz: integer, size: integer, new: (fun(fields: table?): native.Solid), text: fun(record): string }
 ---@field Hit3 { index: integer, x: integer, y: integer, z: integer, normal_x: integer, normal_y: integer, normal_z: integer, distance: integer, size: integer, new: (fun(fields: table?): native.Hit3), text: fun(record): string }
----@field TextStyle { font: integer, scale: integer, align: integer, wrap: integer, reveal: integer, shadow: integer, outline: integer, size: integer, new: (fun(fields: table?): native.TextStyle), text: fun(record): string }
+---@field TextStyle { font: integer, scale: integer, align: integer, valign: integer, wrap: integer, reveal: integer, shadow: integer, outline: integer, size: integer, new: (fun(fields: table?): native.TextStyle), text: fun(record): string }
 ---@field Run { length: integer, color: integer, size: integer, new: (fun(fields: table?): native.Run), text: fun(record): string }
 ---@field Particles { life_low: integer, life_high: integer, speed_low: integer, speed_high: integer, angle_low: integer, angle_high: integer, gravity_x_low: integer, gravity_x_high: integer, gravity_y_low: integer, gravity_y_high: integer, drag_low: integer, drag_high: integer, size_low: integer, size_high: integer, size: integer, new: (fun(fields: table?): native.Particles), text: fun(record): string }
 ---@field Grid { cell_w: integer, cell_h: integer, left: integer, top: integer, columns: integer, rows: integer, kind_count: integer, size: integer, new: (fun(fields: table?): native.Grid), text: fun(record): string }
+---@field Finger { id: integer, x: integer, y: integer, is_pressed: integer, is_released: integer, size: integer, new: (fun(fields: table?): native.Finger), text: fun(record): string }
 ---@field TileStyle { color: integer, is_one_way: integer, size: integer, new: (fun(fields: table?): native.TileStyle), text: fun(record): string }
 ---@field Tile { layer: integer, column: integer, row: integer, integer: integer, x: integer, y: integer, size: integer, new: (fun(fields: table?): native.Tile), text: fun(record): string }
 ---@field CellItems { first_id: integer, count: integer, size: integer, new: (fun(fields: table?): native.CellItems), text: fun(record): string }
@@ -118,6 +120,9 @@
 ---@field commit_reload fun(): nil
 ---@field compare_sources fun(...): any, string?
 ---@field notify fun(...): any
+---@field Fit table<string, integer>
+---@field locale string
+---@field set_paused fun(a: boolean): nil
 ---@field configure fun(...): any, string?
 ---@field frame fun(): number
 ---@field time fun(): number
@@ -179,6 +184,7 @@
 ---@field pixel fun(a: number, b: number, c: number): nil
 ---@field line fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
 ---@field rect fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
+---@field rounded fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number): nil
 ---@field ellipse fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
 ---@field sector fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number): nil
 ---@field polygon fun(a: Numbers, b: number, c: number): nil
@@ -191,6 +197,9 @@
 ---@field push fun(name: string): nil
 ---@field pop fun(name: string): nil
 ---@field through_camera fun(a: native.Vector, b: number, c: number, d: boolean): nil
+---@field through_transform fun(a: native.Vector, b: number, c: number, d: boolean): nil
+---@field reset_view fun(): nil
+---@field restore_view fun(): nil
 ---@field clip fun(a: number, b: number, c: number, d: number): nil
 ---@field Blend table<string, integer>
 ---@field blend fun(a: number): nil
@@ -231,6 +240,14 @@
 ---@field particle_count fun(name: string, a: number): integer
 ---@field clear_particles fun(name: string, a: number): nil
 ---@field draw_particles fun(name: string, a: number): nil
+---@field Device table<string, integer>
+---@field device fun(): integer
+---@field is_connected fun(a: number): boolean
+---@field touch fun(a: native.Finger, b: number): boolean
+---@field typed_in_order fun(...): any
+---@field is_mouse_held fun(): boolean
+---@field note_widgets fun(): nil
+---@field is_pressed_unnoticed fun(a: number): boolean
 ---@field button_names fun(...): any
 ---@field button_set fun(...): any
 ---@field axis_number fun(...): any, string?

@@ -60,7 +60,7 @@ pub(super) fn function_of_type<F: Copy>() -> F {
 
 #[inline(always)]
 pub(super) fn call_without_host<R: NativeReturn>(function: impl FnOnce() -> R) -> f64 {
-    catch_panic(|| function().number()).unwrap_or_else(|error| fail(error))
+    catch_panic(|| function().number()).unwrap_or_else(fail)
 }
 
 #[inline(always)]
@@ -71,7 +71,7 @@ pub(super) fn call_with_host<Host, R: NativeReturn>(
     let Ok(mut host) = shared.try_borrow_mut() else {
         return fail("internal error: a native call was made inside another".into());
     };
-    catch_panic(|| function(&mut host).number()).unwrap_or_else(|error| fail(error))
+    catch_panic(|| function(&mut host).number()).unwrap_or_else(fail)
 }
 
 pub struct Signature {
@@ -241,7 +241,7 @@ impl<'a, Host: 'static> Natives<'a, Host> {
         let call = move |host: &mut Host, lua: &Lua, given| {
             let arguments = Arguments::from_lua_multi(given, lua)?;
             let outcome = catch_panic(|| Ok(function(host, ValueFactory::new(lua), arguments)?.into_lua(lua)?));
-            outcome.map_err(|error| message_of(error)).into_lua_multi(lua)
+            outcome.map_err(message_of).into_lua_multi(lua)
         };
         self.set_callback(name, Box::new(call));
         self.annotate(name, "fun(...): any, string?");

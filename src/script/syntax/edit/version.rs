@@ -44,7 +44,7 @@ impl<'a> Version<'a> {
             names[local] = name;
         }
         let tokens = outline.tokens.iter().zip(&outline.references);
-        let words = tokens.map(|(token, local)| xxh3_64(local.map_or(token, |local| &names[local]))).collect();
+        let words = tokens.map(|(token, local)| xxh3_64(local.map_or(token, |local| names[local]))).collect();
         let mut function_ends = vec![None; outline.tokens.len()];
         for function in &outline.functions[1..] {
             if let Some(end) = function_ends.get_mut(function.body.start.wrapping_sub(1)) {
