@@ -11,7 +11,7 @@ use super::{
 use crate::{
     core::{
         audio::Mixer,
-        input::{Event, names, pads},
+        input::{Device, Event, Locale, TOUCH_STICK, names, pads},
         machine::Machine,
         math::rng::seed_from_text,
         raster::Bitmap,
@@ -85,6 +85,7 @@ fn launch(now: f64) -> Result<Launch, Box<dyn std::error::Error>> {
     let mut launch = Launch::new(&Browser, Origin::Pack(files.into()), &main, title, limits);
     launch.store = Store::new(Some(Rc::new(BrowserSaves::default())), limits);
     launch.settings.purpose = Purpose::Play;
+    launch.seeds.locale = Locale::new(&host::text("locale").unwrap_or_default());
     match host::text("seed") {
         Some(seed) => launch.seeds.seed = seed_from_text(&seed),
         None => launch.seed_by_clock(std::time::Duration::from_secs_f64(now)),
@@ -198,6 +199,58 @@ extern "C" fn carom_close() {
 #[unsafe(no_mangle)]
 extern "C" fn carom_key(is_down: bool) {
     send(host::text("name").and_then(|name| names::key(&name)).map(|key| Event::Button(key, is_down)));
+}
+
+/// A control on the screen presses the key or the pad's button that the host names.
+#[unsafe(no_mangle)]
+extern "C" fn carom_touch_key(is_down: bool) {
+    let button = host::text("name").and_then(|name| names::buttons(&name)?.numbers().next());
+    send(button.map(|button| Event::Button(button, is_down)));
+    carom_touch_device();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_touch_device() {
+    send([Event::Device(Device::Touch)]);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_touch_stick(x: f64, y: f64) {
+    if x.is_finite() && y.is_finite() {
+        send([pads::axis(TOUCH_STICK, "left_x", x), pads::axis(TOUCH_STICK, "left_y", y)].concat());
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_touch(id: u32, x: i32, y: i32) {
+    send([Event::Touch(id, x.into(), y.into())]);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_touch_end(id: u32) {
+    send([Event::TouchEnd(id)]);
+}
+
+/// Gives the host a description of the controls that the game has use for.
+#[unsafe(no_mangle)]
+extern "C" fn carom_touch_controls() {
+    with_page(|page| host::send("reply", &page.player.game().inspector().touch_controls(), &[]));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn carom_connect(pad: u8, is_connected: bool) {
+    send([Event::Pad(pad, is_connected)]);
+}
+
+/// How many times as large the picture is to be, in a room of that many of the screen's pixels.
+#[unsafe(no_mangle)]
+extern "C" fn carom_scale(width: usize, height: usize) -> f64 {
+    let mut scale = 1.0;
+    with_page(|page| {
+        let config = page.player.game().config();
+        scale = config.fit.scale([config.width, config.height], [width, height]);
+    });
+    scale
 }
 
 #[unsafe(no_mangle)]

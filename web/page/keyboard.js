@@ -78,17 +78,60 @@ function listenToKeyboard(player, offerRecording) {
     if (name.endsWith("_super") && navigator.platform.startsWith("Mac")) held.forEach((key) => setKey(key, false));
   });
 
-  function takeField() {
-    type(field.value);
-    field.value = "";
+  // A phone's keyboard names no keys, and rewrites the word that is being typed. So the game is told how the field's text
+  // has changed. The field keeps some filler, since an empty one reports no Backspace.
+  const FILLER = "        ";
+  let isTyping = false;
+  let known = "";
+
+  function resetField() {
+    known = isTyping ? FILLER : "";
+    field.value = known;
   }
-  field.addEventListener("compositionend", takeField);
-  field.addEventListener("input", (event) => /** @type {InputEvent} */ (event).isComposing || takeField());
+
+  function takeChange() {
+    const [before, after] = [[...known], [...field.value]];
+    let shared = 0;
+    while (shared < before.length && before[shared] === after[shared]) shared++;
+    for (let count = shared; count < before.length; count++) {
+      setKey("backspace", true);
+      setKey("backspace", false);
+    }
+    type(after.slice(shared).join(""));
+    known = field.value;
+    if (isTyping && matchMedia("(pointer: coarse)").matches) player.call("touch_device");
+  }
+
+  field.addEventListener("compositionend", () => {
+    takeChange();
+    resetField();
+  });
+  field.addEventListener("input", (event) => {
+    const { isComposing } = /** @type {InputEvent} */ (event);
+    if (isTyping || !isComposing) takeChange();
+    if (!isComposing) resetField();
+  });
+
+  /** @param {boolean} isOn */
+  function setTyping(isOn) {
+    if (isOn === isTyping) return;
+    isTyping = isOn;
+    field.inputMode = isOn ? "text" : "none";
+    resetField();
+    refocus();
+  }
+
+  // A phone shows or hides its keyboard only as a field gains the focus, and some only at the end of a tap.
+  function refocus() {
+    field.blur();
+    focus();
+  }
+  addEventListener("touchend", () => isTyping && refocus());
 
   const focus = () => element("error").hidden && field.focus({ preventScroll: true });
   addEventListener("pointerdown", focus);
   addEventListener("focus", focus);
   if (window === top || document.hasFocus()) focus();
 
-  return { forget: () => held.clear() };
+  return { forget: () => held.clear(), setTyping };
 }

@@ -1,6 +1,6 @@
 // Starts the game, runs it, and offers `carom` to automation.
 /* global Pacer, Player, display, element, lineWriter, listenToKeyboard, listenToPads, listenToPointer, loading */
-/* global SaveStorage, speaker, warnOfTemporaryStorage, watchForLeaving */
+/* global SaveStorage, listenToTouchControls, speaker, warnOfTemporaryStorage, watchForLeaving */
 
 (() => {
   const query = new URLSearchParams(location.search);
@@ -9,6 +9,8 @@
   let player;
   /** @type {ReturnType<typeof listenToPads>} */
   let pads;
+  /** @type {ReturnType<typeof listenToTouchControls>} */
+  let touchControls;
   const storage = new SaveStorage(`carom:${document.documentElement.dataset.game}`);
   let resume = () => {};
   let rate = 60;
@@ -38,6 +40,8 @@
       player.call("step", frames);
       speaker.feed(player);
       player.call("show");
+      display.refresh();
+      touchControls.update(frames);
     } catch (problem) {
       fail(problem);
     }
@@ -46,13 +50,15 @@
   const reportFullscreen = () => player.call("fullscreen", Boolean(document.fullscreenElement));
 
   function listen() {
-    pads = listenToPads(player);
-    const devices = [listenToKeyboard(player, offerRecording), listenToPointer(player), pads];
+    const keyboard = listenToKeyboard(player, offerRecording);
+    touchControls = listenToTouchControls(player, keyboard.setTyping);
+    pads = listenToPads(player, touchControls.hide);
+    const devices = [keyboard, listenToPointer(player), touchControls, pads];
     const isFramed = window !== top;
     function releaseAll() {
       player.call("focus", false);
       devices.forEach((device) => device.forget());
-      element("prompt").hidden = !isFramed;
+      element("prompt").hidden = document.hidden;
     }
     function regainFocus() {
       if (!document.hasFocus()) return;
@@ -91,6 +97,7 @@
       ...storage.host,
       ownLua: (name) => modules[name],
       game: () => game,
+      locale: () => navigator.language,
       seed: () => query.get("seed") ?? (isManual ? "0" : undefined),
       print: (stream, bytes) => printers[stream === "output" ? "output" : "errors"](bytes),
       play: (_, bytes) => speaker.play(bytes),
@@ -107,6 +114,7 @@
       },
     });
     player.call("start", Date.now() / 1000);
+    display.scaleFor = (width, height) => player.call("scale", width, height);
     element("loading").hidden = true;
     listen();
     step(0);

@@ -15,8 +15,11 @@ const RAW_PAD = { buttons: 4, axes: 2 };
  * @property {Set<string>} ignored The buttons that were held when the focus went, until they are let go.
  */
 
-/** @param {Player} player */
-function listenToPads(player) {
+/**
+ * @param {Player} player
+ * @param {() => void} onUse
+ */
+function listenToPads(player, onUse) {
   /** @type {PadSlot[]} */
   const slots = Array.from({ length: 4 }, () => ({ index: undefined, values: {}, ignored: new Set() }));
 
@@ -37,6 +40,7 @@ function listenToPads(player) {
     const pads = connectedPads();
     for (const pad of pads) {
       const slot = slots.find((it) => it.index === pad?.index) ?? slots.find((it) => it.index === undefined);
+      if (slot && slot.index === undefined) player.call("connect", slots.indexOf(slot), true);
       if (slot) slot.index = pad?.index;
     }
     slots.forEach((slot, number) => {
@@ -52,11 +56,13 @@ function listenToPads(player) {
         if (value === 0) slot.ignored.delete(name);
         if (slot.ignored.has(name)) return;
         if (value !== (slot.values[name] ?? 0)) player.callAbout("pad", name, number, value);
+        if (Math.abs(value) > 0.5) onUse();
         slot.values[name] = value;
       };
       PAD_BUTTONS.forEach((name, index) => set(name, buttons[index]?.value || Number(!!buttons[index]?.pressed)));
       PAD_AXES.forEach((name, index) => set(name, axes[index]));
       slot.index = pad?.index;
+      if (!pad) player.call("connect", number, false);
     });
   }
 

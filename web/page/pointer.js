@@ -1,4 +1,4 @@
-// The mouse and its wheel, and the first finger as the mouse.
+// The mouse and its wheel, and the fingers on the picture.
 /* exported listenToPointer */
 /* global display, element */
 
@@ -12,9 +12,28 @@ function listenToPointer(player) {
   const stage = element("stage");
   let held = 0;
 
+  /**
+   * The id that the game knows each finger by.
+   * @type {Map<number, number>}
+   */
+  const fingers = new Map();
+  let lastId = 0;
+
+  /** @param {PointerEvent} event */
+  function followFinger(event) {
+    if (event.type === "pointerdown") fingers.set(event.pointerId, ++lastId);
+    const id = fingers.get(event.pointerId);
+    if (id === undefined) return;
+    if (event.type !== "pointercancel") player.call("touch", id, ...display.toGame(event));
+    if (event.type === "pointerup" || event.type === "pointercancel") {
+      fingers.delete(event.pointerId);
+      player.call("touch_end", id);
+    }
+  }
+
   /** @param {PointerEvent} event */
   function follow(event) {
-    if (!event.isPrimary) return;
+    if (event.pointerType === "touch") return followFinger(event);
     if (event.type === "pointerdown") stage.setPointerCapture(event.pointerId);
     if (event.type !== "pointercancel") player.call("mouse", ...display.toGame(event));
     // A second button comes as a move. So does a drag from outside the game, which presses nothing.
@@ -44,5 +63,10 @@ function listenToPointer(player) {
     { passive: false },
   );
 
-  return { forget: () => void (held = 0) };
+  function forget() {
+    held = 0;
+    fingers.clear();
+  }
+
+  return { forget };
 }

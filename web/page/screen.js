@@ -16,6 +16,9 @@
 
 const display = {
   canvas: /** @type {HTMLCanvasElement} */ (element("picture")),
+  enlarged: /** @type {HTMLCanvasElement} */ (element("enlarged")),
+  /** @type {(width: number, height: number) => number} */
+  scaleFor: () => 1,
   /** What the canvas was last fitted to. */
   fitted: "",
 
@@ -27,30 +30,51 @@ const display = {
     if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
     const data = new Uint8ClampedArray(/** @type {ArrayBuffer} */ (pixels.buffer), pixels.byteOffset, pixels.length);
     this.canvas.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
-    this.fit();
     element("stage").style.cursor = showsCursor ? "" : "none";
     if (document.title !== title) document.title = title;
     if (error !== null) this.stop(error, true);
     else if (isOver) this.notify("The game has ended. Reload the page to play again.");
   },
 
-  /** Each of the game's pixels covers a whole number of the screen's, unless there is no room for even one. */
+  /** It asks the player for the scale, so it cannot be a part of `show`, which the player calls. */
+  refresh() {
+    this.fit();
+    this.enlarge();
+  },
+
+  /** Centres the picture in the page's safe area, at the scale that the player gives for that room. */
   fit() {
-    const { width, height, style } = this.canvas;
-    const page = document.documentElement.getBoundingClientRect();
-    const room = [page.width, page.height].map((side) => Math.round(side * devicePixelRatio));
-    const wanted = [width, height, ...room, devicePixelRatio].join();
+    const { width, height } = this.canvas;
+    const stage = element("stage").getBoundingClientRect();
+    const room = [stage.width, stage.height].map((side) => Math.round(side * devicePixelRatio));
+    const scale = this.scaleFor(room[0], room[1]);
+    const wanted = [width, height, ...room, scale, devicePixelRatio].join();
     if (wanted === this.fitted) return;
     this.fitted = wanted;
-    const most = Math.min(room[0] / width, room[1] / height);
-    const scale = most < 1 ? most : Math.floor(most);
+
     /** @param {number} pixels */
-    const length = (pixels) => `${Math.floor(pixels) / devicePixelRatio}px`;
-    style.imageRendering = most < 1 ? "auto" : "pixelated";
-    style.width = length(width * scale);
-    style.height = length(height * scale);
-    style.left = length((room[0] - width * scale) / 2);
-    style.top = length((room[1] - height * scale) / 2);
+    const length = (pixels) => `${Math.floor(pixels + 1e-6) / devicePixelRatio}px`;
+    for (const { style } of [this.canvas, this.enlarged]) {
+      style.width = length(width * scale);
+      style.height = length(height * scale);
+      style.left = length((room[0] - width * scale) / 2);
+      style.top = length((room[1] - height * scale) / 2);
+    }
+    this.canvas.style.imageRendering = scale < 1 ? "auto" : "pixelated";
+    this.enlarged.hidden = scale < 1 || Number.isInteger(scale);
+    this.enlarged.width = this.enlarged.hidden ? 0 : width * Math.ceil(scale);
+    this.enlarged.height = this.enlarged.hidden ? 0 : height * Math.ceil(scale);
+  },
+
+  /**
+   * At a scale that is not whole, the nearest pixel would make some of the game's pixels wider than others. So the
+   * picture is enlarged by the next whole number, and the browser shrinks that smoothly.
+   */
+  enlarge() {
+    const context = this.enlarged.hidden ? null : this.enlarged.getContext("2d");
+    if (!context) return;
+    context.imageSmoothingEnabled = false;
+    context.drawImage(this.canvas, 0, 0, this.enlarged.width, this.enlarged.height);
   },
 
   /**
@@ -119,5 +143,9 @@ const display = {
   },
 };
 
-addEventListener("resize", () => display.fit());
+addEventListener("resize", () => display.refresh());
+element("fullscreen").hidden = !document.fullscreenEnabled;
+element("fullscreen").addEventListener("click", () => display.toggleFullscreen());
+// The button must not take the keyboard from the game.
+element("fullscreen").addEventListener("mousedown", (event) => event.preventDefault());
 element("notice").addEventListener("click", () => (element("notice").hidden = true));

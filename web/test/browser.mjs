@@ -10,7 +10,7 @@ after(() => browser.close());
 export const chromiumOnly = { skip: isFirefox && "it needs Chromium's protocol" };
 
 // The page has `lines`, which is what it printed. `prepare` runs in it before its own scripts.
-export async function open(address, prepare) {
+export async function open(address, prepare, viewport = { width: 1300, height: 740 }) {
   const page = await browser.newPage();
   pages.push(page);
   page.lines = [];
@@ -19,7 +19,7 @@ export async function open(address, prepare) {
   page.heard = (line) => until(`${line} in ${page.lines}`, () => page.lines.includes(line));
   page.step = (frames) => page.evaluate((frames) => carom.step(frames), frames);
   page.shown = (id) => page.$eval(`#${id}`, (element) => (element.checkVisibility() ? element.textContent : ""));
-  await page.setViewport({ width: 1300, height: 740 });
+  await page.setViewport(viewport);
   if (prepare) await page.evaluateOnNewDocument(prepare);
   await page.goto(address);
   await page.evaluate(() => window.carom?.ready);

@@ -8,7 +8,9 @@ import { pathToFileURL } from "node:url";
 import puppeteer from "puppeteer-core";
 
 export const root = path.join(import.meta.dirname, "../..");
-export const GAMES = "asteroids.lua breakout.lua dungeon platformer slingshot.lua stealth.lua survivors.lua".split(" ");
+export const GAMES = [
+  "asteroids.lua", "breakout.lua", "dungeon", "platformer", "slingshot.lua", "stealth.lua", "survivors.lua", "twenty_one.lua",
+];
 
 const program = process.env.CAROM ?? path.join(root, "target/debug/carom");
 const browserName = process.env.CAROM_BROWSER ?? "chromium";

@@ -27,7 +27,7 @@ macro_rules! page_scripts {
 }
 
 const START: &str = include_str!("../../../web/page/page.html");
-const SCRIPTS: &str = page_scripts!("loading" "player" "screen" "records" "database" "storage" "leaving" "speaker" "keyboard" "pointer" "pads" "pacer" "main");
+const SCRIPTS: &str = page_scripts!("loading" "player" "screen" "records" "database" "storage" "leaving" "speaker" "keyboard" "pointer" "touch" "pads" "pacer" "main");
 const GLUE: &str = include_str!("../../../web/player/glue.js");
 const WASM: &[u8] = include_bytes!("../../../web/player/player.wasm.gz");
 
@@ -51,10 +51,10 @@ pub fn syntax_problem(packed: &FileContents, main: &str, files: &Files) -> Optio
     })
 }
 
-/// One of Carom's own modules, with its lines of comment left empty. They would be a third of its size in every page.
+/// One of Carom's own modules, with no indentation, and its lines of comment left empty.
 fn without_comments(module: &str) -> String {
     let is_comment = |line: &str| line.trim_start().strip_prefix("--").is_some_and(|rest| !rest.starts_with('['));
-    module.lines().map(|line| if is_comment(line) { "" } else { line }).collect::<Vec<_>>().join("\n")
+    module.lines().map(|line| if is_comment(line) { "" } else { line.trim_start() }).collect::<Vec<_>>().join("\n")
 }
 
 /// `title` is shown until the game has started.

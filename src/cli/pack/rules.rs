@@ -50,7 +50,7 @@ fn read_patterns(path: &Path) -> Result<Gitignore, FileError> {
     let text = match read_limited(path, &Limits::default()) {
         Ok(bytes) => plain_text(&bytes),
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Vec::new(),
-        Err(error) => return Err(FileError::read(&path, error)),
+        Err(error) => return Err(FileError::read(path, error)),
     };
     let mut patterns = GitignoreBuilder::new(".");
     for (line, number) in String::from_utf8_lossy(&text).lines().zip(1..) {
@@ -72,7 +72,7 @@ fn steps_to(name: &str, is_folder: bool) -> impl Iterator<Item = (&str, bool)> {
 impl Rules {
     pub fn read(folder: &Path) -> Result<Rules, FileError> {
         let caromignore = read_patterns(&folder.join(IGNORE_FILE))?;
-        let folder = folder.canonicalize().map_err(|error| FileError::read(&folder, error))?;
+        let folder = folder.canonicalize().map_err(|error| FileError::read(folder, error))?;
         let root = repository_of(&Desktop, &folder).unwrap_or_else(|| folder.clone());
         Ok(Rules { folder, root, caromignore, gitignores: RefCell::default() })
     }

@@ -55,7 +55,7 @@ pub struct Runtime {
 
 impl Runtime {
     pub fn read(path: &Path) -> Result<Runtime, CommandError> {
-        let unreadable = |error| FileError::read(&path, error);
+        let unreadable = |error| FileError::read(path, error);
         let metadata = path.metadata().map_err(unreadable)?;
         let is_plausible = metadata.is_file() && metadata.len() < MAX_BYTES;
         if is_plausible && is_packed_executable(path) {
