@@ -1,6 +1,7 @@
 -- scripts/dungeon, played.
 local function begin(seed)
   local game = sim.load("../scripts/dungeon", { seed = seed })
+  game:step()
   for _ = 1, 3 do
     game:tap("enter")
     game:step(15)
@@ -62,26 +63,21 @@ end)
 
 it("keeps the volume and the keys that are chosen in the menu", function()
   local game = begin(1)
-  for key in ("escape down left left down enter i"):gmatch("%S+") do
+  for key in ("escape down left left"):gmatch("%S+") do
     game:tap(key)
     game:step()
   end
+  game:click("Controls")
+  game:click("North: Up")
+  game:tap("i")
+  game:step()
   game:snapshot("menu")
-  game:tap("escape")
+  game:click("Back")
+  game:click("Resume")
   local y = game:get("play.hero.y")
   game:press("i")
   game:step(5)
   assert.is_true(game:get("play.hero.y") < y)
-  local again = sim.load("../scripts/dungeon", { saves = { settings = game:get("carom.load('settings')") } })
-  assert.same({ 0.5, "i" }, again:get("{ audio.volume(), input.bindings('north')[1] }"))
-end)
-
-it("does not listen for a key in a menu that was closed in the same frame", function()
-  local game = sim.load("../scripts/dungeon")
-  game:press("up")
-  game:press("enter")
-  game:tap("escape")
-  game:step()
-  game:tap("escape")
-  assert.is_false(game:get("menu.is_listening"))
+  local again = sim.load("../scripts/dungeon", { saves = { ["carom.menu"] = game:get("carom.load('carom.menu')") } })
+  assert.same({ 0.8, "i" }, again:get("{ audio.volume(nil, 'music'), input.bindings('north')[1] }"))
 end)

@@ -184,6 +184,7 @@ describe("a scripted play", function()
     ["slingshot.lua"] = physics and "eaf21a251a5275b7",
     ["stealth.lua"] = "41ae51796055f9af",
     ["survivors.lua"] = "1f09e1b46c863e0f",
+    ["twenty_one.lua"] = "34cc9e470a7338f0",
   }
   for name, checksum in pairs(CHECKSUMS) do
     it("of " .. name .. " always ends on the same picture", function()

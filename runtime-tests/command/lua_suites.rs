@@ -24,12 +24,18 @@ macro_rules! suites {
 
 suites! {
     arguments carry checkpoints collide determinism dungeon edits everywhere examples explore games gfx
-    ground intent kit live_code live_programs math physics reload repeatable runtime shape_readers text tiled tilemap walking
+    ground intent kit live_code live_programs math physics reload repeatable runtime shape_readers text tiled tilemap
+    twenty_one ui walking
 }
 
 #[test]
 fn live_programs_with_a_sync_test() {
     run("live_programs_test.lua --sync-test");
+}
+
+#[test]
+fn ui_with_trust() {
+    run("ui_test.lua --trust");
 }
 
 #[test]

@@ -8,7 +8,7 @@ local dialogue = {}
 function dialogue.say(line)
   dialogue.line, dialogue.began = line, carom.time()
   carom.wait(0.2)
-  carom.wait(function() return input.pressed("strike") or input.pressed("accept") end)
+  carom.wait(function() return input.pressed("strike") end)
   dialogue.line = nil
 end
 

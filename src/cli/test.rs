@@ -63,7 +63,7 @@ fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, CommandError> {
     let mut suites = Vec::new();
     let mut seen = BTreeSet::new();
     for path in paths {
-        let is_folder = path.metadata().map_err(|error| FileError::read(&path, error))?.is_dir();
+        let is_folder = path.metadata().map_err(|error| FileError::read(path, error))?.is_dir();
         let found = if is_folder {
             files_below(path)?.into_iter().filter(|it| is_suite(it)).collect()
         } else {

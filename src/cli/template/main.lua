@@ -1,5 +1,5 @@
 -- Run it with `carom .`, then change a number and save: the game goes on, with the change.
-carom.config { width = 320, height = 180 }
+carom.config { width = 320, height = 180, menu = true }
 
 local SPEED = 90
 
