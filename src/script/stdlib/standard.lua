@@ -183,7 +183,7 @@ end
 ---@return thread
 function libraries.coroutine.create(fn)
   local thread = coroutine.create(check.type("coroutine.create", 1, fn, "function"))
-  -- The thread keeps its function alive, so the weak value lasts as long as it is needed.
+  -- Until it starts, the thread keeps its function alive.
   runs.coroutines[thread] = fn
   return contents.note_creation(thread)
 end
@@ -197,6 +197,8 @@ function libraries.coroutine.resume(thread, ...)
   local outer = coroutine.running() == guard.thread and 0 or resumes
   if outer >= MAX_RESUMES or native.is_stack_deep() then return false, check.where() .. "stack overflow" end
   resumes = outer + 1
+  -- From here on its function may be collected, after a tail call or a reload, and the entry has to outlast that.
+  if runs.coroutines[thread] then runs.coroutines[thread] = true end
   return resumed(outer, frames.resume(thread, ...))
 end
 

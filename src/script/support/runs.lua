@@ -29,8 +29,9 @@ local runs = {
   -- Tables of ours that scripts can reach, which a reload leaves alone.
   ---@type table<table, boolean>
   shared = {},
-  -- Each coroutine with its function, and each function from `coroutine.wrap` with its coroutine.
-  ---@type table<thread|function, function|thread>
+  -- Each coroutine with its function, or with `true` once it has started, and each function from `coroutine.wrap` with
+  -- its coroutine.
+  ---@type table<thread|function, function|thread|true>
   coroutines = setmetatable({}, { __mode = "kv" }),
 }
 
