@@ -136,6 +136,8 @@ impl SharedCell {
                 return;
             }
             let due: Vec<u64> = state.changes.iter().map(|change| change.number).collect();
+            // Only a round that began after the closing is the last, so that everything gets one more try.
+            let is_closed = state.is_closed;
             drop(state);
             let mut has_failed = false;
             for number in due {
@@ -147,7 +149,7 @@ impl SharedCell {
             }
             let state = self.lock();
             let may_succeed = |change: &Change| change.temporary.is_some() && change.problem.is_none();
-            if state.is_closed && state.problem().is_some() && !state.changes.iter().any(may_succeed) {
+            if is_closed && state.problem().is_some() && !state.changes.iter().any(may_succeed) {
                 return;
             }
             drop(state);
