@@ -30,6 +30,10 @@ it("uses the wheel, sticks and typing, and paints for a game that reads the scre
   assert.same({ "error", 6 }, { result.found, result.frames })
 end)
 
+it("clicks, drags and types in widgets", function()
+  assert.matches("the shop is out of stock", explore("widgets", { frames = 20000 }).message)
+end)
+
 it("goes back the way it came, when what is tracked says that it has something new", function()
   if is_slow then return pending(TOO_SLOW) end
   local result = explore("maze", { track = "column, row, has_key", goal = "is_out" })

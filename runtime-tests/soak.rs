@@ -35,8 +35,16 @@ static ALLOCATOR: Counting = Counting;
 fn soak() {
     const KEYS: [&str; 8] = ["left", "right", "up", "down", "space", "mouse_left", "z", "pad_a"];
     let frames: usize = std::env::var("CAROM_SOAK").map_or(12_000, |frames| frames.parse().unwrap());
-    let names =
-        ["breakout.lua", "asteroids.lua", "stealth.lua", "survivors.lua", "platformer", "dungeon", "slingshot.lua", "twenty_one.lua"];
+    let names = [
+        "breakout.lua",
+        "asteroids.lua",
+        "stealth.lua",
+        "survivors.lua",
+        "platformer",
+        "dungeon",
+        "slingshot.lua",
+        "twenty_one.lua",
+    ];
     for name in names.into_iter().filter(|name| cfg!(feature = "physics") || *name != "slingshot.lua") {
         let mut game = Game::load(format!("{}/scripts/{name}", env!("CARGO_MANIFEST_DIR")), 1).unwrap();
         // Memory rises and falls with garbage and with the game, so a leak shows in how low it falls.

@@ -228,3 +228,20 @@ describe("input", function()
     assert.equal(3 * 5 + 4 * 14, game:get("total"))
   end)
 end)
+
+describe("drawing", function()
+  local function picture_of(code)
+    return start("function draw() gfx.clear('black') " .. code .. " end"):checksum()
+  end
+
+  it("makes a rounded rect a rect with no radius, and a circle with the most", function()
+    assert.equal(picture_of "gfx.rect(-5, 7, 40, 30, 'red')", picture_of "gfx.rounded(-5, 7, 40, 30, 0, 'red')")
+    assert.equal(picture_of "gfx.circle(15, 27, 20, 'red')", picture_of "gfx.rounded(-5, 7, 40, 40, 99, 'red')")
+  end)
+
+  it("aligns text about its y", function()
+    local _, height = gfx.text_size("a\nb")
+    local moved = picture_of(string.format("gfx.text('a\\nb', 9, 50 - %d)", height))
+    assert.equal(moved, picture_of "gfx.text('a\\nb', 9, 50, 'white', { valign = 'bottom' })")
+  end)
+end)

@@ -56,6 +56,9 @@ impl Painter<'_> {
         if radius <= 0.0 {
             return self.rect(&area, color, width);
         }
+        if width.is_none() && self.pen.is_unscaled() && !self.pen.smooth {
+            return self.rounded_by_rows(&area.moved(self.pen.transform.translation), radius, color);
+        }
         let contour = |path: &mut Path, pen: &Pen, area: Aabb, radius: f64, winding: i32| {
             let Aabb { min, max } = area.grown(-radius);
             let centers = [max, DVec2::new(min.x, max.y), min, DVec2::new(max.x, min.y)];
@@ -70,6 +73,19 @@ impl Painter<'_> {
                 contour(path, pen, area.grown(-width), (radius - width).max(0.0), -1);
             }
         });
+    }
+
+    /// The area is in pixels. This is several times as fast as a path, and an interface draws little else.
+    fn rounded_by_rows(&mut self, area: &Aabb, radius: f64, color: Color) {
+        let whole = self.pen.clip.covered_by(area);
+        let pixel = color.to_pixel();
+        for row in whole.top..whole.bottom {
+            let y = row as f64 + 0.5;
+            let into_corner = (area.min.y + radius - y).max(y + radius - area.max.y).clamp(0.0, radius);
+            let inset = DVec2::X * (radius - (radius * radius - into_corner * into_corner).sqrt());
+            let span = whole.covered_by(&Aabb { min: area.min + inset, max: area.max - inset });
+            self.fill_region(Region { top: row, bottom: row + 1, ..span }, pixel);
+        }
     }
 
     fn any_rect(&mut self, area: &Aabb, color: Color, width: Option<f64>) {
