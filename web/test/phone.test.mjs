@@ -101,6 +101,29 @@ for (const [orientation, viewport] of Object.entries(ORIENTATIONS)) {
   });
 }
 
+const FIRST_CONTROLS = {
+  "asteroids.lua": ["stick", "fire"],
+  "breakout.lua": ["stick"],
+  "slingshot.lua": ["r"],
+  "stealth.lua": ["stick"],
+  "survivors.lua": ["stick"],
+};
+
+test("the other example games get the controls that they need", chromiumOnly, async () => {
+  for (const [name, controls] of Object.entries(FIRST_CONTROLS)) {
+    const page = await openOnPhone(pack(path.join(root, "scripts", name)), ORIENTATIONS.sideways);
+    assert.deepEqual(await page.controls(), controls, name);
+  }
+  const page = await openOnPhone(pack(path.join(root, "scripts/dungeon")), ORIENTATIONS.sideways);
+  await page.press(await page.at(160, 118));
+  for (let speech = 0; speech < 2; speech++) {
+    await page.play(20);
+    await page.press(await page.control("strike"));
+  }
+  await page.play(2);
+  assert.deepEqual(await page.controls(), ["menu", "stick", "strike"]);
+});
+
 test("controls follow what the game asks about, keep their places, and hide for a key", chromiumOnly, async () => {
   const source = `function update()
     input.pressed "mouse_left"
