@@ -810,17 +810,17 @@ async function createWasm() {
       }
     };
 
-  function _carom_ask(parts) {
+  function _carom_copy_answer(to) {
+      HEAPU8.set(Module["takeAnswer"](), to);
+    }
+
+  function _carom_host_call(parts) {
       /** @param {number} index */
       const part = (index) => {
         const start = HEAPU32[parts / 4 + 2 * index];
         return HEAPU8.subarray(start, start + HEAPU32[parts / 4 + 2 * index + 1]);
       };
-      return Module["ask"](part(0), part(1), part(2));
-    }
-
-  function _carom_copy_answer(to) {
-      HEAPU8.set(Module["takeAnswer"](), to);
+      return Module["hostCall"](part(0), part(1), part(2));
     }
 
   var _emscripten_get_now = () => performance.now();
@@ -1144,9 +1144,9 @@ var wasmImports = {
   /** @export */
   _tzset_js: __tzset_js,
   /** @export */
-  carom_ask: _carom_ask,
-  /** @export */
   carom_copy_answer: _carom_copy_answer,
+  /** @export */
+  carom_host_call: _carom_host_call,
   /** @export */
   clock_time_get: _clock_time_get,
   /** @export */
@@ -1177,19 +1177,27 @@ var wasmExports = await createWasm();
 var ___wasm_call_ctors = wasmExports['__wasm_call_ctors']
 var _carom_checksum = Module['_carom_checksum'] = wasmExports['carom_checksum']
 var _carom_close = Module['_carom_close'] = wasmExports['carom_close']
+var _carom_connect = Module['_carom_connect'] = wasmExports['carom_connect']
 var _carom_focus = Module['_carom_focus'] = wasmExports['carom_focus']
 var _carom_fullscreen = Module['_carom_fullscreen'] = wasmExports['carom_fullscreen']
-var _carom_hush = Module['_carom_hush'] = wasmExports['carom_hush']
 var _carom_key = Module['_carom_key'] = wasmExports['carom_key']
 var _carom_mix = Module['_carom_mix'] = wasmExports['carom_mix']
 var _carom_mouse = Module['_carom_mouse'] = wasmExports['carom_mouse']
 var _carom_pad = Module['_carom_pad'] = wasmExports['carom_pad']
 var _carom_recording = Module['_carom_recording'] = wasmExports['carom_recording']
+var _carom_scale = Module['_carom_scale'] = wasmExports['carom_scale']
 var _carom_show = Module['_carom_show'] = wasmExports['carom_show']
 var _carom_start = Module['_carom_start'] = wasmExports['carom_start']
 var _carom_step = Module['_carom_step'] = wasmExports['carom_step']
+var _carom_stop_sound = Module['_carom_stop_sound'] = wasmExports['carom_stop_sound']
 var _carom_test = Module['_carom_test'] = wasmExports['carom_test']
 var _carom_text = Module['_carom_text'] = wasmExports['carom_text']
+var _carom_touch = Module['_carom_touch'] = wasmExports['carom_touch']
+var _carom_touch_controls = Module['_carom_touch_controls'] = wasmExports['carom_touch_controls']
+var _carom_touch_device = Module['_carom_touch_device'] = wasmExports['carom_touch_device']
+var _carom_touch_end = Module['_carom_touch_end'] = wasmExports['carom_touch_end']
+var _carom_touch_key = Module['_carom_touch_key'] = wasmExports['carom_touch_key']
+var _carom_touch_stick = Module['_carom_touch_stick'] = wasmExports['carom_touch_stick']
 var _carom_wheel = Module['_carom_wheel'] = wasmExports['carom_wheel']
 var _malloc = wasmExports['malloc']
 var _htonl = wasmExports['htonl']
