@@ -1,0 +1,41 @@
+//! Pixel shaders in GLSL, run on the processor so that they give the same pixels everywhere.
+//!
+//! 1. `syntax` parses the text.
+//! 2. `compiler` checks its types, inlines its calls, and gives `builder` an operation for each scalar.
+//! 3. `program` drops what is not needed, and allocates registers.
+//! 4. `interpreter` runs each operation over a batch of pixels at a time, for `painting`.
+
+mod builder;
+mod compiler;
+mod error;
+mod interpreter;
+mod math;
+mod operations;
+mod painting;
+mod program;
+mod sampling;
+mod syntax;
+mod types;
+mod uniforms;
+
+use error::ShaderError;
+pub use interpreter::Stopped;
+pub use painting::Shading;
+use program::Program;
+use uniforms::Uniforms;
+
+pub struct Shader {
+    program: Program,
+    pub uniforms: Uniforms,
+}
+
+impl Shader {
+    pub fn compile(text: &str) -> Result<Shader, ShaderError> {
+        let (program, uniforms) = compiler::compile(text)?;
+        Ok(Shader { program, uniforms })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.program.bytes()
+    }
+}
