@@ -26,7 +26,8 @@ local KEYS = words [[
   alpha flip_x font align wrap zoom bounds shake life speed gravity drag size colors image volume pitch pan loop wave
   freq slide length attack decay text legend palette type density friction bounce sensor bullet anchor axis limits
   motor max_force stiffness damping title rate width fill reveal shadow outline slope step snap response diagonal
-  range frames fps tags radius strength threshold dither distance fade icon columns rows chars
+  range frames fps tags radius strength threshold dither distance fade icon columns rows chars shader uniforms view grid
+  u v color bpm tracks notes fallback level solid
 ]]
 
 local function dot() return { x = dice:int(0, 9), y = dice:int(0, 9), z = 0 } end
@@ -48,6 +49,7 @@ local function new_objects()
     font = gfx.font("fixtures/square.ttf", 8),
     mesh = collide3.mesh { vec3(), vec3(9, 0, 0), vec3(0, 9, 0) },
     animation = gfx.animation("fixtures/images/blink.aseprite"),
+    shader = gfx.shader "uniform vec3 x, y[2]; vec4 effect(vec4 c, Image t, vec2 u, vec2 s) { return Texel(t, x.xy); }",
     body = body,
     other = other,
   }
@@ -149,6 +151,8 @@ local function hard_to_find()
     slice = { false, "eye" },
     ["input.stick"] = { "left" },
     ["audio.sound"] = { "fixtures/sounds/beep.wav" },
+    ["audio.tune"] = { { tracks = { { notes = "c4 - .", step = 0.01 } } } },
+    ["gfx.shader"] = { "vec4 effect(vec4 c, Image t, vec2 u, vec2 s) { return c; }" },
     ["math.ease"] = { "out_back", 1 },
     ["math.wave"] = { "saw", 1 },
     sub = { false, 0, 0, 1, 1 },
@@ -215,9 +219,9 @@ local METHODS = {
   tracker = "update",
   rng = "float int chance pick weighted shuffle normal direction clone state set_state",
   sound = "play",
-  voice = "stop set playing",
+  voice = "stop set pause playing",
   timer = "cancel is_over ignore_freeze",
-  map = "draw get set cell objects tiles path flow image",
+  map = "draw get set cell center neighbors objects tiles path flow image",
   space = physics and "add remove step impulse force mass sleeping contacts joint",
   joint = physics and "remove",
 }

@@ -129,8 +129,8 @@ describe("a Tiled map", function()
   it("is reloaded when saved, and refused by name when it is not supported", function()
     local game = sim.source "function init() map = carom.tilemap('fixtures/maps/csv.tmx') end function update() end"
     assert.matches(
-      "isometric maps are not supported",
-      select(2, game:reload(text:gsub("orthogonal", "isometric"), "fixtures/maps/csv.tmx"))
+      "oblique maps are not supported",
+      select(2, game:reload(text:gsub("orthogonal", "oblique"), "fixtures/maps/csv.tmx"))
     )
     assert.is_true(game:reload(text:gsub("dusk", "dawn"), "fixtures/maps/csv.tmx"))
     assert.equal("dawn", game:get("map.properties.mood"))

@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::disk::read_limited;
 use crate::core::{
-    storage::{Contents, FileContents, Files, Project, folder_of},
+    storage::{Contents, FileContents, Files, Project, folder_of, is_listing, listing_of},
     util::limits::Limits,
 };
 
@@ -72,6 +72,8 @@ impl Writers {
 
 struct Watched {
     path: PathBuf,
+    /// Whether it is a folder, whose contents are its names.
+    is_listing: bool,
     /// A file that the game may not read is never reported.
     project: Option<Project>,
     hash: Option<u64>,
@@ -90,7 +92,11 @@ impl Watched {
         if let Some(project) = &self.project {
             project.check(&self.path).ok()?;
         }
-        let bytes = read_limited(&self.path, limits).ok()?;
+        let bytes = if self.is_listing {
+            listing_of(self.path.read_dir().ok()?.flatten().map(|entry| entry.file_name()))
+        } else {
+            read_limited(&self.path, limits).ok()?
+        };
         if writers.is_busy(&self.path) {
             return None;
         }
@@ -185,7 +191,8 @@ impl Watcher {
     /// `known` is what the file is taken to hold now. A name that is already watched stays as it is.
     pub fn watch(&self, name: String, path: &Path, known: Option<Contents>, project: Option<Project>) {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let file = Watched { path, project, hash: known.as_deref().map(xxh3_64), stamp: None, empty_since: None };
+        let hash = known.as_deref().map(xxh3_64);
+        let file = Watched { path, is_listing: is_listing(&name), project, hash, stamp: None, empty_since: None };
         _ = self.0.send(Message::Watch(name, file.into()));
     }
 

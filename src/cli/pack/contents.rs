@@ -20,7 +20,7 @@ use super::{
 use crate::{
     cli::test::is_suite,
     core::{
-        storage::{Contents, FileContents, FileError, Files, Project, is_absolute, normalized},
+        storage::{Contents, FileContents, FileError, Files, Project, is_absolute, is_backup, is_listing, normalized},
         tilemap::tiled::find_project,
         util::limits::Limits,
     },
@@ -30,8 +30,6 @@ use crate::{
     },
     script::syntax::references::{self, Reference},
 };
-
-const BACKUP_ENDINGS: [&str; 7] = ["~", ".bak", ".orig", ".swp", ".swo", ".tmp", "#"];
 
 pub struct Selection {
     pub included: FileContents,
@@ -94,7 +92,7 @@ fn why_not_part_of_a_game(path: &Path, is_folder: bool) -> Option<&'static str> 
     } else if !is_folder && name.ends_with(".rec") {
         Some("a recording")
     } else {
-        BACKUP_ENDINGS.iter().any(|ending| name.ends_with(ending)).then_some("a backup")
+        is_backup(&name).then_some("a backup")
     }
 }
 
@@ -114,6 +112,13 @@ pub fn select(files: &Files, project: &Project, main: &str, limits: Limits) -> R
         let Some(contents) = contents else { continue };
         if is_absolute(&name) {
             return Err(SelectionError::Absolute(name));
+        }
+        if is_listing(&name) {
+            // Listing the game's own folder, or one above it, is no reason to publish all that is in there.
+            if !references::is_too_broad(&normalized(&name)) {
+                selector.walk(&normalized(&name), Walk::StartingWith(""))?;
+            }
+            continue;
         }
         if name != main {
             selector.refuse_if_excluded(&name, "as it starts, the game reads")?;

@@ -15,6 +15,8 @@ struct Playing {
 pub struct Mixer {
     playing: Vec<Playing>,
     last_started: u64,
+    /// The voices that have no channel until they are resumed.
+    paused: Vec<u64>,
 }
 
 impl Playing {
@@ -31,6 +33,7 @@ impl Mixer {
             playing.stop();
         }
         self.last_started = 0;
+        self.paused.clear();
     }
 
     pub fn follow(&mut self, audio: &Audio) {
@@ -40,7 +43,7 @@ impl Mixer {
             match audio.voices.get_key_value(&id) {
                 // A voice that ran out by game time is left to finish, since the device lags a little.
                 None if !playing.channel.is_looping() => {}
-                Some((_, voice)) if !voice.stopped && voice.sound.checksum == checksum => {
+                Some((_, voice)) if !voice.stopped && !voice.is_paused && voice.sound.checksum == checksum => {
                     playing.channel.set(&voice.settings, audio.gain_of(voice));
                 }
                 ended => {
@@ -49,11 +52,15 @@ impl Mixer {
                 }
             }
         }
-        let new = audio.voices.range(self.last_started + 1..).chain(swapped).filter(|(_, voice)| !voice.stopped);
-        self.playing.extend(new.map(|(&id, voice)| Playing {
-            voice: Some((id, voice.sound.checksum)),
-            channel: Channel::new(voice, audio.gain_of(voice)),
-        }));
+        swapped.extend(self.paused.drain(..).filter_map(|id| audio.voices.get_key_value(&id)));
+        for (&id, voice) in audio.voices.range(self.last_started + 1..).chain(swapped) {
+            if voice.is_paused {
+                self.paused.push(id);
+            } else if !voice.stopped {
+                let channel = Channel::new(voice, audio.gain_of(voice));
+                self.playing.push(Playing { voice: Some((id, voice.sound.checksum)), channel });
+            }
+        }
         self.last_started = audio.last_voice;
         // Channels pile up only while no one is pulling samples.
         let excess = self.playing.len().saturating_sub(2 * MAX_VOICES);

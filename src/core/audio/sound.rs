@@ -104,6 +104,29 @@ impl Sound {
         }
     }
 
+    /// Each tone plays from its own time in seconds.
+    pub fn tune(notes: &[(f64, Tone)], seconds: f64) -> Sound {
+        let frame_at = |time: f64| (time * f64::from(SAMPLE_RATE)).round() as usize;
+        let mut frames = vec![Frame::default(); frame_at(seconds)];
+        for (start, tone) in notes {
+            for (mixed, frame) in frames.iter_mut().skip(frame_at(*start)).zip(frames_of(tone)) {
+                *mixed = [mixed[0] + frame[0], mixed[1] + frame[1]];
+            }
+        }
+        Sound {
+            name: "tune".into(),
+            seconds: frames.len() as f64 / f64::from(SAMPLE_RATE),
+            checksum: xxh3_64(format!("{notes:?} {seconds}").as_bytes()),
+            sample_rate: SAMPLE_RATE,
+            samples: Samples::Decoded(frames.into()),
+        }
+    }
+
+    /// Whether it is a file that is decoded as it plays.
+    pub fn is_streamed(&self) -> bool {
+        matches!(self.samples, Samples::Streamed(_))
+    }
+
     pub fn bytes(&self) -> usize {
         match &self.samples {
             Samples::Decoded(frames) => frames.len() * Sound::BYTES_PER_FRAME,

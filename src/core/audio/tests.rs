@@ -178,3 +178,27 @@ fn a_codec_that_is_lacking_is_named() {
     let refusal = Sound::stream("", fixture("opus.ogg")).err().unwrap().to_string();
     assert!(refusal.starts_with("it is Opus, which is not supported"), "{refusal}");
 }
+
+#[test]
+fn a_tune_s_notes_start_on_their_samples_and_a_pause_holds_the_place() {
+    let wave = Some(crate::core::math::curves::Wave::Square);
+    let note = || Tone { wave, frequency: 10.0, final_frequency: 10.0, length: 0.01, attack: 0.0, decay: 0.0, volume: 0.5 };
+    let mut audio = Audio::default();
+    let mut mixer = Mixer::default();
+    let voice = audio.play(Rc::new(Sound::tune(&[(0.25, note()), (0.25, note())], 0.5)), PLAIN, 0);
+    let mut samples = vec![0.0; 2 * SAMPLE_RATE as usize];
+    mixer.follow(&audio);
+    audio.step(0.125);
+    audio.voice(voice).unwrap().is_paused = true;
+    audio.step(10.0);
+    mixer.follow(&audio);
+    mixer.render(&mut samples);
+    assert!(samples.iter().all(|&sample| sample == 0.0));
+
+    audio.voice(voice).unwrap().is_paused = false;
+    mixer.follow(&audio);
+    mixer.render(&mut samples);
+    // The first sample of a note is the start of its fade.
+    assert_eq!(samples.iter().position(|&sample| sample != 0.0), Some(2 * (SAMPLE_RATE as usize / 8 + 1)));
+    assert_eq!(samples.iter().fold(0.0, |loudest: f32, sample| loudest.max(sample.abs())), 1.0);
+}

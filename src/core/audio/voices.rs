@@ -40,6 +40,7 @@ pub struct Voice {
     fade_speed: f64,
     /// Kept for the rest of the frame, so that a mixer can tell it from one that ran out.
     pub stopped: bool,
+    pub is_paused: bool,
 }
 
 #[derive(Clone)]
@@ -77,11 +78,17 @@ impl Audio {
         }
         self.played.push_back(Played { name: sound.name.clone(), frame, settings });
         self.last_voice += 1;
-        let group = Group::Sounds;
-        let fade = 1.0;
-        let fade_speed = 0.0;
-        self.voices
-            .insert(self.last_voice, Voice { sound, settings, position: 0.0, group, fade, fade_speed, stopped: false });
+        let voice = Voice {
+            sound,
+            settings,
+            position: 0.0,
+            group: Group::Sounds,
+            fade: 1.0,
+            fade_speed: 0.0,
+            stopped: false,
+            is_paused: false,
+        };
+        self.voices.insert(self.last_voice, voice);
         self.last_voice
     }
 
@@ -138,9 +145,20 @@ impl Audio {
         }
     }
 
+    /// If the music is the first sound, it goes on as the second, from the same place.
+    pub fn replace_music(&mut self, old: &Sound, new: Rc<Sound>) {
+        let music = self.voice(self.music.unwrap_or_default());
+        if let Some(voice) = music.filter(|voice| voice.sound.checksum == old.checksum) {
+            voice.position = if voice.position < new.seconds { voice.position } else { 0.0 };
+            voice.sound = new;
+        }
+    }
+
     pub fn step(&mut self, dt: f64) {
         self.voices.retain(|_, voice| {
-            voice.position += dt * voice.settings.pitch;
+            if !voice.is_paused {
+                voice.position += dt * voice.settings.pitch;
+            }
             if voice.settings.looping && voice.sound.seconds > 0.0 {
                 voice.position %= voice.sound.seconds;
             }

@@ -1,6 +1,7 @@
 //! Texture sampling along a span, by nearest neighbour or with a bilinear filter, in fixed-point coordinates.
 
 use super::{
+    Bitmap, Region,
     color::{saturate, scale_pixel, to_byte},
     simd::Span,
 };
@@ -17,7 +18,16 @@ pub struct Texels<'a> {
     pub last: [i32; 2],
 }
 
-impl Texels<'_> {
+impl<'a> Texels<'a> {
+    #[inline]
+    pub fn new(bitmap: &'a Bitmap, region: Region) -> Texels<'a> {
+        Texels {
+            pixels: &bitmap.pixels[region.top * bitmap.width + region.left..],
+            stride: bitmap.width,
+            last: [region.width() as i32 - 1, region.height() as i32 - 1],
+        }
+    }
+
     #[inline(always)]
     pub(super) fn at(&self, x: i32, y: i32) -> u32 {
         let index = y.max(0).min(self.last[1]) as usize * self.stride + x.max(0).min(self.last[0]) as usize;
@@ -86,7 +96,7 @@ fn share_at(coordinate: i32) -> u32 {
 
 /// Two channels at a time. Nothing here overflows, and a check for that would keep it from being vector code.
 #[inline(always)]
-fn between(a: u32, b: u32, share: u32) -> u32 {
+pub(super) fn between(a: u32, b: u32, share: u32) -> u32 {
     let two = |a: u32, b: u32| {
         let a = (a & 0x00ff_00ff).wrapping_mul(256_u32.wrapping_sub(share));
         let b = (b & 0x00ff_00ff).wrapping_mul(share);

@@ -9,7 +9,7 @@ use super::{
     Color, DrawnFont, Image, Texture,
     glyph::{Glyph, GlyphKey},
     pixel_font,
-    shaping::{PlacedGlyph, Shaper, TAB_SPACES, directional_runs, is_invisible, may_need_reordering},
+    shaping::{PlacedGlyph, Shaper, TAB_SPACES, directional_runs, font_runs, is_invisible, may_need_reordering},
     typeface::Typeface,
 };
 use crate::core::util::decode::DecodeError;
@@ -32,6 +32,8 @@ struct Outlines {
 pub struct Font {
     outlines: Option<Outlines>,
     drawn: Option<DrawnFont>,
+    /// If there are any, each character comes from the first of these that has it.
+    chain: Vec<Rc<Font>>,
     cache: RefCell<Cache>,
     shaped: RefCell<ShapedLines>,
 }
@@ -133,11 +135,65 @@ impl Font {
         Ok(Font { outlines: Some(Outlines { typeface, scale, shaper }), ..Font::default() })
     }
 
+    /// The first font, with the others for the characters that it lacks.
+    pub fn with_fallbacks(fonts: &[Rc<Font>]) -> Font {
+        let parts_of = |font: &Rc<Font>| if font.chain.is_empty() { vec![font.clone()] } else { font.chain.clone() };
+        Font { chain: fonts.iter().flat_map(parts_of).take(u8::MAX.into()).collect(), ..Font::default() }
+    }
+
+    /// The font that a glyph's key is for.
+    #[inline]
+    pub fn source_of(&self, glyph: &PlacedGlyph) -> &Font {
+        self.chain.get(usize::from(glyph.font)).map_or(self, |font| font)
+    }
+
+    fn has_character(&self, character: char) -> bool {
+        match (&self.outlines, &self.drawn) {
+            (Some(outlines), _) => outlines.typeface.glyph_of(character).is_some(),
+            (_, Some(drawn)) => drawn.glyphs.contains_key(&character),
+            _ => pixel_font::rows(character).is_some(),
+        }
+    }
+
+    /// From the top of a line. A font of pictures does not say, and is taken to have the usual proportions.
+    fn baseline(&self) -> f64 {
+        let ascent = |it: &Outlines| f64::from(it.typeface.outlines.as_scaled(it.scale).ascent());
+        self.outlines.as_ref().map_or(0.8 * self.line_height(), ascent).round()
+    }
+
+    /// Shapes each piece of a line in the font of the chain that has it, on the first font's baseline.
+    fn shape_with_fallbacks(&self, line: &str, is_paragraph_rtl: bool) -> Rc<[PlacedGlyph]> {
+        let has_character = |font: usize, character| self.chain[font].has_character(character);
+        let mut glyphs: Vec<PlacedGlyph> = Vec::new();
+        for (run, is_rtl) in directional_runs(line, is_paragraph_rtl) {
+            let mut pieces = font_runs(line, run, self.chain.len(), has_character);
+            if is_rtl {
+                pieces.reverse();
+            }
+            for (range, index) in pieces {
+                let font = &self.chain[index];
+                let x = glyphs.last().map_or(0.0, |last| last.end);
+                let shift = DVec2::new(x, self.chain[0].baseline() - font.baseline());
+                glyphs.extend(font.shape(&line[range.clone()], is_rtl).iter().map(|glyph| PlacedGlyph {
+                    key: glyph.key,
+                    font: index as u8,
+                    offset: range.start + glyph.offset,
+                    pen_position: glyph.pen_position + shift,
+                    end: glyph.end + x,
+                }));
+            }
+        }
+        glyphs.into()
+    }
+
     pub fn has_outlines(bytes: &[u8]) -> bool {
         matches!(bytes.get(..4), Some(b"\0\x01\0\0" | b"OTTO" | b"true" | b"ttcf"))
     }
 
     pub fn line_height(&self) -> f64 {
+        if let Some(first) = self.chain.first() {
+            return first.line_height();
+        }
         let of_outlines = |Outlines { typeface, scale, .. }: &Outlines| {
             f64::from(scale.y + typeface.outlines.as_scaled(*scale).line_gap().max(0.0)).ceil()
         };
@@ -147,7 +203,7 @@ impl Font {
 
     /// Visits each glyph of a line from left to right, until `visit` returns false.
     pub fn walk(&self, line: &str, is_paragraph_rtl: bool, mut visit: impl FnMut(&PlacedGlyph) -> bool) {
-        if self.outlines.is_some() || is_paragraph_rtl || may_need_reordering(line) {
+        if self.outlines.is_some() || !self.chain.is_empty() || is_paragraph_rtl || may_need_reordering(line) {
             self.shaped_line(line, is_paragraph_rtl).iter().all(visit);
         } else {
             self.place_characters(line.char_indices()).all(|glyph| visit(&glyph));
@@ -167,11 +223,14 @@ impl Font {
                 advance = drawn_glyph(drawn, shown).advance;
             }
             end = x + advance * widths;
-            PlacedGlyph { key: GlyphKey::Character(shown), offset, pen_position: DVec2::new(x, 0.0), end }
+            PlacedGlyph { key: GlyphKey::Character(shown), font: 0, offset, pen_position: DVec2::new(x, 0.0), end }
         })
     }
 
     fn shape(&self, line: &str, is_paragraph_rtl: bool) -> Rc<[PlacedGlyph]> {
+        if !self.chain.is_empty() {
+            return self.shape_with_fallbacks(line, is_paragraph_rtl);
+        }
         if let Some(Outlines { typeface, scale, shaper }) = &self.outlines {
             let factor = typeface.outlines.as_scaled(*scale).h_scale_factor();
             let missing_advance = self.glyph(GlyphKey::Missing { is_blank: true }).advance;

@@ -17,6 +17,8 @@ pub struct Camera {
     pub bounds: Option<Aabb>,
     /// In screen pixels.
     pub shake: DVec2,
+    /// The part of the target to centre in and clip to.
+    pub view: Option<Aabb>,
 }
 
 /// A clip of the screen, and the camera that was drawn through there, as in a split screen.
@@ -38,7 +40,9 @@ pub struct Graphics {
     /// From the next frame on, nothing is painted on the screen. Canvases are painted as ever.
     pub skips_screen: bool,
     clip: Option<Aabb>,
-    saved_view: Option<(DAffine2, Blend, Option<Aabb>)>,
+    /// The camera's own clip.
+    camera_view: Option<Aabb>,
+    saved_view: Option<(DAffine2, Blend, [Option<Aabb>; 2])>,
     viewports: Vec<Viewport>,
     /// Whether anything has been drawn with the present camera, clip and target.
     has_painted: bool,
@@ -72,6 +76,7 @@ impl Graphics {
             camera,
             skips_screen: false,
             clip: None,
+            camera_view: None,
             saved_view: None,
             viewports: Vec::new(),
             has_painted: false,
@@ -105,14 +110,20 @@ impl Graphics {
         self.pen.transform = DAffine2::IDENTITY;
         self.pen.blend = Blend::Normal;
         self.clip = None;
+        self.camera_view = None;
         self.viewports.clear();
         self.pen.stencil = StencilUse::None;
         self.set_target(None);
         self.paint(|painter| painter.clear(Color::BLACK));
     }
 
+    /// What both the clip and the camera's view leave.
+    fn clipped_area(&self) -> Option<Aabb> {
+        self.clip.into_iter().chain(self.camera_view).reduce(|clip, view| clip.shared(&view))
+    }
+
     fn current_viewport(&self) -> Option<Viewport> {
-        let area = self.clip.filter(|_| self.has_painted && self.is_target_screen())?;
+        let area = self.clipped_area().filter(|_| self.has_painted && self.is_target_screen())?;
         Some(Viewport { area, camera: self.camera })
     }
 
@@ -135,16 +146,18 @@ impl Graphics {
 
     /// Draws in the target's own pixels, with no clip and the normal blend, until `restore_view`.
     pub fn reset_view(&mut self) {
-        self.saved_view = Some((self.pen.transform, self.pen.blend, self.clip));
+        self.saved_view = Some((self.pen.transform, self.pen.blend, [self.clip, self.camera_view]));
         self.pen.transform = DAffine2::IDENTITY;
         self.pen.blend = Blend::Normal;
+        self.set_camera_view(None);
         self.set_clip(None);
     }
 
     pub fn restore_view(&mut self) {
-        if let Some((transform, blend, clip)) = self.saved_view.take() {
+        if let Some((transform, blend, [clip, camera_view])) = self.saved_view.take() {
             self.pen.transform = transform;
             self.pen.blend = blend;
+            self.set_camera_view(camera_view);
             self.set_clip(clip);
         }
     }
@@ -161,7 +174,7 @@ impl Graphics {
     pub fn set_clip(&mut self, area: Option<Aabb>) {
         self.end_viewport();
         self.clip = area;
-        self.pen.clip = area.map_or(self.target.region, |area| self.target.region.covered_by(&area));
+        self.pen.clip = self.clipped_area().map_or(self.target.region, |area| self.target.region.covered_by(&area));
         if self.pen.stencil == StencilUse::Limit {
             self.pen.clip = self.pen.clip.shared(&self.scratch.stencil.bounds);
         }
@@ -216,17 +229,34 @@ impl Graphics {
         is_finite
     }
 
+    fn set_camera_view(&mut self, view: Option<Aabb>) {
+        if view != self.camera_view {
+            self.end_viewport();
+            self.camera_view = view;
+            self.set_clip(self.clip);
+        }
+    }
+
+    /// Goes back to the target's own pixels.
+    pub fn remove_camera(&mut self) {
+        self.pen.transform = DAffine2::IDENTITY;
+        self.set_camera_view(None);
+    }
+
     pub fn set_camera(&mut self, camera: &Camera) -> bool {
-        let half = self.target.size() / 2.0;
+        let area = camera.view.unwrap_or(self.target.region.to_aabb());
+        let half = area.size() / 2.0;
         let turn = DAffine2::from_scale_angle_translation(DVec2::splat(camera.zoom), -camera.angle, DVec2::ZERO);
         let reach =
             Aabb::around(Aabb { min: -half, max: half }.corners().map(|at| turn.inverse().transform_point2(at)));
         let push = camera.bounds.map_or(DVec2::ZERO, |bounds| push_inside(&reach.moved(camera.position), &bounds));
-        let view = DAffine2::from_translation(half) * turn * DAffine2::from_translation(-camera.position - push);
+        let view =
+            DAffine2::from_translation(area.min + half) * turn * DAffine2::from_translation(-camera.position - push);
         let is_finite = self.set_transform(DAffine2::from_translation(camera.shake) * view);
         if is_finite {
             self.end_viewport();
             self.camera = view;
+            self.set_camera_view(camera.view);
         }
         is_finite
     }

@@ -24,6 +24,7 @@ pub mod particles;
 mod path;
 mod pen;
 mod pixel_font;
+pub mod shader;
 mod shading;
 mod shapes;
 mod shaping;
@@ -32,6 +33,7 @@ mod sprite;
 pub mod sprite_sheet;
 mod stencil;
 pub mod text;
+pub mod triangles;
 mod typeface;
 
 #[cfg(test)]

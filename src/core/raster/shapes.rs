@@ -44,9 +44,9 @@ impl Painter<'_> {
     }
 
     /// A rect that is never anti-aliased, so that neighbours leave no seam.
-    pub fn aliased_rect(&mut self, area: &Aabb, color: Color) {
+    pub fn aliased_shape(&mut self, shape: &Shape, color: Color) {
         let pen = Pen { smooth: false, ..*self.pen };
-        Painter { target: self.target, pen: &pen, scratch: self.scratch }.rect(area, color, None);
+        Painter { target: self.target, pen: &pen, scratch: self.scratch }.shape(shape, color, None);
     }
 
     /// The radius is at most half of the shorter side.

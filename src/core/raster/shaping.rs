@@ -15,6 +15,8 @@ pub const TAB_SPACES: f64 = 4.0;
 #[derive(Clone, Copy)]
 pub struct PlacedGlyph {
     pub key: GlyphKey,
+    /// Which of a font's fallbacks it is from, or 0.
+    pub font: u8,
     /// The byte offset of the first character of its cluster.
     pub offset: usize,
     /// From the left end of the line.
@@ -75,6 +77,31 @@ fn script_runs(line: &str, range: Range<usize>) -> Vec<(Range<usize>, Option<Scr
         current = Some(script);
     }
     runs.push((start..range.end, current));
+    runs
+}
+
+/// Splits a range by the first of some fonts that has each character. A mark or a joiner stays with its letter.
+pub fn font_runs(
+    line: &str,
+    range: Range<usize>,
+    font_count: usize,
+    has_character: impl Fn(usize, char) -> bool,
+) -> Vec<(Range<usize>, usize)> {
+    let mut runs: Vec<(Range<usize>, usize)> = Vec::new();
+    for (offset, character) in line[range.clone()].char_indices() {
+        let start = range.start + offset;
+        let end = start + character.len_utf8();
+        let font = (0..font_count).find(|&font| has_character(font, character)).unwrap_or(0);
+        let is_mark = harfrust::unicode::script(character.into()) == Script::INHERITED;
+        match runs.last_mut() {
+            Some((run, current))
+                if *current == font || is_invisible(character) || is_mark && has_character(*current, character) =>
+            {
+                run.end = end;
+            }
+            _ => runs.push((start..end, font)),
+        }
+    }
     runs
 }
 
@@ -164,7 +191,7 @@ impl Shaper {
                         adjustment = if id == 0 { 0.0 } else { moved - typeface.advance_of(id) };
                     }
                     let pen_position = DVec2::new(start, -to_pixels(position.y_offset as f32));
-                    glyphs.push(PlacedGlyph { key, offset, pen_position, end: x });
+                    glyphs.push(PlacedGlyph { key, font: 0, offset, pen_position, end: x });
                 }
             }
         }

@@ -25,14 +25,12 @@ pub struct Placement {
     pub tint: Color,
 }
 
-impl Painter<'_> {
+impl Placement {
+    /// Where the corners of an image of this size go, clockwise from its top left.
     #[inline]
-    pub fn sprite(&mut self, image: &Image, placement: &Placement) {
-        let &Placement { position, angle, scale, origin, tint } = placement;
-        let size = (image.size() * scale.abs()).min(DVec2::splat(FAR));
-        if angle == 0.0 && scale == DVec2::ONE {
-            return self.plain_sprite(image, position - size * origin.unwrap_or_default(), tint);
-        }
+    pub(super) fn corners(&self, image_size: DVec2) -> [DVec2; 4] {
+        let &Placement { position, angle, scale, origin, .. } = self;
+        let size = (image_size * scale.abs()).min(DVec2::splat(FAR));
         let pivot = origin.unwrap_or(DVec2::splat(0.5));
         let anchor = if origin.is_some() { position } else { position + size * 0.5 };
         let corners = if angle == 0.0 {
@@ -43,7 +41,18 @@ impl Painter<'_> {
             Aabb { min: -size * pivot, max: size * (1.0 - pivot) }.corners().map(|at| anchor + axis.rotate(at))
         };
         let flips = usize::from(scale.x < 0.0) ^ (3 * usize::from(scale.y < 0.0));
-        self.quad(image, std::array::from_fn(|corner| corners[corner ^ flips]), tint, true);
+        std::array::from_fn(|corner| corners[corner ^ flips])
+    }
+}
+
+impl Painter<'_> {
+    #[inline]
+    pub fn sprite(&mut self, image: &Image, placement: &Placement) {
+        let &Placement { position, angle, scale, origin, tint } = placement;
+        if angle == 0.0 && scale == DVec2::ONE {
+            return self.plain_sprite(image, position - image.size() * origin.unwrap_or_default(), tint);
+        }
+        self.quad(image, placement.corners(image.size()), tint, true);
     }
 
     /// At its own size, with its top-left corner at `position`.
@@ -106,11 +115,7 @@ impl Painter<'_> {
         }
         let blend = self.blend_for(image, tint);
         let bitmap = image.texture.bitmap.borrow();
-        let texels = Texels {
-            pixels: &bitmap.pixels[image.region.top * bitmap.width + image.region.left..],
-            stride: bitmap.width,
-            last: [image.region.width() as i32 - 1, image.region.height() as i32 - 1],
-        };
+        let texels = Texels::new(&bitmap, image.region);
         let is_upright = across.y == 0.0 && down.x == 0.0;
         if is_upright && !self.pen.smooth {
             return self.stretch(texels, &Aabb::around(placed), &to_image, tint.to_pixel(), blend);

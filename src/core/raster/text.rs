@@ -7,9 +7,8 @@ use unicode_linebreak::linebreaks;
 
 use super::{
     Bitmap, Blend, Color, Font, Image, Painter, Placement, Texture,
-    glyph::GlyphKey,
     pen::Pen,
-    shaping::{is_right_to_left, may_need_reordering},
+    shaping::{PlacedGlyph, is_right_to_left, may_need_reordering},
 };
 use crate::core::collide::Aabb;
 
@@ -240,12 +239,12 @@ impl Painter<'_> {
                 0.0
             };
             style.font.walk(&line, is_paragraph_rtl, |placed| {
-                let glyph = style.font.glyph(placed.key);
+                let glyph = style.font.source_of(placed).glyph(placed.key);
                 let offset = start + placed.offset;
                 let position =
                     DVec2::new(position.x - shift, top) + (glyph.offset + placed.pen_position.round()) * style.scale;
                 if let Some(image) = glyph.image.as_ref().filter(|_| offset < shown) {
-                    painter.glyph(placed.key, image, position, style, color_at(offset));
+                    painter.glyph(placed, image, position, style, color_at(offset));
                 }
                 position.x <= visible.max.x
             });
@@ -253,14 +252,14 @@ impl Painter<'_> {
     }
 
     #[inline]
-    fn glyph(&mut self, key: GlyphKey, image: &Image, position: DVec2, style: &Style, tint: Color) {
+    fn glyph(&mut self, placed: &PlacedGlyph, image: &Image, position: DVec2, style: &Style, tint: Color) {
         // At half a pixel, a copy and a stretch may round different ways.
         let is_clear_of_halves = |corner: DVec2| (corner - corner.round()).abs().max_element() < 0.499;
         if style.scale > 1.0
             && self.pen.is_unscaled()
             && !self.pen.smooth
             && is_clear_of_halves(self.pen.to_pixels(position))
-            && let Some(enlarged) = style.font.enlarged(key, image, style.scale)
+            && let Some(enlarged) = style.font.source_of(placed).enlarged(placed.key, image, style.scale)
         {
             return self.plain_sprite(&enlarged, position, tint);
         }

@@ -1,8 +1,9 @@
-//! A game's files. Each is read once and then held, so that the game sees it change only through a reload.
+//! A game's files. Each is read once and then held, so that the game sees it change only through a reload. The list of
+//! a folder's names is held in the same way, as a file whose name ends in a slash.
 
 use std::{
     cell::{Cell, RefCell},
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     ffi::{OsStr, OsString},
     io,
     path::{Component, Path, PathBuf},
@@ -59,6 +60,22 @@ pub fn normalized(path: &str) -> String {
         }
     }
     parts.join("/")
+}
+
+/// Whether a held name stands for the list of a folder's names.
+pub fn is_listing(name: &str) -> bool {
+    name.ends_with('/')
+}
+
+/// The contents of such a list: the names in order, each followed by a slash. What editors leave behind is left out.
+pub fn listing_of(names: impl IntoIterator<Item = OsString>) -> Vec<u8> {
+    let names = names.into_iter().map(|name| name.to_string_lossy().into_owned());
+    let listed: BTreeSet<String> = names.filter(|name| !is_hidden(name.as_ref()) && !is_backup(name)).collect();
+    listed.into_iter().flat_map(|name| (name + "/").into_bytes()).collect()
+}
+
+pub fn is_backup(name: &str) -> bool {
+    ["~", ".bak", ".orig", ".swp", ".swo", ".tmp", "#"].iter().any(|ending| name.to_lowercase().ends_with(ending))
 }
 
 /// Roughly what an entry takes, with its name.
@@ -160,7 +177,15 @@ impl Files {
                 if self.is_in_wrong_case(name) {
                     return Err(io::ErrorKind::NotFound.into());
                 }
+                if is_listing(name) {
+                    return Ok(listing_of(self.machine.list_folder(&path).ok_or(io::ErrorKind::NotFound)?).into());
+                }
                 self.machine.read_file(&path, &self.limits).map(Contents::from)
+            }
+            Origin::Pack(files) if is_listing(name) => {
+                let within = files.keys().filter_map(|file| file.strip_prefix(name.trim_start_matches("./")));
+                let names: Vec<OsString> = within.filter_map(|rest| rest.split('/').next()).map(Into::into).collect();
+                if names.is_empty() { Err(io::ErrorKind::NotFound.into()) } else { Ok(listing_of(names).into()) }
             }
             Origin::Pack(files) => files.get(name).cloned().flatten().ok_or(io::ErrorKind::NotFound.into()),
         }
@@ -198,6 +223,17 @@ impl Files {
     pub fn read(&self, path: &str) -> Result<Contents, Missing> {
         let name = normalized(path);
         self.try_read(&name).ok_or_else(|| Missing { why: self.why_missing(&name), name: path.to_owned() })
+    }
+
+    /// The sorted names of the files and the folders in a folder.
+    pub fn read_folder(&self, path: &str) -> Result<Vec<String>, Missing> {
+        let folder = normalized(path);
+        let name = if folder.is_empty() { "./".into() } else { format!("{}/", folder.trim_end_matches('/')) };
+        let Some(listing) = self.try_read(&name) else {
+            let error = self.fetch(&name).err().filter(|error| error.kind() != io::ErrorKind::NotFound);
+            return Err(Missing { name: path.into(), why: error.as_ref().map_or("no such folder".into(), reason) });
+        };
+        Ok(String::from_utf8_lossy(&listing).split_terminator('/').map(String::from).collect())
     }
 
     pub fn why_missing(&self, name: &str) -> String {

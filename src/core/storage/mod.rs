@@ -11,7 +11,7 @@ mod saves;
 use std::{io::Read, path::Path};
 
 pub use error::{FileError, reason};
-pub use files::{Contents, FileContents, Files, Origin, normalized};
+pub use files::{Contents, FileContents, Files, Origin, is_backup, is_listing, listing_of, normalized};
 pub use project::{Permissions, Project, is_hidden, repository_of};
 pub use saves::{Access, Blob, ExternalChange, LoadLog, SaveBackend, SaveError, Slot, Store};
 

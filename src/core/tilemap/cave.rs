@@ -3,7 +3,10 @@
 use glam::DVec2;
 use pathfinding::prelude::astar;
 
-use crate::core::tilemap::paths::{Layout, Terrain};
+use crate::core::tilemap::{
+    grid::Grid,
+    paths::{Layout, Terrain},
+};
 
 /// The crate's costs are whole numbers, of this many to a cell.
 const UNIT: f64 = 1e6;
@@ -44,8 +47,7 @@ impl Cave {
     }
 
     pub fn terrain(&self) -> Terrain {
-        let mut terrain =
-            Terrain::new(Layout { origin: DVec2::ZERO, cell: DVec2::ONE, counts: [self.side as usize; 2] });
+        let mut terrain = Terrain::new(Layout::new(Grid::orthogonal(DVec2::ONE), [0, 0], [self.side as usize; 2]));
         for (cell, &cost) in self.costs.iter().enumerate() {
             terrain.set_cost(cell, cost);
         }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{FLIP_DIAGONAL, FLIP_X, FLIP_Y, Kind, Layer, Map};
+use super::{Kind, Layer, Map, flipped_corners};
 use crate::core::raster::{Image, Painter};
 
 /// A repeating picture that would take more copies than this along an axis is too small to see.
@@ -69,14 +69,18 @@ impl Map {
             self.is_reversed,
             |_, value, corner| {
                 let kind = self.kind(value);
-                let area = self.tile_area(value, corner).moved(drift);
                 if let Some(image) = kind.picture_at(time) {
-                    painter.quad(image, flipped_corners(area.corners(), value), layer.tint, false);
+                    let corners = self.tile_corners(value, corner).map(|corner| corner + drift);
+                    painter.quad(image, corners, layer.tint, false);
                 } else if let Some(color) = kind.color {
-                    painter.aliased_rect(&area, color);
+                    painter.aliased_shape(&self.cell_shape(corner + drift), color.times(layer.tint));
                 }
             },
         );
+        for tile in layer.loose_tiles.within(&visible.moved(-drift)) {
+            let corners = flipped_corners(tile.area().moved(drift).corners(), tile.flips);
+            painter.quad(&tile.image, corners, layer.tint.faded(tile.opacity), false);
+        }
         for object in layer.objects.iter().filter(|object| with_taken || !self.taken.contains(&object.index)) {
             if let Some(image) = self.kind(object.value).picture_at(time) {
                 let corners = flipped_corners(object.corners.map(|corner| corner + drift + HALF_UP), object.value);
@@ -84,11 +88,4 @@ impl Map {
             }
         }
     }
-}
-
-/// Where the picture's corners go, clockwise from its top left.
-fn flipped_corners(corners: [DVec2; 4], value: u32) -> [DVec2; 4] {
-    let mirror = usize::from(value & FLIP_X != 0) ^ (3 * usize::from(value & FLIP_Y != 0));
-    let order = if value & FLIP_DIAGONAL == 0 { [0, 1, 2, 3] } else { [0, 3, 2, 1] };
-    order.map(|corner| corners[corner ^ mirror])
 }

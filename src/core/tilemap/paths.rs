@@ -1,24 +1,41 @@
-//! Pathfinding on a grid of costs. One path is found by A* with the octile distance as its heuristic. A flow field,
-//! which leads from every cell to one goal, is found by Dijkstra's algorithm.
+//! Pathfinding on a grid of costs. One path is found by A*, whose heuristic on squares is the octile distance. A flow
+//! field, which leads from every cell to one goal, is found by Dijkstra's algorithm.
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use glam::DVec2;
 
-/// The steps to a cell's neighbours. Each diagonal one lies between the straight one four places before it and the
-/// next.
-const STEPS: [[isize; 2]; 8] = [[1, 0], [0, 1], [-1, 0], [0, -1], [1, 1], [-1, 1], [-1, -1], [1, -1]];
+use super::grid::{Cell, Grid};
+
+/// The closed cells all round a grid, so that no step leaves it.
+const BORDER: usize = 2;
 /// In place of a step: the cell is where the search began, or was not reached.
 const NO_STEP: u8 = 8;
 /// Costs whose ratio is within this differ only by rounding.
 const ROUNDING_MARGIN: f64 = 1.0 + 1e-13;
 
-/// Where a grid lies. It has a border of closed cells, so that no step leaves it.
+/// A step to a neighbour, ready for a search.
+#[derive(Clone, Copy, Default)]
+struct Move {
+    /// From index to index.
+    offset: isize,
+    length: f64,
+    /// The index of the move that leads back.
+    opposite: u8,
+    /// A bit for each move that has to be open too, so that no corner is cut.
+    needs: u8,
+}
+
+/// Where a grid's cells lie, and how they connect.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    pub origin: DVec2,
-    pub cell: DVec2,
-    pub counts: [usize; 2],
+    grid: Grid,
+    first: Cell,
+    counts: [usize; 2],
+    /// For each parity of a cell.
+    moves: [[Move; 8]; 2],
+    /// How many of those there are without the diagonal ones, and with them.
+    move_counts: [usize; 2],
 }
 
 #[derive(Clone)]
@@ -33,7 +50,7 @@ pub struct Terrain {
     touched: Vec<u32>,
 }
 
-/// For each cell, the cost of the way between it and where a search began, and the step by which the search came.
+/// For each cell, the cost of the way between it and where a search began, and the step that leads toward there.
 #[derive(Clone)]
 pub struct Flow {
     layout: Layout,
@@ -42,34 +59,82 @@ pub struct Flow {
 }
 
 impl Layout {
+    pub fn new(grid: Grid, first: Cell, counts: [usize; 2]) -> Layout {
+        let steps = [0, 1].map(|parity| grid.steps(parity));
+        let edge_count = steps[0].iter().filter(|step| step.beside.is_none()).count();
+        let mut layout =
+            Layout { grid, first, counts, moves: Default::default(), move_counts: [edge_count, steps[0].len()] };
+        // One of these two cells has each parity that there is.
+        for cell in [[1, 1], [0, 0]] {
+            let parity = grid.parity(cell);
+            for (index, step) in steps[parity].iter().enumerate() {
+                let neighbour = [cell[0] + step.offset[0], cell[1] + step.offset[1]];
+                layout.moves[parity][index] = Move {
+                    offset: step.offset[1] as isize * layout.stride() as isize + step.offset[0] as isize,
+                    length: grid.corner(cell).distance(grid.corner(neighbour)),
+                    opposite: step.opposite as u8,
+                    needs: step.beside.map_or(0, |[a, b]| 1 << a | 1 << b),
+                };
+            }
+        }
+        layout
+    }
+
     fn stride(&self) -> usize {
-        self.counts[0] + 2
+        self.counts[0] + 2 * BORDER
     }
 
     fn length(&self) -> usize {
-        self.stride() * (self.counts[1] + 2)
+        self.stride() * (self.counts[1] + 2 * BORDER)
     }
 
     /// A point off the grid is in the border.
     #[inline]
     fn index_at(&self, point: DVec2) -> usize {
-        let coordinates = (point - self.origin) / self.cell;
+        let cell = self.grid.cell_at(point);
         let along = |axis: usize| {
-            if coordinates[axis] < 0.0 { 0 } else { (coordinates[axis] as usize).min(self.counts[axis]) + 1 }
+            ((cell[axis] - self.first[axis] as f64 + BORDER as f64) as usize).min(self.counts[axis] + BORDER)
         };
         along(1) * self.stride() + along(0)
     }
 
     #[inline]
-    fn center_of(&self, index: usize) -> DVec2 {
+    fn cell_of(&self, index: usize) -> Cell {
         let index = index as u32;
         let stride = self.stride() as u32;
-        self.origin + (DVec2::new((index % stride).into(), (index / stride).into()) - 0.5) * self.cell
+        [
+            self.first[0] + i64::from(index % stride) - BORDER as i64,
+            self.first[1] + i64::from(index / stride) - BORDER as i64,
+        ]
     }
 
     #[inline]
-    fn offset_of(&self, step: usize) -> isize {
-        STEPS[step][1] * self.stride() as isize + STEPS[step][0]
+    fn center_of(&self, index: usize) -> DVec2 {
+        self.grid.center(self.cell_of(index))
+    }
+
+    #[inline]
+    fn moves_from(&self, index: usize) -> &[Move; 8] {
+        &self.moves[if self.grid.is_orthogonal() { 0 } else { self.grid.parity(self.cell_of(index)) }]
+    }
+
+    #[inline]
+    fn after_move(&self, index: usize, step: u8) -> usize {
+        index.wrapping_add_signed(self.moves_from(index)[usize::from(step)].offset)
+    }
+
+    /// No way between two cells is shorter.
+    #[inline]
+    fn least_distance(&self, from: usize, to: Cell, diagonal: bool) -> f64 {
+        let from = self.cell_of(from);
+        if !self.grid.is_orthogonal() {
+            return self.grid.corner(from).distance(self.grid.corner(to));
+        }
+        let [right, below, _, _, corner, ..] = self.moves[0].map(|it| it.length);
+        let saved_by_diagonal = if diagonal { right + below - corner } else { 0.0 };
+        let across = (from[0] - to[0]).abs() as f64;
+        let down = (from[1] - to[1]).abs() as f64;
+        across * right + down * below - across.min(down) * saved_by_diagonal
     }
 }
 
@@ -92,32 +157,27 @@ impl Terrain {
     pub fn set_cost(&mut self, cell: usize, cost: f64) {
         let column = cell % self.layout.counts[0];
         let row = cell / self.layout.counts[0];
-        self.costs[(row + 1) * self.layout.stride() + column + 1] = cost;
+        self.costs[(row + BORDER) * self.layout.stride() + column + BORDER] = cost;
         self.least_cost = self.least_cost.min(cost);
     }
 
-    /// Visits the open neighbours of a cell, each with its step and that step's length.
+    /// Visits the open neighbours of a cell, each with the step that leads back and its length.
     #[inline(always)]
-    fn for_neighbours(&self, index: usize, diagonal: bool, lengths: &[f64; 8], mut visit: impl FnMut(usize, u8, f64)) {
-        let mut is_open = [false; 8];
-        for step in 0..if diagonal { 8 } else { 4 } {
-            let neighbour = index.wrapping_add_signed(self.layout.offset_of(step));
-            let cuts_no_corner = step < 4 || is_open[step - 4] && is_open[(step - 3) % 4];
-            is_open[step] = cuts_no_corner && self.costs[neighbour].is_finite();
-            if is_open[step] {
-                visit(neighbour, step as u8, lengths[step]);
+    fn for_neighbours(&self, index: usize, diagonal: bool, mut visit: impl FnMut(usize, u8, f64)) {
+        let moves = &self.layout.moves_from(index)[..self.layout.move_counts[usize::from(diagonal)]];
+        let mut open = 0;
+        for (step, next) in moves.iter().enumerate() {
+            let neighbour = index.wrapping_add_signed(next.offset);
+            if open & next.needs == next.needs && self.costs[neighbour].is_finite() {
+                open |= 1 << step;
+                visit(neighbour, next.opposite, next.length);
             }
         }
-    }
-
-    fn step_lengths(&self) -> [f64; 8] {
-        STEPS.map(|[x, y]| (DVec2::new(x as f64, y as f64) * self.layout.cell).length())
     }
 
     /// The centres of the cells after `from`'s, up to `to`'s, and the total cost.
     pub fn path(&mut self, from: DVec2, to: DVec2, diagonal: bool) -> Option<(Vec<DVec2>, f64)> {
         let layout = self.layout;
-        let lengths = self.step_lengths();
         let start = layout.index_at(from);
         let goal = layout.index_at(to);
         if !self.costs[start].is_finite() || !self.costs[goal].is_finite() {
@@ -126,13 +186,8 @@ impl Terrain {
         let mut distances = std::mem::take(&mut self.search.distances);
         let mut steps = std::mem::take(&mut self.search.steps);
         let mut touched = std::mem::take(&mut self.touched);
-        let stride = layout.stride() as u32;
-        let saved_by_diagonal = if diagonal { lengths[0] + lengths[1] - lengths[4] } else { 0.0 };
-        let estimate = |index: usize| {
-            let across = f64::from((index as u32 % stride).abs_diff(goal as u32 % stride));
-            let down = f64::from((index as u32 / stride).abs_diff(goal as u32 / stride));
-            (across * lengths[0] + down * lengths[1] - across.min(down) * saved_by_diagonal) * self.least_cost
-        };
+        let goal_cell = layout.cell_of(goal);
+        let estimate = |index: usize| layout.least_distance(index, goal_cell, diagonal) * self.least_cost;
         let mut open_set = BinaryHeap::from([priority(estimate(start), start)]);
         distances[start] = 0.0;
         touched.push(start as u32);
@@ -144,7 +199,7 @@ impl Terrain {
             } else if next != priority(distance + estimate(index), index) {
                 continue;
             }
-            self.for_neighbours(index, diagonal, &lengths, |neighbour, step, length| {
+            self.for_neighbours(index, diagonal, |neighbour, step, length| {
                 let total = distance + length * self.costs[neighbour];
                 // The same steps in another order differ by rounding, which is no better way.
                 if total * ROUNDING_MARGIN < distances[neighbour] {
@@ -156,9 +211,7 @@ impl Terrain {
             });
         }
         let found = distances[goal].is_finite().then(|| {
-            let before = |&index: &usize| {
-                (index != start).then(|| index.wrapping_add_signed(-layout.offset_of(steps[index].into())))
-            };
+            let before = |&index: &usize| (index != start).then(|| layout.after_move(index, steps[index]));
             let mut centers: Vec<_> =
                 std::iter::successors(Some(goal), before).map(|it| layout.center_of(it)).collect();
             centers.pop();
@@ -176,7 +229,6 @@ impl Terrain {
     /// Cells from which the way costs more than `range` have none.
     pub fn flow(&self, goal: DVec2, diagonal: bool, range: f64) -> Flow {
         let mut flow = Flow::unreached(self.layout);
-        let lengths = self.step_lengths();
         let goal = self.layout.index_at(goal);
         let mut open_set = BinaryHeap::new();
         if self.costs[goal].is_finite() {
@@ -189,7 +241,7 @@ impl Terrain {
             if next != priority(distance, index) {
                 continue;
             }
-            self.for_neighbours(index, diagonal, &lengths, |neighbour, step, length| {
+            self.for_neighbours(index, diagonal, |neighbour, step, length| {
                 let total = distance + length * self.costs[index];
                 if total * ROUNDING_MARGIN < flow.distances[neighbour] && total <= range * ROUNDING_MARGIN {
                     flow.distances[neighbour] = total;
@@ -221,8 +273,7 @@ impl Flow {
         if self.steps[index] == NO_STEP {
             return DVec2::ZERO;
         }
-        let offset =
-            self.layout.center_of(index.wrapping_add_signed(-self.layout.offset_of(self.steps[index].into()))) - point;
+        let offset = self.layout.center_of(self.layout.after_move(index, self.steps[index])) - point;
         offset / offset.length() + 0.0
     }
 
@@ -246,7 +297,11 @@ mod tests {
             let diagonal = round % 3 > 0;
             let costs: Vec<f64> =
                 (0..12 * 9).map(|_| [1.0, 1.0, 1.0, 0.5, 7.0, f64::INFINITY][random.int(0.0, 5.0) as usize]).collect();
-            let mut terrain = Terrain::new(Layout { origin: DVec2::splat(-30.0), cell, counts: [12, 9] });
+            let mut terrain = Terrain::new(Layout::new(
+                Grid { origin: DVec2::splat(-30.0), ..Grid::orthogonal(cell) },
+                [0, 0],
+                [12, 9],
+            ));
             for (index, &cost) in costs.iter().enumerate() {
                 terrain.set_cost(index, cost);
             }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::{FLIP_DIAGONAL, KIND_BITS, Map, flipped};
+use super::{FLIP_DIAGONAL, KIND_BITS, Map, flipped, turned};
 use crate::core::collide::{Aabb, Index, Item, Outline, Shape};
 
 /// A tile counts if its kind or its layer is marked.
@@ -28,28 +28,37 @@ pub struct TileItem {
     pub cell: [i64; 2],
     pub kind: u32,
     pub corner: DVec2,
-    /// `None` if it fills its cell.
+    /// `None` if it is the rect of its cell.
     pub shape: Option<Shape>,
 }
 
 impl Map {
     pub const PARTS: u64 = 1024;
 
+    /// The shape of the cell with this corner.
+    #[inline]
+    pub(super) fn cell_shape(&self, corner: DVec2) -> Shape {
+        match &self.cell_outline {
+            Some(outline) => Shape::polygon(outline.clone(), corner, 0.0),
+            None => Shape::Rect(Aabb { min: corner, max: corner + self.grid.size }),
+        }
+    }
+
     /// One shape of the tile whose cell has this corner.
     pub(super) fn shape(&self, value: u32, part: usize, corner: DVec2) -> Shape {
-        let Some(shape) = self.kind(value).shapes.get(part) else {
-            return Shape::Rect(Aabb { min: corner, max: corner + self.cell });
-        };
+        let Some(shape) = self.kind(value).shapes.get(part) else { return self.cell_shape(corner) };
+        let (value, angle) = self.split_turn(value);
         let area = self.tile_area(value, corner);
-        if value < FLIP_DIAGONAL {
+        if value < FLIP_DIAGONAL && angle == 0.0 {
             return shape.moved(area.min);
         }
-        let to_world = |point: DVec2| flipped(point, value, &area);
+        let to_world = |point: DVec2| turned(flipped(point, value, &area), angle, &area);
         let polygon = |points: Vec<DVec2>| {
             let outline = Outline::new(points.into_iter().map(|point| to_world(point) - corner).collect());
             Shape::polygon(Rc::new(outline), corner, 0.0)
         };
         match *shape {
+            Shape::Rect(bounds) if angle != 0.0 => polygon(bounds.corners().into()),
             Shape::Rect(bounds) => Shape::Rect(Aabb::around([to_world(bounds.min), to_world(bounds.max)])),
             Shape::Circle { center, radius } => Shape::Circle { center: to_world(center), radius },
             Shape::Capsule { a, b, radius } => Shape::Capsule { a: to_world(a), b: to_world(b), radius },
@@ -65,6 +74,13 @@ impl Map {
         let inside =
             |axis: usize| usize::try_from(cell[axis] - self.first[axis]).ok().filter(|it| *it < self.counts[axis]);
         Some(inside(1)? * self.counts[0] + inside(0)?)
+    }
+
+    /// The cells of the map that share an edge with a cell.
+    pub fn neighbors(&self, cell: [i64; 2]) -> impl Iterator<Item = [i64; 2]> {
+        let across_edges = self.grid.steps(self.grid.parity(cell)).into_iter().filter(|step| step.beside.is_none());
+        let cells = across_edges.map(move |step| [cell[0] + step.offset[0], cell[1] + step.offset[1]]);
+        cells.filter(|cell| self.cell_at(*cell).is_some())
     }
 
     /// Returns the ids that the cell's items had.
@@ -84,9 +100,10 @@ impl Map {
         let column = index % self.counts[0];
         let row = index / self.counts[0];
         let value = *self.layers.get(layer)?.cells.get(index)?;
-        let corner = self.corner(&self.layers[layer], column, row);
-        let shape = (!self.kind(value).shapes.is_empty()).then(|| self.shape(value, part, corner));
         let cell = [column as i64 + self.first[0], row as i64 + self.first[1]];
+        let corner = self.grid.corner(cell) + self.layers[layer].offset;
+        let is_plain_rect = self.kind(value).shapes.is_empty() && self.grid.is_orthogonal();
+        let shape = (!is_plain_rect).then(|| self.shape(value, part, corner));
         Some(TileItem { layer, cell, kind: value & KIND_BITS, corner, shape })
     }
 }
@@ -96,14 +113,14 @@ impl Tiles {
     /// How far a tile's shape may reach from its own centre.
     pub fn reach(&self) -> f64 {
         let map = self.map.borrow();
-        map.cell.max_element() / 2.0 + map.overhang[1]
+        map.grid.size.max_element() / 2.0 + map.overhang[1]
     }
 
     /// Where the shapes of an item's cell may be.
     pub fn area_of(&self, id: u64) -> Option<Aabb> {
         let map = self.map.borrow();
         let corner = map.item(id)?.corner;
-        Some(Aabb { min: corner, max: corner + map.cell }.grown(map.overhang[1]))
+        Some(Aabb { min: corner, max: corner + map.grid.size }.grown(map.overhang[1]))
     }
 }
 
@@ -135,7 +152,8 @@ impl Index for Tiles {
     fn along(&self, start: &Aabb, direction: DVec2, mut reach: f64, visit: &mut dyn FnMut(Item, &Shape) -> f64) {
         let Some((enter, exit)) = start.passage(direction, reach, &self.bounds().grown(1.0)) else { return };
         // Far away, a step of a few cells would be lost in rounding.
-        let stride = (3.0 * self.map.borrow().cell.max_element()).max(start.size().max_element()).max(enter * 1e-12);
+        let stride =
+            (3.0 * self.map.borrow().grid.size.max_element()).max(start.size().max_element()).max(enter * 1e-12);
         let mut from = enter;
         while from <= reach.min(exit) {
             let area = start.moved(direction * from).swept(direction * stride).grown(1.0);

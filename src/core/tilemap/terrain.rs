@@ -19,7 +19,7 @@ impl Map {
     }
 
     pub fn set_costs(&mut self, of_kinds: Vec<f64>, is_layer_solid: Vec<bool>) {
-        let terrain = Terrain::new(Layout { origin: self.bounds().min, cell: self.cell, counts: self.counts });
+        let terrain = Terrain::new(Layout::new(self.grid, self.first, self.counts));
         self.costs = Some(Costs { of_kinds, is_layer_solid, terrain });
         for cell in 0..self.cell_count() {
             self.update_cost(cell);

@@ -118,6 +118,14 @@ function carom.read_file(path)
   return (native.plain_text(text))
 end
 
+---The sorted names of the files and folders in one of the game's folders, without hidden ones and editors' backups.
+---@param folder string?
+---@return string[]
+function carom.files(folder)
+  folder = check.optional(check.type, "carom.files", 1, folder, ".", "string")
+  return check.succeeded("carom.files", native.read_folder(folder))
+end
+
 ---Keeps plain data between runs: numbers, strings, booleans, vectors and tables of them. `nil` removes it.
 ---@param name string
 ---@param value any

@@ -59,6 +59,11 @@ pub fn register(natives: &mut Natives) {
         let contents = host.read(&path.to_string())?;
         lua.create_string(&contents).map_err(|_| host.out_of_memory())
     });
+    natives.fallible("read_folder", |host, lua, path: BString| {
+        host.check_memory(0)?;
+        let names = host.state.files.read_folder(&path.to_string()).map_err(|missing| missing.to_string())?;
+        Ok(super::data::to_lua(lua, &names.into())?)
+    });
     natives.fallible("load", |host, lua, (name, is_file): (BString, bool)| {
         let Some(contents) = with_slot(host, name, is_file, Store::load)? else { return Ok(None) };
         lua.create_string(contents.to_vec()).map(Some).map_err(|_| host.out_of_memory())

@@ -6,6 +6,7 @@ local color = require "script.api.color"
 local image_kind = require("script.api.image").kind
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
+local shaders = require "script.api.shaders"
 local targets = require "script.support.targets"
 
 local number = check.number
@@ -124,11 +125,17 @@ end
 ---@field colors Color[]? For `"palette"`: up to 256. By default, four from night blue to cream.
 ---@field dither number? For `"palette"`: from 0, the default, to 1.
 
----Changes the target's pixels now, within the clip and the mask.
----@param effect "blur"|"bloom"|"vignette"|"scanlines"|"pixelate"|"fringe"|"grade"|"palette"
----@param options EffectOptions?
+---Changes the target's pixels now, within the clip and the mask. A shader's options are its uniforms.
+---@param effect "blur"|"bloom"|"vignette"|"scanlines"|"pixelate"|"fringe"|"grade"|"palette"|Shader
+---@param options EffectOptions|table<string, any>|nil
 function gfx.effect(effect, options)
   local name = "gfx.effect"
+  if type(effect) == "userdata" then
+    local buffer = shaders.read(name, 1, effect, 2, options)
+    native.shader_effect(name, buffers.seal(buffer))
+    buffers.release(buffer)
+    return
+  end
   local values = {}
   local wanted = check.choice(name, 1, effect, EFFECTS)
   local given = check.options(name, 2, options, OPTIONS[effect])

@@ -202,17 +202,28 @@ function gfx.shape(target, colour, width)
   draw_target("gfx.shape", target, colour, width)
 end
 
-local CAMERA_OPTIONS = check.names "zoom angle bounds shake"
+local CAMERA_OPTIONS = check.names "zoom angle bounds shake view"
+local camera = native.CameraOptions.new()
 
----Puts a world point at the screen's centre, keeping the view inside `bounds`.
----With no arguments, goes back to the screen.
+---@param name string
+---@param arg Argument
+---@param shape any
+---@return number x, number y, number w, number h
+local function optional_area(name, arg, shape)
+  if shape == nil then return 0, 0, NONE, NONE end
+  local bounds = shapes.measure(name, arg, shape)
+  return bounds.left, bounds.top, bounds.right - bounds.left, bounds.bottom - bounds.top
+end
+
+---Puts a world point at the screen's centre, keeping what shows inside `bounds`. With a `view`, only that rect of the
+---screen is used, as in a split screen. With no arguments, goes back to the screen.
 ---@param x number?
 ---@param y number?
----@param options { zoom: number?, angle: number?, bounds: Rect|Map|nil, shake: number? }?
+---@param options { zoom: number?, angle: number?, bounds: Rect|Map|nil, shake: number?, view: Rect? }?
 function gfx.camera(x, y, options)
   local name = "gfx.camera"
   if x == nil and y == nil and options == nil then
-    native.reset_transform()
+    native.remove_camera()
     return
   end
   x, y = number(name, 1, x), number(name, 2, y)
@@ -220,18 +231,13 @@ function gfx.camera(x, y, options)
   local zoom = optional(check.within, name, 'option "zoom"', given.zoom, 1, 1e-9, 1e9)
   local angle = optional(number, name, 'option "angle"', given.angle, 0)
   local shake = optional(size, name, 'option "shake"', given.shake, 0)
-  local left = 0
-  local top = 0
-  local right = NONE
-  local bottom = NONE
-  if given.bounds ~= nil then
-    local bounds = shapes.measure(name, 'option "bounds"', given.bounds)
-    left = bounds.left
-    top = bounds.top
-    right = bounds.right
-    bottom = bounds.bottom
-  end
-  native.camera(name, x, y, zoom, angle, shake, left, top, right - left, bottom - top)
+  local left, top, w, h = optional_area(name, 'option "bounds"', given.bounds)
+  camera.view_x, camera.view_y, camera.view_w, camera.view_h = optional_area(name, 'option "view"', given.view)
+  camera.x, camera.y, camera.w, camera.h = left, top, w, h
+  camera.zoom = zoom
+  camera.angle = angle
+  camera.shake = shake
+  native.camera(name, x, y, camera)
 end
 
 ---Remembers the transform.

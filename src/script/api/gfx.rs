@@ -4,7 +4,7 @@ use glam::{DAffine2, DVec2};
 use mlua::BString;
 
 use super::{
-    records::{Channels, Point, Vector},
+    records::{CameraOptions, Channels, Point, Vector},
     shapes::Decoder,
 };
 use crate::{
@@ -94,7 +94,7 @@ pub fn register(natives: &mut Natives) {
     });
 
     natives.ffi("camera", camera);
-    natives.ffi("reset_transform", |host: &mut Host| host.state.graphics.pen.transform = DAffine2::IDENTITY);
+    natives.ffi("remove_camera", |host: &mut Host| host.state.graphics.remove_camera());
     natives.ffi("translate", |host: &mut Host, x: f64, y: f64| {
         transform(host, DAffine2::from_translation(DVec2::new(x, y)))
     });
@@ -172,18 +172,9 @@ fn transform(host: &mut Host, change: DAffine2) -> NativeResult {
     check_transform(graphics.set_transform(graphics.pen.transform * change))
 }
 
-fn camera(
-    host: &mut Host,
-    x: f64,
-    y: f64,
-    zoom: f64,
-    angle: f64,
-    shake: f64,
-    left: f64,
-    top: f64,
-    w: Optional,
-    h: f64,
-) -> NativeResult {
+fn camera(host: &mut Host, x: f64, y: f64, options: Pointer<CameraOptions>) -> NativeResult {
+    let options = options.get();
+    let CameraOptions { zoom, angle, shake, .. } = options;
     let state = &mut host.state;
     let shake = if shake > 0.0 {
         // Drawn once a frame, so that all the layers of a scene move together.
@@ -193,7 +184,8 @@ fn camera(
     } else {
         DVec2::ZERO
     };
-    let camera =
-        Camera { position: DVec2::new(x, y), zoom, angle, bounds: w.get().map(|w| Aabb::new(left, top, w, h)), shake };
+    let bounds = Optional(options.w).get().map(|w| Aabb::new(options.x, options.y, w, options.h));
+    let view = Optional(options.view_w).get().map(|w| Aabb::new(options.view_x, options.view_y, w, options.view_h));
+    let camera = Camera { position: DVec2::new(x, y), zoom, angle, bounds, shake, view };
     check_transform(host.state.graphics.set_camera(&camera))
 }

@@ -7,6 +7,7 @@ local grid = require "script.support.grid"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
+local shaders = require "script.api.shaders"
 local vectors = require "script.support.vectors"
 
 local out = native.Vector.new()
@@ -196,9 +197,12 @@ end
 ---@field tint Color? Multiplies the image's colours.
 ---@field alpha number? From 0, clear, to 1.
 ---@field fill Color? Moves each pixel's colour toward this one by its alpha, for a hit flash or a silhouette.
+---@field shader Shader? Gives each pixel its colour. It gets the tint as `color`.
+---@field uniforms table<string, any>? The values for the shader.
 
-local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha fill"
+local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha fill shader uniforms"
 local ORIGINS = { center = 0.5 }
+local NO_SHADER = buffers.of {}
 
 ---@param name string
 ---@param origin any
@@ -237,7 +241,14 @@ function gfx.sprite(image, x, y, options)
   local fill = optional(color.read, name, 'option "fill"', options.fill, native.NONE)
   sx = number(name, "the scale", sx)
   sy = number(name, "the scale", sy)
-  native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill)
+  if options.shader == nil then
+    if options.uniforms ~= nil then check.fail(name, 'option "uniforms" needs a shader') end
+    native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill, NO_SHADER)
+    return
+  end
+  local buffer = shaders.read(name, 'option "shader"', options.shader, 'option "uniforms"', options.uniforms)
+  native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill, buffers.seal(buffer))
+  buffers.release(buffer)
 end
 
 function kind.fingerprint(state)

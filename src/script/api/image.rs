@@ -10,6 +10,7 @@ use super::{
     data::to_lua,
     gfx::{color, pixel_number},
     records::Vector,
+    shaders,
 };
 use crate::{
     core::{
@@ -143,6 +144,7 @@ fn load_animation(host: &mut Host, lua: ValueFactory, path: BString) -> NativeRe
     Ok(to_lua(lua, &description)?)
 }
 
+/// `shader` is empty, or is as `shaders::draw` takes it.
 fn sprite(
     host: &mut Host,
     id: u32,
@@ -156,6 +158,7 @@ fn sprite(
     tint: f64,
     alpha: f64,
     fill: Optional,
+    shader: Numbers,
 ) -> NativeResult {
     let origin = ox.get().map(|ox| DVec2::new(ox, oy));
     let mut placement = Placement {
@@ -173,6 +176,10 @@ fn sprite(
         }
         None => host.state.graphics.copy_if_target(image),
     };
+    if !shader.get().is_empty() {
+        let image = copy.unwrap_or_else(|| image.clone());
+        return shaders::draw(host, shader.get(), &image, Some(&placement));
+    }
     host.state.graphics.paint(|painter| painter.sprite(copy.as_ref().unwrap_or(image), &placement));
     Ok(())
 }

@@ -23,9 +23,11 @@ mod physics;
 mod records;
 mod rng;
 mod runtime;
+mod shaders;
 mod shapes;
 mod text;
 mod tilemap;
+mod triangles;
 mod world;
 
 use super::{
@@ -51,8 +53,8 @@ macro_rules! module {
 /// The one list of the API's modules, in the order of the reference. The globals, the reference, the editor's stubs and
 /// `.luacheckrc` all follow it.
 pub const MANIFEST: &[Module] = &[
-    module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "tiles" "paths"; records runtime edits carom data tilemap paths),
-    module!("gfx": "color" "gfx" "text" "image" "animation" "effects" "particles"; gfx text image effects particles),
+    module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "cells" "tiles" "paths"; records runtime edits carom data tilemap paths),
+    module!("gfx": "color" "gfx" "text" "image" "animation" "shaders" "effects" "triangles" "particles"; gfx text image shaders effects triangles particles),
     module!("input": "input" "keys" "touch_controls"; input),
     module!("ui": "ui" "ui_state" "ui_layout" "ui_theme" "ui_widgets" "ui_field" "pause_menu";),
     module!("collide": "collide" "movement" "world"; shapes collide movement world),

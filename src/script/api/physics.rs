@@ -106,7 +106,7 @@ pub fn register(natives: &mut Natives) {
         Ok(world(host, id)?.add_ground(material(&options)))
     });
     natives.ffi("reset_ground", |host: &mut Host, id: u32, body: u32, tiles: u32| -> NativeResult {
-        let cell = host.state.objects.get::<SharedCell<Tiles>>(tiles)?.borrow().map.borrow().cell;
+        let cell = host.state.objects.get::<SharedCell<Tiles>>(tiles)?.borrow().map.borrow().grid.size;
         Ok(world(host, id)?.reset_ground(body as usize, cell)?)
     });
     natives.ffi("forget_tile", |host: &mut Host, id: u32, body: u32, tiles: u32, item: f64| -> NativeResult {

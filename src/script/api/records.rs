@@ -15,6 +15,11 @@ records! {
     Area { x, y, w, h }
     Bounds { left, top, right, bottom, center_x, center_y }
     Channels { red, green, blue, alpha }
+    /// `x, y, w, h` are the bounds.
+    CameraOptions { zoom, angle, shake, x, y, w, h, view_x, view_y, view_w, view_h }
+    Vertex { x, y, u, v, color, z }
+    /// One scalar of a shader's uniforms. The value of an image is its id.
+    UniformValue { index, value }
     /// The best of a list of items, from 1.
     Aim { index, dot }
     /// `length` counts the words that are in use.
@@ -56,7 +61,10 @@ records! {
         gravity_y_low, gravity_y_high, drag_low, drag_high, size_low, size_high
     }
 
-    Grid { cell_w, cell_h, left, top, columns, rows, kind_count }
+    /// `x, y, w, h` are the map's bounds.
+    Grid { cell_w, cell_h, x, y, w, h, columns, rows, kind_count }
+    /// One note of a tune. `start` and `length` are in seconds.
+    Note { start, wave, frequency, slide, length, attack, decay, volume }
     Finger { id, x, y, is_pressed, is_released }
     /// How a legend's tile is drawn, and whether it is a platform.
     TileStyle { color, is_one_way }

@@ -21,9 +21,11 @@ local gfx = {}
 ---A typeface at one size.
 ---@class Font
 
-local font_kind = objects.kind("font", {}, true, { image = "declared" })
+local font_kind = objects.kind("font", {}, true, { image = "declared", chain = "values" })
 
 local GRID_OPTIONS = check.names "image w h chars"
+local FONT_OPTIONS = check.names "fallback"
+local MOST_FALLBACKS = 16
 
 ---@param name string
 ---@param state State
@@ -48,13 +50,11 @@ local function grid_font(name, options)
   return objects.new(font_kind, state)
 end
 
----Loads a TTF or OTF font, that many pixels high, or with no height a BMFont file. Or makes a font from an image with a
----grid of glyphs, which `chars` names row by row. Glyphs from pictures are tinted by the text's colour.
----@param source string|{ image: Image, w: integer, h: integer, chars: string }
----@param height number?
+---@param name string
+---@param source any
+---@param height any
 ---@return Font
-function gfx.font(source, height)
-  local name = "gfx.font"
+local function single_font(name, source, height)
   if type(source) == "table" then return grid_font(name, source) end
   if type(source) ~= "string" then check.wrong(name, 1, "a path, or a table with an image", source) end
   if height == nil then return objects.new(font_kind, objects.load_asset(name, native.load_bmfont, source)) end
@@ -63,17 +63,66 @@ function gfx.font(source, height)
   return objects.new(font_kind, state)
 end
 
+---@param name string
+---@param chain Font[]
+---@return number id
+local function join_fonts(name, chain)
+  local ids = {}
+  for i, font in ipairs(chain) do
+    ids[i] = states[font].id
+  end
+  return objects.allocate(name, native.font_with_fallbacks, buffers.of(ids))
+end
+
+---Loads a TTF or OTF font, that many pixels high, or with no height a BMFont file. Or makes a font from an image with a
+---grid of glyphs, which `chars` names row by row. Glyphs from pictures are tinted by the text's colour.
+---`fallback` gives the characters that the font lacks: it is a font, a path, or a list of those.
+---@param source string|{ image: Image, w: integer, h: integer, chars: string }
+---@param height number?
+---@param options { fallback: Font|string|(Font|string)[] }?
+---@return Font
+function gfx.font(source, height, options)
+  local name = "gfx.font"
+  local arg = 'option "fallback"'
+  local fallback = check.options(name, 3, options, FONT_OPTIONS).fallback
+  local chain = { single_font(name, source, height) }
+  if fallback == nil then return chain[1] end
+  if type(fallback) ~= "table" then fallback = { fallback } end
+  for i = 1, check.whole(name, "the length of " .. arg, check.list(name, arg, fallback), 0, MOST_FALLBACKS) do
+    local font = fallback[i]
+    if type(font) == "string" then font = single_font(name, font, height) end
+    objects.check(name, arg, font, font_kind)
+    chain[i + 1] = font
+  end
+  return objects.new(font_kind, { id = join_fonts(name, chain), chain = chain })
+end
+
 function font_kind.fingerprint(state)
   if state.path then return tostring(state.height) .. " " .. state.path end
-  return table.concat({ state.w, state.h, state.chars, image_kind.fingerprint(states[state.image]) }, " ")
+  if state.image then
+    return table.concat({ state.w, state.h, state.chars, image_kind.fingerprint(states[state.image]) }, " ")
+  end
+  local parts = {}
+  for i, font in ipairs(state.chain) do
+    parts[i] = font_kind.fingerprint(states[font])
+  end
+  return table.concat(parts, ", ")
 end
 
 function font_kind.load_again(state)
   return gfx.font(state.path, state.height)
 end
 
--- A grid follows its image, for as long as that has room for it.
+-- A chain follows its fonts. A grid follows its image, for as long as that has room for it.
 function font_kind.settle(state)
+  if state.chain then
+    for _, font in ipairs(state.chain) do
+      font_kind.settle(states[font], {})
+    end
+    local id = join_fonts("reload", state.chain)
+    native.free(state.id)
+    state.id = id
+  end
   local image = states[state.image]
   if not image then return end
   image_kind.settle(image, {})

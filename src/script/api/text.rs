@@ -52,6 +52,11 @@ pub fn register(natives: &mut Natives) {
         let font = DrawnFont::of_grid(image, [w as usize, h as usize], &characters.get(length))?;
         NativeResult::Ok(host.state.objects.add(Rc::new(Font::from(font)), weight))
     });
+    natives.ffi("font_with_fallbacks", |host: &mut Host, ids: Numbers| -> NativeResult<usize> {
+        let font_of = |id: &f64| host.state.objects.get::<Rc<Font>>(*id as u32).cloned();
+        let fonts: Vec<Rc<Font>> = ids.get().iter().map(font_of).collect::<NativeResult<_>>()?;
+        Ok(host.state.objects.add(Rc::new(Font::with_fallbacks(&fonts)), size_of::<Font>()))
+    });
     natives.ffi("text", text);
     natives.ffi(
         "text_size",

@@ -1,4 +1,4 @@
--- Makes maps, from text and from Tiled, and has their methods. The cells are native, and the properties are kept here.
+-- Makes maps, from text, Tiled and LDtk, and has their methods. The cells are native, and the properties are kept here.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
@@ -14,6 +14,7 @@ local tiles = require "script.api.tiles"
 
 local states = objects.states
 local measured = native.Grid.new()
+local center = native.Vector.new()
 local cell_items = native.CellItems.new()
 
 local image_kind = images.kind
@@ -26,7 +27,10 @@ local carom = {}
 ---@field h number
 ---@field columns integer
 ---@field rows integer
----@field properties table The map's own, from Tiled.
+---@field properties table The map's own from Tiled, or its level's fields from LDtk.
+---@field level string? The name of an LDtk level.
+---@field levels { name: string, x: number, y: number, w: number, h: number, neighbors: string[] }[]? All of LDtk's.
+---@field background number? An LDtk level's colour.
 local Map = {}
 local kind = objects.kind("map", Map, true, {
   legend = "declared",
@@ -52,34 +56,87 @@ local function new_map(state, layout, properties)
   layout.selections = {}
   layout.version = 0
   layout.changed_cells = {}
-  local w = measured.columns * measured.cell_w
-  local h = measured.rows * measured.cell_h
+  local w = measured.w
+  local h = measured.h
   state.requests = {}
   state.tile_images = {}
   state.layout = layout
   state.properties = layout.properties
   state.items = layout.items
-  state.area = { x = measured.left * measured.cell_w, y = measured.top * measured.cell_h, w = w, h = h }
+  state.area = { x = measured.x, y = measured.y, w = w, h = h }
   state.fields = { w = w, h = h, columns = measured.columns, rows = measured.rows, properties = properties }
   return objects.new(kind, state)
 end
 
+local FILE_OPTIONS = check.names "level solid"
+
+-- The names of the properties that make a tile solid.
+---@param name string
+---@param solid any
+---@return string[]
+local function read_solid_names(name, solid)
+  local arg = 'option "solid"'
+  if type(solid) == "string" then return { solid } end
+  local names = {}
+  for i = 1, check.optional(check.list, name, arg, solid, 0) do
+    names[i] = tostring(type(solid[i]) == "number" and solid[i] or check.type(name, "each of " .. arg, solid[i], "string"))
+  end
+  return names
+end
+
+-- Marks the tiles that have one of these properties as solid.
+---@param name string
+---@param loaded State
+---@param solid string[]
+local function mark_solid_tiles(name, loaded, solid)
+  local known = {}
+  for _, tile in ipairs(loaded.tiles) do
+    tiles.copy_into(known, tile.properties)
+    for _, property in ipairs(solid) do
+      tile.properties.solid = tile.properties[property] and true or tile.properties.solid
+    end
+  end
+  for _, property in ipairs(solid) do
+    if known[property] == nil then
+      native.free(loaded.id)
+      local hint = check.suggestion(property, known)
+      check.fail(name, string.format('option "solid" has %s, which no tile is%s', check.shown(property), hint))
+    end
+  end
+end
+
 ---@param name string
 ---@param path string
+---@param options any
 ---@return Map
-local function load_tiled(name, path)
-  local loaded = objects.load_asset(name, native.load_map, path)
-  local properties = {}
-  local things = {}
+local function from_file(name, path, options)
+  options = check.options(name, 2, options, FILE_OPTIONS)
+  local level = type(options.level) == "number" and tostring(options.level) or options.level
+  check.optional(check.type, name, 'option "level"', level, nil, "string")
+  local solid = read_solid_names(name, options.solid)
+  local loaded = objects.load_asset(name, native.load_map, path, level)
+  mark_solid_tiles(name, loaded, solid)
+  local layout = { properties = {}, layers = loaded.layers }
+  if loaded.levels then tiles.copy_into(layout, { characters = {}, numbers = {}, homes = {} }) end
   for _, tile in ipairs(loaded.tiles) do
-    properties[tile.number] = tile.properties
+    layout.properties[tile.number] = tile.properties
+    if tile.name then
+      layout.characters[tile.number] = tile.name
+      layout.numbers[tile.name] = tile.number
+      layout.homes[tile.number] = tile.layer
+    end
   end
+  local state = { id = loaded.id, path = path, files = loaded.files, things = {}, pictures = {} }
   for i, object in ipairs(loaded.objects) do
-    things[i] = { shape = shapes.from_numbers(object.shape), fields = object.fields }
+    state.things[i] = { shape = shapes.from_numbers(object.shape), fields = object.fields }
   end
-  local state =
-    { id = loaded.id, path = path, files = loaded.files, source_key = loaded.digest, things = things, pictures = {} }
-  return new_map(state, { properties = properties, layers = loaded.layers }, loaded.properties)
+  state.options = { level = level, solid = solid }
+  state.source_key = string.format("%s %s %s", loaded.digest, level, table.concat(solid, " "))
+  local map = new_map(state, layout, loaded.properties)
+  state.fields.level = loaded.level
+  state.fields.levels = loaded.levels
+  state.fields.background = loaded.background
+  return map
 end
 
 -- Numbers the legend's tiles, and sets its objects apart.
@@ -123,8 +180,24 @@ local function bind_tile_images(state)
   end
 end
 
-local TEXT_OPTIONS = check.names "text legend size columns rows"
+local TEXT_OPTIONS = check.names "text legend size columns rows grid"
 local LONGEST_SIDE = 1e6
+
+local GRID_SHAPES = native.GridShape
+
+-- One number is the width. The height is then that of a square, or of a diamond that is half as high.
+---@param name string
+---@param size any
+---@param shape integer
+---@return number w, number h
+local function read_cell_size(name, size, shape)
+  local arg = 'option "size"'
+  if type(size) == "table" then
+    return check.within(name, arg, size[1] or size.w, 0.001, 1e6), check.within(name, arg, size[2] or size.h, 0.001, 1e6)
+  end
+  local w = check.optional(check.within, name, arg, size, 16, 0.001, 1e6)
+  return w, shape == GRID_SHAPES.isometric and w / 2 or w
+end
 
 -- The rows of text, of which an empty map has none, and the numbers of columns and rows.
 ---@param name string
@@ -146,7 +219,8 @@ end
 ---@return Map
 local function from_text(name, options)
   check.options(name, 1, options, TEXT_OPTIONS)
-  local size = check.optional(check.within, name, 'option "size"', options.size, 16, 0.001, 1e6)
+  local shape = check.optional(check.choice, name, 'option "grid"', options.grid, GRID_SHAPES.square, GRID_SHAPES)
+  local w, h = read_cell_size(name, options.size, shape)
   local legend = check.type(name, 'option "legend"', options.legend, "table")
   local layout, markers, styles, pictures = read_legend(name, legend)
   local rows, columns, row_count = read_rows(name, options, legend)
@@ -160,33 +234,46 @@ local function from_text(name, options)
   grid.each(rows, function(character, column, row)
     cells[(row - 1) * columns + column] = layout.numbers[character] or 0
     if not markers[character] then return end
-    local shape = { x = (column - 1) * size, y = (row - 1) * size, w = size, h = size }
-    things[#things + 1] =
-      { shape = shape, fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
+    things[#things + 1] = { fields = tiles.copy_into({ column = column, row = row }, markers[character]) }
+    things[#things].cell = { column, row }
   end)
-  local style_numbers = buffers.of(styles)
-  local id = objects.allocate(name, native.typed_map, size, columns, row_count, style_numbers, buffers.seal(buffer))
+  local looks = buffers.of(styles)
+  local id = objects.allocate(name, native.typed_map, shape, w, h, columns, row_count, looks, buffers.seal(buffer))
+  for _, thing in ipairs(things) do
+    native.cell_center(name, center, id, thing.cell[1], thing.cell[2])
+    thing.shape = { x = center.x - w / 2, y = center.y - h / 2, w = w, h = h }
+  end
   layout.layers = { { name = "tiles", groups = {}, properties = {}, has_tiles = true } }
-  local source_key = data.encode(name, "the legend", { size, columns, rows, legend }, true)
+  local source_key = data.encode(name, "the legend", { shape, w, h, columns, rows, legend }, true)
   local state = { id = id, source_key = source_key, things = things, pictures = pictures, changes = {} }
-  state.options = { text = options.text, columns = options.columns, rows = options.rows, size = size }
+  state.options = { text = options.text, columns = options.columns, rows = options.rows, size = { w, h } }
+  state.options.grid = options.grid
   state.legend = legend
   local map = new_map(state, layout, {})
   bind_tile_images(state)
   return map
 end
 
----Loads a Tiled map (`.tmx` or `.tmj`), or builds one from text, or an empty one of some `columns` and `rows`. A legend
+---@class TextMapOptions
+---@field text string? A character for each cell.
+---@field columns integer? With `rows`, makes an empty map.
+---@field rows integer?
+---@field legend table For each character, the tile's properties. `solid` and `platform` matter to `collide`.
+---@field size number|number[]|nil A cell's width, 16 by default, or `{ w, h }`.
+---@field grid "square"|"isometric"|"hex"|"hex_flat"|nil The shape of the cells.
+
+---Loads a Tiled map (`.tmx` or `.tmj`) or a level of an LDtk project (`.ldtk`), or builds a map from text. A legend
 ---entry may give a `color`, an `image` or an `object` name.
----Its keys are the tile's properties, of which `solid` and `platform` matter to `collide`.
----@param source string|{ text: string?, columns: integer?, rows: integer?, legend: table, size: number? }
+---`level` is a level's name or number, and `solid` lists the names of the IntGrid values that collide.
+---@param source string|TextMapOptions
+---@param options { level: string|integer|nil, solid: string[]? }?
 ---@return Map
-function carom.tilemap(source)
+function carom.tilemap(source, options)
   if type(source) == "table" then return from_text("carom.tilemap", source) end
   if type(source) ~= "string" then
     check.wrong("carom.tilemap", 1, "a path, or a table with text and a legend", source)
   end
-  return load_tiled("carom.tilemap", source)
+  return from_file("carom.tilemap", source, options)
 end
 
 -- The indices, from 1, of the layers that a number, a name or a group's name stands for; or of all.
@@ -269,7 +356,8 @@ function Map:draw(layer)
   end
 end
 
----The tile in a cell, on the topmost layer that has one: its character, or its number in Tiled. `nil` if there is none.
+---The tile in a cell, on the topmost layer that has one: its character, its number in Tiled, or its name in LDtk.
+---`nil` if there is none.
 ---@param column integer
 ---@param row integer
 ---@param layer string|integer|nil
@@ -293,7 +381,10 @@ function Map:set(column, row, tile, layer)
   local cell, index = find_tile(name, layout, column, row, layers)
   if not cell then return check.fail(name, string.format("column %d, row %d is outside the map", column, row)) end
   local number = 0
-  if tile and layout.numbers then
+  if tile and layout.homes then
+    number = check.choice(name, 3, tile, layout.numbers)
+    index = layer == nil and layout.homes[number] or index
+  elseif tile and layout.numbers then
     number = layout.numbers[grid.character(name, "a tile", check.type(name, 3, tile, "string"))] or 0
   elseif tile then
     number = check.whole(name, 3, tile, 0, layout.kind_count)
@@ -333,18 +424,6 @@ function Map:image(tile)
     return id
   end)
   return state.tile_images[tile]
-end
-
----The column and row, from 1, of the cell that a point is in.
----@param x number
----@param y number
----@return integer column
----@return integer row
-function Map:cell(x, y)
-  local layout = objects.self("map:cell", self, kind).layout
-  x = check.number("map:cell", 1, x)
-  y = check.number("map:cell", 2, y)
-  return math.floor(x / layout.cell_w) + 1, math.floor(y / layout.cell_h) + 1
 end
 
 -- The objects with this name, class or layer, or with `true` all. The map stops drawing them.
@@ -398,7 +477,7 @@ function kind.area(state)
 end
 
 function kind.load_again(state)
-  return carom.tilemap(state.path)
+  return carom.tilemap(state.path, state.options)
 end
 
 function kind.exchange(live, fresh)

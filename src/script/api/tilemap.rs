@@ -9,21 +9,18 @@ use serde_json::{Value, json};
 use super::{
     data::to_lua,
     gfx::color,
-    records::{CellItems, Grid, Tile, TileStyle},
+    records::{CellItems, Grid, Point, Tile, TileStyle, Vector},
     shapes::encode,
 };
 use crate::{
     core::{
         raster::{Image, Texture},
-        tilemap::{
-            KIND_BITS, Kind, Layer, Map, Selection, Tiles,
-            tiled::{self, Object},
-        },
+        tilemap::{KIND_BITS, Kind, Layer, Map, Object, Selection, Tiles, grid::GridShape, ldtk, tiled},
     },
     script::{
         host::{Host, Natives, assets, objects::SharedCell, scratch::Results},
         vm::{
-            arguments::{Numbers, Optional, Pointer, Record},
+            arguments::{Choice, Numbers, Optional, Pointer, Record},
             error::NativeResult,
             values::ValueFactory,
         },
@@ -33,13 +30,27 @@ use crate::{
 pub fn register(natives: &mut Natives) {
     natives.fallible("load_map", load);
     natives.ffi("check_room_for_cells", |host: &mut Host, cells: f64| host.check_memory((cells * 12.0) as usize));
+    natives.choice::<GridShape>();
     natives.ffi("typed_map", typed);
+    natives.ffi("cell_of_point", |host: &mut Host, out: Pointer<Vector>, id: u32, x: f64, y: f64| {
+        host.state
+            .objects
+            .get::<SharedCell<Map>>(id)
+            .map(|map| out.put(map.borrow().grid.cell_at(DVec2::new(x, y)) + 1.0))
+    });
+    natives.ffi("cell_center", |host: &mut Host, out: Pointer<Vector>, id: u32, column: f64, row: f64| {
+        let cell = [column as i64 - 1, row as i64 - 1];
+        host.state.objects.get::<SharedCell<Map>>(id).map(|map| out.put(map.borrow().grid.center(cell)))
+    });
+    // Leaves their columns and rows in the results.
+    natives.ffi("cell_neighbors", |host: &mut Host, id: u32, column: f64, row: f64| -> NativeResult<usize> {
+        let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
+        let cells = map.neighbors([column as i64 - 1, row as i64 - 1]);
+        Ok(host.scratch.results.set(cells.map(|[column, row]| Point { x: column as f64 + 1.0, y: row as f64 + 1.0 })))
+    });
     natives.ffi("set_tile_picture", |host: &mut Host, id: u32, kind: u32, image: u32| -> NativeResult {
         let image = host.state.objects.get::<Image>(image)?.clone();
-        let mut map = host.state.objects.map_mut(id)?;
-        if let Some(kind) = map.kinds.get_mut(kind as usize) {
-            kind.frames = vec![(image, 1.0)];
-        }
+        host.state.objects.map_mut(id)?.set_picture(kind, image);
         Ok(())
     });
     // A tile that has only a colour gives a picture of that. Returns -1 for one that has neither.
@@ -59,17 +70,19 @@ pub fn register(natives: &mut Natives) {
     });
     natives.ffi("map_grid", |host: &mut Host, out: Pointer<Grid>, id: u32| -> NativeResult {
         let map = host.state.objects.get::<SharedCell<Map>>(id)?.borrow();
-        let [left, top] = map.first.map(|at| at as f64);
         let [columns, rows] = map.counts.map(|count| count as f64);
-        out.put(Grid {
-            cell_w: map.cell.x,
-            cell_h: map.cell.y,
-            left,
-            top,
-            columns,
-            rows,
-            kind_count: (map.kinds.len() - 1) as f64,
-        });
+        let [cell_w, cell_h] = map.grid.size.to_array();
+        let mut bounds = map.bounds();
+        if !map.grid.is_orthogonal() {
+            bounds = map
+                .layers
+                .iter()
+                .filter(|layer| !layer.cells.is_empty())
+                .fold(bounds, |all, layer| all.union(&map.bounds().moved(layer.offset)));
+        }
+        let [x, y] = bounds.min.to_array();
+        let [w, h] = bounds.size().to_array();
+        out.put(Grid { cell_w, cell_h, x, y, w, h, columns, rows, kind_count: (map.kinds.len() - 1) as f64 });
         Ok(())
     });
     natives.ffi("map_checksum", |host: &mut Host, id: u32| {
@@ -134,8 +147,28 @@ fn add(host: &mut Host, map: Map) -> usize {
     host.state.objects.add(SharedCell::new(map.into()), bytes)
 }
 
-fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, cells: Numbers) -> NativeResult<usize> {
-    let size = DVec2::splat(size);
+impl Choice for GridShape {
+    const NAME: &str = "GridShape";
+    const OPTIONS: &[(&str, GridShape)] = &[
+        ("square", GridShape::Square),
+        ("isometric", GridShape::Isometric),
+        ("hex", GridShape::Hex),
+        ("hex_flat", GridShape::FlatHex),
+    ];
+}
+
+fn typed(
+    host: &mut Host,
+    shape: f64,
+    width: f64,
+    height: f64,
+    columns: u32,
+    rows: u32,
+    kinds: Numbers,
+    cells: Numbers,
+) -> NativeResult<usize> {
+    let size = DVec2::new(width, height);
+    let grid = GridShape::of(shape).grid(size, rows as usize);
     let kind = |style: &TileStyle| Kind {
         color: Optional(style.color).get().map(color),
         one_way: style.is_one_way != 0.0,
@@ -148,12 +181,19 @@ fn typed(host: &mut Host, size: f64, columns: u32, rows: u32, kinds: Numbers, ce
     if cells.len() != columns as usize * rows as usize {
         return Err("internal error: the map's cells do not fill it".into());
     }
-    Ok(add(host, Map::new(size, [0, 0], [columns as usize, rows as usize], kinds, vec![Layer::of_cells(cells)])))
+    Ok(add(host, Map::new(grid, [0, 0], [columns as usize, rows as usize], kinds, vec![Layer::of_cells(cells)])))
 }
 
-fn load(host: &mut Host, lua: ValueFactory, path: BString) -> NativeResult<mlua::Value> {
+fn load(host: &mut Host, lua: ValueFactory, (path, level): (BString, Option<BString>)) -> NativeResult<mlua::Value> {
     let name = path.to_string();
-    let loaded = assets::load(host, &name, |_, budget| tiled::load(&name, &host.state.files, budget))?;
+    let level = level.map(|level| level.to_string());
+    let files = &host.state.files;
+    let loaded = assets::load(host, &name, |_, budget| {
+        if name.to_lowercase().ends_with(".ldtk") {
+            return ldtk::load(&name, level.as_deref(), files, budget);
+        }
+        if level.is_some() { Err("only an LDtk project has levels".into()) } else { tiled::load(&name, files, budget) }
+    })?;
     for warning in &loaded.warnings {
         host.warn(format!("{path}: {warning}"));
     }

@@ -22,8 +22,9 @@ local tile = native.Tile.new()
 ---@field cell_h number
 ---@field kind_count integer
 ---@field properties table<integer, table> By tile number.
----@field characters string[]? By tile number, for a map from text.
+---@field characters string[]? By tile number, for a map from text. For LDtk, the names of the values.
 ---@field numbers table<string, integer>?
+---@field homes integer[]? By tile number, the LDtk layer that has that value.
 ---@field layers MapLayer[] Those of objects come last.
 ---@field items table<number, table> Those made so far, by id, so that a tile is always the same table.
 ---@field selections table<string, userdata>
@@ -92,7 +93,7 @@ local function new_item(layout, id)
   item.column = tile.column
   item.row = tile.row
   item.tile = tiles.name_of(layout, tile.number)
-  if not layout.characters then item.layer = layer.name end
+  if layout.homes or not layout.characters then item.layer = layer.name end
   tiles.with_shape(item, { x = tile.x, y = tile.y, w = layout.cell_w, h = layout.cell_h })
   if count > 0 then item.hitbox = shapes.from_numbers(numbers) end
   buffers.release(buffer)

@@ -19,6 +19,8 @@ local SAMPLES = [[
     rng.new(1), map, map:tiles "solid", collide.world { box() }, collide3.mesh {}, io.open "square.ttf",
     carom.tween(box(), { x = 1 }, 1, mark(function(t) return t end), mark(function() end)),
     map:flow(box()), gfx.animation { frames = { canvas } }, gfx.font { image = canvas, w = 1, h = 1, chars = "a" },
+    gfx.shader "vec4 effect(vec4 c, Image t, vec2 u, vec2 s) { return c; }",
+    gfx.font("square.ttf", 8, { fallback = mark(gfx.font("square.ttf", 9)) }),
     canvas:recolor {}, carom.run(mark(function() carom.wait(mark(carom.after(1, print))) end), box()),
   }
   if physics then

@@ -13,7 +13,7 @@ use crate::{
         audio::Sound,
         collide::{Index, World, three_d::Mesh},
         math::rng::Generator,
-        raster::{Font, Image, particles::Emitter},
+        raster::{Font, Image, particles::Emitter, shader::Shader},
         tilemap::{Map, Tiles, paths::Flow},
     },
     script::vm::{
@@ -56,6 +56,7 @@ pub type SharedCell<T> = Rc<RefCell<T>>;
 kinds!(
     Image(Image),
     Font(Rc<Font>),
+    Shader(Rc<Shader>),
     Emitter(Emitter),
     Generator(Generator),
     World(SharedCell<World>),

@@ -55,8 +55,10 @@ impl Declared {
         }
     }
 
-    fn track(&self) -> Option<(&str, audio::Settings)> {
-        self.music.as_ref().map(|(sound, settings)| (sound.name.as_str(), *settings))
+    /// A streamed file is the same track after an edit, since a reload swaps that by itself.
+    fn track(&self) -> Option<(&str, Option<u64>, audio::Settings)> {
+        let (sound, settings) = self.music.as_ref()?;
+        Some((&sound.name, (!sound.is_streamed()).then_some(sound.checksum), *settings))
     }
 }
 

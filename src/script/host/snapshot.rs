@@ -53,6 +53,7 @@ impl StateSnapshot {
         match object {
             Object::Image(image) => self.add_image(image),
             Object::Font(font) => self.footprint.add_shared(font, bytes),
+            Object::Shader(shader) => self.footprint.add_shared(shader, bytes),
             Object::Mesh(mesh) => self.footprint.add_shared(mesh, bytes),
             Object::Sound(sound) => self.footprint.add_shared(sound, bytes),
             Object::Flow(flow) => self.footprint.add_shared(flow, bytes),

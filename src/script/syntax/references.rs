@@ -5,8 +5,8 @@ use std::{collections::BTreeSet, path::Path};
 use super::source::string_literals;
 use crate::core::storage::{is_absolute, normalized, plain_text};
 
-/// The formats that name other files in quotes: Tiled's, BMFont's and sprite sheets.
-const REFERRING_ASSETS: [&str; 9] = ["tmx", "tmj", "tsx", "tsj", "tx", "tj", "fnt", "json", "xml"];
+/// The formats that name other files in quotes: Tiled's, LDtk's, BMFont's and sprite sheets.
+const REFERRING_ASSETS: [&str; 10] = ["tmx", "tmj", "tsx", "tsj", "tx", "tj", "ldtk", "fnt", "json", "xml"];
 /// No path is longer on any system.
 const LONGEST_PATH: usize = 1024;
 
@@ -21,7 +21,7 @@ pub struct Reference {
 }
 
 /// Whether a name is the game's own folder or one above it, or is not from the game's folder at all.
-fn is_too_broad(name: &str) -> bool {
+pub fn is_too_broad(name: &str) -> bool {
     name.split('/').all(|part| ["", ".."].contains(&part)) || is_absolute(name)
 }
 

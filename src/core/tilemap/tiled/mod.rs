@@ -1,46 +1,36 @@
 //! Maps made in Tiled. The reader is our own because it has to be as forgiving as Tiled's, which the crates are not.
 
 mod cells;
-mod document;
-mod node;
+pub(super) mod document;
+pub(super) mod node;
 mod objects;
+mod orientation;
 mod project;
 mod properties;
 mod shapes;
-mod sources;
+pub(super) mod sources;
 mod tilesets;
 mod xml;
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::rc::Rc;
 
 use cells::Chunk;
 use document::Document;
 use glam::DVec2;
 use node::Node;
-pub use objects::Object;
 use objects::ObjectReader;
 pub use project::find_project;
 use properties::{Table, is_set};
 use serde_json::{Value, json};
 use sources::Sources;
-use tilesets::{ID_BITS, Tilesets};
+use tilesets::Tilesets;
 
-use super::{FLIP_BITS, Layer, Map};
+use super::{KIND_BITS, Layer, Loaded, Map, Object, grid::Grid};
 use crate::core::{
     raster::{BlendMode, Color},
-    storage::{Contents, Files, normalized},
+    storage::{Files, normalized},
     util::decode::{Budget, DecodeError},
 };
-
-/// A map, and what a script is told about it.
-pub struct Loaded {
-    pub map: Map,
-    /// The map's properties, each tile's that has any by its number, and each layer's name and properties.
-    pub description: Value,
-    pub objects: Vec<Object>,
-    pub files: BTreeMap<String, Contents>,
-    pub warnings: Vec<String>,
-}
 
 /// A layer or a group, with what its groups pass down to it.
 struct Placed {
@@ -58,6 +48,7 @@ struct Loader<'a> {
     /// In the order of drawing.
     layers: Vec<Placed>,
     objects: Vec<Object>,
+    grid: Grid,
 }
 
 fn blend_mode_of(layer: Node, inherited: BlendMode) -> Result<BlendMode, DecodeError> {
@@ -97,8 +88,13 @@ impl Loader<'_> {
             match kind {
                 "tilelayer" => placed.chunks = cells::chunks(source, self.sources.budget)?,
                 "objectgroup" => {
-                    let Loader { sources, tilesets, objects, .. } = self;
-                    ObjectReader { sources, tilesets, objects }.add_objects(source, map, &mut placed.layer)?;
+                    let Loader { sources, tilesets, objects, grid, .. } = self;
+                    let projection = orientation::projection(grid);
+                    ObjectReader { sources, tilesets, objects, projection }.add_objects(
+                        source,
+                        map,
+                        &mut placed.layer,
+                    )?;
                 }
                 "imagelayer" => {
                     let repeats = [source.flag("repeatx"), source.flag("repeaty")];
@@ -114,6 +110,38 @@ impl Loader<'_> {
         Ok(())
     }
 
+    /// Moves everything, so that the picture that Tiled would export has its top left at 0, 0.
+    fn move_picture_to_origin(&mut self, map: Node) {
+        /// The picture of an infinite map is made of whole blocks with this many cells on a side.
+        const BLOCK: i64 = 16;
+        let mut bounds = self.grid.bounds([0, 0], ["width", "height"].map(|key| map.count(key)));
+        if map.flag("infinite") {
+            let cells = self.layers.iter().flat_map(|placed| &placed.chunks).flat_map(Chunk::filled);
+            let blocks = cells.map(|(cell, _)| cell.map(|index| index.div_euclid(BLOCK) * BLOCK));
+            let extend = |[low, high]: [[i64; 2]; 2], block: [i64; 2]| {
+                [[0, 1].map(|axis| low[axis].min(block[axis])), [0, 1].map(|axis| high[axis].max(block[axis]))]
+            };
+            let [low, high] = blocks.fold([[i64::MAX; 2], [i64::MIN; 2]], extend);
+            if low <= high {
+                bounds = self.grid.bounds(low, [0, 1].map(|axis| (high[axis] - low[axis] + BLOCK) as usize));
+            }
+        }
+        let least_offset = self.layers.iter().fold(DVec2::ZERO, |least, placed| least.min(placed.layer.offset));
+        let shift = -bounds.min - least_offset.floor();
+        self.grid.origin += shift;
+        for object in &mut self.objects {
+            object.shape.shift(shift);
+        }
+        for Placed { layer, .. } in &mut self.layers {
+            if layer.picture.is_some() {
+                layer.offset += shift;
+            }
+            for object in &mut layer.objects {
+                object.corners = object.corners.map(|corner| corner + shift);
+            }
+        }
+    }
+
     /// Gives every tile layer one grid, which holds all their tiles. Returns its first cell and its size.
     fn fill_cells(&mut self, map: Node) -> Result<([i64; 2], [usize; 2]), DecodeError> {
         let mut first = [0, 0];
@@ -127,11 +155,12 @@ impl Loader<'_> {
         self.sources.budget.reserve(counts[0].saturating_mul(counts[1]).saturating_mul(4 * grids))?;
         for placed in self.layers.iter_mut().filter(|placed| placed.kind == "tilelayer") {
             placed.layer.cells = vec![0; counts[0] * counts[1]];
-            for ([x, y], cell) in placed.chunks.iter().flat_map(Chunk::filled).filter(|(_, cell)| cell & ID_BITS != 0) {
-                let tileset = self.tilesets.tileset_of((cell & ID_BITS) as usize, &self.sources);
+            for ([x, y], cell) in placed.chunks.iter().flat_map(Chunk::filled).filter(|(_, cell)| cell & KIND_BITS != 0)
+            {
+                let tileset = self.tilesets.tileset_of((cell & KIND_BITS) as usize, &self.sources);
                 tileset.map_err(|error| error.map_message(|why| format!("layer {:?}: {why}", placed.name)))?;
                 let index = (y - first[1]) as usize * counts[0] + (x - first[0]) as usize;
-                placed.layer.cells[index] = cell & (FLIP_BITS | ID_BITS);
+                placed.layer.cells[index] = cell;
             }
         }
         Ok((first, counts))
@@ -146,18 +175,15 @@ pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, De
         sources.classes = classes.map_err(|error| error.map_message(|why| format!("{project}: {why}")))?;
     }
     let root = document.root();
-    if !["", "orthogonal"].contains(&root.text("orientation")) {
-        return Err(format!("{} maps are not supported, only orthogonal ones", root.text("orientation")).into());
-    }
-    let cell = root.point("tilewidth", "tileheight").floor();
-    if cell.min_element() < 1.0 {
-        return Err("its tiles have no size".into());
-    }
-    let tilesets = Tilesets::load(&document, &mut sources, cell)?;
-    let mut loader = Loader { sources, tilesets, layers: Vec::new(), objects: Vec::new() };
+    let grid = orientation::grid_of(root)?;
+    let tilesets = Tilesets::load(&document, &mut sources, root.point("tilewidth", "tileheight").floor())?;
+    let mut loader = Loader { sources, tilesets, layers: Vec::new(), objects: Vec::new(), grid };
     loader.add_layers(root, None, &document)?;
     let (first, counts) = loader.fill_cells(root)?;
-    let Loader { sources, tilesets, layers, objects } = loader;
+    if !grid.is_orthogonal() {
+        loader.move_picture_to_origin(root);
+    }
+    let Loader { sources, tilesets, layers, objects, grid } = loader;
     let stray = tilesets.stray_id.map(|id| format!("tile {id} is beyond the end of its tileset, and has no picture"));
 
     let describe = |placed: &Placed| {
@@ -174,7 +200,7 @@ pub fn load(path: &str, files: &Files, budget: &dyn Budget) -> Result<Loaded, De
         "layers": layers.iter().map(describe).collect::<Value>(),
     });
     let mut map =
-        Map::new(cell, first, counts, tilesets.kinds, layers.into_iter().map(|placed| placed.layer).collect());
+        Map::new(grid, first, counts, tilesets.kinds, layers.into_iter().map(|placed| placed.layer).collect());
     map.parallax_origin = root.point("parallaxoriginx", "parallaxoriginy");
     map.is_reversed = [root.text("renderorder").starts_with("left"), root.text("renderorder").ends_with("up")];
     Ok(Loaded { map, description, objects, files: sources.read, warnings: stray.into_iter().collect() })

@@ -2,28 +2,23 @@
 
 use std::rc::Rc;
 
-use glam::DVec2;
+use glam::{DAffine2, DVec2};
 use serde_json::{Value, json};
 
 use super::{
     document::Document,
     node::Node,
     properties::Table,
-    shapes::{shapes, turned_rect},
+    shapes::{projected_shapes, shapes, turned_rect},
     sources::Sources,
-    tilesets::{ID_BITS, Tilesets},
+    tilesets::Tilesets,
 };
 use crate::core::{
     collide::{Aabb, Shape},
     math::vector::from_angle,
-    tilemap::{FLIP_BITS, FLIP_X, FLIP_Y, Layer, TileObject},
+    tilemap::{FLIP_BITS, FLIP_X, FLIP_Y, KIND_BITS, Layer, Object, TileObject},
     util::decode::DecodeError,
 };
-
-pub struct Object {
-    pub shape: Shape,
-    pub fields: Table,
-}
 
 /// Roughly. A class gives every object a copy of its members.
 const BYTES_PER_FIELD: usize = 100;
@@ -33,6 +28,8 @@ pub struct ObjectReader<'a, 'b> {
     pub sources: &'a mut Sources<'b>,
     pub tilesets: &'a mut Tilesets,
     pub objects: &'a mut Vec<Object>,
+    /// For an isometric map.
+    pub projection: Option<DAffine2>,
 }
 
 impl ObjectReader<'_, '_> {
@@ -48,9 +45,9 @@ impl ObjectReader<'_, '_> {
             fields = self.sources.classes.properties(model, "", &template);
             let cell = model.count("gid") as u32;
             if cell != 0 {
-                let local_id = ((cell & ID_BITS) as usize).saturating_sub(tileset.count("firstgid").max(1));
+                let local_id = ((cell & KIND_BITS) as usize).saturating_sub(tileset.count("firstgid").max(1));
                 let id = self.tilesets.first_id_of(tileset, &template, self.sources)? + local_id;
-                attributes.insert("gid".into(), (cell & FLIP_BITS | id as u32 & ID_BITS).into());
+                attributes.insert("gid".into(), (cell & FLIP_BITS | id as u32 & KIND_BITS).into());
             }
             if SHAPE_KEYS.iter().any(|key| object.has(key)) {
                 attributes.retain(|key, _| !SHAPE_KEYS.contains(&key.as_str()));
@@ -64,17 +61,18 @@ impl ObjectReader<'_, '_> {
     /// The shape of an object that is a tile, and its picture.
     fn place_tile(&mut self, object: Node, offset: DVec2) -> Result<(Shape, TileObject), DecodeError> {
         let cell = object.count("gid") as u32;
-        let id = (cell & ID_BITS) as usize;
+        let id = (cell & KIND_BITS) as usize;
         let natural = self.tilesets.kinds.get(id).map(|kind| kind.own_size).filter(|size| *size != DVec2::ZERO);
         let natural = natural.unwrap_or(self.tilesets.cell);
         let given = object.point("width", "height").abs();
         let frame = DVec2::select(given.cmpeq(DVec2::ZERO), natural, given);
         let tileset = self.tilesets.tileset_of(id, self.sources)?;
-        let area: Aabb = tileset.fit(natural, frame).0.moved(-frame * tileset.anchor);
-        let origin = object.point("x", "y") + offset;
+        let usual_anchor = DVec2::new(if self.projection.is_some() { 0.5 } else { 0.0 }, 1.0);
+        let area: Aabb = tileset.fit(natural, frame).0.moved(-frame * tileset.anchor.unwrap_or(usual_anchor));
+        let origin = self.projection.unwrap_or_default().transform_point2(object.point("x", "y")) + offset;
         let angle = object.number("rotation").to_radians();
         let picture = TileObject {
-            value: cell & (FLIP_BITS | ID_BITS),
+            value: cell,
             corners: area.corners().map(|corner| origin + from_angle(angle).rotate(corner)),
             opacity: object.number_or("opacity", 1.0),
             index: self.objects.len(),
@@ -93,10 +91,13 @@ impl ObjectReader<'_, '_> {
             let (attributes, own_fields) = self.with_template(object, map)?;
             let object = Node(&attributes);
             let cell = object.count("gid") as u32;
-            let id = (cell & ID_BITS) as usize;
+            let id = (cell & KIND_BITS) as usize;
             let is_visible = object.flag_or("visible", true);
             let outlines = if id == 0 {
-                shapes(object, layer.offset, DVec2::ONE)
+                match self.projection {
+                    Some(projection) => projected_shapes(object, layer.offset, &projection),
+                    None => shapes(object, layer.offset, DVec2::ONE),
+                }
             } else {
                 let (shape, picture) = self.place_tile(object, layer.offset)?;
                 if is_visible {

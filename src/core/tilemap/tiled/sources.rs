@@ -1,4 +1,4 @@
-//! The files behind a Tiled map: the map itself, its tilesets and templates, and their pictures.
+//! The files behind a map: the map itself, its tilesets and templates, and their pictures.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -53,7 +53,7 @@ fn parse(bytes: &[u8], budget: &dyn Budget) -> Result<Value, DecodeError> {
             budget.reserve(counts.tree_bytes().saturating_add(text.len()))?;
             xml::parse(&text)
         }
-        _ => Err("it is not a Tiled file in XML or JSON".into()),
+        _ => Err("it is not a Tiled file in XML or JSON, nor one of LDtk's".into()),
     }
 }
 
@@ -103,27 +103,37 @@ impl<'a> Sources<'a> {
         }
     }
 
-    /// The picture of a tileset, a tile or an image layer, if it has one.
-    pub fn image(&mut self, node: Node, document: &Document) -> Result<Option<Image>, DecodeError> {
-        let clear = node.color("transparentcolor").map(|color| color.to_pixel());
-        let is_embedded = node.text("image").is_empty();
-        let key = (document.resolve(node.text("image")), clear);
-        let bytes = match self.images.get(&key) {
-            _ if is_embedded && node.text("imagedata").is_empty() => return Ok(None),
-            _ if is_embedded => decode_base64(node.text("imagedata"))?.into(),
-            Some(known) => return Ok(Some(known.clone())),
-            None => self.bytes(&key.0)?,
-        };
-        let name = if is_embedded { format!("the image within {:?}", document.path) } else { format!("{:?}", key.0) };
-        let texture = Texture::decode(&bytes, |width, height| self.budget.reserve_image(width, height))
+    fn decode(&self, name: &str, bytes: &[u8], clear: Option<u32>) -> Result<Image, DecodeError> {
+        let texture = Texture::decode(bytes, |width, height| self.budget.reserve_image(width, height))
             .map_err(|error| error.map_message(|why| format!("cannot load {name}: {why}")))?;
         for pixel in texture.bitmap.borrow_mut().pixels.iter_mut().filter(|pixel| Some(**pixel) == clear) {
             *pixel = 0;
         }
-        let image = Image::from(texture);
-        if !is_embedded {
-            self.images.insert(key, image.clone());
+        Ok(texture.into())
+    }
+
+    /// `clear` is a pixel that is made transparent.
+    pub fn image_file(&mut self, path: String, clear: Option<u32>) -> Result<Image, DecodeError> {
+        let key = (path, clear);
+        if let Some(known) = self.images.get(&key) {
+            return Ok(known.clone());
         }
-        Ok(Some(image))
+        let bytes = self.bytes(&key.0)?;
+        let image = self.decode(&format!("{:?}", key.0), &bytes, clear)?;
+        self.images.insert(key, image.clone());
+        Ok(image)
+    }
+
+    /// The picture of a tileset, a tile or an image layer, if it has one.
+    pub fn image(&mut self, node: Node, document: &Document) -> Result<Option<Image>, DecodeError> {
+        let clear = node.color("transparentcolor").map(|color| color.to_pixel());
+        if !node.text("image").is_empty() {
+            return self.image_file(document.resolve(node.text("image")), clear).map(Some);
+        }
+        if node.text("imagedata").is_empty() {
+            return Ok(None);
+        }
+        let bytes = decode_base64(node.text("imagedata"))?;
+        self.decode(&format!("the image within {:?}", document.path), &bytes, clear).map(Some)
     }
 }

@@ -15,12 +15,9 @@ use super::{
 use crate::core::{
     collide::Aabb,
     raster::Image,
-    tilemap::{Kind, Map},
+    tilemap::{KIND_BITS, Kind, Map},
     util::decode::DecodeError,
 };
-
-/// The bits of a global id that are not flips.
-pub const ID_BITS: u32 = 0x0fff_ffff;
 
 pub struct Tileset {
     first_id: usize,
@@ -28,8 +25,8 @@ pub struct Tileset {
     path: String,
     /// What kept it from loading. That matters only if the map uses it.
     problem: Option<DecodeError>,
-    /// The point of a tile object, from 0 to 1 across it, that its position names.
-    pub anchor: DVec2,
+    /// The point of a tile object, from 0 to 1 across it, that its position names, if the tileset says.
+    pub anchor: Option<DVec2>,
     offset: DVec2,
     keeps_aspect: bool,
 }
@@ -47,15 +44,15 @@ pub struct Tilesets {
     pub stray_id: Option<usize>,
 }
 
-fn anchor_of(alignment: &str) -> DVec2 {
+fn anchor_of(alignment: &str) -> Option<DVec2> {
     let share = |low: bool, high: bool| if low { 0.0 } else { 0.5 + 0.5 * f64::from(high) };
     if ["", "unspecified"].contains(&alignment) {
-        return DVec2::Y;
+        return None;
     }
-    DVec2::new(
+    Some(DVec2::new(
         share(alignment.ends_with("left"), alignment.ends_with("right")),
         share(alignment.starts_with("top"), alignment.starts_with("bottom")),
-    )
+    ))
 }
 
 /// The pictures of a sheet, by its real size. Whatever the file says of its size and counts may be out of date.
@@ -193,7 +190,7 @@ impl Tilesets {
                 )
                 .into());
             }
-            let global_id = tileset.first_id.saturating_add(id).min(ID_BITS as usize);
+            let global_id = tileset.first_id.saturating_add(id).min(KIND_BITS as usize);
             *self.kind_mut(global_id, sources)? = kind;
             if tile.0.is_object() {
                 self.details.insert(global_id, (tile.class().to_owned(), fields));

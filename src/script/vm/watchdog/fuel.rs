@@ -35,10 +35,15 @@ pub fn drain() {
     set_fuel(0);
 }
 
+/// Checks the limits by the clock. Returns whether the script has to stop.
+pub fn tick() -> bool {
+    tick_armed(|now| (now - CHECKED_AT.replace(now)).min(MAX_GAP_SECONDS))
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C-unwind" fn carom_check_limits(thread: *mut lua_State) {
     set_fuel(FUEL);
-    if tick_armed(|now| (now - CHECKED_AT.replace(now)).min(MAX_GAP_SECONDS)) {
+    if tick() {
         drain();
         // SAFETY: the VM called with a live thread, at a point where it can raise an error.
         unsafe { raise(thread, std::ptr::null_mut()) };

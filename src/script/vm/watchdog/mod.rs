@@ -236,6 +236,16 @@ impl Watchdog {
         state.stop.zip(state.location.clone())
     }
 
+    /// For native code that may run for long. Once the function gives true, the script is stopped when that returns.
+    pub fn stop_check(&self) -> impl Fn() -> bool + Sync + use<> {
+        let script = self.script.clone();
+        move || {
+            #[cfg(target_family = "wasm")]
+            fuel::tick();
+            lock(&script.state).stop.is_some()
+        }
+    }
+
     /// Ends the running script at its next instruction.
     pub fn exit(&self) {
         lock(&self.script.state).request_stop(StopReason::Exited);
