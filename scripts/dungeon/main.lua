@@ -4,6 +4,7 @@ carom.config { title = "Ember", width = 320, height = 180, menu = true }
 
 local dialogue = require("dialogue")
 local draw_play = require("view")
+local music = require("music")
 local play = require("play")
 local ui = carom.ui
 
@@ -18,6 +19,7 @@ input.bind {
 local heading = "EMBER" -- over the game, before it begins and after it ends
 
 function init()
+  audio.music(music, { fade = 2 })
   play.enter(1)
 end
 
