@@ -8,6 +8,7 @@ local CHECKSUMS = {
   mathematics = "f3e84fbdfab46dfb",
   order = "2abe4cba80d82844",
   painting = "0b983120e9f11d9f",
+  shading = "2227c3f808a9dd90",
   zeros = "2b5ccc17d75a4718",
 }
 

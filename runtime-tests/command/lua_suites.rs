@@ -5,8 +5,14 @@ use walkdir::WalkDir;
 use crate::support::{CAROM, Folder, Ran, in_repository};
 
 fn run(file: &str) {
+    run_with(file, &[]);
+}
+
+fn run_with(file: &str, environment: &[(&str, &str)]) {
     let mut command = Folder::with(&[]).command(CAROM, &format!("test {file} --max-seconds 60"));
-    let ran = Ran::from(command.current_dir(in_repository("runtime-tests")).output().unwrap());
+    let ran = Ran::from(
+        command.envs(environment.iter().copied()).current_dir(in_repository("runtime-tests")).output().unwrap(),
+    );
     assert!(ran.status == Some(0) && ran.out.contains(" passed, 0 failed"), "{}{}", ran.out, ran.err);
 }
 
@@ -24,8 +30,8 @@ macro_rules! suites {
 
 suites! {
     arguments carry checkpoints collide determinism dungeon edits everywhere examples explore games gfx
-    ground intent kit live_code live_programs math physics reload repeatable runtime shape_readers text tiled tilemap
-    twenty_one ui walking
+    grids ground intent kit live_code live_programs looks math physics reload repeatable runtime shader_programs shaders
+    shape_readers text tiled tilemap twenty_one ui walking
 }
 
 #[test]
@@ -36,6 +42,18 @@ fn live_programs_with_a_sync_test() {
 #[test]
 fn ui_with_trust() {
     run("ui_test.lua --trust");
+}
+
+#[test]
+fn shaders_and_grids_with_trust() {
+    run("shaders_test.lua grids_test.lua looks_test.lua --trust");
+}
+
+#[test]
+fn shaders_at_every_simd_level() {
+    for level in ["portable", "avx2", "avx512", "neon"] {
+        run_with("shader_programs_test.lua shaders_test.lua everywhere_test.lua", &[("CAROM_SIMD", level)]);
+    }
 }
 
 #[test]
