@@ -182,7 +182,8 @@ fn a_codec_that_is_lacking_is_named() {
 #[test]
 fn a_tune_s_notes_start_on_their_samples_and_a_pause_holds_the_place() {
     let wave = Some(crate::core::math::curves::Wave::Square);
-    let note = || Tone { wave, frequency: 10.0, final_frequency: 10.0, length: 0.01, attack: 0.0, decay: 0.0, volume: 0.5 };
+    let note =
+        || Tone { wave, frequency: 10.0, final_frequency: 10.0, length: 0.01, attack: 0.0, decay: 0.0, volume: 0.5 };
     let mut audio = Audio::default();
     let mut mixer = Mixer::default();
     let voice = audio.play(Rc::new(Sound::tune(&[(0.25, note()), (0.25, note())], 0.5)), PLAIN, 0);

@@ -29,7 +29,7 @@ impl Entry {
     fn of(lines: Vec<&'static str>, next_line: &str) -> Option<Entry> {
         let has_prose = !lines.first()?.starts_with('@');
         let entry = Entry { owner: String::new(), call: String::new(), lines };
-        let named = entry.tagged("@class").chain(entry.tagged("@alias")).next().and_then(|rest| rest.split(' ').next());
+        let named = entry.tagged("@class").chain(entry.tagged("@alias")).next().map(type_name);
         if let Some(name) = named {
             return (has_prose || name.ends_with("Options")).then(|| Entry { owner: name.into(), ..entry });
         }
@@ -57,12 +57,17 @@ impl Entry {
 
     fn stub(&self) -> String {
         let comment: String = self.lines.iter().map(|line| format!("---{line}\n")).collect();
-        match self.tagged("@class").next() {
+        match self.tagged("@class").next().map(type_name) {
             Some(class) => format!("{comment}local {class} = {{}}\n\n"),
             None if self.call.is_empty() => comment + "\n",
             None => format!("{comment}function {}{} end\n\n", self.owner, self.call),
         }
     }
+}
+
+/// The name that a `@class` or an `@alias` declares, without its parent or its definition.
+fn type_name(declaration: &str) -> &str {
+    declaration.split([' ', ':']).next().unwrap_or_default()
 }
 
 impl Description {

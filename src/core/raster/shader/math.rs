@@ -84,7 +84,10 @@ mod tests {
 
     #[test]
     fn the_ends_are_exact() {
-        assert_eq!([exp2(3.0), exp2(-200.0), exp2(200.0), log2(8.0), log2(0.0)], [8.0, 0.0, f32::INFINITY, 3.0, f32::NEG_INFINITY]);
+        assert_eq!(
+            [exp2(3.0), exp2(-200.0), exp2(200.0), log2(8.0), log2(0.0)],
+            [8.0, 0.0, f32::INFINITY, 3.0, f32::NEG_INFINITY]
+        );
         assert!([sin(f32::INFINITY), exp2(f32::NAN), log2(-1.0)].iter().all(|result| result.is_nan()));
     }
 }
