@@ -52,6 +52,8 @@ impl Launch {
             output: Output::Standard,
             interrupt: Interrupt::default(),
             on_stuck: None,
+            #[cfg(not(target_family = "wasm"))]
+            line_observer: Default::default(),
         };
         Launch {
             settings,

@@ -42,5 +42,7 @@ pub const RUNTIME: &[&[Source]] = &[
 ];
 
 /// The modules that only the window's tools use. A packed page leaves them out.
-pub const TOOLS: &[&[Source]] =
-    &[sources!(["script" "inspect"] "completion" "picking"), sources!(["script" "support"] "summary")];
+pub const TOOLS: &[&[Source]] = &[
+    sources!(["script" "inspect"] "completion" "debugger" "picking" "threads" "variables"),
+    sources!(["script" "support"] "summary"),
+];

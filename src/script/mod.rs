@@ -32,3 +32,9 @@ pub use host::{
 };
 pub use inspect::{Inspection, Inspector, Pick};
 pub use vm::watchdog::{Interrupt, STACK_BYTES};
+#[cfg(not(target_family = "wasm"))]
+pub use {
+    host::observer::{LineObserver, RunningScript, SharedObserver},
+    inspect::code_lines::CodeLines,
+    vm::line_hook::{Line, PinnedThread, ThreadId},
+};

@@ -2,12 +2,18 @@
 
 #define LUA_CORE
 
+#include <string.h>
+
 #include "lauxlib.h"
 #include "lj_carom.h"
+#include "lj_bc.h"
+#include "lj_dispatch.h"
+#include "lj_frame.h"
 #include "lj_gc.h"
 #include "lj_lib.h"
 #include "lj_str.h"
 #include "lj_tab.h"
+#include "lj_trace.h"
 
 /* The registry has a weak table of each value's number, with the last number at 0. A VM that lacks it shows addresses. */
 const void *carom_object_number(lua_State *L, cTValue *value) {
@@ -25,6 +31,48 @@ const void *carom_object_number(lua_State *L, cTValue *value) {
 }
 
 const size_t *carom_shared_total(lua_State *L) { return &G(L)->shared_total; }
+
+/* Where a thread is, for a line hook. This is `Location` in `src/script/vm/line_hook.rs`. */
+typedef struct {
+  const char *file; /* NULL unless the code is from one of the game's files. */
+  uint32_t file_length, function_line, instruction, depth;
+  int is_top_level;
+} Location;
+
+void carom_locate(lua_State *L, int line, Location *location) {
+  GCproto *proto = funcproto(curr_func(L));
+  GCstr *name = proto_chunkname(proto);
+  int is_top_level = proto->firstline <= 1 && proto->numparams == 0 && (proto->flags & PROTO_VARARG);
+  /* `exposing_locals` puts a chunk around a file, and adds a last line to it. Those are not the game's own code. */
+  const uint8_t *names = proto->firstline == 0 ? proto_varinfo(proto) : proto->sizeuv ? proto_uvinfo(proto) : NULL;
+  int is_added = is_top_level && names && strcmp((const char *)names, "__locals") == 0 &&
+                 (proto->firstline == 0 || line == proto->firstline + proto->numline);
+  location->file = strdata(name)[0] == '@' && !is_added ? strdata(name) + 1 : NULL;
+  location->file_length = name->len - 1;
+  location->function_line = (uint32_t)proto->firstline;
+  location->instruction = proto_bcpos(proto, cframe_pc(cframe_raw(L->cframe))) - 1;
+  location->is_top_level = is_top_level;
+  location->depth = (uint32_t)(L->base - tvref(L->stack));
+}
+
+/* Compiled code calls no line hook, so turning the JIT off here also drops that. Returns whether it was on. */
+int carom_set_jit(lua_State *L, int is_on) {
+  int was_on = (L2J(L)->flags & JIT_F_ON) != 0;
+  lj_trace_abort(G(L));
+  if (!is_on) lj_trace_flushall(L);
+  L2J(L)->flags = is_on ? L2J(L)->flags | JIT_F_ON : L2J(L)->flags & ~(uint32_t)JIT_F_ON;
+  lj_dispatch_update(G(L), 0);
+  return was_on;
+}
+
+/* As `lua_pcall`, from within a hook, but hooks stay on, so that the time limit holds. */
+int carom_call_from_hook(lua_State *L, int argument_count, int result_count) {
+  int status;
+  hook_leave(G(L));
+  status = lua_pcall(L, argument_count, result_count, 0);
+  hook_enter(G(L));
+  return status;
+}
 
 static int serial_number(lua_State *L) {
   lua_Number serial = 0;

@@ -253,13 +253,32 @@ impl Instance {
     /// Calls an entry of `boot.lua`, which returns a fault or `nil`, and then its results.
     fn enter<R: FromLuaMulti>(&self, entries: &Table, name: &str, arguments: impl IntoLuaMulti) -> Result<R, Fault> {
         let disarm = DisarmOnDrop(&self.host);
-        let outcome =
-            entries.get::<Function>(name).and_then(|entry| entry.call::<(Option<LuaFault>, MultiValue)>(arguments));
+        let call = || entries.get::<Function>(name)?.call::<(Option<LuaFault>, MultiValue)>(arguments);
+        let outcome = self.with_line_observer(name, call);
         drop(disarm);
         match outcome.map_err(from_mlua)? {
             (Some(LuaFault(fault)), _) => Err(self.locate(fault)),
             (None, results) => self.vm.lua().unpack_multi(results).map_err(from_mlua),
         }
+    }
+
+    /// Runs an entry, and tells the game's line observer of its lines if there is one.
+    #[cfg(not(target_family = "wasm"))]
+    fn with_line_observer<R>(&self, entry: &str, call: impl FnOnce() -> R) -> R {
+        let observer = self.settings.line_observer.borrow().clone();
+        let is_seen = |observer: &super::SharedObserver| match entry {
+            "start" | "frame" => true,
+            "main" | "reload" | "redraw" | "quit" | "eval" | "run_line" => observer.borrow().sees_all_code(),
+            _ => false,
+        };
+        let Some(observer) = observer.filter(is_seen) else { return call() };
+        let on_line = &mut |line: &super::Line| observer.borrow_mut().on_line(line, &*self.host);
+        super::vm::line_hook::observe(self.vm.lua(), on_line, call)
+    }
+
+    #[cfg(target_family = "wasm")]
+    fn with_line_observer<R>(&self, _: &str, call: impl FnOnce() -> R) -> R {
+        call()
     }
 
     fn locate(&self, fault: Fault) -> Fault {

@@ -5,6 +5,8 @@ pub mod assets;
 pub mod debug_draw;
 pub mod fault;
 pub mod objects;
+#[cfg(not(target_family = "wasm"))]
+pub mod observer;
 pub mod reload;
 pub mod scratch;
 pub mod settings;
@@ -63,6 +65,21 @@ pub struct HostSnapshot {
     movers: Movers,
     debug_draw: DebugDraw,
     declared: Declared,
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl observer::RunningScript for std::cell::RefCell<Host> {
+    fn screen(&self) -> crate::core::raster::Bitmap {
+        self.borrow().state.graphics.screen().clone()
+    }
+
+    fn files(&self) -> crate::core::storage::Files {
+        self.borrow().state.files.clone()
+    }
+
+    fn abort(&self) {
+        self.borrow().watchdog.exit();
+    }
 }
 
 impl Host {

@@ -64,6 +64,8 @@ pub struct Settings {
     pub output: Output,
     pub interrupt: Interrupt,
     pub on_stuck: Option<OnStuck>,
+    #[cfg(not(target_family = "wasm"))]
+    pub line_observer: super::observer::ObserverSlot,
 }
 
 impl Settings {

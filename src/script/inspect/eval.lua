@@ -96,11 +96,12 @@ end
 
 ---@param code string An expression, or statements.
 ---@param chunk_name string
+---@param env table
 ---@return function
-local function compile(code, chunk_name)
-  local chunk, message = load("return " .. code, chunk_name, "t", scope)
+function eval.compile(code, chunk_name, env)
+  local chunk, message = load("return " .. code, chunk_name, "t", env)
   if not chunk then
-    chunk, message = load(code, chunk_name, "t", scope)
+    chunk, message = load(code, chunk_name, "t", env)
   end
   return chunk or error(message, 0)
 end
@@ -110,7 +111,7 @@ end
 ---@param encoded_argument string
 ---@return string results
 function eval.run(code, encoded_argument)
-  local chunk = compile(code, "=[eval]")
+  local chunk = eval.compile(code, "=[eval]", scope)
   local is_valid, argument = data.decode(encoded_argument)
   if not is_valid then argument = nil end
   return data.encode("sim", "the result", table.pack(chunk(argument)), true)
@@ -120,7 +121,7 @@ end
 ---@param line string
 ---@return string
 function eval.run_line(line)
-  local results = table.pack(compile(line, "=[console]")(nil))
+  local results = table.pack(eval.compile(line, "=[console]", scope)(nil))
   for index = 1, results.n do
     results[index] = inspect(results[index])
   end

@@ -1,6 +1,9 @@
 //! `Inspector`: what the window's tools and the bot may read of a running game. Nothing here changes how the game
 //! plays. The Lua files in this folder do the parts that need a script's values.
 
+#[cfg(not(target_family = "wasm"))]
+pub mod code_lines;
+
 use std::cell::{Ref, RefCell};
 
 use glam::{DAffine2, DVec2};

@@ -73,7 +73,7 @@ pub fn exposing_locals(text: &[u8]) -> Vec<u8> {
         };
     }
     // On the same line before a `return`, and on a new one after a last line that may be a comment.
-    let gap: &[u8] = if end == text.len() { b"\n" } else { b" " };
+    let (gap, closing): (&[u8], &[u8]) = if end == text.len() { (b"\n", b"end") } else { (b" ", b"\nend") };
     [
         b"local __locals=...;return function(...) ",
         &text[..end],
@@ -82,7 +82,7 @@ pub fn exposing_locals(text: &[u8]) -> Vec<u8> {
         &closures,
         b"} ",
         &text[end..],
-        b"\nend",
+        closing,
     ]
     .concat()
 }

@@ -9,6 +9,8 @@ pub mod error;
 #[cfg_attr(target_family = "wasm", path = "lua52/heap_snapshot.rs")]
 pub mod heap_snapshot;
 mod libm;
+#[cfg(not(target_family = "wasm"))]
+pub mod line_hook;
 pub mod native;
 mod state_hash;
 pub mod values;

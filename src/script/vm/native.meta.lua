@@ -6,6 +6,9 @@
 ---@alias native.Area { x: number, y: number, w: number, h: number }
 ---@alias native.Bounds { left: number, top: number, right: number, bottom: number, center_x: number, center_y: number }
 ---@alias native.Channels { red: number, green: number, blue: number, alpha: number }
+---@alias native.CameraOptions { zoom: number, angle: number, shake: number, x: number, y: number, w: number, h: number, view_x: number, view_y: number, view_w: number, view_h: number }
+---@alias native.Vertex { x: number, y: number, u: number, v: number, color: number, z: number }
+---@alias native.UniformValue { index: number, value: number }
 ---@alias native.Aim { index: number, dot: number }
 ---@alias native.GeneratorState { length: number, a: number, b: number, c: number, d: number }
 ---@alias native.Shape { kind: number, a: number, b: number, c: number, d: number, e: number }
@@ -25,7 +28,8 @@
 ---@alias native.TextStyle { font: number, scale: number, align: number, valign: number, wrap: number, reveal: number, shadow: number, outline: number }
 ---@alias native.Run { length: number, color: number }
 ---@alias native.Particles { life_low: number, life_high: number, speed_low: number, speed_high: number, angle_low: number, angle_high: number, gravity_x_low: number, gravity_x_high: number, gravity_y_low: number, gravity_y_high: number, drag_low: number, drag_high: number, size_low: number, size_high: number }
----@alias native.Grid { cell_w: number, cell_h: number, left: number, top: number, columns: number, rows: number, kind_count: number }
+---@alias native.Grid { cell_w: number, cell_h: number, x: number, y: number, w: number, h: number, columns: number, rows: number, kind_count: number }
+---@alias native.Note { start: number, wave: number, frequency: number, slide: number, length: number, attack: number, decay: number, volume: number }
 ---@alias native.Finger { id: number, x: number, y: number, is_pressed: number, is_released: number }
 ---@alias native.TileStyle { color: number, is_one_way: number }
 ---@alias native.Tile { layer: number, column: number, row: number, number: number, x: number, y: number }
@@ -49,6 +53,9 @@
 ---@field Area { x: integer, y: integer, w: integer, h: integer, size: integer, new: (fun(fields: table?): native.Area), text: fun(record): string }
 ---@field Bounds { left: integer, top: integer, right: integer, bottom: integer, center_x: integer, center_y: integer, size: integer, new: (fun(fields: table?): native.Bounds), text: fun(record): string }
 ---@field Channels { red: integer, green: integer, blue: integer, alpha: integer, size: integer, new: (fun(fields: table?): native.Channels), text: fun(record): string }
+---@field CameraOptions { zoom: integer, angle: integer, shake: integer, x: integer, y: integer, w: integer, h: integer, view_x: integer, view_y: integer, view_w: integer, view_h: integer, size: integer, new: (fun(fields: table?): native.CameraOptions), text: fun(record): string }
+---@field Vertex { x: integer, y: integer, u: integer, v: integer, color: integer, z: integer, size: integer, new: (fun(fields: table?): native.Vertex), text: fun(record): string }
+---@field UniformValue { index: integer, value: integer, size: integer, new: (fun(fields: table?): native.UniformValue), text: fun(record): string }
 ---@field Aim { index: integer, dot: integer, size: integer, new: (fun(fields: table?): native.Aim), text: fun(record): string }
 ---@field GeneratorState { length: integer, a: integer, b: integer, c: integer, d: integer, size: integer, new: (fun(fields: table?): native.GeneratorState), text: fun(record): string }
 ---@field Shape { kind: integer, a: integer, b: integer, c: integer, d: integer, e: integer, size: integer, new: (fun(fields: table?): native.Shape), text: fun(record): string }
@@ -68,7 +75,8 @@
 ---@field TextStyle { font: integer, scale: integer, align: integer, valign: integer, wrap: integer, reveal: integer, shadow: integer, outline: integer, size: integer, new: (fun(fields: table?): native.TextStyle), text: fun(record): string }
 ---@field Run { length: integer, color: integer, size: integer, new: (fun(fields: table?): native.Run), text: fun(record): string }
 ---@field Particles { life_low: integer, life_high: integer, speed_low: integer, speed_high: integer, angle_low: integer, angle_high: integer, gravity_x_low: integer, gravity_x_high: integer, gravity_y_low: integer, gravity_y_high: integer, drag_low: integer, drag_high: integer, size_low: integer, size_high: integer, size: integer, new: (fun(fields: table?): native.Particles), text: fun(record): string }
----@field Grid { cell_w: integer, cell_h: integer, left: integer, top: integer, columns: integer, rows: integer, kind_count: integer, size: integer, new: (fun(fields: table?): native.Grid), text: fun(record): string }
+---@field Grid { cell_w: integer, cell_h: integer, x: integer, y: integer, w: integer, h: integer, columns: integer, rows: integer, kind_count: integer, size: integer, new: (fun(fields: table?): native.Grid), text: fun(record): string }
+---@field Note { start: integer, wave: integer, frequency: integer, slide: integer, length: integer, attack: integer, decay: integer, volume: integer, size: integer, new: (fun(fields: table?): native.Note), text: fun(record): string }
 ---@field Finger { id: integer, x: integer, y: integer, is_pressed: integer, is_released: integer, size: integer, new: (fun(fields: table?): native.Finger), text: fun(record): string }
 ---@field TileStyle { color: integer, is_one_way: integer, size: integer, new: (fun(fields: table?): native.TileStyle), text: fun(record): string }
 ---@field Tile { layer: integer, column: integer, row: integer, integer: integer, x: integer, y: integer, size: integer, new: (fun(fields: table?): native.Tile), text: fun(record): string }
@@ -140,6 +148,7 @@
 ---@field flush_output fun(): nil
 ---@field warn fun(...): any
 ---@field read_file fun(...): any, string?
+---@field read_folder fun(...): any, string?
 ---@field load fun(...): any, string?
 ---@field save fun(...): any, string?
 ---@field discard_save fun(...): any
@@ -153,7 +162,11 @@
 ---@field shortest fun(...): any
 ---@field load_map fun(...): any, string?
 ---@field check_room_for_cells fun(name: string, a: number): nil
----@field typed_map fun(name: string, a: number, b: number, c: number, d: Numbers, e: Numbers): integer
+---@field GridShape table<string, integer>
+---@field typed_map fun(name: string, a: number, b: number, c: number, d: number, e: number, f: Numbers, g: Numbers): integer
+---@field cell_of_point fun(name: string, a: native.Vector, b: number, c: number, d: number): nil
+---@field cell_center fun(name: string, a: native.Vector, b: number, c: number, d: number): nil
+---@field cell_neighbors fun(name: string, a: number, b: number, c: number): integer
 ---@field set_tile_picture fun(name: string, a: number, b: number, c: number): nil
 ---@field tile_picture fun(name: string, a: number, b: number): number
 ---@field map_grid fun(name: string, a: native.Grid, b: number): nil
@@ -189,8 +202,8 @@
 ---@field sector fun(a: number, b: number, c: number, d: number, e: number, f: number, g: number): nil
 ---@field polygon fun(a: Numbers, b: number, c: number): nil
 ---@field shapes fun(name: string, a: Numbers, b: number, c: number): nil
----@field camera fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number): nil
----@field reset_transform fun(): nil
+---@field camera fun(name: string, a: number, b: number, c: native.CameraOptions): nil
+---@field remove_camera fun(): nil
 ---@field translate fun(name: string, a: number, b: number): nil
 ---@field scale fun(name: string, a: number, b: number): nil
 ---@field rotate fun(name: string, a: number): nil
@@ -208,6 +221,7 @@
 ---@field load_font fun(...): any, string?
 ---@field load_bmfont fun(...): any, string?
 ---@field grid_font fun(name: string, a: number, b: number, c: number, d: string, e: number): integer
+---@field font_with_fallbacks fun(name: string, a: Numbers): integer
 ---@field text fun(name: string, a: string, b: number, c: number, d: number, e: number, f: native.TextStyle, g: Numbers): nil
 ---@field text_size fun(name: string, a: native.Vector, b: string, c: number, d: native.TextStyle): nil
 ---@field load_image fun(...): any, string?
@@ -221,7 +235,10 @@
 ---@field recolor fun(name: string, a: number, b: Numbers): integer
 ---@field load_animation fun(...): any, string?
 ---@field plain_sprite fun(name: string, a: number, b: number, c: number): nil
----@field sprite fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number): nil
+---@field sprite fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number, k: number, l: Numbers): nil
+---@field load_shader fun(...): any, string?
+---@field typed_shader fun(...): any, string?
+---@field shader_effect fun(name: string, a: Numbers): nil
 ---@field gradient fun(a: number, b: number, c: number, d: number, e: number, f: number): nil
 ---@field glow fun(a: number, b: number, c: number, d: number): nil
 ---@field panel fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number): nil
@@ -235,6 +252,7 @@
 ---@field fringe fun(name: string, a: number): nil
 ---@field grade fun(name: string, a: number, b: number, c: number): nil
 ---@field palette fun(name: string, a: Numbers, b: number): nil
+---@field triangles fun(name: string, a: Numbers, b: number): nil
 ---@field emitter fun(name: string): integer
 ---@field emit fun(name: string, a: number, b: number, c: number, d: number, e: number, f: native.Particles, g: Numbers): nil
 ---@field particle_count fun(name: string, a: number): integer
@@ -341,7 +359,8 @@
 ---@field set_generator_state fun(name: string, a: number, b: native.GeneratorState): nil
 ---@field load_sound fun(...): any, string?
 ---@field ToneWave table<string, integer>
----@field tone fun(name: string, a: number, b: number, c: number, d: number, e: number, f: number, g: number): integer
+---@field tone fun(name: string, a: native.Note): integer
+---@field tune fun(name: string, a: Numbers, b: number): integer
 ---@field SoundEffect table<string, integer>
 ---@field sound_effect fun(name: string, a: number, b: number): integer
 ---@field sound_seconds fun(name: string, a: number): number
@@ -349,7 +368,10 @@
 ---@field play fun(name: string, a: number, b: number, c: number, d: number, e: boolean): number
 ---@field set_voice fun(a: number, b: number, c: number, d: number, e: boolean): nil
 ---@field stop_voice fun(a: number): nil
+---@field pause_voice fun(a: number, b: boolean): nil
 ---@field is_playing fun(a: number): boolean
+---@field sound_as_music fun(name: string, a: number, b: number, c: number, d: number, e: boolean, f: number): number
+---@field replace_music fun(name: string, a: number, b: number): nil
 ---@field music fun(...): any, string?
 ---@field stop_music fun(a: number): nil
 ---@field music_path fun(...): any
