@@ -22,6 +22,8 @@ mod bot;
 mod cli;
 mod core;
 #[cfg(not(target_family = "wasm"))]
+mod debugger;
+#[cfg(not(target_family = "wasm"))]
 mod desktop;
 mod runtime;
 mod script;

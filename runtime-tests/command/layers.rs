@@ -12,7 +12,7 @@ use crate::structure::sources;
 
 /// From the bottom up, for the modules in each of these.
 const LAYERS: [(&str, &str); 2] = [
-    ("", "core script runtime bot testing tools desktop web cli"),
+    ("", "core script runtime debugger sharing bot testing tools desktop web cli"),
     ("script", "lua_modules syntax vm host api inspect entry describe"),
 ];
 

@@ -12,7 +12,9 @@ mod status;
 mod timeline;
 
 pub use checkpoints::Checkpoint;
-pub use game::{Game, Reloaded};
+#[cfg(not(target_family = "wasm"))]
+pub use game::revisit::Revisit;
+pub use game::{Game, Progress, Reloaded};
 pub use launch::Launch;
 pub use picture::write_png;
 pub use timeline::{END, Eval, MAGIC as RECORDING_MAGIC};

@@ -12,6 +12,8 @@
 mod checkpointing;
 mod getters;
 mod resimulate;
+#[cfg(not(target_family = "wasm"))]
+pub mod revisit;
 #[cfg(test)]
 mod tests;
 mod undo;
@@ -20,7 +22,7 @@ mod verify;
 use std::{collections::BTreeSet, rc::Rc};
 
 use checkpointing::CheckpointReason;
-use resimulate::Progress;
+pub use resimulate::Progress;
 use verify::Rollback;
 
 use super::{

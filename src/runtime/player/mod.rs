@@ -40,6 +40,8 @@ pub struct Player {
     due: f64,
     has_begun: bool,
     mode: Mode,
+    /// While the debugger has stopped the game: the frame so far, and the status line.
+    debugger_view: Option<(Arc<Bitmap>, String)>,
     is_slow: bool,
     past_pictures: PastPictures,
 
@@ -81,6 +83,7 @@ impl Player {
             options,
             has_begun: false,
             mode: Mode::Playing,
+            debugger_view: None,
             is_slow: false,
             past_pictures: PastPictures::default(),
 
@@ -101,6 +104,22 @@ impl Player {
 
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// For a tool that leaves the game as it finds it.
+    pub fn game_mut(&mut self) -> &mut Game {
+        &mut self.game
+    }
+
+    /// Holds the game, and shows this picture and status in its place. `None` lets it go on.
+    pub fn hold_for_debugger(&mut self, view: Option<(Arc<Bitmap>, String)>) {
+        self.debugger_view = view;
+        self.has_new_view = true;
+    }
+
+    pub fn pause(&mut self) {
+        self.set_mode(Mode::Paused);
+        self.has_new_view = true;
     }
 
     /// Runs the script's quit handlers, and stores the files that it has left open.
@@ -143,8 +162,13 @@ impl Player {
 
     /// Runs the frames that are due.
     pub fn advance(&mut self, front: &mut dyn FrontEnd) {
+        self.advance_by(MAX_CATCH_UP, front);
+    }
+
+    /// As `advance`, but runs no more than that many frames.
+    pub fn advance_by(&mut self, frames: u32, front: &mut dyn FrontEnd) {
         let period = if self.is_slow { SLOW_MOTION_FACTOR } else { 1.0 } / self.game.config().rate;
-        for _ in 0..MAX_CATCH_UP {
+        for _ in 0..frames {
             if self.due <= self.now() && !self.is_over() {
                 self.tick(front);
                 self.due += period;
@@ -257,7 +281,8 @@ impl Player {
 
     /// Lets one frame's time pass, whatever the clock says.
     pub fn tick(&mut self, front: &mut dyn FrontEnd) {
-        if self.has_begun && self.game.fault().is_none() && matches!(self.mode, Mode::Playing) {
+        let is_playing = matches!(self.mode, Mode::Playing) && self.debugger_view.is_none();
+        if self.has_begun && self.game.fault().is_none() && is_playing {
             return self.step(front);
         }
         self.show_earlier_frame(front);

@@ -12,7 +12,7 @@ impl Player {
             return;
         }
         let view = View { fullscreen_request: self.fullscreen_request, ..self.view() };
-        if !self.is_rewinding() {
+        if !self.is_rewinding() && self.debugger_view.is_none() {
             self.picture = view.picture.clone();
         }
         if show(&self.game, view) {
@@ -27,6 +27,9 @@ impl Player {
     }
 
     fn status(&self) -> Option<String> {
+        if let Some((_, status)) = &self.debugger_view {
+            return Some(status.clone());
+        }
         let steps = self.game.steps();
         match self.mode {
             Mode::Rewinding { step, .. } => Some(format!("rewinding: frame {step}")),
@@ -44,7 +47,7 @@ impl Player {
     }
 
     fn error_screen(&self) -> Option<ErrorScreen> {
-        let stopping = self.game.fault().filter(|_| !self.is_rewinding());
+        let stopping = self.game.fault().filter(|_| !self.is_rewinding() && self.debugger_view.is_none());
         let fault = self.failed_reload.as_ref().or(stopping)?;
         let hint = match (self.game.settings().has_tools(), stopping) {
             (false, _) => format!("The game has stopped. {}", self.error_recording.as_deref().unwrap_or_default()),
@@ -69,6 +72,9 @@ impl Player {
 
     /// An unchanged picture is the same one, which costs nothing to compare or to show.
     fn picture(&self) -> Arc<Bitmap> {
+        if let Some((picture, _)) = &self.debugger_view {
+            return picture.clone();
+        }
         let of_screen = |screen: &Bitmap| {
             if self.keeps_picture() || *screen == *self.picture { self.picture.clone() } else { screen.clone().into() }
         };
