@@ -1,6 +1,8 @@
 //! Arguments in, exit status out: 0 for success, 1 for a script's error or a failed test, and 2 for wrong usage or a
 //! file that cannot be read or written.
 
+mod coverage;
+mod debug;
 mod explore;
 mod limits;
 mod new;
@@ -42,6 +44,8 @@ enum Command {
     Test(test::Options),
     /// Have a bot look for errors, false checks or a way to a goal, and write the test
     Explore(explore::Options),
+    /// Be an editor's debugger, by the Debug Adapter Protocol on standard input and output
+    Debug,
     /// Start a project: a small game, its test, and editor completion
     New {
         #[arg(value_name = "DIR")]
@@ -99,6 +103,7 @@ fn dispatch() -> CommandResult {
         | Arguments { game: Some(game), options, .. } => run::run(run::Source::Path(game), options),
         Arguments { command: Some(Command::Test(options)), .. } => on_deep_stack(|| test::run(options)),
         Arguments { command: Some(Command::Explore(options)), .. } => on_deep_stack(|| explore::run(options)),
+        Arguments { command: Some(Command::Debug), .. } => debug::run(),
         Arguments { command: Some(Command::New { folder }), .. } => new::create(&folder),
         Arguments { command: Some(Command::Pack(options)), .. } => on_deep_stack(|| pack::run(options)),
         _ => Err(CommandError::Usage("name a game to run, as in `carom game.lua`; `carom --help` tells more".into())),

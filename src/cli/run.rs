@@ -18,6 +18,7 @@ use crate::{
         math::rng::seed_from_text,
         storage::{Origin, Store, pack::Pack},
     },
+    debugger::{self, Console},
     desktop::{
         self, Capture, CaptureFiles, CommandError, CommandResult, Desktop, DiskSaves, Identity, console,
         id_file::IdFile,
@@ -41,7 +42,7 @@ enum OnSave {
     Replay,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[group(id = "run options")]
 pub struct Options {
     /// Run with no window, as fast as possible, until --frames, the end of a replay or carom.quit()
@@ -108,7 +109,7 @@ pub fn exit_when_stuck() -> Arc<dyn Fn(String) + Send + Sync> {
 }
 
 impl Options {
-    fn launch(&self, source: Source) -> Result<Launch, CommandError> {
+    pub fn launch(&self, source: Source) -> Result<Launch, CommandError> {
         let limits = self.limits.limits();
         let permissions = self.sandbox.permissions();
         let packed_id = if let Source::Pack(pack) = &source { Some(pack.id()) } else { None };
@@ -175,33 +176,68 @@ pub fn run(source: Source, options: Options) -> CommandResult {
     if options.headless {
         return on_deep_stack(|| run_headless(options.launch(source)?, &options));
     }
-    let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
-    if let Source::Path(path) = &source {
-        words.push(shell_word(path));
+    desktop::play(options.for_desktop(&source), || options.launch(source))
+}
+
+impl Options {
+    pub fn for_desktop(&self, source: &Source) -> desktop::Options {
+        let mut words = vec![shell_word(Path::new(&std::env::args_os().next().unwrap_or_default()))];
+        if let Source::Path(path) = source {
+            words.push(shell_word(path));
+        }
+        let reload_mode = match self.on_save {
+            OnSave::Patch => ReloadMode::Patch,
+            OnSave::Restart => ReloadMode::Restart,
+            OnSave::Replay => ReloadMode::Replay,
+        };
+        let purpose = match source {
+            Source::Path(_) => Purpose::Develop,
+            Source::Pack(_) => Purpose::Play,
+        };
+        desktop::Options {
+            purpose,
+            player: player::Options { frames: self.frames, scale: self.scale, reload_mode },
+            verifies: self.verify,
+            wants_console: self.console,
+            capture: self.capture_files(),
+            command: words.join(" ") + &self.sandbox.to_arguments(),
+            pace: if self.headless { desktop::Pace::Unpaced } else { desktop::Pace::Window },
+            debug_client: None,
+        }
     }
-    let reload_mode = match options.on_save {
-        OnSave::Patch => ReloadMode::Patch,
-        OnSave::Restart => ReloadMode::Restart,
-        OnSave::Replay => ReloadMode::Replay,
-    };
-    let purpose = match source {
-        Source::Path(_) => Purpose::Develop,
-        Source::Pack(_) => Purpose::Play,
-    };
-    let player = player::Options { frames: options.frames, scale: options.scale, reload_mode };
-    let window = desktop::Options {
-        purpose,
-        player,
-        verifies: options.verify,
-        wants_console: options.console,
-        capture: options.capture_files(),
-        command: words.join(" ") + &options.sandbox.to_arguments(),
-    };
-    desktop::play(window, || options.launch(source))
+}
+
+/// Runs the lines of standard input in a headless game that has stopped. For `:when`, it plays on.
+fn run_piped_lines(game: &mut Game, capture: &mut Capture) -> Result<(), CommandError> {
+    /// `:when` gives up after this many seconds of the game's time.
+    const MAX_WAIT_SECONDS: f64 = 3600.0;
+    let mut commands = Console::default();
+    for line in console::piped_lines() {
+        if !debugger::is_command(&line) {
+            console::answer(game.run_line(line.as_bytes()));
+            continue;
+        }
+        let outcome = commands.run(game, &line, game.steps(), &mut |_, _| true, &mut terminal::say);
+        console::answer(outcome.map(|()| Vec::new()));
+        let last_step = game.steps() + (MAX_WAIT_SECONDS * game.config().rate) as u64;
+        while commands.is_waiting() {
+            if game.step(&Input::default()).is_err() || game.exit_code().is_some() || game.steps() > last_step {
+                terminal::say(format!("the condition was not true by frame {}", game.steps()));
+                commands = Console::default();
+            }
+            capture.after_step(game)?;
+            if let Some(text) = commands.check_condition(game) {
+                terminal::say(text);
+            }
+        }
+    }
+    Ok(())
 }
 
 fn run_headless(mut launch: Launch, options: &Options) -> CommandResult {
-    if options.record.is_some() {
+    if options.console {
+        launch.settings.purpose = Purpose::Test;
+    } else if options.record.is_some() {
         launch.settings.purpose = Purpose::Play;
     }
     let mut game = Game::start(launch)?;
@@ -227,10 +263,7 @@ fn run_headless(mut launch: Launch, options: &Options) -> CommandResult {
     if options.console && console::is_input_taken(&game) {
         terminal::warn(console::INPUT_IS_TAKEN);
     } else if options.console {
-        for line in console::piped_lines() {
-            let outcome = game.run_line(line.as_bytes());
-            console::answer(outcome);
-        }
+        run_piped_lines(&mut game, &mut capture)?;
     }
     if let Some(difference) = game.difference() {
         terminal::warn(difference);

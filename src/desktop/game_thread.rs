@@ -4,7 +4,7 @@ use std::{thread::JoinHandle, time::Duration};
 
 use super::{
     capture::{Capture, CaptureFiles},
-    console,
+    console, dap,
     error::CommandResult,
     exports,
     link::{Link, Message},
@@ -14,6 +14,7 @@ use super::{
     watcher::Watcher,
 };
 use crate::{
+    debugger::{self, Console},
     runtime::{
         Game, Launch,
         player::{self, Command, FrontEnd, FrontEndResult, Player, View},
@@ -32,9 +33,23 @@ pub struct Options {
     pub wants_console: bool,
     /// How to start this game again, for the line that tells how to replay it.
     pub command: String,
+    pub pace: Pace,
+    pub debug_client: Option<dap::Attachment>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pace {
+    Window,
+    /// With no window and no sound.
+    RealTime,
+    /// The same, as fast as possible, and only until the end of a replay or an error.
+    Unpaced,
 }
 
 struct Driver {
+    pace: Pace,
+    /// Edits, function keys and console lines that came while the debugger had stopped the game.
+    held_messages: Vec<Message>,
     link: Link,
     command: String,
     speaker: Speaker,
@@ -47,9 +62,22 @@ struct Driver {
 }
 
 /// Returns the exit status.
-pub fn run(options: Options, mut launch: Launch, link: Link) -> CommandResult {
+pub fn run(mut options: Options, mut launch: Launch, link: Link) -> CommandResult {
     launch.settings.purpose = options.purpose;
     launch.settings.interrupt = link.interrupt.clone();
+    let mut session = options.debug_client.take().map(|attachment| {
+        let sender = link.sender.clone();
+        dap::Session::new(attachment, &mut launch, link.interrupt.clone(), move || _ = sender.send(Message::Wake))
+    });
+    let outcome = play(options, launch, link, &mut session);
+    if let Some(session) = session {
+        let status = outcome.as_ref().map_or_else(|error| error.exit_status(), |status| *status);
+        session.finish(status, outcome.as_ref().err().map(ToString::to_string));
+    }
+    outcome
+}
+
+fn play(options: Options, launch: Launch, link: Link, session: &mut Option<dap::Session>) -> CommandResult {
     let has_tools = launch.settings.has_tools();
     let watcher = has_tools.then(|| {
         let sender = link.sender.clone();
@@ -65,23 +93,34 @@ pub fn run(options: Options, mut launch: Launch, link: Link) -> CommandResult {
     let mut capture = Capture::new(options.capture, &game)?;
     match game.fault() {
         Some(fault) => terminal::tell(fault),
-        None if game.exit_code().is_some() || !game.has_frames() => {
+        None if session.is_none() && (game.exit_code().is_some() || !game.has_frames()) => {
             capture.start(&game)?;
             return finish(game, capture, options.verifies);
         }
         None => {}
     }
-    let has_console = has_tools && (options.wants_console || console::has_terminal());
+    let has_console = has_tools && session.is_none() && (options.wants_console || console::has_terminal());
     if has_console && !console::is_input_taken(&game) {
         console::listen(link.sender.clone(), link.interrupt.clone());
     } else if options.wants_console {
         terminal::warn(console::INPUT_IS_TAKEN);
     }
     let mut bench = Workbench::new(Player::new(game, options.player));
-    let command = options.command;
-    let speaker = Speaker::default();
-    let mut driver = Driver { link, command, speaker, capture, watcher, watched_count: 0, writers: Vec::new() };
-    driver.play(&mut bench);
+    let mut driver = Driver {
+        pace: options.pace,
+        held_messages: Vec::new(),
+        link,
+        command: options.command,
+        speaker: Speaker::default(),
+        capture,
+        watcher,
+        watched_count: 0,
+        writers: Vec::new(),
+    };
+    driver.play(&mut bench, session);
+    if let Some((session, fault)) = session.as_mut().zip(bench.player.game().fault()) {
+        session.say(&fault.to_string());
+    }
     prompt_printer::close();
     drop(driver.link);
     for writer in driver.writers {
@@ -102,34 +141,112 @@ fn finish(mut game: Game, capture: Capture, verifies: bool) -> CommandResult {
 }
 
 impl Driver {
-    fn play(&mut self, bench: &mut Workbench) {
+    fn play(&mut self, bench: &mut Workbench, session: &mut Option<dap::Session>) {
         let screen = self.link.screen();
-        while !bench.player.is_over() {
+        let mut console = Console::default();
+        let ends_with_replay = self.pace == Pace::Unpaced && bench.player.game().is_replaying();
+        let has_frames = bench.player.game().has_frames() || bench.player.game().fault().is_some();
+        if self.pace != Pace::Window {
+            self.take(Message::Opened, bench, &mut console);
+        }
+        if let Some(session) = session {
+            session.after_frame(&mut bench.player);
+        }
+        loop {
+            let is_stopped = session.as_ref().is_some_and(|session| session.debugger.is_stopped());
+            let game = bench.player.game();
+            let has_run_out =
+                self.pace == Pace::Unpaced && game.fault().is_some() || ends_with_replay && !game.is_replaying();
+            if !is_stopped && (bench.player.is_over() || has_run_out || !has_frames) {
+                return;
+            }
             self.watch_new_files(bench.player.game());
-            bench.present(self, &screen);
+            if self.pace == Pace::Window {
+                bench.present(self, &screen);
+            }
             if std::mem::take(&mut self.link.has_shown_progress) {
                 bench.force_present();
             }
-            while let Some(message) = self.link.next_within(Duration::from_secs_f64(bench.player.seconds_to_wait())) {
-                let is_slow = matches!(message, Message::Player(Command::Edited(_)) | Message::Line(..));
-                if matches!(message, Message::Close) {
+            if !self.take_messages(bench, &mut console, is_stopped) {
+                return;
+            }
+            if let Some(session) = session {
+                session.serve(&mut bench.player, &mut console);
+                if session.has_ended() {
                     return;
-                }
-                self.take(message, bench);
-                // A flood of edits must not keep the game from running.
-                if is_slow && bench.player.seconds_to_wait() == 0.0 {
-                    break;
+                } else if is_stopped && !session.debugger.is_stopped() {
+                    continue;
                 }
             }
-            bench.player.advance(self);
+            self.advance(&mut bench.player, &mut console, session);
         }
     }
 
-    fn take(&mut self, message: Message, bench: &mut Workbench) {
+    /// Takes messages until a frame is due. Returns false if the game is to end.
+    fn take_messages(&mut self, bench: &mut Workbench, console: &mut Console, is_stopped: bool) -> bool {
+        if !is_stopped {
+            for message in std::mem::take(&mut self.held_messages) {
+                self.take(message, bench, console);
+            }
+        }
+        let is_unpaced = self.pace == Pace::Unpaced && !is_stopped;
+        let wait = |player: &Player| Duration::from_secs_f64(if is_unpaced { 0.0 } else { player.seconds_to_wait() });
+        while let Some(message) = self.link.next_within(wait(&bench.player)) {
+            let is_slow = matches!(message, Message::Player(Command::Edited(_)) | Message::Line(..));
+            match message {
+                Message::Close => return false,
+                Message::Wake => break,
+                Message::Player(Command::Edited(_) | Command::Tool(_)) | Message::ToggleTuner if is_stopped => {
+                    self.held_messages.push(message);
+                }
+                _ => self.take(message, bench, console),
+            }
+            // A flood of edits must not keep the game from running.
+            if is_slow && bench.player.seconds_to_wait() == 0.0 {
+                break;
+            }
+        }
+        true
+    }
+
+    /// Runs the frames that are due. The debugger and `:when` look at each one.
+    fn advance(&mut self, player: &mut Player, console: &mut Console, session: &mut Option<dap::Session>) {
+        if session.is_none() && !console.is_waiting() {
+            return player.advance(self);
+        }
+        let steps = player.game().steps();
+        let is_stopped = session.as_ref().is_some_and(|session| session.debugger.is_stopped());
+        if let Some(session) = session {
+            session.debugger.before_frame(player);
+        }
+        if self.pace == Pace::Unpaced && !is_stopped {
+            player.tick(self);
+        } else {
+            player.advance_by(1, self);
+        }
+        if let Some(session) = session {
+            session.after_frame(player);
+        }
+        let Some(text) = (player.game().steps() > steps).then(|| console.check_condition(player.game_mut())).flatten()
+        else {
+            return;
+        };
+        if let Some(session) = session {
+            session.say(&text);
+            session.pause(player);
+        } else {
+            player.pause();
+            player.announce(text);
+        }
+    }
+
+    fn take(&mut self, message: Message, bench: &mut Workbench, commands: &mut Console) {
         let sender = self.link.sender.clone();
         match message {
             Message::Opened => {
-                pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
+                if self.pace == Pace::Window {
+                    pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
+                }
                 bench.handle(Command::Begin, self);
                 if let Err(problem) = self.capture.start(bench.player.game()) {
                     bench.player.announce(self.capture.give_up(problem));
@@ -143,12 +260,18 @@ impl Driver {
                     self.writers.push(writer);
                 }
             }
+            Message::Line(line, _done) if debugger::is_command(&line) => {
+                let progress = &mut self.link.progress(bench.player.view());
+                let game = bench.player.game_mut();
+                let outcome = commands.run(game, &line, game.steps(), progress, &mut terminal::say);
+                console::answer(outcome.map(|()| Vec::new()));
+            }
             Message::Line(line, _done) => {
                 let outcome = bench.player.run_line(&line);
                 console::answer(outcome);
             }
             Message::Complete(text, reply) => _ = reply.send(bench.player.game().inspector().completions(&text)),
-            Message::Close => {}
+            Message::Wake | Message::Close => {}
         }
     }
 
@@ -163,7 +286,9 @@ impl Driver {
 
 impl FrontEnd for Driver {
     fn after_step(&mut self, game: &Game) -> FrontEndResult {
-        self.speaker.follow(&game.audio());
+        if self.pace == Pace::Window {
+            self.speaker.follow(&game.audio());
+        }
         self.capture.after_step(game).map_err(|problem| self.capture.give_up(problem).into())
     }
 

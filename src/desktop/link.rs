@@ -34,6 +34,8 @@ pub enum Message {
     Line(String, Sender<()>),
     /// The start of a line, and where to send the names that could follow.
     Complete(String, Sender<Vec<String>>),
+    /// Something has come through another channel.
+    Wake,
     Close,
 }
 

@@ -5,6 +5,7 @@
 mod capture;
 pub mod console;
 mod controls;
+pub mod dap;
 pub mod disk;
 mod embedding;
 mod error;
@@ -30,7 +31,7 @@ use std::{sync::mpsc, thread::Scope};
 
 pub use capture::{Capture, CaptureFiles};
 pub use error::{CommandError, CommandResult};
-pub use game_thread::Options;
+pub use game_thread::{Options, Pace};
 pub use machine::Desktop;
 pub use saves::{DiskSaves, Identity};
 pub use system::{alert, join_terminal, prepare};
@@ -41,13 +42,16 @@ use crate::{
     script::{Interrupt, Purpose},
 };
 
-/// Plays a game in a window, and returns the exit status. The launch is made on the game's own thread.
+/// Plays a game, most often in a window, and returns the exit status. The launch is made on the game's own thread.
 pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, CommandError> + Send) -> CommandResult {
     let (commands, inbox) = mpsc::channel();
     let (outbox, views) = mpsc::sync_channel(1);
     let interrupt = Interrupt::default();
     let has_tools = options.purpose == Purpose::Develop;
     let link = link::Link::new(inbox, outbox, commands.clone(), interrupt.clone());
+    if options.pace != Pace::Window {
+        return on_deep_stack(move || game_thread::run(options, launch()?, link));
+    }
     std::thread::scope(|scope| {
         let join = spawn_deep(scope, move || game_thread::run(options, launch()?, link))?;
         let shown = window::show(views, &commands, has_tools);

@@ -12,7 +12,7 @@ export const GAMES = [
   "asteroids.lua", "breakout.lua", "dungeon", "platformer", "slingshot.lua", "stealth.lua", "survivors.lua", "twenty_one.lua",
 ];
 
-const program = process.env.CAROM ?? path.join(root, "target/debug/carom");
+export const program = process.env.CAROM ?? path.join(root, "target/debug/carom");
 const browserName = process.env.CAROM_BROWSER ?? "chromium";
 export const isFirefox = browserName.includes("firefox");
 
