@@ -1,6 +1,7 @@
 //! Tests that run the `carom` binary, as a user would.
 
 mod console;
+mod coverage;
 mod docs;
 mod explore;
 mod files;

@@ -162,7 +162,9 @@ impl Outcome {
 
 /// Fails if the game cannot be started, or an expression is wrong.
 pub fn explore(mut launch: Launch, options: &BotOptions, progress: Progress) -> Result<Outcome, BotError> {
-    launch.seeds.seed = options.seed;
+    if launch.replay.is_none() {
+        launch.seeds.seed = options.seed;
+    }
     let reads_screen = launch.settings.reads_screen.clone();
     let mut runner = Runner::new(launch.clone(), options)?;
     let mut visits = chart::Visits::default();

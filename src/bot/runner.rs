@@ -8,14 +8,17 @@ use super::{
     sequence::{TimedAction, input_at},
 };
 use crate::{
+    core::input::Input,
     runtime::{Checkpoint, Game, Launch},
-    script::{FrameOptions, Purpose},
+    script::{Fault, FrameOptions, Purpose},
 };
 
 pub struct Runner {
     pub game: Game,
     launch: Launch,
     start: Option<Checkpoint>,
+    /// The steps of the recording that comes before the bot's own frames.
+    first_step: u64,
     expressions: Expressions,
     frame_options: FrameOptions,
     pub tracked: Option<Vec<Tracked>>,
@@ -23,17 +26,43 @@ pub struct Runner {
     pub frames: u64,
 }
 
+/// A game at its start, or at the end of the recording that it is launched with.
+fn start_game(launch: Launch, frame_options: FrameOptions) -> Result<Game, Fault> {
+    let mut game = Game::start(launch)?;
+    game.set_frame_options(frame_options);
+    while game.is_replaying() && game.exit_code().is_none() && game.step(&Input::default()).is_ok() {}
+    Ok(game)
+}
+
 impl Runner {
     pub fn new(launch: Launch, options: &BotOptions) -> Result<Runner, BotError> {
         let mut launch = launch.with_purpose(Purpose::Explore);
         launch.is_silent = true;
         launch.settings.extra_modules = expressions::MODULES;
-        let mut game = Game::start(launch.clone())?;
+        let frame_options = FrameOptions { skip_render: true, ..FrameOptions::default() };
+        let game = start_game(launch.clone(), frame_options)?;
         let expressions = Expressions::compile(options, game.inspector())?;
         let start = game.checkpoint(true);
-        let frame_options = FrameOptions { skip_render: true, ..FrameOptions::default() };
-        game.set_frame_options(frame_options);
-        Ok(Runner { game, launch, start, expressions, frame_options, tracked: None, frames: 0 })
+        Ok(Runner {
+            first_step: game.steps(),
+            game,
+            launch,
+            start,
+            expressions,
+            frame_options,
+            tracked: None,
+            frames: 0,
+        })
+    }
+
+    /// The frames that the bot has played on the way to the game's present state.
+    pub fn played(&self) -> u64 {
+        self.game.steps() - self.first_step
+    }
+
+    /// As `played`, for a checkpoint.
+    pub fn played_at(&self, checkpoint: &Checkpoint) -> u64 {
+        checkpoint.steps() - self.first_step
     }
 
     /// Fails if an expression has been tried, and has never once had a value.
@@ -57,7 +86,7 @@ impl Runner {
         let mut candidates = checkpoint.into_iter().chain(&self.start);
         let is_restored = candidates.any(|checkpoint| self.game.restore_checkpoint(checkpoint));
         if !is_restored {
-            self.game = Game::start(self.launch.clone())?;
+            self.game = start_game(self.launch.clone(), self.frame_options)?;
             self.start = self.game.checkpoint(true);
         }
         self.game.set_frame_options(self.frame_options);
@@ -71,7 +100,7 @@ impl Runner {
     /// Plays one frame, with the actions that belong to it.
     pub fn step(&mut self, actions: &[TimedAction]) -> Result<Option<Finding>, BotError> {
         self.frames += 1;
-        _ = self.game.step(&input_at(actions, self.game.steps()));
+        _ = self.game.step(&input_at(actions, self.played()));
         self.evaluate()
     }
 
@@ -98,7 +127,7 @@ impl Runner {
         frames: u64,
         finding: &Finding,
     ) -> Result<(Game, bool), BotError> {
-        let mut game = Game::start(self.launch.clone().with_purpose(Purpose::Test))?;
+        let mut game = start_game(self.launch.clone().with_purpose(Purpose::Test), FrameOptions::default())?;
         for frame in 0..frames {
             _ = game.step(&input_at(actions, frame));
         }
@@ -111,7 +140,7 @@ impl Runner {
                 Finding::Goal => evaluation.is_goal_reached,
             }),
         };
-        let has_reached_end = game.steps() == frames;
+        let has_reached_end = game.steps() == self.first_step + frames;
         Ok((game, is_reproduced && has_reached_end))
     }
 }

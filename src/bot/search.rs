@@ -134,7 +134,7 @@ impl<'a> Search<'a> {
     /// Brings the game to the end of a trajectory.
     pub fn go_to(&mut self, trajectory: &Trajectory) -> Result<(), BotError> {
         self.runner.return_to(trajectory.last_checkpoint().as_deref())?;
-        let first = self.runner.game.steps();
+        let first = self.runner.played();
         let sequence = trajectory.sequence_from(first);
         let is_far = trajectory.frames - first >= MAX_FRAMES_FROM_CHECKPOINT;
         // What the JIT compiles is lost at the next return, unless a checkpoint keeps it.

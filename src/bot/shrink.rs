@@ -137,26 +137,23 @@ impl<'a> Shrinker<'a> {
     /// Makes a sequence the best if it finds the same thing, and returns whether it does.
     fn try_sequence(&mut self, mut sequence: InputSequence) -> Result<bool, BotError> {
         let shared = sequence.frames_shared_with(&self.best).min(sequence.frames.saturating_sub(1));
-        let below = self.checkpoints.partition_point(|checkpoint| checkpoint.steps() <= shared);
+        let below = self.checkpoints.partition_point(|checkpoint| self.runner.played_at(checkpoint) <= shared);
         self.runner.return_to(self.checkpoints[..below].last().map(|checkpoint| &**checkpoint))?;
         let spacing = MIN_CHECKPOINT_SPACING.max(self.best.frames / CHECKPOINT_COUNT);
         let mut finding = None;
-        let mut last_checkpoint = self.runner.game.steps();
+        let mut last_checkpoint = self.runner.played();
         let is_long = sequence.frames - last_checkpoint > LONG_TRIAL;
         self.runner.game.set_compiling(is_long || last_checkpoint + spacing <= shared);
-        while finding.is_none()
-            && self.runner.game.steps() < sequence.frames
-            && !self.runner.is_over()
-            && !self.is_stopped
+        while finding.is_none() && self.runner.played() < sequence.frames && !self.runner.is_over() && !self.is_stopped
         {
             finding = self.runner.step(&sequence.actions)?;
-            let steps = self.runner.game.steps();
+            let steps = self.runner.played();
             if steps > shared {
                 self.frames_spent += 1;
             }
             if steps == last_checkpoint + spacing && steps <= shared && finding.is_none() {
                 last_checkpoint = steps;
-                let index = self.checkpoints.partition_point(|checkpoint| checkpoint.steps() < steps);
+                let index = self.checkpoints.partition_point(|checkpoint| self.runner.played_at(checkpoint) < steps);
                 if let Some(checkpoint) = self.runner.checkpoint() {
                     self.checkpoints.insert(index, checkpoint);
                 }
@@ -169,8 +166,10 @@ impl<'a> Shrinker<'a> {
         }
         let is_same = finding.is_some_and(|finding| finding.has_same_cause(self.finding));
         if is_same {
-            sequence.truncate(self.runner.game.steps());
-            self.checkpoints.retain(|checkpoint| checkpoint.steps() <= shared.min(sequence.frames.saturating_sub(1)));
+            sequence.truncate(self.runner.played());
+            self.checkpoints.retain(|checkpoint| {
+                self.runner.played_at(checkpoint) <= shared.min(sequence.frames.saturating_sub(1))
+            });
             self.best = sequence;
         }
         Ok(is_same)

@@ -8,13 +8,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{limits::LimitFlags, run, sandbox::SandboxFlags};
+use super::{coverage, limits::LimitFlags, run, sandbox::SandboxFlags};
 use crate::{
     bot::{BotOptions, DEFAULT_FRAMES, Finding, Found, Outcome, Stage, explore, quoted},
     core::{
         machine::{Machine, Stream},
         storage::FileError,
     },
+    debugger::Coverage,
     desktop::{
         CommandError, CommandResult, Desktop,
         outputs::{self, Format},
@@ -58,6 +59,12 @@ pub struct Options {
     /// Draw where the first two tracked values have been, over the game's picture
     #[arg(long, value_name = "FILE.png", requires = "track")]
     map: Option<PathBuf>,
+    /// Start from the end of this recording
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Write which of the game's lines ran, in the LCOV format, and list the functions that never did
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
     #[command(flatten)]
     sandbox: SandboxFlags,
     #[command(flatten)]
@@ -82,6 +89,14 @@ pub fn run(options: Options) -> CommandResult {
     }
     if let Some(map) = &options.map {
         outputs::check(map, Format::Png, &launch.files)?;
+    }
+    if let Some(recording) = &options.replay {
+        launch = launch.replaying(recording, &permissions)?;
+    }
+    let counts = Coverage::default();
+    if let Some(path) = &options.coverage {
+        coverage::check(path)?;
+        counts.watch(&launch);
     }
     if options.out.exists() && !options.out.is_dir() {
         return Err(CommandError::Usage(format!("cannot write to {}: it is not a folder", options.out.display())));
@@ -119,7 +134,11 @@ pub fn run(options: Options) -> CommandResult {
         !IS_STOPPED.load(Ordering::Relaxed)
     });
     show_status("");
-    report(outcome.map_err(|error| CommandError::Usage(error.to_string()))?, &search, &options)
+    let status = report(outcome.map_err(|error| CommandError::Usage(error.to_string()))?, &search, &options)?;
+    if let Some(path) = &options.coverage {
+        coverage::write(&counts, path)?;
+    }
+    Ok(status)
 }
 
 fn counted(count: u64, noun: &str) -> String {
@@ -147,9 +166,9 @@ fn report(outcome: Outcome, search: &BotOptions, options: &Options) -> CommandRe
         let [recording, test] = write_files(&outcome, found, search, options)?.map(|path| shell_word(&path));
         let mut sandbox = options.sandbox.clone();
         say(format!("Watch it:  carom {} --replay {recording}{}", shell_word(&options.game), sandbox.to_arguments()));
-        if suite_project(&Desktop, &options.out, &sandbox.permissions()).check(&options.game).is_err() {
-            sandbox.allow.push(options.game.clone());
-        }
+        let project = suite_project(&Desktop, &options.out, &sandbox.permissions());
+        let needed = std::iter::once(&options.game).chain(&options.replay);
+        sandbox.allow.extend(needed.filter(|path| project.check(path).is_err()).cloned());
         say(format!("Test it:   carom test {test}{}", sandbox.to_arguments()));
     }
     if let Some((path, map)) = options.map.as_ref().zip(outcome.map) {
@@ -179,7 +198,7 @@ fn relative(path: &Path, folder: &Path) -> std::io::Result<String> {
     Ok(if text.is_empty() { ".".into() } else { text })
 }
 
-fn test_of(found: &Found, search: &BotOptions, game: &str) -> String {
+fn test_of(found: &Found, search: &BotOptions, game: &str, replay: Option<&str>) -> String {
     let asserting = |expression: &str| Some(format!("assert.truthy(game:get({}))", quoted(expression)));
     let (name, assertion) = match &found.finding {
         Finding::Error(fault) => {
@@ -195,7 +214,12 @@ fn test_of(found: &Found, search: &BotOptions, game: &str) -> String {
             (format!("can reach {goal}"), asserting(goal))
         }
     };
-    let load = format!("local game = sim.load({}, {{ seed = {} }})", quoted(game), search.seed);
+    let load = match replay {
+        Some(replay) => {
+            format!("local game = sim.load({}, {{ replay = {} }})\n  game:finish()", quoted(game), quoted(replay))
+        }
+        None => format!("local game = sim.load({}, {{ seed = {} }})", quoted(game), search.seed),
+    };
     let body: String =
         [load].into_iter().chain(found.sequence.to_lua()).chain(assertion).map(|line| format!("  {line}\n")).collect();
     format!("-- Written by `carom explore`.\nit({}, function()\n{body}end)\n", quoted(&name))
@@ -212,13 +236,15 @@ fn write_files(
     let game = std::fs::create_dir_all(out)
         .and_then(|()| relative(&options.game, out))
         .map_err(|it| FileError::write(out, it))?;
+    let replay =
+        options.replay.as_ref().map(|path| relative(path, out).map_err(|it| FileError::read(path, it))).transpose()?;
     let stems = std::iter::once("found".to_owned()).chain((2..).map(|number| format!("found-{number}")));
     let paths_of =
         |stem: String| [".rec", "_test.lua"].map(|end| out.strip_prefix(".").unwrap_or(out).join(stem.clone() + end));
     let paths =
         stems.map(paths_of).find(|paths| paths.iter().all(|path| path.symlink_metadata().is_err())).unwrap_or_default();
     let recording = outcome.game.to_recording()?;
-    for (path, bytes) in paths.iter().zip([recording, test_of(found, search, &game).into()]) {
+    for (path, bytes) in paths.iter().zip([recording, test_of(found, search, &game, replay.as_deref()).into()]) {
         File::create_new(path)
             .and_then(|mut file| file.write_all(&bytes))
             .map_err(|error| FileError::write(path, error))?;

@@ -4,17 +4,19 @@ use std::{
     collections::BTreeSet,
     io::IsTerminal,
     path::{Path, PathBuf},
+    rc::Rc,
     sync::mpsc,
     time::Duration,
 };
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::{limits::LimitFlags, sandbox::SandboxFlags};
+use super::{coverage, limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
     core::storage::FileError,
+    debugger::Coverage,
     desktop::{CommandError, CommandResult, Desktop, Watcher, disk::files_below, terminal},
-    testing::{self, Format, run_suites},
+    testing::{self, Format, is_suite, run_suites},
 };
 
 /// How often `--watch` looks for suites that are new or gone.
@@ -37,6 +39,9 @@ pub struct Options {
     /// Have every game roll back each frame and run it again, and fail at the first difference
     #[arg(long)]
     sync_test: bool,
+    /// Write which of the games' lines ran, in the LCOV format, and list the functions that never did
+    #[arg(long, value_name = "FILE")]
+    coverage: Option<PathBuf>,
     #[arg(long, default_value = "pretty", value_parser = format_parser())]
     format: Format,
     #[command(flatten)]
@@ -51,11 +56,6 @@ fn format_parser() -> impl TypedValueParser<Value = Format> {
         "junit" => Format::Junit,
         _ => Format::Pretty,
     })
-}
-
-pub fn is_suite(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.ends_with("_test.lua") || name.ends_with("_spec.lua")
 }
 
 /// A file that is named outright runs whatever its name.
@@ -75,12 +75,14 @@ fn find_suites(paths: &[PathBuf]) -> Result<Vec<PathBuf>, CommandError> {
     Ok(suites)
 }
 
-pub fn run(Options { paths, filter, watch, update, sync_test, format, sandbox, limits }: Options) -> CommandResult {
+pub fn run(options: Options) -> CommandResult {
+    let Options { paths, filter, watch, update, sync_test, coverage: report_path, format, sandbox, limits } = options;
+    report_path.as_deref().map(coverage::check).transpose()?;
     let limits = limits.limits();
     let has_colors = std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let exit = || std::process::exit(1);
     let permissions = sandbox.permissions();
-    let options = testing::Options {
+    let mut options = testing::Options {
         machine: &Desktop,
         format,
         has_colors,
@@ -90,10 +92,19 @@ pub fn run(Options { paths, filter, watch, update, sync_test, format, sandbox, l
         permissions,
         limits,
         exit,
+        prepare: None,
     };
     let mut suites = find_suites(&paths)?;
     loop {
+        let counts = Coverage::default();
+        if report_path.is_some() {
+            let counts = counts.clone();
+            options.prepare = Some(Rc::new(move |launch| counts.watch(launch)));
+        }
         let (has_passed, used) = run_suites(&suites, &options);
+        if let Some(path) = &report_path {
+            coverage::write(&counts, path)?;
+        }
         if !watch {
             return Ok((!has_passed).into());
         }

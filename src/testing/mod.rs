@@ -37,6 +37,11 @@ use crate::{
 pub const MODULES: &[Source] =
     sources!(["testing"] "runner" "assert" "assertions" "busted" "match" "say" "sim" "spy" "values" "words");
 
+pub fn is_suite(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.ends_with("_test.lua") || name.ends_with("_spec.lua")
+}
+
 #[derive(Clone)]
 pub struct Options {
     pub machine: &'static dyn Machine,
@@ -49,7 +54,11 @@ pub struct Options {
     pub limits: Limits,
     /// Is called once the report is finished, if a test is stuck where it cannot be stopped.
     pub exit: fn(),
+    pub prepare: Option<PrepareLaunch>,
 }
+
+/// Is shown each suite and each game before it starts.
+pub type PrepareLaunch = Rc<dyn Fn(&Launch)>;
 
 /// What one suite shares with its games.
 struct Suite {
@@ -120,6 +129,9 @@ impl Suite {
             lock(&report).finish_stuck(&suite, message);
             exit();
         }));
+        if let Some(prepare) = &self.options.prepare {
+            prepare(&launch);
+        }
         launch
     }
 

@@ -21,6 +21,7 @@ fn live_code_works_with_trust() {
         permissions: Permissions { trust: true, ..Permissions::default() },
         limits: Limits { max_seconds: 600.0, ..Limits::default() },
         exit: || {},
+        prepare: None,
     };
     let suites = ["live_code_test.lua", "live_programs_test.lua"].map(|name| folder.join(name));
     assert!(run_suites(&suites, &options).0);

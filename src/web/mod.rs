@@ -26,6 +26,7 @@ extern "C" fn carom_test(max_seconds: f64) -> bool {
         permissions: Permissions::default(),
         limits: Limits { max_seconds, ..Limits::default() },
         exit: || {},
+        prepare: None,
     };
     run_suites(&suites, &options).0
 }

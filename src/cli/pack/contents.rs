@@ -18,7 +18,6 @@ use super::{
     rules::{Decision, IGNORE_FILE, Rules},
 };
 use crate::{
-    cli::test::is_suite,
     core::{
         storage::{Contents, FileContents, FileError, Files, Project, is_absolute, is_backup, is_listing, normalized},
         tilemap::tiled::find_project,
@@ -29,6 +28,7 @@ use crate::{
         packed::{is_bundle, is_packed_executable},
     },
     script::syntax::references::{self, Reference},
+    testing::is_suite,
 };
 
 pub struct Selection {
