@@ -1,4 +1,5 @@
-# Tests on Linux, Windows and macOS. For a tag such as v1.2.0, it attaches the three executables to a release.
+# Tests on Linux, Windows and macOS. For a tag such as v1.2.0, it attaches the three executables and the
+# VS Code extension to a release.
 name: Test and release
 
 on:
@@ -70,9 +71,22 @@ jobs:
       - if: startsWith(github.ref, 'refs/tags/')
         run: .ci/full
 
+  extension:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v4
+      - run: cp ../../LICENSE . && npx --yes @vscode/vsce@3 package --allow-missing-repository --out carom-vscode.vsix
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v4
+        with:
+          name: carom-vscode.vsix
+          path: editors/vscode/carom-vscode.vsix
+          if-no-files-found: error
+
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: [test, checks]
+    needs: [test, checks, extension]
     runs-on: ubuntu-latest
     timeout-minutes: 10
     permissions:

@@ -19,6 +19,9 @@ pub fn create(folder: &Path) -> CommandResult {
         ("main_test.lua", include_str!("template/main_test.lua")),
         (".luarc.json", include_str!("template/luarc.json")),
         (".carom/api.lua", &stubs),
+        (".carom/cheatsheet.md", include_str!("../../docs/cheatsheet.md")),
+        (".carom/reference.md", include_str!("../../docs/reference.md")),
+        (".vscode/launch.json", include_str!("template/launch.json")),
     ]
     .map(|(name, text)| (folder.join(name), text));
     if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
