@@ -77,8 +77,7 @@ local function state_of(game)
   return { game:checksum(), #game:sounds(), game:voices(), game:get "hash, carom.frame(), rng.float()" }
 end
 
--- On the web and with --trust, each rewind starts from the beginning.
-local GAMES, TURNS = unpack(support.has_checkpoints and { 5, 400 } or { 1, 30 })
+local GAMES, TURNS = support.is_web and 2 or 5, 400
 -- An emulator translates the JIT's code again after each rewind, and so would take half an hour over them all.
 if os.getenv "CAROM_EMULATED" then GAMES, TURNS = 1, 60 end
 

@@ -119,9 +119,8 @@ it("a checkpoint keeps what the clock gave before it, and without one the rewind
   assert(game:reload "local mark = carom.clock() function update() return end")
   game:step(50)
   local mark = game:get "mark"
-  local went_back = pcall(game.rewind, game, 5)
-  assert.equal(support.has_checkpoints, went_back)
-  assert.same({ mark, went_back and 45 or 50 }, game:get "{ mark, carom.frame() }")
+  game:rewind(5)
+  assert.same({ mark, 45 }, game:get "{ mark, carom.frame() }")
 end)
 
 it("a rewind goes ahead where next, a weak table or a coroutine changes nothing", function()

@@ -2,8 +2,8 @@
 
 local support = require "support"
 
-local is_slow = not support.has_checkpoints or os.getenv "CAROM_EMULATED"
-local TOO_SLOW = "it takes minutes with no checkpoints, or in an emulator"
+local is_slow = support.is_web or os.getenv "CAROM_EMULATED"
+local TOO_SLOW = "it takes minutes with no JIT, or in an emulator"
 
 local function explore(name, options)
   return sim.explore("fixtures/planted/" .. name .. ".lua", options)

@@ -30,7 +30,4 @@ end
 -- Only the web's VM lacks LuaJIT's 64-bit numerals.
 support.is_web = not load "return 1LL"
 
--- What a suite is to expect. `determinism_test.lua` fails if that is not so.
-support.has_checkpoints = not support.is_web
-
 return support

@@ -6,7 +6,6 @@ pub mod arguments;
 #[cfg_attr(target_family = "wasm", path = "lua52/mod.rs")]
 mod dialect;
 pub mod error;
-#[cfg_attr(target_family = "wasm", path = "lua52/heap_snapshot.rs")]
 pub mod heap_snapshot;
 mod libm;
 #[cfg(not(target_family = "wasm"))]

@@ -9,6 +9,7 @@
 //! Limitations: a snapshot fits only the VM that it came from. No Rust value may enter or leave the heap after `seal`.
 
 mod arena;
+#[cfg_attr(target_family = "wasm", path = "no_code.rs")]
 mod code;
 mod pool;
 
@@ -114,10 +115,12 @@ impl Heap {
         lua.gc_collect()?;
         self.handles = self.current_handles();
         // Each is kept alive, so that no later value can pass for it by having its address.
-        // SAFETY: the stack has these values, and room for one more.
+        // SAFETY: the stack has these values.
         unsafe {
             for &(index, _) in &self.handles {
-                ffi::lua_xpush(self.handle_stack, self.state, index);
+                assert!(ffi::lua_checkstack(self.handle_stack, 1) != 0, "a new VM has memory to spare");
+                ffi::lua_pushvalue(self.handle_stack, index);
+                ffi::lua_xmove(self.handle_stack, self.state, 1);
                 ffi::luaL_ref(self.state, ffi::LUA_REGISTRYINDEX);
             }
         }
