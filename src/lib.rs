@@ -27,6 +27,7 @@ mod debugger;
 mod desktop;
 mod runtime;
 mod script;
+mod sharing;
 mod testing;
 #[cfg(not(target_family = "wasm"))]
 mod tools;

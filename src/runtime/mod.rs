@@ -2,6 +2,7 @@
 //! all call `Game::step`. `Player` runs a game in real time. Nothing here knows of a window, a disk or a thread.
 
 mod checkpoints;
+pub mod events;
 mod frame_cache;
 mod game;
 mod launch;
@@ -18,3 +19,5 @@ pub use game::{Game, Progress, Reloaded};
 pub use launch::Launch;
 pub use picture::write_png;
 pub use timeline::{END, Eval, MAGIC as RECORDING_MAGIC};
+#[cfg(any(test, target_family = "wasm"))]
+pub use timeline::{Entry, EntryReader, FrameCheck};

@@ -1,13 +1,14 @@
 //! The timeline: a run's seeds, and then everything that came into it from outside, in order. Written to a file, it is
-//! a recording. Each entry starts with one of the tags below, and docs/formats.md has the layout.
+//! a recording. Each entry starts with one of the tags below or in `events`, and docs/formats.md has the layout.
 
 use std::{collections::BTreeSet, rc::Rc};
 
+use super::events::{put_event, read_event};
 use crate::core::{
-    input::{Device, Event, Locale},
+    input::{Event, Locale},
     storage::{
         Blob, Contents, ExternalChange, FileContents, LoadLog, Slot,
-        bytes::{Reader, put_bytes, put_compressed, put_count, put_number},
+        bytes::{Reader, put_bytes, put_compressed, put_count},
     },
 };
 
@@ -17,26 +18,14 @@ const VERSION: u8 = 3;
 const CHECKED_FRAME: u8 = 1;
 const FRAME: u8 = 2;
 const FAILED_FRAME: u8 = 3;
-const BUTTON_UP: u8 = 4;
-const BUTTON_DOWN: u8 = 5;
-const MOUSE: u8 = 6;
-const WHEEL: u8 = 7;
-const TEXT: u8 = 8;
-const AXIS: u8 = 9;
 const LOADED_VALUE: u8 = 10;
 const LOADED_FILE: u8 = 11;
 const RELOAD: u8 = 12;
 const EVAL: u8 = 13;
 pub const END: u8 = 14;
-const FOCUS: u8 = 15;
-const FULLSCREEN: u8 = 16;
 const REDRAW: u8 = 17;
 const EXTERNAL_CHANGE: u8 = 18;
 const CONSOLE_LINE: u8 = 19;
-const TOUCH: u8 = 20;
-const TOUCH_END: u8 = 21;
-const DEVICE: u8 = 22;
-const PAD: u8 = 23;
 /// In versions 1 and 2, the argument that makes an `EVAL` entry with no code a redraw.
 const REDRAW_ARGUMENT: &[u8] = b"draw";
 /// In versions 1 and 2, the argument that makes an `EVAL` entry a line of the console.
@@ -66,7 +55,7 @@ pub struct Eval {
     pub resumes: bool,
 }
 
-#[derive(PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub enum Entry {
     Frame(Vec<Event>, FrameCheck),
     Loaded(Slot, Option<Blob>),
@@ -81,6 +70,8 @@ pub enum Entry {
 
 pub struct Timeline {
     pub bytes: Vec<u8>,
+    /// Tells it from any other timeline. While this is the same, bytes have only been added.
+    pub identity: Rc<()>,
     written: WriterState,
 }
 
@@ -107,7 +98,7 @@ impl Timeline {
         let Seeds { seed, reseeds, start_time, locale } = seeds;
         let bytes = [&MAGIC[..], &[VERSION, reseeds.into()], &seed.to_le_bytes(), &start_time.to_le_bytes(), &locale.0]
             .concat();
-        Timeline { bytes, written: WriterState::default() }
+        Timeline { bytes, identity: Rc::default(), written: WriterState::default() }
     }
 
     pub fn end(&self) -> Position {
@@ -116,7 +107,11 @@ impl Timeline {
 
     /// All that comes before the position.
     pub fn until(&self, position: &Position) -> Timeline {
-        Timeline { bytes: self.bytes[..position.offset].into(), written: position.written.clone() }
+        Timeline {
+            bytes: self.bytes[..position.offset].into(),
+            identity: Rc::default(),
+            written: position.written.clone(),
+        }
     }
 
     pub fn is_frame_at(&self, position: &Position) -> bool {
@@ -135,56 +130,14 @@ impl Timeline {
     ) -> Playback {
         files.retain(|name, _| from.written.known_files.contains(name));
         let bytes = self.bytes[from.offset..end].into();
-        let first = FileContents::new();
-        Playback {
-            seeds,
-            plays_edits: true,
-            checks_frames: true,
-            frames_left: frames,
-            bytes,
-            at: 0,
-            first,
-            latest: files,
-        }
+        let reader = EntryReader { latest: files, ..EntryReader::default() };
+        Playback { seeds, plays_edits: true, checks_frames: true, frames_left: frames, bytes, reader }
     }
 
     pub fn add_frame(&mut self, events: &[Event], outcome: FrameCheck) {
         let out = &mut self.bytes;
         for &event in events {
-            match event {
-                Event::Button(button, is_down) => out.extend([if is_down { BUTTON_DOWN } else { BUTTON_UP }, button]),
-                Event::Mouse(x, y) => {
-                    out.push(MOUSE);
-                    put_number(out, x);
-                    put_number(out, y);
-                }
-                Event::Wheel(notches) => {
-                    out.push(WHEEL);
-                    put_number(out, notches);
-                }
-                Event::Text(character) => {
-                    out.push(TEXT);
-                    put_count(out, character.into());
-                }
-                Event::Touch(id, x, y) => {
-                    out.push(TOUCH);
-                    put_count(out, id.into());
-                    put_number(out, x);
-                    put_number(out, y);
-                }
-                Event::TouchEnd(id) => {
-                    out.push(TOUCH_END);
-                    put_count(out, id.into());
-                }
-                Event::Device(device) => out.extend([DEVICE, device as u8]),
-                Event::Pad(pad, is_connected) => out.extend([PAD, pad, is_connected.into()]),
-                Event::Focus(has_focus) => out.extend([FOCUS, has_focus.into()]),
-                Event::Fullscreen(is_on) => out.extend([FULLSCREEN, is_on.into()]),
-                Event::Axis(axis, value) => {
-                    out.extend([AXIS, axis]);
-                    put_number(out, value);
-                }
-            }
+            put_event(out, event);
         }
         match outcome {
             FrameCheck::Checked(checksum) => out.extend([CHECKED_FRAME, checksum as u8, (checksum >> 8) as u8]),
@@ -272,9 +225,7 @@ pub struct Playback {
     pub checks_frames: bool,
     pub frames_left: u64,
     bytes: Rc<[u8]>,
-    at: usize,
-    first: FileContents,
-    latest: FileContents,
+    reader: EntryReader,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -289,6 +240,63 @@ pub enum RecordingError {
 
 impl Playback {
     pub fn new(bytes: &[u8]) -> Result<Playback, RecordingError> {
+        let (seeds, reader) = EntryReader::new(bytes)?;
+        let mut playback =
+            Playback { seeds, plays_edits: true, checks_frames: true, frames_left: 0, bytes: bytes.into(), reader };
+        playback.frames_left = playback.summary().frames;
+        Ok(playback)
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut rest = self.clone();
+        let mut summary = Summary::default();
+        while let Some(entry) = rest.next_entry() {
+            match entry {
+                Entry::Frame(..) => summary.frames += 1,
+                Entry::Loaded(slot, contents) => summary.loads.add_initial(slot, contents),
+                Entry::ExternalChange(operation, change) => summary.loads.add_change(operation, change),
+                Entry::Reload(_) | Entry::Eval(_) | Entry::ConsoleLine(_) => summary.has_code = true,
+                Entry::Redraw => {}
+            }
+        }
+        let EntryReader { offset, first, latest } = rest.reader;
+        Summary { is_whole: rest.bytes[offset..] == [END], first, last: latest, ..summary }
+    }
+
+    /// At the start of the next frame, once that many have been skipped.
+    pub fn after(mut self, frames: u64) -> Playback {
+        let left = self.frames_left.saturating_sub(frames);
+        while self.frames_left > left || !self.is_at_frame() {
+            match self.next_entry() {
+                Some(Entry::Frame(..)) => self.frames_left -= 1,
+                Some(_) => {}
+                None => break,
+            }
+        }
+        self
+    }
+
+    pub fn is_at_frame(&self) -> bool {
+        starts_frame(&self.bytes[self.reader.offset..])
+    }
+
+    pub fn next_entry(&mut self) -> Option<Entry> {
+        self.reader.next_entry(&self.bytes)
+    }
+}
+
+/// A place in a timeline's bytes, with what is needed to read on from there.
+#[derive(Clone, Default)]
+pub struct EntryReader {
+    pub offset: usize,
+    /// The files that have been edited so far, as they began and as they are now.
+    first: FileContents,
+    latest: FileContents,
+}
+
+impl EntryReader {
+    /// Reads a timeline's header.
+    pub fn new(bytes: &[u8]) -> Result<(Seeds, EntryReader), RecordingError> {
         let mut reader = Reader(bytes);
         if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
             return Err(RecordingError::NotARecording);
@@ -307,106 +315,35 @@ impl Playback {
             Some(Seeds { seed, reseeds, start_time, locale })
         };
         let seeds = read_seeds().ok_or(RecordingError::TruncatedHeader)?;
-        let at = bytes.len() - reader.0.len();
-        let first = FileContents::new();
-        let latest = FileContents::new();
-        let mut playback = Playback {
-            seeds,
-            plays_edits: true,
-            checks_frames: true,
-            frames_left: 0,
-            bytes: bytes.into(),
-            at,
-            first,
-            latest,
-        };
-        playback.frames_left = playback.summary().frames;
-        Ok(playback)
+        Ok((seeds, EntryReader { offset: bytes.len() - reader.0.len(), ..EntryReader::default() }))
     }
 
-    pub fn summary(&self) -> Summary {
-        let mut rest = self.clone();
-        let mut summary = Summary::default();
-        while let Some(entry) = rest.next_entry() {
-            match entry {
-                Entry::Frame(..) => summary.frames += 1,
-                Entry::Loaded(slot, contents) => summary.loads.add_initial(slot, contents),
-                Entry::ExternalChange(operation, change) => summary.loads.add_change(operation, change),
-                Entry::Reload(_) | Entry::Eval(_) | Entry::ConsoleLine(_) => summary.has_code = true,
-                Entry::Redraw => {}
+    /// If the bytes have no whole entry at its place, it stays there.
+    pub fn next_entry(&mut self, bytes: &[u8]) -> Option<Entry> {
+        let mut reader = Reader(&bytes[self.offset..]);
+        let events: Vec<Event> = std::iter::from_fn(|| read_event(&mut reader)).collect();
+        let entry = match reader.byte()? {
+            CHECKED_FRAME => Entry::Frame(events, FrameCheck::Checked(u16::from_le_bytes(reader.array()?))),
+            FRAME => Entry::Frame(events, FrameCheck::Unchecked),
+            FAILED_FRAME => Entry::Frame(events, FrameCheck::Failed),
+            _ if !events.is_empty() => return None,
+            tag @ (LOADED_VALUE | LOADED_FILE) => {
+                let slot = read_slot(tag, &mut reader)?;
+                Entry::Loaded(slot, reader.compressed()?.as_deref().map(Blob::from))
             }
-        }
-        Summary { is_whole: rest.bytes[rest.at..] == [END], first: rest.first, last: rest.latest, ..summary }
-    }
-
-    /// At the start of the next frame, once that many have been skipped.
-    pub fn after(mut self, frames: u64) -> Playback {
-        let left = self.frames_left.saturating_sub(frames);
-        while self.frames_left > left || !self.is_at_frame() {
-            match self.next_entry() {
-                Some(Entry::Frame(..)) => self.frames_left -= 1,
-                Some(_) => {}
-                None => break,
+            EXTERNAL_CHANGE => {
+                let operation = reader.count()?;
+                let slot = read_slot(reader.byte()?, &mut reader)?;
+                let kept = reader.count()?.try_into().ok()?;
+                Entry::ExternalChange(operation, ExternalChange { slot, kept, added: reader.compressed()? })
             }
-        }
-        self
-    }
-
-    pub fn is_at_frame(&self) -> bool {
-        starts_frame(&self.bytes[self.at..])
-    }
-
-    pub fn next_entry(&mut self) -> Option<Entry> {
-        let bytes = self.bytes.clone();
-        let mut reader = Reader(&bytes[self.at..]);
-        let mut events = Vec::new();
-        let entry = loop {
-            let event = match reader.byte()? {
-                CHECKED_FRAME => break Entry::Frame(events, FrameCheck::Checked(u16::from_le_bytes(reader.array()?))),
-                FRAME => break Entry::Frame(events, FrameCheck::Unchecked),
-                FAILED_FRAME => break Entry::Frame(events, FrameCheck::Failed),
-                tag @ (BUTTON_UP | BUTTON_DOWN) => Event::Button(reader.byte()?, tag == BUTTON_DOWN),
-                MOUSE => Event::Mouse(reader.number()?, reader.number()?),
-                WHEEL => Event::Wheel(reader.number()?),
-                TEXT => Event::Text(char::from_u32(reader.count()?.try_into().ok()?)?),
-                AXIS => Event::Axis(reader.byte()?, reader.number()?),
-                FOCUS => Event::Focus(reader.byte()? != 0),
-                FULLSCREEN => Event::Fullscreen(reader.byte()? != 0),
-                TOUCH => Event::Touch(reader.count()?.try_into().ok()?, reader.number()?, reader.number()?),
-                TOUCH_END => Event::TouchEnd(reader.count()?.try_into().ok()?),
-                DEVICE => Event::Device(*Device::ALL.get(usize::from(reader.byte()?))?),
-                PAD => Event::Pad(reader.byte()?, reader.byte()? != 0),
-                _ if !events.is_empty() => return None,
-                tag @ (LOADED_VALUE | LOADED_FILE) => {
-                    let slot = read_slot(tag, &mut reader)?;
-                    break Entry::Loaded(slot, reader.compressed()?.as_deref().map(Blob::from));
-                }
-                EXTERNAL_CHANGE => {
-                    let operation = reader.count()?;
-                    let slot = read_slot(reader.byte()?, &mut reader)?;
-                    let kept = reader.count()?.try_into().ok()?;
-                    break Entry::ExternalChange(operation, ExternalChange { slot, kept, added: reader.compressed()? });
-                }
-                REDRAW => break Entry::Redraw,
-                CONSOLE_LINE => break Entry::ConsoleLine(reader.bytes()?.into()),
-                RELOAD => break Entry::Reload(self.read_reload(&mut reader)?),
-                EVAL => {
-                    let resumes = reader.byte()? != 0;
-                    let code = reader.bytes()?.into();
-                    let eval = Eval { resumes, code, argument: reader.bytes()?.into() };
-                    break if eval.code.is_empty() && eval.argument == REDRAW_ARGUMENT {
-                        Entry::Redraw
-                    } else if eval.argument == CONSOLE_ARGUMENT {
-                        Entry::ConsoleLine(eval.code)
-                    } else {
-                        Entry::Eval(eval)
-                    };
-                }
-                _ => return None,
-            };
-            events.push(event);
+            REDRAW => Entry::Redraw,
+            CONSOLE_LINE => Entry::ConsoleLine(reader.bytes()?.into()),
+            RELOAD => Entry::Reload(self.read_reload(&mut reader)?),
+            EVAL => read_eval(&mut reader)?,
+            _ => return None,
         };
-        self.at = bytes.len() - reader.0.len();
+        self.offset = bytes.len() - reader.0.len();
         Some(entry)
     }
 
@@ -427,6 +364,19 @@ impl Playback {
         self.latest.extend(changes.clone());
         Some(changes)
     }
+}
+
+fn read_eval(reader: &mut Reader) -> Option<Entry> {
+    let resumes = reader.byte()? != 0;
+    let code = reader.bytes()?.into();
+    let eval = Eval { resumes, code, argument: reader.bytes()?.into() };
+    Some(if eval.code.is_empty() && eval.argument == REDRAW_ARGUMENT {
+        Entry::Redraw
+    } else if eval.argument == CONSOLE_ARGUMENT {
+        Entry::ConsoleLine(eval.code)
+    } else {
+        Entry::Eval(eval)
+    })
 }
 
 fn starts_frame(bytes: &[u8]) -> bool {
@@ -459,6 +409,7 @@ fn contents(reader: &mut Reader) -> Option<Option<Contents>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::core::input::Device;
     use crate::core::math::rng::Generator;
 
     const SEEDS: Seeds =

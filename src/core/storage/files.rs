@@ -297,6 +297,11 @@ impl Files {
         self.first.borrow().len()
     }
 
+    /// How many of the held files a reload has changed.
+    pub fn edited_count(&self) -> usize {
+        self.changed.len()
+    }
+
     /// The held files that now differ. One that has gone is no change: it is most likely on its way back.
     pub fn changes(&self) -> FileContents {
         let differing = |(name, held): (String, Option<Contents>)| {

@@ -45,6 +45,7 @@ impl Game {
             self.script.resume_saving();
         }
         self.status.clone_from(&checkpoint.status);
+        self.is_painted = checkpoint.has_picture();
         self.timeline = self.timeline.as_ref().zip(checkpoint.position.as_ref()).map(|(all, end)| all.until(end));
         self.checkpoints = self.checkpoints.take().map(|checkpoints| checkpoints.until(checkpoint.offset()));
         true

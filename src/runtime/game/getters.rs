@@ -1,6 +1,6 @@
 //! What a front end can read of a game.
 
-use std::cell::Ref;
+use std::{cell::Ref, rc::Rc};
 
 use super::Game;
 use crate::{
@@ -149,6 +149,16 @@ impl Game {
         let lost =
             || Fault::new(FaultKind::History, "this run's history grew too large to keep; a restart begins anew");
         Ok(&self.timeline.as_ref().ok_or_else(lost)?.bytes)
+    }
+
+    pub(crate) fn timeline_identity(&self) -> Option<&Rc<()>> {
+        Some(&self.timeline.as_ref()?.identity)
+    }
+
+    /// Whether the screen shows the last frame.
+    #[cfg(any(test, target_family = "wasm"))]
+    pub(crate) fn is_painted(&self) -> bool {
+        self.is_painted
     }
 
     /// Whether its recording would hold edits or console lines.

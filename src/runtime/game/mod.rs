@@ -300,6 +300,17 @@ impl Game {
         }
     }
 
+    /// Plays an entry of another game's timeline. Returns whether it came out as it did there.
+    #[cfg(any(test, target_family = "wasm"))]
+    pub(crate) fn play_entry(&mut self, entry: &Entry) -> bool {
+        match entry {
+            Entry::Frame(..) if self.status.fault.is_some() || self.status.exit_code.is_some() => return false,
+            Entry::Frame(events, check) => self.run_frame(events, Some(*check)),
+            edit => self.play_edit(edit.clone()),
+        }
+        self.first_difference.take().is_none()
+    }
+
     /// Plays what the replay has before its next frame.
     fn play_edits(&mut self) {
         let Some(mut replay) = self.replay.take() else { return };

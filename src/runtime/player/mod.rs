@@ -52,6 +52,10 @@ pub struct Player {
     /// The real state of the devices. The game's differs from it after a pause, a replay or a rewind.
     devices: Controls,
     is_input_synced: bool,
+    /// What guests are holding, which is also in `devices`.
+    guest_devices: Controls,
+    /// The list of a shared game's guests, while there are any.
+    guest_list: Option<String>,
     /// Whether the window fills the screen, if the game has yet to be told.
     pending_fullscreen: Option<bool>,
     /// What the script last asked for, until a view has taken that to the window.
@@ -91,6 +95,8 @@ impl Player {
             input: Input::default(),
             devices: Controls::default(),
             is_input_synced: false,
+            guest_devices: Controls::default(),
+            guest_list: None,
             unapplied: FileContents::new(),
             failed_reload: None,
             error_recording: None,
@@ -197,15 +203,44 @@ impl Player {
             }
             Command::Event(event) => return self.handle_event(event),
             Command::FocusLost => {
-                for event in self.devices.releases().into_iter().chain([Event::Focus(false)]) {
+                let held_by_guests = self.guest_devices.releases();
+                for event in self.devices.releases().into_iter().filter(|event| !held_by_guests.contains(event)) {
                     self.handle_event(event);
                 }
+                // Guests play on while the host is in an editor.
+                self.handle_event(Event::Focus(self.guest_list.is_some()));
             }
             Command::Tool(tool) => self.use_tool(tool, front),
             Command::Edited(changes) => self.apply_edits(changes, front),
             Command::Notice(text) => self.notify(text),
         }
         self.has_new_view = true;
+    }
+
+    /// Unlike the player's own events, a guest's never ends a pause.
+    pub fn add_guest_event(&mut self, event: Event) {
+        self.guest_devices.begin_frame(&[event]);
+        self.handle_event(event);
+    }
+
+    pub fn set_guest_list(&mut self, list: Option<String>) {
+        if list.is_some() && self.devices.lacks_focus {
+            self.handle_event(Event::Focus(true));
+        }
+        self.has_new_view |= list != self.guest_list;
+        self.guest_list = list;
+    }
+
+    /// How fast the game's time passes: 1 as usual, and 0 while it is stopped.
+    pub fn speed(&self) -> f64 {
+        let is_playing = matches!(self.mode, Mode::Playing) && self.debugger_view.is_none();
+        if !self.has_begun || !is_playing || self.game.fault().is_some() {
+            0.0
+        } else if self.is_slow {
+            1.0 / SLOW_MOTION_FACTOR
+        } else {
+            1.0
+        }
     }
 
     fn handle_event(&mut self, event: Event) {
@@ -281,8 +316,7 @@ impl Player {
 
     /// Lets one frame's time pass, whatever the clock says.
     pub fn tick(&mut self, front: &mut dyn FrontEnd) {
-        let is_playing = matches!(self.mode, Mode::Playing) && self.debugger_view.is_none();
-        if self.has_begun && self.game.fault().is_none() && is_playing {
+        if self.speed() > 0.0 {
             return self.step(front);
         }
         self.show_earlier_frame(front);

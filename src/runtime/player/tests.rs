@@ -21,7 +21,13 @@ use crate::{
 const COUNTER: &str = "local n, step = 0, 1 function update() n = n + step end function draw() gfx.clear(n) end";
 
 #[derive(Default)]
-struct FakeMachine(Mutex<f64>);
+pub struct FakeMachine(Mutex<f64>);
+
+impl FakeMachine {
+    pub fn wait(&self, seconds: f64) {
+        *self.0.lock().unwrap() += seconds;
+    }
+}
 
 impl Machine for FakeMachine {
     fn clock(&self) -> f64 {
@@ -83,7 +89,7 @@ impl Rig {
 
     /// Moves the clock on by that many frames at once, and returns the counter that is then shown.
     fn wait(&mut self, frames: f64) -> u32 {
-        *self.1.0.lock().unwrap() += frames / 60.0;
+        self.1.wait(frames / 60.0);
         self.0.advance(&mut NoFrontEnd);
         self.0.view().picture.pixels[0] & 0xff_ffff
     }

@@ -96,7 +96,7 @@ impl Player {
             fullscreen_request: None,
             debug_shapes: if self.is_rewinding() { Vec::new() } else { self.game.inspector().debug_shapes() },
             timings: self.timings.map(timings),
-            status: self.status(),
+            status: self.status().or_else(|| self.guest_list.clone()),
             notice: self.notice.as_ref().map(|(text, _)| text.clone()),
             error,
         }

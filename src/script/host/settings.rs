@@ -20,6 +20,7 @@ use crate::{
 /// | `Develop` | yes | yes | yes | yes |
 /// | `Test` | yes | yes | yes | |
 /// | `Play` | yes | | | |
+/// | `Guest` | | yes | yes | |
 /// | `Explore` | | yes | | |
 /// | `Batch` | | | | |
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -30,6 +31,9 @@ pub enum Purpose {
     Test,
     /// Packed, or headless and recorded.
     Play,
+    /// Follows the timeline of a game that is shared.
+    #[cfg_attr(not(target_family = "wasm"), allow(dead_code))]
+    Guest,
     /// Driven by the bot.
     Explore,
     /// Headless, embedded in a Rust program, or a suite itself.
@@ -76,14 +80,14 @@ impl Settings {
 
     /// A trusted script may hold memory that a snapshot cannot see, through the FFI.
     pub fn takes_checkpoints(&self) -> bool {
-        let is_wanted =
-            self.is_sync_test || matches!(self.purpose, Purpose::Develop | Purpose::Test | Purpose::Explore);
+        let is_wanted = self.is_sync_test
+            || matches!(self.purpose, Purpose::Develop | Purpose::Test | Purpose::Guest | Purpose::Explore);
         is_wanted && !self.trust
     }
 
     /// Whether to keep what a reload is compared with.
     pub fn is_reloadable(&self) -> bool {
-        self.replays_edits || matches!(self.purpose, Purpose::Develop | Purpose::Test)
+        self.replays_edits || matches!(self.purpose, Purpose::Develop | Purpose::Test | Purpose::Guest)
     }
 
     /// Whether there are function keys, watches, and locals on the error screen.
