@@ -17,6 +17,7 @@ fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
 fn run_command(folder: &Folder, line: &str) {
     let line = line.split(" #").next().unwrap();
     let line = line.rsplit(" | ").next().unwrap();
+    let line = line.replace("127.0.0.1:7000", "127.0.0.1:0");
     let Some(arguments) = line.strip_prefix("carom ").or(line.strip_prefix("cargo run -- ")) else { return };
     let opens_window = !["test", "new", "pack", "explore"].iter().any(|word| arguments.starts_with(word))
         && !arguments.contains("--headless");
@@ -25,6 +26,8 @@ fn run_command(folder: &Folder, line: &str) {
     let words =
         parts.flat_map(|(index, part)| if index % 2 == 1 { vec![part] } else { part.split_whitespace().collect() });
     let flags = ["--headless", "--frames", "60"].into_iter().filter(|_| opens_window);
+    let listens_everywhere = arguments.starts_with("share") && !arguments.contains("--listen");
+    let flags = flags.chain(["--listen", "127.0.0.1:0"].into_iter().filter(|_| listens_everywhere));
     Ran::from(folder.command(CAROM, "").args(words.chain(flags)).output().unwrap()).succeeds();
 }
 

@@ -21,6 +21,7 @@ mod replays;
 mod running;
 mod sandbox;
 mod saves;
+mod sharing;
 #[cfg(target_os = "linux")]
 mod sound;
 mod structure;

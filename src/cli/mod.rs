@@ -9,6 +9,7 @@ mod new;
 mod pack;
 mod run;
 mod sandbox;
+mod share;
 mod test;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -53,6 +54,8 @@ enum Command {
     },
     /// Make one executable or web page that holds a game
     Pack(pack::Options),
+    /// Run a game, and let whoever opens its link play too
+    Share(share::Options),
 }
 
 /// A game made with Carom.
@@ -106,6 +109,7 @@ fn dispatch() -> CommandResult {
         Arguments { command: Some(Command::Debug), .. } => debug::run(),
         Arguments { command: Some(Command::New { folder }), .. } => new::create(&folder),
         Arguments { command: Some(Command::Pack(options)), .. } => on_deep_stack(|| pack::run(options)),
+        Arguments { command: Some(Command::Share(options)), .. } => share::run(options),
         _ => Err(CommandError::Usage("name a game to run, as in `carom game.lua`; `carom --help` tells more".into())),
     })
 }

@@ -68,7 +68,7 @@ pub struct Options {
     record: Option<PathBuf>,
     /// Play a recording, with its own seed
     #[arg(long, value_name = "FILE")]
-    replay: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
     /// Exit with 1 if the replay differs from its recording
     #[arg(long, requires = "replay")]
     verify: bool,
@@ -84,9 +84,9 @@ pub struct Options {
     console: bool,
     /// Keep the game's saved data in this folder, also when headless
     #[arg(long, value_name = "DIR")]
-    save_dir: Option<PathBuf>,
+    pub save_dir: Option<PathBuf>,
     #[command(flatten)]
-    sandbox: SandboxFlags,
+    pub sandbox: SandboxFlags,
     #[command(flatten)]
     limits: LimitFlags,
 }
@@ -111,8 +111,26 @@ pub fn exit_when_stuck() -> Arc<dyn Fn(String) + Send + Sync> {
 impl Options {
     pub fn launch(&self, source: Source) -> Result<Launch, CommandError> {
         let limits = self.limits.limits();
-        let permissions = self.sandbox.permissions();
         let packed_id = if let Source::Pack(pack) = &source { Some(pack.id()) } else { None };
+        let mut launch = self.launch_without_saves(source)?;
+        if !self.headless || self.save_dir.is_some() {
+            let identity = match (&self.save_dir, packed_id) {
+                (Some(folder), _) => Identity::Folder(folder.clone()),
+                (None, Some(id)) => Identity::Packed(id),
+                (None, None) => Identity::IdFile(IdFile::beside(&launch.files.path_of(&launch.settings.main))),
+            };
+            launch.store = Store::new(Some(Rc::new(DiskSaves::new(identity, limits)?)), limits);
+        }
+        match &self.replay {
+            Some(path) => Ok(launch.replaying(path, &self.sandbox.permissions())?),
+            None => Ok(launch),
+        }
+    }
+
+    /// The game's saved data is in memory alone, and there is no replay.
+    pub fn launch_without_saves(&self, source: Source) -> Result<Launch, CommandError> {
+        let limits = self.limits.limits();
+        let permissions = self.sandbox.permissions();
         let mut launch = match source {
             Source::Path(path) => Launch::of_path(&Desktop, &path, limits, &permissions)?,
             Source::Pack(Pack { main, title, files, .. }) => {
@@ -122,14 +140,6 @@ impl Options {
         launch.seeds.seed = self.seed.unwrap_or(0);
         launch.settings.trust = permissions.trust;
         launch.settings.on_stuck = Some(exit_when_stuck());
-        if !self.headless || self.save_dir.is_some() {
-            let identity = match (&self.save_dir, packed_id) {
-                (Some(folder), _) => Identity::Folder(folder.clone()),
-                (None, Some(id)) => Identity::Packed(id),
-                (None, None) => Identity::IdFile(IdFile::beside(&launch.files.path_of(&launch.settings.main))),
-            };
-            launch.store = Store::new(Some(Rc::new(DiskSaves::new(identity, limits)?)), limits);
-        }
         if !self.headless {
             launch.seeds.locale = Locale::new(&sys_locale::get_locale().unwrap_or_default());
         }
@@ -140,10 +150,7 @@ impl Options {
             launch.settings.is_sync_test = true;
         }
         self.refuse_to_overwrite(&launch)?;
-        match &self.replay {
-            Some(path) => Ok(launch.replaying(path, &permissions)?),
-            None => Ok(launch),
-        }
+        Ok(launch)
     }
 
     /// `carom --record game.lua other.lua` is an easy slip.
@@ -203,6 +210,7 @@ impl Options {
             command: words.join(" ") + &self.sandbox.to_arguments(),
             pace: if self.headless { desktop::Pace::Unpaced } else { desktop::Pace::Window },
             debug_client: None,
+            sharing: None,
         }
     }
 }

@@ -7,6 +7,7 @@ use super::{
     console, dap,
     error::CommandResult,
     exports,
+    guests::{Guests, Sharing},
     link::{Link, Message},
     pads, prompt_printer,
     speaker::Speaker,
@@ -35,6 +36,7 @@ pub struct Options {
     pub command: String,
     pub pace: Pace,
     pub debug_client: Option<dap::Attachment>,
+    pub sharing: Option<Sharing>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +56,7 @@ struct Driver {
     command: String,
     speaker: Speaker,
     capture: Capture,
+    guests: Option<Guests>,
     watcher: Option<Watcher>,
     /// How many of the game's files the watcher has been told of.
     watched_count: usize,
@@ -113,11 +116,15 @@ fn play(options: Options, launch: Launch, link: Link, session: &mut Option<dap::
         command: options.command,
         speaker: Speaker::default(),
         capture,
+        guests: options.sharing.map(Guests::new),
         watcher,
         watched_count: 0,
         writers: Vec::new(),
     };
     driver.play(&mut bench, session);
+    if let Some(guests) = driver.guests.take() {
+        guests.close(&mut bench.player);
+    }
     if let Some((session, fault)) = session.as_mut().zip(bench.player.game().fault()) {
         session.say(&fault.to_string());
     }
@@ -178,7 +185,13 @@ impl Driver {
                     continue;
                 }
             }
+            if let Some(guests) = &mut self.guests {
+                guests.before_frame(&mut bench.player);
+            }
             self.advance(&mut bench.player, &mut console, session);
+            if let Some(guests) = &mut self.guests {
+                guests.after_frame(&mut bench.player);
+            }
         }
     }
 
@@ -209,9 +222,9 @@ impl Driver {
         true
     }
 
-    /// Runs the frames that are due. The debugger and `:when` look at each one.
+    /// Runs the frames that are due. The debugger, `:when` and guests need them one at a time.
     fn advance(&mut self, player: &mut Player, console: &mut Console, session: &mut Option<dap::Session>) {
-        if session.is_none() && !console.is_waiting() {
+        if session.is_none() && !console.is_waiting() && self.guests.is_none() {
             return player.advance(self);
         }
         let steps = player.game().steps();
@@ -258,6 +271,11 @@ impl Driver {
             Message::Export(export) => {
                 if let Some(writer) = exports::write(export, &mut bench.player, self, sender) {
                     self.writers.push(writer);
+                }
+            }
+            Message::Line(line, _done) if self.guests.is_some() && line.trim().starts_with(":kick") => {
+                if let Some(guests) = &mut self.guests {
+                    guests.kick(line.trim().trim_start_matches(":kick"), &mut bench.player);
                 }
             }
             Message::Line(line, _done) if debugger::is_command(&line) => {

@@ -42,12 +42,12 @@ pub enum SelectionError {
     #[error(transparent)]
     Unreadable(#[from] FileError),
     #[error(
-        "{asker} {name}, which is {why}, so nothing was packed. If everyone who gets the game may see that file, add \
+        "{asker} {name}, which is {why}, so it cannot be packed. If everyone who gets the game may see that file, add \
          the line !{name} to {IGNORE_FILE}"
     )]
     Excluded { asker: String, name: String, why: &'static str },
     #[error(
-        "the game reads {0} by its absolute path, which no player has, so nothing was packed. Copy the file into the \
+        "the game reads {0} by its absolute path, which no player has, so it cannot be packed. Copy the file into the \
          game's folder, and read it from there"
     )]
     Absolute(String),

@@ -9,12 +9,16 @@ mod runtime;
 
 use std::path::{Path, PathBuf};
 
-use contents::SelectionError;
+use contents::{Selection, SelectionError};
+pub use page::guest_page;
 use runtime::{Runtime, System};
 
 use super::{limits::LimitFlags, sandbox::SandboxFlags};
 use crate::{
-    core::storage::{FileError, Permissions, Project, id::GameId, pack::Pack},
+    core::{
+        storage::{FileError, Files, Permissions, Project, id::GameId, pack::Pack},
+        util::limits::Limits,
+    },
     desktop::{
         CommandError, CommandResult, Desktop,
         disk::{write_atomically, write_program},
@@ -132,6 +136,26 @@ fn start(mut launch: Launch) -> Result<Game, Fault> {
     Game::ready(launch)
 }
 
+/// Chooses the files to pack. `files` are those of the game once it has started.
+pub fn select(
+    files: &Files,
+    main: &str,
+    limits: Limits,
+    permissions: &Permissions,
+    is_for_web: bool,
+) -> Result<Selection, CommandError> {
+    let project = Project::new(&Desktop, &files.path_of("."), &Permissions { trust: false, ..permissions.clone() });
+    let selection = match contents::select(files, &project, main, limits) {
+        Ok(selection) => selection,
+        Err(SelectionError::Unreadable(problem)) => return Err(problem.into()),
+        Err(refusal) => return Err(CommandError::Unpackable(refusal.to_string())),
+    };
+    if is_for_web && let Some(problem) = page::syntax_problem(&selection.included, main, files) {
+        return Err(CommandError::Script(problem));
+    }
+    Ok(selection)
+}
+
 pub fn run(Options { game, mut output, runtime, list, sandbox, limits }: Options) -> CommandResult {
     let permissions = sandbox.permissions();
     let limits = limits.limits();
@@ -149,15 +173,7 @@ pub fn run(Options { game, mut output, runtime, list, sandbox, limits }: Options
     let game = start(launch).map_err(|fault| CommandError::Script(fault.to_string()))?;
     let files = game.files();
     let main = game.settings().main.clone();
-    let project = Project::new(&Desktop, &files.path_of("."), &Permissions { trust: false, ..permissions });
-    let mut selection = match contents::select(&files, &project, &main, limits) {
-        Ok(selection) => selection,
-        Err(SelectionError::Unreadable(problem)) => return Err(problem.into()),
-        Err(refusal) => return Err(CommandError::Unpackable(refusal.to_string())),
-    };
-    if is_for_web && let Some(problem) = page::syntax_problem(&selection.included, &main, &files) {
-        return Err(CommandError::Script(problem));
-    }
+    let mut selection = select(&files, &main, limits, &permissions, is_for_web)?;
 
     let id_file = IdFile::beside(&files.path_of(&main));
     let id = if output.is_some() { id_file.read_or_create()? } else { id_file.read()?.unwrap_or_else(random_id) };

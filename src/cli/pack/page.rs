@@ -27,7 +27,7 @@ macro_rules! page_scripts {
 }
 
 const START: &str = include_str!("../../../web/page/page.html");
-const SCRIPTS: &str = page_scripts!("loading" "player" "screen" "records" "database" "storage" "leaving" "speaker" "keyboard" "pointer" "touch" "pads" "pacer" "main");
+const SCRIPTS: &str = page_scripts!("loading" "player" "screen" "records" "database" "storage" "leaving" "speaker" "keyboard" "pointer" "touch" "pads" "pacer" "guest" "main");
 const GLUE: &str = include_str!("../../../web/player/glue.js");
 const WASM: &[u8] = include_bytes!("../../../web/player/player.wasm.gz");
 
@@ -59,6 +59,15 @@ fn without_comments(module: &str) -> String {
 
 /// `title` is shown until the game has started.
 pub fn html(pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
+    page_in_mode("solo", pack, title)
+}
+
+/// A page that joins the shared game at its own address.
+pub fn guest_page(pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
+    page_in_mode("guest", pack, title)
+}
+
+fn page_in_mode(mode: &str, pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
     let modules: serde_json::Map<_, _> =
         own_sources().map(|(name, text)| (name.to_string(), without_comments(text).into())).collect();
     let mut game = Vec::new();
@@ -67,7 +76,8 @@ pub fn html(pack: &Pack, title: &str) -> io::Result<Vec<u8>> {
     let parts: Vec<_> =
         data.iter().flat_map(|(name, it)| it.chunks(PART_BYTES).map(move |part| (name, part))).collect();
 
-    let mut page = START.replace("{id}", &pack.id().to_string()).replace("{title}", &escaped(title)).into_bytes();
+    let start = START.replace("{mode}", mode).replace("{id}", &pack.id().to_string());
+    let mut page = start.replace("{title}", &escaped(title)).into_bytes();
     writeln!(page, "<script>{GLUE}</script>\n<script>\"use strict\";\n{SCRIPTS}</script>")?;
     for (index, (name, part)) in parts.iter().enumerate() {
         let done = index + 1;
