@@ -1,8 +1,11 @@
 //! The only code that knows the web. `web/page/player.js` calls what is exported here, and answers what `host` asks.
-//! Depends on `runtime` and `testing`.
+//! Depends on `runtime`, `sharing` and `testing`.
 
+mod guest;
 mod host;
+mod input;
 mod page;
+mod runner;
 mod saves;
 
 use std::path::PathBuf;

@@ -60,6 +60,7 @@ function listenToKeyboard(player, offerRecording) {
     }
     // The error screen has a button to reach, and text to copy.
     if (!element("error").hidden && !/^(Arrow|Page|Home|End|Space)/.test(event.code)) return;
+    if (!element("seats").hidden) return;
     setKey(name, true);
     if (event.isComposing || ["Dead", "Process", "Unidentified"].includes(event.key)) return;
     // AltGr comes as Ctrl with Alt on Windows.

@@ -1,6 +1,6 @@
 // Starts the game, runs it, and offers `carom` to automation.
 /* global Pacer, Player, display, element, lineWriter, listenToKeyboard, listenToPads, listenToPointer, loading */
-/* global SaveStorage, listenToTouchControls, speaker, warnOfTemporaryStorage, watchForLeaving */
+/* global SaveStorage, SharedGame, listenToTouchControls, speaker, warnOfTemporaryStorage, watchForLeaving */
 
 (() => {
   const query = new URLSearchParams(location.search);
@@ -12,6 +12,7 @@
   /** @type {ReturnType<typeof listenToTouchControls>} */
   let touchControls;
   const storage = new SaveStorage(`carom:${document.documentElement.dataset.game}`);
+  const sharedGame = document.documentElement.dataset.mode === "guest" ? new SharedGame() : undefined;
   let resume = () => {};
   let rate = 60;
   let isRunning = true;
@@ -37,8 +38,10 @@
     try {
       resume();
       pads.poll();
-      player.call("step", frames);
+      const hasPicture = player.call("step", frames);
       speaker.feed(player);
+      sharedGame?.showStatus();
+      if (!hasPicture) return;
       player.call("show");
       display.refresh();
       touchControls.update(frames);
@@ -71,7 +74,7 @@
     addEventListener("focus", regainFocus);
     document.addEventListener("visibilitychange", () => (document.hidden ? releaseAll() : regainFocus()));
     document.addEventListener("fullscreenchange", reportFullscreen);
-    resume = watchForLeaving(player, storage);
+    if (!sharedGame) resume = watchForLeaving(player, storage);
     element("download").addEventListener("click", offerRecording);
     setInterval(() => speaker.feed(player), 10);
   }
@@ -89,12 +92,14 @@
   async function start() {
     await loading.finish();
     const [wasm, ownLua, game] = await Promise.all(["wasm", "lua", "game"].map((name) => loading.take(name)));
-    await storage.open();
-    warnOfTemporaryStorage();
+    if (!sharedGame) {
+      await storage.open();
+      warnOfTemporaryStorage();
+    }
     const modules = JSON.parse(new TextDecoder().decode(ownLua));
     const printers = { output: lineWriter(console.log), errors: lineWriter(console.error) };
     player = await Player.load(wasm, {
-      ...storage.host,
+      ...(sharedGame ?? storage).host,
       ownLua: (name) => modules[name],
       game: () => game,
       locale: () => navigator.language,
@@ -108,12 +113,15 @@
         /** @type {View} */
         const view = JSON.parse(text);
         rate = view.rate;
-        isRunning = view.error === null && !view.isOver;
         display.show(view, pixels);
+        if (sharedGame) return void (sharedGame.error = view.error);
+        isRunning = view.error === null && !view.isOver;
+        if (view.error !== null) display.stop(view.error, true);
         if (view.fullscreenRequest !== null) display.setFullscreen(view.fullscreenRequest).catch(reportFullscreen);
       },
     });
-    player.call("start", Date.now() / 1000);
+    if (sharedGame) sharedGame.start(player, query.get("seat"));
+    else player.call("start", Date.now() / 1000);
     display.scaleFor = (width, height) => player.call("scale", width, height);
     element("loading").hidden = true;
     listen();
@@ -125,6 +133,11 @@
   element("restart").addEventListener("click", () => location.reload());
   const ready = start();
   ready.catch(fail);
-  const carom = { ready, step: (frames = 1) => step(Math.max(0, frames)), checksum: () => player.request("checksum")?.[0] };
+  const carom = {
+    ready,
+    step: (frames = 1) => step(Math.max(0, frames)),
+    checksum: () => player.request("checksum")?.[0],
+    sharing: () => sharedGame?.status(),
+  };
   Object.assign(window, { carom });
 })();

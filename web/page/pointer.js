@@ -17,7 +17,8 @@ function listenToPointer(player) {
    * @type {Map<number, number>}
    */
   const fingers = new Map();
-  let lastId = 0;
+  // Guests who share the host's seat must not use the same ids.
+  let lastId = document.documentElement.dataset.mode === "guest" ? crypto.getRandomValues(new Uint16Array(1))[0] << 12 : 0;
 
   /** @param {PointerEvent} event */
   function followFinger(event) {

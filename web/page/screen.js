@@ -26,14 +26,13 @@ const display = {
    * @param {View} view
    * @param {Uint8Array} pixels
    */
-  show({ width, height, title, error, isOver, showsCursor }, pixels) {
+  show({ width, height, title, isOver, showsCursor }, pixels) {
     if (this.canvas.width !== width || this.canvas.height !== height) Object.assign(this.canvas, { width, height });
     const data = new Uint8ClampedArray(/** @type {ArrayBuffer} */ (pixels.buffer), pixels.byteOffset, pixels.length);
     this.canvas.getContext("2d")?.putImageData(new ImageData(data, width, height), 0, 0);
     element("stage").style.cursor = showsCursor ? "" : "none";
     if (document.title !== title) document.title = title;
-    if (error !== null) this.stop(error, true);
-    else if (isOver) this.notify("The game has ended. Reload the page to play again.");
+    if (isOver) this.notify("The game has ended. Reload the page to play again.");
   },
 
   /** It asks the player for the scale, so it cannot be a part of `show`, which the player calls. */

@@ -76,9 +76,39 @@ local function needs_button(name, has_keys)
   return not is_clicked and not (has_keys and keys.device_of(name) == "pad")
 end
 
+-- A guest at a pad can press only that pad's buttons.
+---@param name string
+---@param pad integer
+---@return string?
+local function key_on_pad(name, pad)
+  for _, key in ipairs(keys.of(name)) do
+    local number = string.match(key, "^pad(%d?)_")
+    if key == "any" then return "pad_a" end
+    if number == "" or tonumber(number) == pad then return key end
+  end
+end
+
+-- Such a guest's stick presses the d-pad, as its arrow keys do.
+---@param controls table
+---@param names string[]
+---@param pad integer
+local function fit_to_pad(controls, names, pad)
+  controls.stickKeys = { left = { "pad_left" }, right = { "pad_right" }, up = { "pad_up" }, down = { "pad_down" } }
+  controls.buttons = {}
+  for _, name in ipairs(names) do
+    local key = key_on_pad(name, pad)
+    if key and DIRECTIONS[string.gsub(key, "^pad%d?_", "")] then
+      controls.stick = true
+    elseif key then
+      controls.buttons[#controls.buttons + 1] = { name = name, label = keys.label_of(name), key = key }
+    end
+  end
+end
+
 -- The controls that the game has use for now. `stickKeys` has the keys that the stick presses in each direction.
+---@param pad integer? The one that a guest of a shared game is at.
 ---@return table
-function touch_controls.describe()
+function touch_controls.describe(pad)
   local asked = {}
   local first_keys = {}
   local has_keys = false
@@ -109,15 +139,17 @@ function touch_controls.describe()
       controls.buttons[#controls.buttons + 1] = button_for(name)
     end
   end
-  controls.isHidden = config.touch == false or touch_controls.is_menu_open
+  if pad then fit_to_pad(controls, type(config.touch) == "table" and config.touch or ordered.keys(asked), pad) end
+  controls.isHidden = not pad and (config.touch == false or touch_controls.is_menu_open)
   controls.hasMenu = config.menu and true or false
-  controls.isTyping = touch_controls.is_typing or touch_controls.has_open_field
+  controls.isTyping = not pad and (touch_controls.is_typing or touch_controls.has_open_field)
   return controls
 end
 
+---@param pad integer?
 ---@return string
-function touch_controls.describe_as_json()
-  return require("script.api.data").globals.carom.to_json(touch_controls.describe())
+function touch_controls.describe_as_json(pad)
+  return require("script.api.data").globals.carom.to_json(touch_controls.describe(pad))
 end
 
 return touch_controls

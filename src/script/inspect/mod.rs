@@ -177,8 +177,8 @@ impl<'a> Inspector<'a> {
 
     /// The controls that a touch screen should show for what the game has asked about since the last call, as JSON.
     #[cfg(target_family = "wasm")]
-    pub fn touch_controls(self) -> String {
-        let text: Option<BString> = self.call_tool("script.api.touch_controls", "describe_as_json", ()).ok();
+    pub fn touch_controls(self, pad: Option<usize>) -> String {
+        let text: Option<BString> = self.call_tool("script.api.touch_controls", "describe_as_json", pad).ok();
         text.map_or_else(|| "null".into(), |text| text.to_string())
     }
 
