@@ -43,6 +43,7 @@ fn soak() {
         "platformer",
         "dungeon",
         "slingshot.lua",
+        "sumo.lua",
         "twenty_one.lua",
     ];
     for name in names.into_iter().filter(|name| cfg!(feature = "physics") || *name != "slingshot.lua") {

@@ -18,7 +18,7 @@ fn with_empty_files(names: &str) -> Folder {
 fn each_of_our_games_is_packed_alone_and_says_what_was_left_out() {
     let folder = Folder::with(&[]);
     folder.copy("scripts", "scripts");
-    for game in ["asteroids", "breakout", "slingshot", "stealth", "survivors", "twenty_one"] {
+    for game in ["asteroids", "breakout", "slingshot", "stealth", "sumo", "survivors", "twenty_one"] {
         if game != "slingshot" || cfg!(feature = "physics") {
             assert_eq!(packed(&folder, &format!("scripts/{game}.lua")), format!("{game}.id {game}.lua"));
         }

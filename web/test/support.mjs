@@ -9,7 +9,8 @@ import puppeteer from "puppeteer-core";
 
 export const root = path.join(import.meta.dirname, "../..");
 export const GAMES = [
-  "asteroids.lua", "breakout.lua", "dungeon", "platformer", "slingshot.lua", "stealth.lua", "survivors.lua", "twenty_one.lua",
+  "asteroids.lua", "breakout.lua", "dungeon", "platformer", "slingshot.lua", "stealth.lua", "sumo.lua", "survivors.lua",
+  "twenty_one.lua",
 ];
 
 export const program = process.env.CAROM ?? path.join(root, "target/debug/carom");
@@ -44,11 +45,11 @@ export function packSource(name, source) {
   return pack(name);
 }
 
-export function launch() {
+export function launch(options = {}) {
   const executablePath = execFileSync("sh", ["-c", 'command -v "$0"', browserName], { encoding: "utf8" }).trim();
   const quiet = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
   const args = isFirefox ? [] : [...quiet, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
-  return puppeteer.launch({ browser: isFirefox ? "firefox" : "chrome", executablePath, args });
+  return puppeteer.launch({ browser: isFirefox ? "firefox" : "chrome", executablePath, args, ...options });
 }
 
 export async function until(what, isSo) {
