@@ -9,14 +9,9 @@ local WINS_NEEDED, COUNTDOWN = 3, 2
 local WATER, ICE, RIM = "#14284b", "#cfe8f5", "#7fb4d6"
 local COLORS = { "#f2545b", "#3d8bfd", "#ffb627", "#3ecf8e" }
 local NAMES = { "Red", "Blue", "Gold", "Green" }
+local DASH_KEYS = { "space", "enter" }
 local CENTER = vec2(320, 190)
 
-input.bind {
-  dash1 = { "space", "pad1_a" },
-  dash2 = { "enter", "pad2_a" },
-  dash3 = "pad3_a",
-  dash4 = "pad4_a",
-}
 local thud = audio.tone { wave = "triangle", freq = 180, slide = 70, length = 0.12, volume = 0.4 }
 local whoosh = audio.tone { wave = "noise", freq = 1400, slide = 500, length = 0.15, volume = 0.12 }
 local splash = audio.tone { wave = "noise", freq = 600, slide = 90, length = 0.5, volume = 0.3 }
@@ -67,10 +62,14 @@ local function end_round(winner)
   end)
 end
 
+local function wants_dash(number)
+  return input.pressed("pad" .. number .. "_a") or DASH_KEYS[number] and input.pressed(DASH_KEYS[number])
+end
+
 local function join_or_leave(player)
   local number = player.number
   local has_pad = input.connected(number)
-  local has_moved = input.direction(number):length() > 0 or input.pressed("dash" .. number)
+  local has_moved = input.direction(number):length() > 0 or wants_dash(number)
   local was_playing = is_playing(player)
   if player.had_pad and not has_pad then player.is_human = false end
   if has_moved or has_pad and not player.had_pad then player.is_human = true end
@@ -88,7 +87,7 @@ local function think(player)
 end
 
 local function steer(player, dt)
-  local direction, dashes = input.direction(player.number), input.pressed("dash" .. player.number)
+  local direction, dashes = input.direction(player.number), wants_dash(player.number)
   if not player.is_human then
     direction, dashes = think(player)
   end

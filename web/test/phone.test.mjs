@@ -106,7 +106,7 @@ const FIRST_CONTROLS = {
   "breakout.lua": ["stick"],
   "slingshot.lua": ["r"],
   "stealth.lua": ["stick"],
-  "sumo.lua": ["dash1", "dash2", "dash3", "dash4", "stick"],
+  "sumo.lua": ["stick", "enter", "space"],
   "survivors.lua": ["stick"],
 };
 

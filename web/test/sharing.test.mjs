@@ -39,8 +39,8 @@ test("two guests, one on a phone, agree with a host that edits the game", chromi
   await phone.screenshot({ path: path.join(root, "target/web/seats.png") });
   await phone.tap('#seats button[value="2"]');
   await until("both are playing", async () => (await isPlaying(laptop)) && (await isPlaying(phone)));
-  await until("the phone has its controls", async () => (await phone.$('[data-control="dash2"]')) !== null);
-  assert.equal(await phone.$('[data-control="dash1"]'), null);
+  await until("the phone has its controls", async () => (await phone.$('[data-control="pad2_a"]')) !== null);
+  assert.equal(await phone.$('[data-control="pad1_a"]'), null);
 
   const stick = await phone.$eval("#stick", (it) => it.getBoundingClientRect().toJSON());
   async function playFor(rounds) {
