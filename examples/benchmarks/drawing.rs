@@ -19,6 +19,7 @@ use crate::{
     core::{
         collide::Aabb,
         raster::{Color, Graphics, Image, Level, Placement, Texture},
+        util::threads::Threads,
     },
     race,
     samples::Sampler,
@@ -62,7 +63,7 @@ fn star(&(center, angle): &Thing) -> [DVec2; 10] {
 }
 
 fn ours(scene: Scene, things: &[Thing], stars: &[[DVec2; 10]]) -> impl FnMut() {
-    let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None));
+    let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None), Threads::ONE);
     let image = our_ball();
     graphics.pen.smooth = !matches!(scene, Scene::TurnedSprites);
     move || {
@@ -185,7 +186,7 @@ pub fn run() {
 }
 
 fn against_copies(things: &[Thing]) {
-    let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None));
+    let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None), Threads::ONE);
     let image = our_ball();
     let mut screen = vec![0_u32; WIDTH * HEIGHT];
     let source = black_box([7_u32; SIDE * SIDE]);
@@ -210,7 +211,7 @@ fn against_copies(things: &[Thing]) {
 fn against_bands(things: &[Thing]) {
     const ROUNDS: usize = 60;
     let band = |top: usize, height: usize| {
-        let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None));
+        let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None), Threads::ONE);
         let image = our_ball();
         graphics.set_clip(Some(Aabb::new(0.0, top as f64, WIDTH as f64, height as f64)));
         move || {

@@ -9,7 +9,7 @@ use std::{
     sync::Weak,
 };
 
-use crate::core::util::{limits::Limits, printable::printable};
+use crate::core::util::{limits::Limits, printable::printable, threads::Threads};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Stream {
@@ -29,6 +29,9 @@ pub trait Machine: Sync {
     /// The name of the SIMD routines to use, if the user has chosen some.
     fn requested_simd_level(&self) -> Option<String> {
         None
+    }
+    fn threads(&self) -> Threads {
+        Threads::ONE
     }
     /// Ticks the script many times a second, for as long as it lives.
     fn supervise(&self, script: Weak<dyn Supervised>);

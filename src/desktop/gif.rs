@@ -11,6 +11,7 @@ use super::disk::temporary_builder;
 use crate::core::{
     raster::{Bitmap, Region},
     storage::{FileError, folder_of},
+    util::threads::Threads,
 };
 
 /// Viewers slow down any frame shorter than this, in hundredths of a second.
@@ -69,7 +70,7 @@ impl Gif {
     pub fn add(&mut self, picture: &Bitmap, factor: usize, seconds: f64) -> Result<(), FileError> {
         if self.waiting.is_none() || self.hundredths_waited() >= MIN_DELAY + u64::from(seconds < 0.02) {
             let mut frame = Bitmap::new(self.size[0], self.size[1], 0);
-            frame.paste_enlarged(picture, factor, 0, 0);
+            frame.paste_enlarged(picture, factor, 0, 0, Threads::ONE);
             let region = self.waiting.as_ref().map_or(frame.whole(), |(before, _)| changed_region(before, &frame));
             if !region.is_empty() {
                 self.write_waiting()?;

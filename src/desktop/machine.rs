@@ -1,4 +1,4 @@
-//! The desktop's `Machine`: the real clock, disk and terminal, and the watchdog's thread.
+//! The desktop's `Machine`: the real clock, disk and terminal, the watchdog's thread, and those for drawing.
 
 use std::{
     ffi::OsString,
@@ -8,19 +8,41 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
 use super::{disk, prompt_printer};
 use crate::core::{
     machine::{Machine, Stream, Supervised},
-    util::limits::Limits,
+    util::{limits::Limits, threads::Threads},
 };
 
 const TICK: Duration = Duration::from_millis(25);
+/// Drawing waits on memory, so more than this many would gain little.
+const MAX_DRAWING_THREADS: usize = 8;
 const MAX_LISTED: usize = 10_000;
 
 /// One thread supervises every script.
 static SCRIPTS: Mutex<Vec<Weak<dyn Supervised>>> = Mutex::new(Vec::new());
 
 pub struct Desktop;
+
+fn drawing_thread_count() -> usize {
+    static COUNT: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    MAX_DRAWING_THREADS.min(*COUNT)
+}
+
+/// The pool starts when it is first needed, and its threads sleep between jobs.
+fn run_on_drawing_threads(work: &(dyn Fn() + Sync)) {
+    static POOL: LazyLock<Option<ThreadPool>> =
+        LazyLock::new(|| ThreadPoolBuilder::new().num_threads(drawing_thread_count() - 1).build().ok());
+    let Some(pool) = &*POOL else { return work() };
+    pool.in_place_scope(|scope| {
+        for _ in 0..pool.current_num_threads() {
+            scope.spawn(|_| work());
+        }
+        work();
+    });
+}
 
 fn supervise_forever() {
     loop {
@@ -41,6 +63,13 @@ impl Machine for Desktop {
 
     fn requested_simd_level(&self) -> Option<String> {
         std::env::var("CAROM_SIMD").ok()
+    }
+
+    fn threads(&self) -> Threads {
+        match drawing_thread_count() {
+            1 => Threads::ONE,
+            count => Threads { count, run: run_on_drawing_threads },
+        }
     }
 
     fn supervise(&self, script: Weak<dyn Supervised>) {

@@ -11,10 +11,11 @@ use super::{
     controls::Controls,
     error::CommandError,
     link::Message,
+    machine::Desktop,
     system::{self, Action, Listener},
 };
 use crate::{
-    core::raster::Bitmap,
+    core::{machine::Machine, raster::Bitmap},
     runtime::player::View,
     tools::{Letterbox, Overlay, Scene},
 };
@@ -91,7 +92,7 @@ pub fn show(scenes: Receiver<Scene>, commands: &Sender<Message>, has_tools: bool
         if width * height > 0 && (is_resized || shown_at.is_none_or(|time| time.elapsed() > REFRESH)) {
             is_idle = shown_at.is_some() && !is_resized;
             if !is_idle {
-                overlay.compose(&scene, &letterbox, &mut frame);
+                overlay.compose(&scene, &letterbox, &mut frame, Desktop.threads());
             }
             window
                 .update_with_buffer(&frame.pixels, width, height)

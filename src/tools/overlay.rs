@@ -10,6 +10,7 @@ use crate::{
     core::{
         collide::Aabb,
         raster::{Bitmap, Color, Font, Painter, text::Style},
+        util::threads::Threads,
     },
     runtime::player::ErrorScreen,
     script::{
@@ -44,7 +45,7 @@ struct OverlayPainter<'a, 'b> {
 }
 
 impl Overlay {
-    pub fn compose(&mut self, scene: &Scene, letterbox: &Letterbox, frame: &mut Bitmap) {
+    pub fn compose(&mut self, scene: &Scene, letterbox: &Letterbox, frame: &mut Bitmap, threads: Threads) {
         let view = &scene.view;
         let [width, height] = letterbox.window;
         let [left, top] = letterbox.corner;
@@ -56,9 +57,9 @@ impl Overlay {
         }
         frame.pixels.resize(width * height, 0);
         if factor > 0 && letterbox.factor.fract() > 0.0 {
-            frame.paste_filtered(&view.picture, letterbox.factor, left, top);
+            frame.paste_filtered(&view.picture, letterbox.factor, left, top, threads);
         } else if factor > 0 {
-            frame.paste_enlarged(&view.picture, factor, left, top);
+            frame.paste_enlarged(&view.picture, factor, left, top, threads);
         } else {
             frame.paste_shrunk(&view.picture, letterbox.factor, left, top);
         }
@@ -284,7 +285,7 @@ mod tests {
         let view = View { picture: Bitmap::new(4, 2, 7).into(), ..View::default() };
         let mut frame = Bitmap::default();
         let letterbox = Letterbox::new(&view.picture, Fit::Whole, 14, 10);
-        Overlay::default().compose(&Scene { view, ..Scene::default() }, &letterbox, &mut frame);
+        Overlay::default().compose(&Scene { view, ..Scene::default() }, &letterbox, &mut frame, Threads::ONE);
         let lit: Vec<usize> = (0..140).filter(|&index| frame.pixels[index] == 7).collect();
         assert_eq!((lit.len(), lit[0], lit[71]), (12 * 6, 2 * 14 + 1, 7 * 14 + 12));
         assert_eq!([letterbox.to_game(1.0, 2.0), letterbox.to_game(12.0, 0.0)], [[0.0, 0.0], [3.0, -1.0]]);

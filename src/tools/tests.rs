@@ -59,7 +59,12 @@ impl Rig {
 
     fn window(&self) -> Bitmap {
         let mut frame = Bitmap::default();
-        Overlay::default().compose(&self.scene, &self.letterbox(), &mut frame);
+        Overlay::default().compose(
+            &self.scene,
+            &self.letterbox(),
+            &mut frame,
+            crate::core::util::threads::Threads::ONE,
+        );
         frame
     }
 

@@ -5,13 +5,21 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use image::{ExtendedColorType, ImageEncoder, codecs::png};
 
 use super::Color;
-use crate::core::collide::Aabb;
+use crate::core::{collide::Aabb, util::threads::Threads};
 
 #[derive(Clone, PartialEq, Eq, Default, Debug)]
 pub struct Bitmap {
     pub width: usize,
     pub height: usize,
     pub pixels: Vec<u32>,
+}
+
+/// Some whole rows of a bitmap, to paint on. Regions and spans are given in the bitmap's own coordinates.
+pub struct Band<'a> {
+    pub pixels: &'a mut [u32],
+    pub width: usize,
+    /// The bitmap's row that it starts at.
+    pub top: usize,
 }
 
 /// The right and bottom edges are left out.
@@ -84,7 +92,28 @@ impl Region {
     }
 }
 
+impl Band<'_> {
+    pub fn reborrow(&mut self) -> Band<'_> {
+        Band { pixels: self.pixels, width: self.width, top: self.top }
+    }
+
+    /// The bitmap's offset of the first pixel.
+    #[inline(always)]
+    pub fn start(&self) -> usize {
+        self.top.wrapping_mul(self.width)
+    }
+
+    pub fn region(&self) -> Region {
+        Region { left: 0, top: self.top, right: self.width, bottom: self.top + self.pixels.len() / self.width.max(1) }
+    }
+}
+
 impl Bitmap {
+    #[inline]
+    pub fn as_band(&mut self) -> Band<'_> {
+        Band { pixels: &mut self.pixels, width: self.width, top: 0 }
+    }
+
     pub fn new(width: usize, height: usize, pixel: u32) -> Bitmap {
         Bitmap { width, height, pixels: vec![pixel; width * height] }
     }
@@ -126,7 +155,7 @@ impl Bitmap {
 
     pub fn enlarged(&self, factor: usize) -> Bitmap {
         let mut large = Bitmap::new(self.width * factor, self.height * factor, 0);
-        large.paste_enlarged(self, factor, 0, 0);
+        large.paste_enlarged(self, factor, 0, 0, Threads::ONE);
         large
     }
 
@@ -144,24 +173,28 @@ impl Bitmap {
     }
 
     /// Copies `source`, `factor` times as large, with its corner at `left, top`. What does not fit is cut off.
-    pub fn paste_enlarged(&mut self, source: &Bitmap, factor: usize, left: usize, top: usize) {
+    pub fn paste_enlarged(&mut self, source: &Bitmap, factor: usize, left: usize, top: usize, threads: Threads) {
+        let stride = self.width.max(1);
         let width = (source.width * factor).min(self.width - left);
-        for y in 0..(source.height * factor).min(self.height - top) {
-            let start = (top + y) * self.width + left;
-            if y % factor > 0 {
-                self.pixels.copy_within(start - self.width..start - self.width + width, start);
-                continue;
-            }
-            let row = &source.pixels[y / factor * source.width..][..source.width];
-            match (&mut self.pixels[start..start + width], factor) {
-                (out, 1) => out.copy_from_slice(&row[..width]),
-                (out, _) => {
-                    for (run, &pixel) in out.chunks_mut(factor).zip(row) {
-                        run.fill(pixel);
+        let height = (source.height * factor).min(self.height - top);
+        let rows = &mut self.pixels[top * self.width..][..height * self.width];
+        threads.for_cost(rows.len() / 4).for_rows(rows, stride, |first_row, part| {
+            for (y, start) in (first_row..).zip((left..part.len()).step_by(stride)) {
+                if y % factor > 0 && y > first_row {
+                    part.copy_within(start - stride..start - stride + width, start);
+                    continue;
+                }
+                let row = &source.pixels[y / factor * source.width..][..source.width];
+                match (&mut part[start..start + width], factor) {
+                    (out, 1) => out.copy_from_slice(&row[..width]),
+                    (out, _) => {
+                        for (run, &pixel) in out.chunks_mut(factor).zip(row) {
+                            run.fill(pixel);
+                        }
                     }
                 }
             }
-        }
+        });
     }
 
     pub fn checksum(&self) -> u64 {

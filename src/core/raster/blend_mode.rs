@@ -213,10 +213,11 @@ impl Painter<'_> {
             BlendMode::Multiply => return self.with_blend(Some(Blend::Multiply), draw),
             _ => {}
         }
-        let mut layer = Bitmap::new(self.target.width, self.target.height, 0);
+        let target = self.target.pixels();
+        let mut layer = Bitmap::new(target.width, target.region().height(), 0);
         let pen = Pen { blend: Blend::Normal, ..*self.pen };
-        draw(&mut Painter { target: &mut layer, pen: &pen, scratch: self.scratch });
-        for (pixel, source) in self.target.pixels.iter_mut().zip(layer.pixels).filter(|(_, source)| *source != 0) {
+        draw(&mut Painter { target: layer.as_band().into(), pen: &pen, scratch: self.scratch });
+        for (pixel, source) in target.pixels.iter_mut().zip(layer.pixels).filter(|(_, source)| *source != 0) {
             *pixel = mode.composite(Color::from_pixel(*pixel), Color::from_pixel(source), 255).to_pixel();
         }
     }

@@ -5,11 +5,13 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::{
-    Color, Painter,
-    bitmap::first_pixel,
+    Color, Level, Painter, Region,
+    bitmap::{Band, first_pixel},
     color::{saturate, to_byte},
     coverage::mask_for,
-    pen::FAR,
+    draw_list::{Command, Ellipse, push_ahead},
+    pen::{FAR, Pen},
+    simd::Span,
 };
 use crate::core::collide::Aabb;
 
@@ -37,59 +39,18 @@ impl Painter<'_> {
         if self.pen.smooth {
             return self.smooth_circle(center, size.x, hole.map(|hole| hole.x), color.to_pixel());
         }
-        self.ellipse_spans(center, size, hole);
-        self.fill_spans(color.to_pixel());
-    }
-
-    #[inline]
-    fn ellipse_spans(&mut self, center: DVec2, size: DVec2, hole: Option<DVec2>) {
-        let clip = self.pen.clip;
-        let stride = self.target.width as u32;
-        let spans = &mut self.scratch.spans;
+        let ellipse = Ellipse { center, radii: size, hole: hole.unwrap_or_default() };
+        let Pen { clip, level, blend, .. } = *self.pen;
+        let pixel = color.to_pixel();
         let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
-        spans.clear();
-        if region.is_empty() {
-            return;
-        }
-        if region.height() <= SMALL {
-            // The pixels arrive while the square roots are worked out.
-            for y in region.top as u32..region.bottom as u32 {
-                self.target.prefetch([y.wrapping_mul(stride).wrapping_add(region.left as u32), region.width() as u32]);
+        if let Some(list) = self.draw_list_for(region, 2) {
+            for band in list.bands_of(region) {
+                push_ahead(&mut band.commands, Command::Ellipse { clip: clip.into(), pixel, blend });
+                push_ahead(&mut band.ellipses, ellipse);
             }
-        }
-        let half_chord = move |y: u32, size: DVec2, aspect: f64| {
-            let rise = f64::from(y as i32) + 0.5 - center.y;
-            let squared = (size.y - rise) * (size.y + rise);
-            squared.max(0.0).sqrt() * aspect
-        };
-        let column = move |x: f64| first_pixel(x, clip.left, clip.right) as u32;
-        let chord = |y, size, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, size, aspect)));
-        let top = region.top as u32;
-        let aspect = if size.x == size.y { 1.0 } else { size.x / size.y };
-        let Some(hole) = hole else {
-            // Rows go in fours, which compile to one vector square root.
-            return self.pen.level.widen(
-                #[inline(always)]
-                move || {
-                    spans.resize(region.height().next_multiple_of(4), [0; 2]);
-                    for (four, first) in spans.as_chunks_mut::<4>().0.iter_mut().zip((top..).step_by(4)) {
-                        let rows = [0, 1, 2, 3].map(|lane| first.wrapping_add(lane));
-                        let halves = rows.map(|y| half_chord(y, size, aspect));
-                        let lefts = halves.map(|half| column(center.x - half));
-                        let rights = halves.map(|half| column(center.x + half));
-                        for lane in 0..4 {
-                            let offset = rows[lane].wrapping_mul(stride).wrapping_add(lefts[lane]);
-                            four[lane] = [offset, rights[lane].wrapping_sub(lefts[lane])];
-                        }
-                    }
-                    spans.truncate(region.height());
-                },
-            );
-        };
-        for y in top..region.bottom as u32 {
-            let [left, right] = chord(y, size, aspect);
-            let [gap_left, gap_right] = chord(y, hole, hole.x / hole.y).map(|x| x.clamp(left, right));
-            spans.extend([[y * stride + left, gap_left - left], [y * stride + gap_right, right - gap_right]]);
+        } else if !region.is_empty() {
+            ellipse_spans(&ellipse, clip, self.target.pixels(), level, &mut self.scratch.spans);
+            self.fill_spans(pixel);
         }
     }
 
@@ -123,5 +84,57 @@ impl Painter<'_> {
             },
         );
         self.fill_mask(region, region.width(), pixel);
+    }
+}
+
+/// The spans of an ellipse within a clip, for painting on that band.
+#[inline(always)]
+pub(super) fn ellipse_spans(ellipse: &Ellipse, clip: Region, target: &Band, level: Level, spans: &mut Vec<Span>) {
+    let Ellipse { center, radii: size, hole } = *ellipse;
+    let stride = target.width as u32;
+    let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
+    spans.clear();
+    if region.is_empty() {
+        return;
+    }
+    if region.height() <= SMALL {
+        // The pixels arrive while the square roots are worked out.
+        for y in region.top as u32..region.bottom as u32 {
+            target.prefetch([y.wrapping_mul(stride).wrapping_add(region.left as u32), region.width() as u32]);
+        }
+    }
+    let half_chord = move |y: u32, size: DVec2, aspect: f64| {
+        let rise = f64::from(y as i32) + 0.5 - center.y;
+        let squared = (size.y - rise) * (size.y + rise);
+        squared.max(0.0).sqrt() * aspect
+    };
+    let column = move |x: f64| first_pixel(x, clip.left, clip.right) as u32;
+    let chord = |y, size, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, size, aspect)));
+    let top = region.top as u32;
+    let aspect = if size.x == size.y { 1.0 } else { size.x / size.y };
+    if hole == DVec2::ZERO {
+        // Rows go in fours, which compile to one vector square root.
+        return level.widen(
+            #[inline(always)]
+            move || {
+                spans.resize(region.height().next_multiple_of(4), [0; 2]);
+                for (four, first) in spans.as_chunks_mut::<4>().0.iter_mut().zip((top..).step_by(4)) {
+                    let rows = [0, 1, 2, 3].map(|lane| first.wrapping_add(lane));
+                    let halves = rows.map(|y| half_chord(y, size, aspect));
+                    let lefts = halves.map(|half| column(center.x - half));
+                    let rights = halves.map(|half| column(center.x + half));
+                    for lane in 0..4 {
+                        let offset = rows[lane].wrapping_mul(stride).wrapping_add(lefts[lane]);
+                        four[lane] = [offset, rights[lane].wrapping_sub(lefts[lane])];
+                    }
+                }
+                spans.truncate(region.height());
+            },
+        );
+    }
+    for y in top..region.bottom as u32 {
+        let [left, right] = chord(y, size, aspect);
+        let [gap_left, gap_right] = chord(y, hole, hole.x / hole.y).map(|x| x.clamp(left, right));
+        spans.extend([[y * stride + left, gap_left - left], [y * stride + gap_right, right - gap_right]]);
     }
 }

@@ -21,9 +21,15 @@ pub struct Texels<'a> {
 impl<'a> Texels<'a> {
     #[inline]
     pub fn new(bitmap: &'a Bitmap, region: Region) -> Texels<'a> {
+        Texels::of_rows(&bitmap.pixels, bitmap.width, region)
+    }
+
+    /// The same, for pixels in rows of that width.
+    #[inline]
+    pub fn of_rows(pixels: &'a [u32], width: usize, region: Region) -> Texels<'a> {
         Texels {
-            pixels: &bitmap.pixels[region.top * bitmap.width + region.left..],
-            stride: bitmap.width,
+            pixels: &pixels[region.top * width + region.left..],
+            stride: width,
             last: [region.width() as i32 - 1, region.height() as i32 - 1],
         }
     }

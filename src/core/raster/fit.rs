@@ -1,6 +1,7 @@
 //! Fits a game's picture into a window or a page.
 
 use super::Bitmap;
+use crate::core::util::threads::Threads;
 
 /// `Auto` takes a whole scale if that gives at least this share of the width that filling would.
 const MIN_WHOLE_SHARE: f64 = 0.85;
@@ -46,7 +47,7 @@ fn mix(first: u32, second: u32, share: u32) -> u32 {
 impl Bitmap {
     /// Enlarges by a factor above 1 that is not whole. It is a box filter, so each source pixel stays sharp and gets
     /// the same area, and only the pixels on its border are mixed.
-    pub fn paste_filtered(&mut self, source: &Bitmap, factor: f64, left: usize, top: usize) {
+    pub fn paste_filtered(&mut self, source: &Bitmap, factor: f64, left: usize, top: usize, threads: Threads) {
         let columns: Vec<_> = coverage(source.width, factor).take(self.width - left).collect();
         let widen = |y: usize, out: &mut Vec<u32>| {
             let row = &source.pixels[y.min(source.height - 1) * source.width..][..source.width];
@@ -55,27 +56,31 @@ impl Bitmap {
                 columns.iter().map(|&(x, share)| if share == 0 { row[x] } else { mix(row[x], row[x + 1], share) }),
             );
         };
-        let mut upper = Vec::new();
-        let mut lower = Vec::new();
-        widen(0, &mut upper);
-        widen(1, &mut lower);
-        let mut upper_row = 0;
-        let rows = self.pixels.chunks_exact_mut(self.width.max(1)).skip(top);
-        for (row, (y, share)) in rows.zip(coverage(source.height, factor)) {
-            if y != upper_row {
-                upper_row = y;
-                std::mem::swap(&mut upper, &mut lower);
-                widen(y + 1, &mut lower);
+        let stride = self.width.max(1);
+        let rows = &mut self.pixels[top * self.width..];
+        threads.for_cost(rows.len()).for_rows(rows, stride, |first_row, part| {
+            let mut upper = Vec::new();
+            let mut lower = Vec::new();
+            let mut upper_row = None;
+            for (row, (y, share)) in part.chunks_exact_mut(stride).zip(coverage(source.height, factor).skip(first_row))
+            {
+                if upper_row.is_none() {
+                    widen(y, &mut lower);
+                }
+                if upper_row.replace(y) != Some(y) {
+                    std::mem::swap(&mut upper, &mut lower);
+                    widen(y + 1, &mut lower);
+                }
+                let out = &mut row[left..left + columns.len()];
+                if share == 0 {
+                    out.copy_from_slice(&upper);
+                    continue;
+                }
+                for (pixel, (&above, &below)) in out.iter_mut().zip(upper.iter().zip(&lower)) {
+                    *pixel = mix(above, below, share);
+                }
             }
-            let out = &mut row[left..left + columns.len()];
-            if share == 0 {
-                out.copy_from_slice(&upper);
-                continue;
-            }
-            for (pixel, (&above, &below)) in out.iter_mut().zip(upper.iter().zip(&lower)) {
-                *pixel = mix(above, below, share);
-            }
-        }
+        });
     }
 }
 
@@ -92,7 +97,7 @@ mod tests {
     #[test]
     fn only_the_borders_of_enlarged_pixels_are_mixed() {
         let mut frame = Bitmap::new(5, 5, 1);
-        frame.paste_filtered(&Bitmap { width: 2, height: 2, pixels: vec![0, 200, 100, 200] }, 2.5, 0, 0);
+        frame.paste_filtered(&Bitmap { width: 2, height: 2, pixels: vec![0, 200, 100, 200] }, 2.5, 0, 0, Threads::ONE);
         assert_eq!(frame.pixels[..5], [0, 0, 100, 200, 200]);
         assert_eq!(frame.pixels[10..15], [50, 50, 125, 200, 200]);
         assert_eq!(frame.pixels[20..], [100, 100, 150, 200, 200]);

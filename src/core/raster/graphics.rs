@@ -1,13 +1,23 @@
 //! The drawing state of one game: the screen, the target, the transform stack and the camera.
 
-use std::{cell::Ref, rc::Rc};
+use std::{
+    cell::{Ref, RefCell},
+    rc::Rc,
+};
 
 use glam::{DAffine2, DVec2};
 
 use super::{
-    Bitmap, Blend, Color, Image, Level, Painter, Region, Texture, painter::Scratch, pen::Pen, stencil::StencilUse,
+    Bitmap, Blend, Color, Image, Level, Painter, Region, Texture,
+    draw_list::DrawList,
+    painter::{Scratch, Surface},
+    pen::Pen,
+    stencil::StencilUse,
 };
-use crate::core::collide::{Aabb, narrow::push_inside};
+use crate::core::{
+    collide::{Aabb, narrow::push_inside},
+    util::threads::Threads,
+};
 
 pub struct Camera {
     pub position: DVec2,
@@ -47,24 +57,29 @@ pub struct Graphics {
     /// Whether anything has been drawn with the present camera, clip and target.
     has_painted: bool,
     scratch: Scratch,
+    /// What has yet to be painted on the screen. Reading the screen paints it.
+    draw_list: RefCell<Option<DrawList>>,
 }
 
 /// The clone paints on the same screen.
 impl Clone for Graphics {
     fn clone(&self) -> Graphics {
+        self.flush();
+        let Region { right: width, bottom: height, .. } = self.screen.region;
+        let draw_list = DrawList::for_screen(width, height, self.pen.level, self.pen.threads).into();
         let mut scratch = Scratch::default();
         scratch.stencil.clone_from(&self.scratch.stencil);
         let screen = self.screen.clone();
         let target = self.target.clone();
         let stack = self.stack.clone();
-        Graphics { screen, target, stack, scratch, viewports: self.viewports.clone(), ..*self }
+        Graphics { screen, target, stack, scratch, draw_list, viewports: self.viewports.clone(), ..*self }
     }
 }
 
 impl Graphics {
-    pub fn new(width: usize, height: usize, level: Level) -> Graphics {
+    pub fn new(width: usize, height: usize, level: Level, threads: Threads) -> Graphics {
         let screen = Image::from(Texture::canvas(width, height));
-        let pen = Pen::new(screen.region, level);
+        let pen = Pen { threads, ..Pen::new(screen.region, level) };
         let target = screen.clone();
         let camera = DAffine2::IDENTITY;
         let scratch = Scratch::default();
@@ -81,22 +96,33 @@ impl Graphics {
             viewports: Vec::new(),
             has_painted: false,
             scratch,
+            draw_list: DrawList::for_screen(width, height, level, threads).into(),
         };
         graphics.begin_frame();
         graphics
     }
 
+    /// Paints what has been recorded.
+    pub fn flush(&self) {
+        if let Some(list) = self.draw_list.borrow_mut().as_mut().filter(|list| !list.is_empty()) {
+            list.flush(&mut self.screen.texture.bitmap.borrow_mut().as_band());
+        }
+    }
+
     pub fn screen(&self) -> Ref<'_, Bitmap> {
+        self.flush();
         self.screen.texture.bitmap.borrow()
     }
 
     pub fn show(&mut self, picture: &Bitmap) {
+        self.flush();
         if picture.whole() == self.screen.region {
             self.screen.texture.bitmap.borrow_mut().clone_from(picture);
         }
     }
 
     pub fn target(&self) -> &Image {
+        self.flush();
         &self.target
     }
 
@@ -164,6 +190,8 @@ impl Graphics {
 
     /// A whole canvas, or the screen.
     pub fn set_target(&mut self, canvas: Option<Image>) {
+        // The list may read the canvas that is about to change.
+        self.flush();
         self.end_viewport();
         self.target = canvas.unwrap_or_else(|| self.screen.clone());
         self.target.texture.snapshot_cache.invalidate();
@@ -194,8 +222,9 @@ impl Graphics {
         let transform = DAffine2::from_translation(DVec2::splat(border as f64)) * self.pen.transform;
         let pen = Pen { transform, clip, smooth: false, stencil: StencilUse::Trace, ..self.pen };
         let mut empty_bitmap = Bitmap { width: clip.right, height: clip.bottom, pixels: Vec::new() };
+        let target = empty_bitmap.as_band().into();
         self.scratch.stencil.clear();
-        let outcome = draw(&mut Painter { target: &mut empty_bitmap, pen: &pen, scratch: &mut self.scratch });
+        let outcome = draw(&mut Painter { target, pen: &pen, scratch: &mut self.scratch });
         self.scratch.stencil.finish(margin, border, whole);
         self.pen.stencil = StencilUse::Limit;
         self.set_clip(self.clip);
@@ -210,7 +239,9 @@ impl Graphics {
     #[inline(always)]
     pub fn paint<R>(&mut self, draw: impl FnOnce(&mut Painter) -> R) -> R {
         self.has_painted = true;
-        let target = &mut *self.target.texture.bitmap.borrow_mut();
+        let is_screen = self.is_target_screen();
+        let mut bitmap = self.target.texture.bitmap.borrow_mut();
+        let target = Surface::new(bitmap.as_band(), self.draw_list.get_mut().as_mut().filter(|_| is_screen));
         draw(&mut Painter { target, pen: &self.pen, scratch: &mut self.scratch })
     }
 

@@ -3,6 +3,7 @@
 
 pub mod animation;
 mod aseprite;
+mod bands;
 mod bitmap;
 mod blend_mode;
 pub mod bmfont;
@@ -10,6 +11,7 @@ mod byte_reader;
 mod color;
 mod coverage;
 mod decoding;
+mod draw_list;
 mod drawn_font;
 mod effects;
 mod ellipse;

@@ -3,6 +3,8 @@
 
 use super::{
     Bitmap, Blend, Color, Level, Region,
+    bitmap::Band,
+    draw_list::{Command, DrawList},
     filter::{Nearest, Upright},
     path::Path,
     pen::Pen,
@@ -25,8 +27,14 @@ pub struct Scratch {
     pub(super) stencil: Stencil,
 }
 
+/// What a painter draws on. Its pixels can be reached only once its draw list has been painted.
+pub(super) struct Surface<'a> {
+    band: Band<'a>,
+    list: Option<&'a mut DrawList>,
+}
+
 pub struct Painter<'a> {
-    pub(super) target: &'a mut Bitmap,
+    pub(super) target: Surface<'a>,
     pub(super) pen: &'a Pen,
     pub(super) scratch: &'a mut Scratch,
 }
@@ -38,17 +46,59 @@ pub(super) struct EffectBuffers {
     pub spare: Vec<u32>,
 }
 
+impl<'a> From<Band<'a>> for Surface<'a> {
+    #[inline]
+    fn from(band: Band<'a>) -> Surface<'a> {
+        Surface { band, list: None }
+    }
+}
+
+impl<'a> Surface<'a> {
+    #[inline]
+    pub fn new(band: Band<'a>, list: Option<&'a mut DrawList>) -> Surface<'a> {
+        Surface { band, list }
+    }
+
+    #[inline]
+    pub fn width(&self) -> usize {
+        self.band.width
+    }
+
+    #[inline]
+    pub fn pixels(&mut self) -> &mut Band<'a> {
+        if let Some(list) = self.list.as_mut().filter(|list| !list.is_empty()) {
+            list.flush(&mut self.band);
+        }
+        &mut self.band
+    }
+}
+
 impl Painter<'_> {
+    /// The same painter, with another pen.
+    #[inline]
+    pub(super) fn with_pen<'b>(&'b mut self, pen: &'b Pen) -> Painter<'b> {
+        let target = Surface::new(self.target.band.reborrow(), self.target.list.as_deref_mut());
+        Painter { target, pen, scratch: self.scratch }
+    }
+
+    /// The list to record a command in, unless it is to be painted at once. `weight` is the cost of each pixel.
+    #[inline(always)]
+    pub(super) fn draw_list_for(&mut self, region: Region, weight: usize) -> Option<&mut DrawList> {
+        let list = self.target.list.as_deref_mut()?;
+        let is_recordable = self.pen.stencil == StencilUse::None && !region.is_empty();
+        (is_recordable && list.accepts(weight * region.width() * region.height())).then_some(list)
+    }
+
     /// Draws with another blend mode, if one is given.
     pub fn with_blend(&mut self, blend: Option<Blend>, draw: impl FnOnce(&mut Painter)) {
         let pen = Pen { blend: blend.unwrap_or(self.pen.blend), ..*self.pen };
-        draw(&mut Painter { target: self.target, pen: &pen, scratch: self.scratch });
+        draw(&mut self.with_pen(&pen));
     }
 
     /// Paints on a bitmap that is no game's target.
     pub fn plain(target: &mut Bitmap, draw: impl FnOnce(&mut Painter)) {
         let pen = Pen::new(target.whole(), Level::choose(None));
-        draw(&mut Painter { target, pen: &pen, scratch: &mut Scratch::default() });
+        draw(&mut Painter { target: target.as_band().into(), pen: &pen, scratch: &mut Scratch::default() });
     }
 
     /// A box around all that can show, in the coordinates that drawing calls take.
@@ -64,12 +114,17 @@ impl Painter<'_> {
         self.with_blend(Some(Blend::Replace), |painter| painter.fill_region(painter.pen.clip, color.to_pixel()));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn fill_region(&mut self, region: Region, pixel: u32) {
         if self.pen.stencil != StencilUse::None {
             return self.fill_region_by_stencil(region, pixel);
         }
-        self.pen.level.fill(self.target, region, pixel, self.pen.blend);
+        let Pen { level, blend, .. } = *self.pen;
+        if let Some(list) = self.draw_list_for(region, 1) {
+            list.add(region, Command::Fill { region: region.into(), pixel, blend });
+        } else if !region.is_empty() {
+            level.fill(self.target.pixels(), region, pixel, blend);
+        }
     }
 
     #[inline(never)]
@@ -81,17 +136,17 @@ impl Painter<'_> {
                 stencil.trace(y, region.left..region.right);
             }
         } else {
-            stencil.for_parts(region, |part| level.fill(self.target, part, pixel, blend));
+            stencil.for_parts(region, |part| level.fill(self.target.pixels(), part, pixel, blend));
         }
     }
 
     #[inline]
     pub(super) fn fill_spans(&mut self, pixel: u32) {
         if self.pen.stencil == StencilUse::None {
-            return self.pen.level.fill_spans(self.target, &self.scratch.spans, pixel, self.pen.blend);
+            return self.pen.level.fill_spans(self.target.pixels(), &self.scratch.spans, pixel, self.pen.blend);
         }
         for index in 0..self.scratch.spans.len() {
-            self.fill_region_by_stencil(region_of(self.scratch.spans[index], self.target.width), pixel);
+            self.fill_region_by_stencil(region_of(self.scratch.spans[index], self.target.width()), pixel);
         }
     }
 
@@ -100,9 +155,16 @@ impl Painter<'_> {
         let Scratch { mask, stencil, .. } = &mut *self.scratch;
         let start_of = |left: usize, top: usize| (top - region.top) * stride + left - region.left;
         match self.pen.stencil {
-            StencilUse::None => level.fill_mask(self.target, region, mask, stride, pixel, blend),
+            StencilUse::None => level.fill_mask(self.target.pixels(), region, mask, stride, pixel, blend),
             StencilUse::Limit => stencil.for_parts(region, |part| {
-                level.fill_mask(self.target, part, &mask[start_of(part.left, part.top)..], part.width(), pixel, blend);
+                level.fill_mask(
+                    self.target.pixels(),
+                    part,
+                    &mask[start_of(part.left, part.top)..],
+                    part.width(),
+                    pixel,
+                    blend,
+                );
             }),
             StencilUse::Trace => {
                 let pixels = (region.top..region.bottom).flat_map(|y| (region.left..region.right).map(move |x| (x, y)));
@@ -113,9 +175,9 @@ impl Painter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn blit(&mut self, region: Region, source: Source, blend: Blend) {
-        self.pen.blit(self.target, &self.scratch.stencil, region, source, blend);
+        self.pen.blit(self.target.pixels(), &self.scratch.stencil, region, source, blend);
     }
 
     /// Fills the path that `build` makes.
@@ -126,17 +188,19 @@ impl Painter<'_> {
             return self.fill_smooth_path(color.to_pixel());
         }
         let Scratch { path, spans, .. } = &mut *self.scratch;
-        let stride = self.target.width;
+        let stride = self.target.width();
         spans.clear();
         path.scan(self.pen.clip, |y, left, right| spans.push([(y * stride + left) as u32, (right - left) as u32]));
-        self.fill_spans(color.to_pixel());
+        if !self.scratch.spans.is_empty() {
+            self.fill_spans(color.to_pixel());
+        }
     }
 }
 
 impl Pen {
     /// `Painter::blit`, for a source that lies in the painter's scratch space.
     #[inline]
-    pub(super) fn blit(&self, target: &mut Bitmap, stencil: &Stencil, region: Region, source: Source, blend: Blend) {
+    pub(super) fn blit(&self, target: &mut Band, stencil: &Stencil, region: Region, source: Source, blend: Blend) {
         if self.stencil == StencilUse::None {
             return self.level.blit(target, region, source, blend);
         }
@@ -144,7 +208,7 @@ impl Pen {
     }
 
     #[inline(never)]
-    fn blit_by_stencil(&self, target: &mut Bitmap, stencil: &Stencil, region: Region, source: Source, blend: Blend) {
+    fn blit_by_stencil(&self, target: &mut Band, stencil: &Stencil, region: Region, source: Source, blend: Blend) {
         stencil.for_parts(region, |part| {
             let pixels = &source.pixels[(part.top - region.top) * source.stride + part.left - region.left..];
             self.level.blit(target, part, Source { pixels, ..source }, blend);

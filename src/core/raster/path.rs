@@ -90,6 +90,11 @@ impl Path {
         self.close(sense);
     }
 
+    pub fn polygon_in_pixels(&mut self, points: &[DVec2]) {
+        self.contour.extend_from_slice(points);
+        self.close(1);
+    }
+
     /// Adds an arc of an ellipse. Only the part that can show is flattened finely, so size costs nothing.
     pub fn arc(&mut self, pen: &Pen, center: DVec2, radii: DVec2, from: f64, sweep: f64) {
         let at = |turn: f64| pen.to_pixels(center + from_angle(turn) * radii);

@@ -3,6 +3,7 @@
 use glam::{DAffine2, DMat2, DVec2};
 
 use super::{Blend, Level, Region, stencil::StencilUse};
+use crate::core::util::threads::Threads;
 
 /// Coordinates are pulled in to this, so that their products stay finite.
 pub const FAR: f64 = 1e100;
@@ -15,6 +16,7 @@ pub struct Pen {
     pub blend: Blend,
     pub smooth: bool,
     pub level: Level,
+    pub threads: Threads,
     pub stencil: StencilUse,
 }
 
@@ -33,6 +35,7 @@ impl Pen {
             blend: Blend::Normal,
             smooth: false,
             level,
+            threads: Threads::ONE,
             stencil: StencilUse::None,
         }
     }

@@ -66,23 +66,26 @@ impl Painter<'_> {
         region: Region,
         [start, across, down]: [DVec2; 3],
         pixel: u32,
-        share: impl Fn(f32) -> f32,
+        share: impl Fn(f32) -> f32 + Sync,
     ) {
-        let rows = mask_for(&mut self.scratch.mask, region).chunks_exact_mut(region.width());
+        let mask = mask_for(&mut self.scratch.mask, region);
         let step = across.as_vec2();
-        self.pen.level.widen(
-            #[inline(always)]
-            || {
-                for (y, row) in rows.enumerate() {
-                    let first = (start + down * y as f64).as_vec2();
-                    for (coverage, x) in row.iter_mut().zip(0_i32..i32::MAX) {
-                        let u = first.x + step.x * x as f32;
-                        let v = first.y + step.y * x as f32;
-                        *coverage = to_byte(share(u * u + v * v));
+        let level = self.pen.level;
+        self.pen.threads.for_cost(2 * mask.len()).for_rows(mask, region.width(), |first_row, rows| {
+            level.widen(
+                #[inline(always)]
+                || {
+                    for (y, row) in (first_row..).zip(rows.chunks_exact_mut(region.width())) {
+                        let first = (start + down * y as f64).as_vec2();
+                        for (coverage, x) in row.iter_mut().zip(0_i32..i32::MAX) {
+                            let u = first.x + step.x * x as f32;
+                            let v = first.y + step.y * x as f32;
+                            *coverage = to_byte(share(u * u + v * v));
+                        }
                     }
-                }
-            },
-        );
+                },
+            );
+        });
         self.fill_mask(region, region.width(), pixel);
     }
 

@@ -30,7 +30,8 @@ impl Painter<'_> {
             if self.pen.stencil != StencilUse::None {
                 return self.fill_region(Region { left: x, top: y, right: x + 1, bottom: y + 1 }, color.to_pixel());
             }
-            self.pen.blend.onto(&mut self.target.pixels[y * self.target.width + x], color.to_pixel());
+            let target = self.target.pixels();
+            self.pen.blend.onto(&mut target.pixels[y * target.width + x], color.to_pixel());
         }
     }
 
@@ -46,7 +47,7 @@ impl Painter<'_> {
     /// A rect that is never anti-aliased, so that neighbours leave no seam.
     pub fn aliased_shape(&mut self, shape: &Shape, color: Color) {
         let pen = Pen { smooth: false, ..*self.pen };
-        Painter { target: self.target, pen: &pen, scratch: self.scratch }.shape(shape, color, None);
+        self.with_pen(&pen).shape(shape, color, None);
     }
 
     /// The radius is at most half of the shorter side.

@@ -4,6 +4,8 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::{
     Bitmap, Blend, Color, Image, Painter, Region,
+    bitmap::Band,
+    draw_list::{Command, Quad, push_ahead},
     filter::{FRACTION_BITS, Nearest, RUN, Texels},
     painter::Scratch,
     pen::FAR,
@@ -45,6 +47,31 @@ impl Placement {
     }
 }
 
+impl Quad {
+    fn outline(&self) -> [DVec2; 4] {
+        self.soft_corners.as_deref().copied().unwrap_or(self.corners)
+    }
+}
+
+/// From the parallelogram with these corners to an image of this size.
+#[inline]
+pub(super) fn to_image([origin, right, _, bottom]: [DVec2; 4], size: DVec2) -> DAffine2 {
+    let to_target = DMat2::from_cols((right - origin) / size.x, (bottom - origin) / size.y);
+    DAffine2::from_mat2_translation(to_target, origin).inverse()
+}
+
+fn pixels_per_texel(to_image: &DAffine2) -> DVec2 {
+    DVec2::new(1.0 / to_image.matrix2.row(0).length(), 1.0 / to_image.matrix2.row(1).length())
+}
+
+/// Moves each edge out by half a pixel. `pixels` is how far apart the opposite edges are.
+fn with_soft_edges(corners: [DVec2; 4], pixels: DVec2) -> [DVec2; 4] {
+    let margin = 0.5 / pixels;
+    let u = (corners[1] - corners[0]) * margin.x;
+    let v = (corners[3] - corners[0]) * margin.y;
+    [corners[0] - u - v, corners[1] + u - v, corners[2] + u + v, corners[3] - u + v]
+}
+
 impl Painter<'_> {
     #[inline]
     pub fn sprite(&mut self, image: &Image, placement: &Placement) {
@@ -64,16 +91,19 @@ impl Painter<'_> {
         self.copy(image, position + self.pen.transform.translation, tint);
     }
 
-    #[inline]
+    #[inline(always)]
     fn blend_for(&self, image: &Image, tint: Color) -> Blend {
         if image.is_opaque() { self.pen.blend.for_solid(tint.0) } else { self.pen.blend }
     }
 
     #[inline]
     fn copy(&mut self, image: &Image, corner: DVec2, tint: Color) {
+        // As in `first_pixel`, adding this rounds to a whole number in the low bits.
+        const SHIFT: f64 = (3_u64 << 51) as f64;
         let whole_pixel = |edge: f64| {
             let position = (edge - 0.5).clamp(-1e9, 1e9);
-            i64::from(position as i32) + i64::from(f64::from(position as i32) < position)
+            let shifted = position + SHIFT;
+            i64::from(shifted.to_bits() as i32) + i64::from(shifted - SHIFT < position)
         };
         let x = whole_pixel(corner.x);
         let y = whole_pixel(corner.y);
@@ -92,45 +122,64 @@ impl Painter<'_> {
         let bitmap = image.texture.bitmap.borrow();
         let row = image.region.top + (region.top as i64 - y) as usize;
         let start = row * bitmap.width + image.region.left + (region.left as i64 - x) as usize;
-        let source = Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint: tint.to_pixel() };
-        self.blit(region, source, blend);
+        let tint = tint.to_pixel();
+        if let Some(list) = self.draw_list_for(region, 1) {
+            let texture = list.hold(&image.texture);
+            return list
+                .add(region, Command::Copy { region: region.into(), texture, first_texel: start as u32, tint, blend });
+        }
+        self.blit(region, Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint }, blend);
     }
 
     /// Stretches the image over a parallelogram, given where its corners go, clockwise from its top left.
     /// `soft` anti-aliases slanted edges under `smooth`, which tiles must not ask for.
     pub fn quad(&mut self, image: &Image, corners: [DVec2; 4], tint: Color, soft: bool) {
         let placed = corners.map(|corner| self.pen.to_pixels(corner));
+        let size = image.size();
         let across = placed[1] - placed[0];
         let down = placed[3] - placed[0];
-        let to_target = DMat2::from_cols(across / image.size().x, down / image.size().y);
-        if to_target == DMat2::IDENTITY {
+        if across == DVec2::new(size.x, 0.0) && down == DVec2::new(0.0, size.y) {
             return self.copy(image, placed[0], tint);
         }
-        if self.pen.clip.touched_by(&Aabb::around(placed)).is_empty() {
+        let pen = self.pen;
+        if pen.clip.touched_by(&Aabb::around(placed)).is_empty() {
             return;
         }
-        let to_image = DAffine2::from_mat2_translation(to_target, placed[0]).inverse();
+        let mut quad = Quad {
+            source: image.region,
+            corners: placed,
+            soft_corners: None,
+            tint: tint.to_pixel(),
+            blend: self.blend_for(image, tint),
+            is_smooth: pen.smooth,
+        };
+        if soft && pen.smooth && (across.y != 0.0 || down.x != 0.0) {
+            let outline = with_soft_edges(corners, pixels_per_texel(&to_image(placed, size)) * size);
+            quad.soft_corners = Some(outline.map(|corner| pen.to_pixels(corner)).into());
+            quad.blend = pen.blend;
+        }
+        let reach = pen.clip.touched_by(&Aabb::around(quad.outline()).grown(1.0));
+        if let Some(list) = self.draw_list_for(reach, if pen.smooth { 16 } else { 4 }) {
+            let texture = list.hold(&image.texture);
+            list.add(reach, Command::Quad { clip: pen.clip.into(), texture, index: list.quads.len() as u32 });
+            return push_ahead(&mut list.quads, quad);
+        }
+        self.paint_quad(&image.texture.bitmap.borrow(), &quad);
+    }
+
+    /// Of the pen's settings, it uses only the clip and the stencil.
+    pub(super) fn paint_quad(&mut self, bitmap: &Bitmap, quad: &Quad) {
+        let [origin, right, _, bottom] = quad.corners;
+        let to_image = to_image(quad.corners, quad.source.to_aabb().size());
         if !to_image.is_finite() {
             return;
         }
-        let blend = self.blend_for(image, tint);
-        let bitmap = image.texture.bitmap.borrow();
-        let texels = Texels::new(&bitmap, image.region);
-        let is_upright = across.y == 0.0 && down.x == 0.0;
-        if is_upright && !self.pen.smooth {
-            return self.stretch(texels, &Aabb::around(placed), &to_image, tint.to_pixel(), blend);
+        let texels = Texels::new(bitmap, quad.source);
+        if right.y == origin.y && bottom.x == origin.x && !quad.is_smooth {
+            self.stretch(texels, &Aabb::around(quad.corners), &to_image, quad.tint, quad.blend);
+        } else {
+            self.resample(texels, quad, &to_image);
         }
-        // Soft edges reach half a pixel farther; `per_texel` is how many pixels lie across one.
-        let per_texel = DVec2::new(1.0 / to_image.matrix2.row(0).length(), 1.0 / to_image.matrix2.row(1).length());
-        let fringe = (soft && self.pen.smooth && !is_upright).then_some(per_texel);
-        let outline = fringe.map_or(corners, |per_texel| {
-            let margin = 0.5 / (per_texel * image.size());
-            let u = (corners[1] - corners[0]) * margin.x;
-            let v = (corners[3] - corners[0]) * margin.y;
-            [corners[0] - u - v, corners[1] + u - v, corners[2] + u + v, corners[3] - u + v]
-        });
-        let blend = if fringe.is_some() { self.pen.blend } else { blend };
-        self.resample(texels, outline, &to_image, fringe, (tint.to_pixel(), blend));
     }
 
     /// Upright and unfiltered.
@@ -156,32 +205,32 @@ impl Painter<'_> {
                     rows.extend(columns.iter().map(|&x| source[x as usize]));
                 }
             }
-            self.pen.blit(self.target, stencil, part, Source { pixels: rows, stride: columns.len(), tint }, blend);
+            self.pen.blit(
+                self.target.pixels(),
+                stencil,
+                part,
+                Source { pixels: rows, stride: columns.len(), tint },
+                blend,
+            );
         }
     }
 
-    fn resample(
-        &mut self,
-        texels: Texels,
-        outline: [DVec2; 4],
-        to_image: &DAffine2,
-        fringe: Option<DVec2>,
-        paint: (u32, Blend),
-    ) {
+    fn resample(&mut self, texels: Texels, quad: &Quad, to_image: &DAffine2) {
         let Scratch { path, texels: row, stencil, nearest, upright, .. } = &mut *self.scratch;
         let pen = self.pen;
-        let (tint, blend) = paint;
+        let target = self.target.pixels();
+        let Quad { tint, blend, is_smooth, .. } = *quad;
         upright.begin();
         path.clear();
-        path.polygon(pen, outline, 1);
+        path.polygon_in_pixels(&quad.outline());
         let fixed = |value: f64| (value * f64::from(1 << FRACTION_BITS)).clamp(-1e13, 1e13) as i64;
         let du = fixed(to_image.matrix2.x_axis.x);
         let dv = fixed(to_image.matrix2.x_axis.y);
-        let fringe = fringe.map(|per_texel| [per_texel.x as f32, per_texel.y as f32]);
+        let fringe = quad.soft_corners.is_some().then(|| pixels_per_texel(to_image).as_vec2().to_array());
         // With these, no place along a row of pixels overflows 32 bits.
         let is_small = |numbers: [i64; 2]| numbers.iter().all(|number| number.abs() < 1 << 30);
-        let is_plain = !pen.smooth && pen.stencil == StencilUse::None;
-        let flush = |nearest: &mut Nearest, target: &mut Bitmap| {
+        let is_plain = !is_smooth && pen.stencil == StencilUse::None;
+        let flush = |nearest: &mut Nearest, target: &mut Band| {
             let (spans, pixels) = pen.level.widen(
                 #[inline(always)]
                 || nearest.read(texels, [du as i32, dv as i32]),
@@ -194,17 +243,17 @@ impl Painter<'_> {
             let u = fixed(start.x);
             let v = fixed(start.y);
             if is_plain && is_small([u, v]) && is_small([du, dv].map(|step| step * (right - left) as i64)) {
-                let span = [(y * self.target.width + left) as u32, (right - left) as u32];
-                self.target.prefetch(span);
+                let span = [(y * target.width + left) as u32, (right - left) as u32];
+                target.prefetch(span);
                 nearest.add(span, [u as i32, v as i32]);
                 if nearest.pixel_count > BATCH_PIXELS {
-                    flush(nearest, self.target);
+                    flush(nearest, target);
                 }
                 return;
             }
             let coordinates = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
             row.clear();
-            if pen.smooth {
+            if is_smooth {
                 pen.level.widen(
                     #[inline(always)]
                     || {
@@ -220,10 +269,10 @@ impl Painter<'_> {
                 row.extend(coordinates.map(|(u, v)| texels.at((u >> 16) as i32, (v >> 16) as i32)));
             }
             let region = Region { left, top: y, right, bottom: y + 1 };
-            pen.blit(self.target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);
+            pen.blit(target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);
         });
         if nearest.pixel_count > 0 {
-            flush(nearest, self.target);
+            flush(nearest, target);
         }
     }
 }

@@ -199,17 +199,13 @@ impl Painter<'_> {
         let mut layer = Bitmap::new(region.width(), region.height(), 0);
         let transform = DAffine2::from_translation(-origin) * self.pen.transform;
         let pen = Pen { transform, smooth: self.pen.smooth, ..Pen::new(layer.whole(), self.pen.level) };
-        Painter { target: &mut layer, pen: &pen, scratch: self.scratch }
+        Painter { target: layer.as_band().into(), pen: &pen, scratch: self.scratch }
             .text_around(text, position, shown, style, opaque);
 
         let blend = if self.pen.blend == Blend::Replace { Blend::Normal } else { self.pen.blend };
         let pen = Pen { transform: DAffine2::IDENTITY, blend, ..*self.pen };
         let tint = Color::WHITE.with_alpha(color.channels()[3]);
-        Painter { target: self.target, pen: &pen, scratch: self.scratch }.plain_sprite(
-            &Texture::new(layer, false).into(),
-            origin,
-            tint,
-        );
+        self.with_pen(&pen).plain_sprite(&Texture::new(layer, false).into(), origin, tint);
     }
 
     /// Draws the characters before a byte offset, each in the colour for its own offset.
@@ -223,7 +219,8 @@ impl Painter<'_> {
     ) {
         // Replacing would also wipe out what lies between the strokes.
         let blend = if self.pen.blend == Blend::Replace { Blend::Normal } else { self.pen.blend };
-        let mut painter = Painter { target: self.target, pen: &Pen { blend, ..*self.pen }, scratch: self.scratch };
+        let pen = Pen { blend, ..*self.pen };
+        let mut painter = self.with_pen(&pen);
         let line_height = style.font.line_height() * style.scale;
         let visible = painter.visible_area().grown(2.0 * line_height);
         for (row, Line { start, text: line, is_paragraph_rtl }) in style.lines(text).enumerate() {

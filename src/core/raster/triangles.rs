@@ -139,7 +139,7 @@ impl Painter<'_> {
                     }
                 },
             );
-            pen.blit(self.target, stencil, row, Source { pixels, stride: 0, tint }, pen.blend);
+            pen.blit(self.target.pixels(), stencil, row, Source { pixels, stride: 0, tint }, pen.blend);
         });
     }
 }

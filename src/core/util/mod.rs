@@ -7,4 +7,5 @@ pub mod limits;
 pub mod printable;
 pub mod snapshot_cache;
 pub mod suggest;
+pub mod threads;
 pub mod xml;

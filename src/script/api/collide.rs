@@ -44,7 +44,7 @@ fn mark(host: &mut Host, shapes: &[Shape]) {
     for shape in shapes.iter() {
         host.debug_draw.shape(shape);
     }
-    let screen = host.state.graphics.screen().whole().to_aabb();
+    let screen = Aabb::new(0.0, 0.0, host.state.config.width as f64, host.state.config.height as f64);
     let to_world = host.state.graphics.camera.inverse();
     let visible = Aabb::around(screen.corners().map(|corner| to_world.transform_point2(corner)));
     if host.debug_draw.is_new_target(&host.scratch.target) {

@@ -57,6 +57,7 @@ pub fn register(natives: &mut Natives) {
         host.settings.reads_screen.update(|reads| reads || host.state.graphics.is_target_screen());
         pixel_number(host.state.graphics.target().get(x, y))
     });
+    natives.ffi("flush", |host: &mut Host| host.state.graphics.flush());
     natives.ffi("clear", |host: &mut Host, ink: f64| host.state.graphics.paint(|painter| painter.clear(color(ink))));
     natives.ffi("pixel", |host: &mut Host, x: f64, y: f64, ink: f64| {
         host.state.graphics.paint(|painter| painter.pixel(DVec2::new(x, y), color(ink)));

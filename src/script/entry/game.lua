@@ -46,6 +46,7 @@ local function draw(is_paused)
   native.hide_presses(false)
   pause_menu.draw()
   ui.end_frame()
+  native.flush()
 end
 
 ---@return number update_seconds

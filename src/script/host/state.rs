@@ -97,6 +97,7 @@ impl State {
                 config.width,
                 config.height,
                 Level::choose(settings.machine.requested_simd_level().as_deref()),
+                settings.machine.threads(),
             ),
             config,
             controls: Controls::default(),
@@ -142,7 +143,7 @@ impl State {
         }
         if (config.width, config.height) != (self.config.width, self.config.height) {
             let pen = self.graphics.pen;
-            self.graphics = Graphics::new(config.width, config.height, pen.level);
+            self.graphics = Graphics::new(config.width, config.height, pen.level, pen.threads);
             self.graphics.pen.smooth = pen.smooth;
         }
         self.config = config;

@@ -193,6 +193,7 @@
 ---@field width fun(): integer
 ---@field height fun(): integer
 ---@field get_pixel fun(a: number, b: number): number
+---@field flush fun(): nil
 ---@field clear fun(a: number): nil
 ---@field pixel fun(a: number, b: number, c: number): nil
 ---@field line fun(a: number, b: number, c: number, d: number, e: number, f: number): nil

@@ -4,7 +4,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::rounded;
-use crate::core::raster::Bitmap;
+use crate::core::raster::bitmap::Band;
 
 /// The sums fit in 32 bits up to this radius. They are made with `wrapping_add` only because a check would stop vector
 /// code.
@@ -78,10 +78,10 @@ fn sum_twice(differences: &mut [[i32; 4]], first: [i32; 4]) {
 
 /// Adds a blur of what is brighter than the threshold. That light is worked out at half the size.
 #[inline(always)]
-pub fn bloom(source: &Bitmap, out: &mut [u32], spare: &mut Vec<u32>, threshold: f32, radius: usize, strength: f32) {
+pub fn bloom(source: &Band, out: &mut [u32], spare: &mut Vec<u32>, threshold: f32, radius: usize, strength: f32) {
     let width = source.width;
     let half_width = source.width.div_ceil(2);
-    let half_length = half_width * source.height.div_ceil(2);
+    let half_length = half_width * source.region().height().div_ceil(2);
     spare.resize(2 * half_length, 0);
     let (light, blurred) = spare.split_at_mut(half_length);
     let floor = rounded(threshold * 255.0) as u8;

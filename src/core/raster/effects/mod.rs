@@ -6,7 +6,9 @@ mod colors;
 
 use glam::DVec2;
 
-use super::{Bitmap, Blend, Color, Painter, Region, color::saturate, painter::EffectBuffers, simd::Source};
+use super::{
+    Blend, Color, Painter, Region, bitmap::Band, color::saturate, painter::EffectBuffers, pen::Pen, simd::Source,
+};
 
 pub enum Effect<'a> {
     Blur { radius: usize },
@@ -41,13 +43,9 @@ impl Painter<'_> {
             }),
             _ => {
                 let mut buffers = std::mem::take(&mut self.scratch.effects);
-                buffers.result.resize(self.target.pixels.len(), 0);
-                let target = &*self.target;
-                let level = self.pen.level;
-                level.widen(
-                    #[inline(always)]
-                    || work_out(effect, target, region, &mut buffers),
-                );
+                let target = self.target.pixels();
+                buffers.result.resize(target.pixels.len(), 0);
+                work_out(effect, target, self.pen, &mut buffers);
                 let stride = target.width;
                 let first = region.top * target.width + region.left;
                 self.blit(region, Source { pixels: &buffers.result[first..], stride, tint: u32::MAX }, Blend::Replace);
@@ -59,7 +57,7 @@ impl Painter<'_> {
     /// Darkens by nothing in the middle, and by `strength` in the corners.
     fn vignette(&mut self, strength: f32) {
         let region = self.pen.clip;
-        let half = self.target.whole().to_aabb().center();
+        let half = self.target.pixels().region().to_aabb().center();
         let start = (DVec2::new(region.left as f64, region.top as f64) + 0.5) / half - 1.0;
         self.shade(region, [start, DVec2::X / half.x, DVec2::Y / half.y], Color::BLACK.0, |squared| {
             let share = saturate((squared - 0.2) / 1.8);
@@ -68,36 +66,61 @@ impl Painter<'_> {
     }
 }
 
-/// Writes at least the region of `buffers.result`, which is as large as the target.
+/// Writes at least the pen's clip of `buffers.result`, which is as large as the target.
+fn work_out(effect: &Effect, target: &Band, pen: &Pen, EffectBuffers { result, spare }: &mut EffectBuffers) {
+    /// Roughly, in the unit that `Threads` has.
+    const COST_OF_A_PIXEL: usize = 3;
+    let width = target.width;
+    let mut source = &*target.pixels;
+    pen.level.widen(
+        #[inline(always)]
+        || match *effect {
+            Effect::Bloom { threshold, radius, strength } => {
+                blur::bloom(target, result, spare, threshold, radius, strength);
+            }
+            Effect::Pixelate { size } => pixelate(target, result, size),
+            Effect::Blur { radius } => {
+                spare.resize(source.len(), 0);
+                blur::down(source, spare, width, radius);
+            }
+            _ => {}
+        },
+    );
+    match effect {
+        Effect::Bloom { .. } | Effect::Pixelate { .. } => return,
+        Effect::Blur { .. } => source = spare,
+        _ => {}
+    }
+    let rows = &mut result[pen.clip.top * width..pen.clip.bottom * width];
+    pen.threads.for_cost(COST_OF_A_PIXEL * rows.len()).for_rows(rows, width, |first_row, out| {
+        let top = pen.clip.top + first_row;
+        let source = &source[top * width..][..out.len()];
+        pen.level.widen(
+            #[inline(always)]
+            || work_out_rows(effect, source, out, [width, top]),
+        );
+    });
+}
+
+/// The part of an effect that needs no other rows. These are `width` long, from row `top`.
 #[inline(always)]
-fn work_out(effect: &Effect, target: &Bitmap, region: Region, EffectBuffers { result, spare }: &mut EffectBuffers) {
-    let rows = region.top * target.width..region.bottom * target.width;
-    let source = &target.pixels[rows.clone()];
-    let out = &mut result[rows];
+fn work_out_rows(effect: &Effect, source: &[u32], out: &mut [u32], [width, top]: [usize; 2]) {
     match *effect {
-        Effect::Blur { radius } => {
-            spare.resize(target.pixels.len(), 0);
-            blur::down(&target.pixels, spare, target.width, radius);
-            blur::across(&spare[region.top * target.width..], out, target.width, radius);
-        }
-        Effect::Bloom { threshold, radius, strength } => {
-            blur::bloom(target, result, spare, threshold, radius, strength)
-        }
-        Effect::Pixelate { size } => pixelate(target, result, size),
-        Effect::Fringe { distance } => fringe(source, out, target.width, distance),
+        Effect::Blur { radius } => blur::across(source, out, width, radius),
+        Effect::Fringe { distance } => fringe(source, out, width, distance),
         Effect::Grade { saturation, contrast, brightness } => {
             colors::grade(source, out, saturation, contrast, brightness)
         }
-        Effect::Palette { colors, dither } => colors::reduce(source, out, [target.width, region.top], colors, dither),
-        Effect::Vignette { .. } | Effect::Scanlines { .. } => {}
+        Effect::Palette { colors, dither } => colors::reduce(source, out, [width, top], colors, dither),
+        Effect::Bloom { .. } | Effect::Pixelate { .. } | Effect::Vignette { .. } | Effect::Scanlines { .. } => {}
     }
 }
 
 /// Gives each block its mean.
 #[inline(always)]
-fn pixelate(source: &Bitmap, out: &mut [u32], size: usize) {
+fn pixelate(source: &Band, out: &mut [u32], size: usize) {
     let width = source.width;
-    let size = size.min(source.width.max(source.height));
+    let size = size.min(width.max(source.region().height()));
     let mut sums = vec![0_u32; 4 * width];
     for (band, out) in source.pixels.chunks(width * size).zip(out.chunks_mut(width * size)) {
         sums.fill(0);

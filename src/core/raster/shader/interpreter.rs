@@ -168,6 +168,10 @@ impl<'a> Interpreter<'a> {
                 pixels[lane] =
                     u32::from(to_byte(alpha)) << 24 | byte(red[lane]) << 16 | byte(green[lane]) << 8 | byte(blue[lane]);
             }
+            if out.len() == LANES && channel(discarded).iter().fold(0, |any, word| any | word) == 0 {
+                out.copy_from_slice(&pixels);
+                continue;
+            }
             for ((out, pixel), discarded) in out.iter_mut().zip(pixels).zip(channel(discarded)) {
                 *out = *out & discarded | pixel & !discarded;
             }
@@ -213,13 +217,21 @@ impl<'a> Interpreter<'a> {
         let chunks = &mut self.chunks[..];
         match *instruction {
             Instruction::Scalar { operation, out, operands } => operation.apply_to_chunks(chunks, count, out, operands),
+            Instruction::Sample { image, out, u, v } if self.bindings.is_smooth => {
+                let image = &self.bindings.images[image];
+                for chunk in 0..count {
+                    chunks[out.at(chunk)] = sampling::bilinear(image, &chunks[u.at(chunk)], &chunks[v.at(chunk)]);
+                }
+            }
             Instruction::Sample { image, out, u, v } => {
                 let image = &self.bindings.images[image];
                 for chunk in 0..count {
-                    let [u, v] = [&chunks[u.at(chunk)], &chunks[v.at(chunk)]];
-                    let is_smooth = self.bindings.is_smooth;
                     chunks[out.at(chunk)] =
-                        if is_smooth { sampling::bilinear(image, u, v) } else { sampling::nearest(image, u, v) };
+                        sampling::nearest_indices(image, &chunks[u.at(chunk)], &chunks[v.at(chunk)]);
+                }
+                // A result that is the same for all pixels has one chunk, and runs with a count of one.
+                for pixel in chunks[out.at(0)..][..count].as_flattened_mut() {
+                    *pixel = image.pixels[*pixel as usize];
                 }
             }
             Instruction::Index { out, index, ref table } => {

@@ -13,16 +13,21 @@ fn polynomial<const COUNT: usize>(x: f32, coefficients: [f32; COUNT]) -> f32 {
     sum
 }
 
-/// The angle is reduced in double precision, since hashes such as `fract(sin(x) * 43758.5453)` take large ones.
+/// The angle within a quarter turn of zero that has the same sine. It is found in double precision, since hashes such as
+/// `fract(sin(x) * 43758.5453)` take large angles.
 #[inline(always)]
-fn sine_of_turns(turns: f64) -> f32 {
+fn reduce(turns: f64) -> f32 {
     /// Adding this rounds to a whole number.
     const ROUNDER: f64 = (3_u64 << 51) as f64;
     let rest = turns - (turns + ROUNDER - ROUNDER);
     let mirrored = 0.5 - rest.abs();
     let folded = if mirrored < rest.abs() { mirrored } else { rest.abs() };
     let folded = if folded < 0.0 { 0.0 } else { folded };
-    let angle = (folded.copysign(rest) * TAU) as f32;
+    (folded.copysign(rest) * TAU) as f32
+}
+
+#[inline(always)]
+pub fn sine_of_reduced(angle: f32) -> f32 {
     let square = angle * angle;
     // The last term is adjusted to make up for those that are left out.
     let series = polynomial(square, [-1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -2.466e-8]);
@@ -30,13 +35,13 @@ fn sine_of_turns(turns: f64) -> f32 {
 }
 
 #[inline(always)]
-pub fn sin(x: f32) -> f32 {
-    sine_of_turns(f64::from(x) * (1.0 / TAU))
+pub fn reduce_for_sine(x: f32) -> f32 {
+    reduce(f64::from(x) * (1.0 / TAU))
 }
 
 #[inline(always)]
-pub fn cos(x: f32) -> f32 {
-    sine_of_turns(f64::from(x) * (1.0 / TAU) + 0.25)
+pub fn reduce_for_cosine(x: f32) -> f32 {
+    reduce(f64::from(x) * (1.0 / TAU) + 0.25)
 }
 
 #[inline(always)]
@@ -68,6 +73,14 @@ pub fn log2(x: f32) -> f32 {
 mod tests {
     use super::*;
     use crate::core::math::rng::Generator;
+
+    fn sin(x: f32) -> f32 {
+        sine_of_reduced(reduce_for_sine(x))
+    }
+
+    fn cos(x: f32) -> f32 {
+        sine_of_reduced(reduce_for_cosine(x))
+    }
 
     #[test]
     fn each_is_within_a_few_units_in_the_last_place() {

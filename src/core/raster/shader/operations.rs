@@ -105,8 +105,10 @@ operations! {
     Floor(a: f32) => a.floor();
     Round(a: f32) => a.round_ties_even();
     Sqrt(a: f32) => a.sqrt();
-    Sin(a: f32) => math::sin(a);
-    Cos(a: f32) => math::cos(a);
+    /// A sine takes two operations, since the processor overlaps the rounds of a short loop better.
+    ReduceForSine(a: f32) => math::reduce_for_sine(a);
+    ReduceForCosine(a: f32) => math::reduce_for_cosine(a);
+    SineOfReduced(a: f32) => math::sine_of_reduced(a);
     Exp2(a: f32) => math::exp2(a);
     Log2(a: f32) => math::log2(a);
     Less(a: f32, b: f32) => a < b;

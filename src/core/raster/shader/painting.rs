@@ -1,8 +1,11 @@
 //! Draws with a shader: over the target, or over a sprite.
 
-use std::cell::Ref;
+use std::{
+    cell::Ref,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 
-use glam::{DAffine2, DMat2, DVec2};
+use glam::{DAffine2, DVec2};
 
 use super::{
     Shader,
@@ -10,7 +13,8 @@ use super::{
     uniforms::Arguments,
 };
 use crate::core::raster::{
-    Bitmap, Blend, Color, Image, Painter, Placement, Region, filter::Texels, simd::Source, stencil::StencilUse,
+    Bitmap, Blend, Color, Image, Painter, Placement, Region, bitmap::Band, filter::Texels, pen::Pen, simd::Source,
+    sprite::to_image, stencil::StencilUse,
 };
 
 /// What an image that was not given looks like.
@@ -54,9 +58,7 @@ impl Painter<'_> {
 
     pub fn shader_sprite(&mut self, shading: &Shading, size: DVec2, placement: &Placement) -> Result<(), Stopped> {
         let corners = placement.corners(size);
-        let [origin, right, _, bottom] = corners.map(|corner| self.pen.to_pixels(corner));
-        let to_target = DMat2::from_cols((right - origin) / size.x, (bottom - origin) / size.y);
-        let to_image = DAffine2::from_mat2_translation(to_target, origin).inverse();
+        let to_image = to_image(corners.map(|corner| self.pen.to_pixels(corner)), size);
         if !to_image.is_finite() {
             return Ok(());
         }
@@ -68,12 +70,12 @@ impl Painter<'_> {
         self.run_shader(shading, &rows, to_image, self.pen.blend)
     }
 
-    /// The regions without what the mask hides.
-    fn unmasked_parts(&self, regions: &[Region]) -> Vec<Region> {
+    /// The rows of the regions, without what the mask hides.
+    fn unmasked_rows(&self, regions: &[Region]) -> Vec<Region> {
         let mut parts = Vec::new();
         for &region in regions.iter().filter(|region| !region.is_empty()) {
             if self.pen.stencil == StencilUse::None {
-                parts.push(region);
+                parts.extend((region.top..region.bottom).map(|top| Region { top, bottom: top + 1, ..region }));
             } else {
                 self.scratch.stencil.for_parts(region, |part| parts.push(part));
             }
@@ -89,60 +91,76 @@ impl Painter<'_> {
         to_image: DAffine2,
         blend: Blend,
     ) -> Result<(), Stopped> {
-        let regions = self.unmasked_parts(regions);
+        let regions = self.unmasked_rows(regions);
         if regions.is_empty() {
             return Ok(());
         }
-        // These start as what leaves the target unchanged, which is what a discarded pixel keeps.
         let mut pixels = std::mem::take(&mut self.scratch.effects.result);
-        pixels.clear();
-        for row in regions.iter().flat_map(|&region| self.target.rows(region)) {
-            if blend == Blend::Replace {
-                pixels.extend_from_slice(row);
-            } else {
-                pixels.resize(pixels.len() + row.len(), 0);
-            }
-        }
-        self.shade_regions(shading, &regions, to_image, &mut pixels)?;
+        pixels.resize(regions.iter().map(Region::width).sum(), 0);
+        let target = self.target.pixels();
+        shade_rows(shading, target, &Pen { blend, ..*self.pen }, &regions, to_image, &mut pixels)?;
         let mut rest = &pixels[..];
         for region in regions {
-            self.pen.level.blit(
-                self.target,
-                region,
-                Source { pixels: rest, stride: region.width(), tint: u32::MAX },
-                blend,
-            );
+            self.pen.level.blit(target, region, Source { pixels: rest, stride: region.width(), tint: u32::MAX }, blend);
             rest = &rest[region.width() * region.height()..];
         }
         self.scratch.effects.result = pixels;
         Ok(())
     }
+}
 
-    fn shade_regions(
-        &self,
-        shading: &Shading,
-        regions: &[Region],
-        to_image: DAffine2,
-        out: &mut [u32],
-    ) -> Result<(), Stopped> {
-        let images = &shading.arguments.images;
-        // The painter has borrowed the target's pixels, and no others.
-        let bitmaps: Vec<Option<Ref<Bitmap>>> =
-            images.iter().map(|image| image.as_ref()?.texture.bitmap.try_borrow().ok()).collect();
-        let mut texels = Vec::new();
-        for (image, bitmap) in images.iter().zip(&bitmaps) {
-            let bitmap = bitmap.as_deref().unwrap_or(self.target);
-            texels.push(image.as_ref().map_or(WHITE, |image| Texels::new(bitmap, image.region)));
-        }
-        let bindings = Bindings {
-            program: &shading.shader.program,
-            uniforms: &shading.arguments.words,
-            images: &texels,
-            to_image: to_image.as_affine2(),
-            is_smooth: self.pen.smooth,
-            level: self.pen.level,
-            must_stop: shading.must_stop,
-        };
-        Interpreter::new(bindings)?.shade(regions, out)
+/// Fills `out` with what leaves the target as it is, which is what a discarded pixel keeps.
+fn fill_unchanged(target: &Band, blend: Blend, rows: &[Region], mut out: &mut [u32]) {
+    if blend != Blend::Replace {
+        return out.fill(0);
     }
+    for row in rows {
+        let pixels = &target.pixels[row.top * target.width..][row.left..row.right];
+        out.split_off_mut(..pixels.len()).expect("there is room for each row").copy_from_slice(pixels);
+    }
+}
+
+/// `out` has the pixels of each row in turn.
+fn shade_rows(
+    shading: &Shading,
+    target: &Band,
+    pen: &Pen,
+    rows: &[Region],
+    to_image: DAffine2,
+    mut out: &mut [u32],
+) -> Result<(), Stopped> {
+    let images = &shading.arguments.images;
+    // The painter has borrowed the target's pixels, and no others.
+    let bitmaps: Vec<Option<Ref<Bitmap>>> =
+        images.iter().map(|image| image.as_ref()?.texture.bitmap.try_borrow().ok()).collect();
+    let mut texels = Vec::new();
+    for (image, bitmap) in images.iter().zip(&bitmaps) {
+        texels.push(match (image, bitmap) {
+            (Some(image), Some(bitmap)) => Texels::new(bitmap, image.region),
+            (Some(image), None) => Texels::of_rows(target.pixels, target.width, image.region),
+            (None, _) => WHITE,
+        });
+    }
+    let bindings = Bindings {
+        program: &shading.shader.program,
+        uniforms: &shading.arguments.words,
+        images: &texels,
+        to_image: to_image.as_affine2(),
+        is_smooth: pen.smooth,
+        level: pen.level,
+        must_stop: shading.must_stop,
+    };
+    let threads = pen.threads.for_cost(out.len().saturating_mul(bindings.program.body.len().max(8)));
+    let parts = rows.chunks(threads.part_size(rows.len())).map(|rows| {
+        let length = rows.iter().map(Region::width).sum();
+        (rows, out.split_off_mut(..length).expect("there is room for each pixel of the rows"))
+    });
+    let has_stopped = AtomicBool::new(false);
+    threads.for_each(parts, |(rows, out)| {
+        fill_unchanged(target, pen.blend, rows, out);
+        if Interpreter::new(bindings).and_then(|mut interpreter| interpreter.shade(rows, out)).is_err() {
+            has_stopped.store(true, Relaxed);
+        }
+    });
+    if has_stopped.into_inner() { Err(Stopped) } else { Ok(()) }
 }

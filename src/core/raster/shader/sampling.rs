@@ -35,15 +35,23 @@ fn fetch(image: &Texels, indices: &Chunk) -> Chunk {
     pixels
 }
 
+/// The pixel that a coordinate is in, along an axis. NaN gives 0.
 #[inline(always)]
-pub fn nearest(image: &Texels, u: &Chunk, v: &Chunk) -> Chunk {
-    let xs = positions(u, image.last[0], EDGE_BIAS);
-    let ys = positions(v, image.last[1], EDGE_BIAS);
+fn nearest_pixel(coordinate: u32, last: i32) -> u32 {
+    let position = (f32::from_bits(coordinate) * (last as f32 + 1.0) + EDGE_BIAS).floor();
+    let position = if position > 0.0 { position } else { 0.0 };
+    (position + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()).min(last as u32)
+}
+
+/// The indices of the nearest pixels. Fetching those has to be a loop of its own, or this one would not be vector code.
+#[inline(always)]
+pub fn nearest_indices(image: &Texels, u: &Chunk, v: &Chunk) -> Chunk {
     let mut indices = [0; LANES];
     for lane in 0..LANES {
-        indices[lane] = whole(ys[lane].floor()).wrapping_mul(image.stride as u32).wrapping_add(whole(xs[lane].floor()));
+        let row = nearest_pixel(v[lane], image.last[1]);
+        indices[lane] = row.wrapping_mul(image.stride as u32).wrapping_add(nearest_pixel(u[lane], image.last[0]));
     }
-    fetch(image, &indices)
+    indices
 }
 
 /// Along one axis: the offsets of the pixels before and after each position, and how far it is between them in 256ths.

@@ -1,13 +1,13 @@
 //! The span routines. Each is written once over `Lanes`, so every SIMD level gives the same bytes.
 
 use super::{Blend, Lanes, MASK_PADDING, Span};
-use crate::core::raster::{Bitmap, Region};
+use crate::core::raster::{Region, bitmap::Band};
 
 /// Where a routine writes, and where its colours come from.
 pub(super) trait Job {
     /// # Safety
     /// The processor must have `L`'s instruction set.
-    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap);
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band);
 }
 
 pub(super) const NORMAL: u8 = Blend::Normal as u8;
@@ -50,7 +50,11 @@ unsafe fn blend_run<L: Lanes, const BLEND: u8>(
         let mut offset = 0;
         while offset < whole {
             let address = start.add(offset);
-            blended::<L, BLEND>(L::load(address, L::COUNT), source(offset, L::COUNT)).store(address, L::COUNT);
+            let colors = source(offset, L::COUNT);
+            // A large sprite has many clear pixels, which change nothing.
+            if BLEND == REPLACE || !colors.0.is_zero() {
+                blended::<L, BLEND>(L::load(address, L::COUNT), colors).store(address, L::COUNT);
+            }
             offset += L::COUNT;
         }
         let address = start.add(whole);
@@ -70,18 +74,19 @@ unsafe fn blend_run<L: Lanes, const BLEND: u8>(
 /// As for `Lanes`.
 #[inline(always)]
 unsafe fn blend_region<L: Lanes, const BLEND: u8>(
-    target: &mut Bitmap,
+    target: &mut Band,
     region: Region,
     source: impl Fn(usize, usize, usize) -> (L, Option<L>),
 ) {
     /// Up to this size a region goes column by column, which leaves nothing to work out for each row.
     const SMALL: usize = 32;
-    assert!(region.right <= target.width && region.bottom * target.width <= target.pixels.len());
+    assert!(region.right <= target.width && region.top >= target.top);
+    assert!((region.bottom - target.top) * target.width <= target.pixels.len());
     let stride = target.width;
     let width = region.width();
     let height = region.height();
     let pixels = target.pixels.as_mut_ptr_range();
-    let corner = pixels.start.wrapping_add(region.top * stride + region.left);
+    let corner = pixels.start.wrapping_add((region.top - target.top) * stride + region.left);
     let has_room = corner.wrapping_add((height - 1) * stride + width + L::COUNT) <= pixels.end;
     // SAFETY: the region lies in the bitmap, and a step reaches past it only where there is room.
     unsafe {
@@ -117,7 +122,7 @@ pub struct Fill(pub Region, pub u32);
 
 impl Job for Fill {
     #[inline(always)]
-    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
         // SAFETY: the caller's promise is passed on.
         unsafe {
             let color = L::splat(self.1);
@@ -132,7 +137,7 @@ const SHORT: usize = 16;
 /// Takes the steps of a span that is `longest` along every span.
 ///
 /// # Safety
-/// As for `Lanes`. The bitmap must have room for those steps.
+/// As for `Lanes`. `pixels` is where the bitmap would start, and the band must have room for those steps.
 #[inline(always)]
 unsafe fn fill_short_spans<L: Lanes, const BLEND: u8>(pixels: *mut u32, spans: &[Span], longest: usize, color: L) {
     for &[offset, length] in spans {
@@ -140,7 +145,7 @@ unsafe fn fill_short_spans<L: Lanes, const BLEND: u8>(pixels: *mut u32, spans: &
             let count = (length as usize).saturating_sub(first).min(L::COUNT);
             // SAFETY: the caller's promises are passed on.
             unsafe {
-                let address = pixels.add(offset as usize + first);
+                let address = pixels.wrapping_add(offset as usize + first);
                 let under = L::load(address, L::COUNT);
                 blended::<L, BLEND>(under, (color, None)).spliced(under, count).store(address, L::COUNT);
             }
@@ -152,25 +157,29 @@ pub struct FillSpans<'a>(pub &'a [Span], pub u32);
 
 impl Job for FillSpans<'_> {
     #[inline(always)]
-    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
         // SAFETY: each span is checked.
         unsafe {
             let color = L::splat(self.1);
             let size = target.pixels.len();
+            let start = target.start();
             let pixels = target.pixels.as_mut_ptr_range();
-            let [last, longest] = self.0.iter().fold([0; 2], |all, span| [all[0].max(span[0]), all[1].max(span[1])]);
+            // A span above the band gets a huge offset, and so fails the checks.
+            let in_band = |offset: u32| offset.wrapping_sub(start as u32);
+            let [last, longest] =
+                self.0.iter().fold([0; 2], |all, span| [all[0].max(in_band(span[0])), all[1].max(span[1])]);
             let longest = longest as usize;
             // Short spans all take the same steps, so that the processor has no lengths to guess.
-            if L::COUNT > 1 && longest <= SHORT && last as usize + SHORT <= size {
+            if L::COUNT > 1 && longest <= SHORT && (last as usize).saturating_add(SHORT) <= size {
                 // With a constant, the steps along a span are unrolled.
                 return if longest + L::COUNT > SHORT {
-                    fill_short_spans::<L, BLEND>(pixels.start, self.0, SHORT, color)
+                    fill_short_spans::<L, BLEND>(pixels.start.wrapping_sub(start), self.0, SHORT, color)
                 } else {
-                    fill_short_spans::<L, BLEND>(pixels.start, self.0, longest, color)
+                    fill_short_spans::<L, BLEND>(pixels.start.wrapping_sub(start), self.0, longest, color)
                 };
             }
-            for [offset, length] in self.0.iter().map(|span| [span[0] as usize, span[1] as usize]) {
-                assert!(offset + length <= size);
+            for [offset, length] in self.0.iter().map(|span| [in_band(span[0]) as usize, span[1] as usize]) {
+                assert!(offset <= size && length <= size - offset);
                 blend_run::<L, BLEND>(pixels.start.add(offset), length, pixels.end, |_, _| (color, None));
             }
         }
@@ -181,7 +190,7 @@ pub struct FillMask<'a>(pub Region, pub &'a [u8], pub usize, pub u32);
 
 impl Job for FillMask<'_> {
     #[inline(always)]
-    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
         let FillMask(region, mask, stride, pixel) = self;
         assert!(stride >= region.width() && mask.len() >= stride * region.height() + MASK_PADDING);
         // SAFETY: the mask's length was checked.
@@ -212,7 +221,7 @@ pub struct Blit<'a>(pub Region, pub Source<'a>);
 
 impl Job for Blit<'_> {
     #[inline(always)]
-    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
         let Blit(region, Source { pixels, stride, tint }) = self;
         assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
         let address = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(y * stride + offset);
@@ -242,13 +251,14 @@ pub struct BlitSpans<'a>(pub &'a [Span], pub Source<'a>);
 
 impl Job for BlitSpans<'_> {
     #[inline(always)]
-    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Bitmap) {
+    unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
         let BlitSpans(spans, Source { pixels: mut rest, tint, .. }) = self;
         let size = target.pixels.len();
+        let start = target.start();
         let pixels = target.pixels.as_mut_ptr_range();
-        for [offset, length] in spans.iter().map(|span| [span[0] as usize, span[1] as usize]) {
+        for [offset, length] in spans.iter().map(|span| [(span[0] as usize).wrapping_sub(start), span[1] as usize]) {
             let colors = rest.split_off(..length).expect("there is a pixel for each of a span's");
-            assert!(offset + length <= size);
+            assert!(offset <= size && length <= size - offset);
             // SAFETY: the span and its source were checked.
             unsafe {
                 blend_run::<L, BLEND>(

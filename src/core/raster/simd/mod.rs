@@ -12,7 +12,7 @@ mod x86;
 pub use jobs::Source;
 use jobs::{ADD, Blit, BlitSpans, Fill, FillMask, FillSpans, Job, MULTIPLY, NORMAL, REPLACE, blended};
 
-use super::{Bitmap, Region};
+use super::{Region, bitmap::Band};
 
 #[derive(Clone, Copy, PartialEq, Debug, Default)]
 pub enum Blend {
@@ -57,6 +57,7 @@ trait Lanes: Copy {
     unsafe fn scale(self, other: Self) -> Self;
     /// Per channel, saturating.
     unsafe fn plus(self, other: Self) -> Self;
+    unsafe fn is_zero(self) -> bool;
     /// 255 less the alpha, in every channel.
     unsafe fn transparency(self) -> Self;
 
@@ -77,7 +78,7 @@ pub type Span = [u32; 2];
 /// # Safety
 /// The processor must have `L`'s instruction set.
 #[inline(always)]
-unsafe fn run_blended<L: Lanes>(job: impl Job, blend: Blend, target: &mut Bitmap) {
+unsafe fn run_blended<L: Lanes>(job: impl Job, blend: Blend, target: &mut Band) {
     // SAFETY: the caller's promise is passed on.
     unsafe {
         match blend {
@@ -112,7 +113,7 @@ impl Level {
 
     #[inline(always)]
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_unsafe))]
-    fn run(self, job: impl Job, blend: Blend, target: &mut Bitmap) {
+    fn run(self, job: impl Job, blend: Blend, target: &mut Band) {
         // SAFETY: a level exists only if the processor has its instruction set.
         unsafe {
             match self.0 {
@@ -141,45 +142,52 @@ impl Level {
     }
 
     #[inline]
-    pub fn fill(self, target: &mut Bitmap, region: Region, pixel: u32, blend: Blend) {
+    pub fn fill(self, target: &mut Band, region: Region, pixel: u32, blend: Blend) {
         if !region.is_empty() {
             self.run(Fill(region, pixel), blend.for_solid(pixel), target);
         }
     }
 
     #[inline]
-    pub fn fill_spans(self, target: &mut Bitmap, spans: &[Span], pixel: u32, blend: Blend) {
+    pub fn fill_spans(self, target: &mut Band, spans: &[Span], pixel: u32, blend: Blend) {
         self.run(FillSpans(spans, pixel), blend.for_solid(pixel), target);
     }
 
     /// `mask` holds a row of coverages, `stride` long, for each row of the region, and then `MASK_PADDING` more.
-    pub fn fill_mask(self, target: &mut Bitmap, region: Region, mask: &[u8], stride: usize, pixel: u32, blend: Blend) {
+    pub fn fill_mask(self, target: &mut Band, region: Region, mask: &[u8], stride: usize, pixel: u32, blend: Blend) {
         if !region.is_empty() {
             self.run(FillMask(region, mask, stride, pixel), blend, target);
         }
     }
 
     /// The source has the pixels of each span in turn.
-    pub fn blit_spans(self, target: &mut Bitmap, spans: &[Span], source: Source, blend: Blend) {
+    pub fn blit_spans(self, target: &mut Band, spans: &[Span], source: Source, blend: Blend) {
         self.run(BlitSpans(spans, source), blend, target);
     }
 
     #[inline]
-    pub fn blit(self, target: &mut Bitmap, region: Region, source: Source, blend: Blend) {
+    pub fn blit(self, target: &mut Band, region: Region, source: Source, blend: Blend) {
         if !region.is_empty() {
             self.run(Blit(region, source), blend, target);
         }
     }
 }
 
-impl Bitmap {
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch_for_writing(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    x86::prefetch_for_writing(address);
+}
+
+impl Band<'_> {
     /// Has the processor start to fetch a short span. It cannot guess where the next row of a small shape lies.
     #[inline(always)]
     #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
     pub(super) fn prefetch(&self, [offset, length]: Span) {
         #[cfg(target_arch = "x86_64")]
         for pixel in [offset, offset.wrapping_add(length)] {
-            x86::prefetch(self.pixels.as_ptr().wrapping_add(pixel as usize));
+            x86::prefetch(self.pixels.as_ptr().wrapping_add(pixel as usize).wrapping_sub(self.start()));
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::arch::aarch64::*;
 
 use super::{Blend, Job, Lanes, run_blended};
-use crate::core::raster::Bitmap;
+use crate::core::raster::bitmap::Band;
 
 #[inline(never)]
-pub(super) fn run(job: impl Job, blend: Blend, target: &mut Bitmap) {
+pub(super) fn run(job: impl Job, blend: Blend, target: &mut Band) {
     // SAFETY: this module is built only where there is NEON.
     unsafe { run_blended::<uint8x16_t>(job, blend, target) }
 }
@@ -63,6 +63,11 @@ impl Lanes for uint8x16_t {
     #[inline(always)]
     unsafe fn plus(self, other: Self) -> Self {
         unsafe { vqaddq_u8(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn is_zero(self) -> bool {
+        unsafe { vmaxvq_u32(vreinterpretq_u32_u8(self)) == 0 }
     }
 
     #[inline(always)]

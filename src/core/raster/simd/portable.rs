@@ -2,7 +2,7 @@
 
 use super::{Blend, Job, Lanes, run_blended};
 use crate::core::raster::{
-    Bitmap,
+    bitmap::Band,
     color::{scale_byte, scale_pixel},
 };
 
@@ -10,7 +10,7 @@ use crate::core::raster::{
 pub struct Pixel(pub u32);
 
 #[inline(never)]
-pub(super) fn run(job: impl Job, blend: Blend, target: &mut Bitmap) {
+pub(super) fn run(job: impl Job, blend: Blend, target: &mut Band) {
     // SAFETY: this level needs no instruction set.
     unsafe { run_blended::<Pixel>(job, blend, target) }
 }
@@ -53,6 +53,11 @@ impl Lanes for Pixel {
     #[inline(always)]
     unsafe fn fade(self, factor: Pixel) -> Pixel {
         Pixel(scale_pixel(self.0, factor.0 & 255))
+    }
+
+    #[inline(always)]
+    unsafe fn is_zero(self) -> bool {
+        self.0 == 0
     }
 
     #[inline(always)]

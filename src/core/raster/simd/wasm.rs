@@ -3,10 +3,10 @@
 use std::arch::wasm32::*;
 
 use super::{Blend, Job, Lanes, run_blended};
-use crate::core::raster::Bitmap;
+use crate::core::raster::bitmap::Band;
 
 #[inline(never)]
-pub(super) fn run(job: impl Job, blend: Blend, target: &mut Bitmap) {
+pub(super) fn run(job: impl Job, blend: Blend, target: &mut Band) {
     // SAFETY: a browser without this instruction set refuses the whole player.
     unsafe { run_blended::<v128>(job, blend, target) }
 }
@@ -73,6 +73,11 @@ impl Lanes for v128 {
     #[inline(always)]
     unsafe fn plus(self, other: Self) -> Self {
         u8x16_add_sat(self, other)
+    }
+
+    #[inline(always)]
+    unsafe fn is_zero(self) -> bool {
+        !v128_any_true(self)
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
 use std::arch::x86_64::*;
 
 use super::{Blend, Job, Lanes, run_blended};
-use crate::core::raster::Bitmap;
+use crate::core::raster::bitmap::Band;
 
 pub fn has_avx2() -> bool {
     is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2")
@@ -19,19 +19,25 @@ pub fn prefetch(address: *const u32) {
     unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
 }
 
+#[inline(always)]
+pub fn prefetch_for_writing(address: *const u8) {
+    // SAFETY: as in `prefetch`. An x86-64 processor that lacks this instruction ignores it.
+    unsafe { std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly)) }
+}
+
 #[target_feature(enable = "avx2,bmi2")]
 pub fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
 #[target_feature(enable = "avx2,bmi2")]
-pub(super) fn run_avx2(job: impl Job, blend: Blend, target: &mut Bitmap) {
+pub(super) fn run_avx2(job: impl Job, blend: Blend, target: &mut Band) {
     // SAFETY: this function has the instruction set.
     unsafe { run_blended::<__m256i>(job, blend, target) }
 }
 
 #[target_feature(enable = "avx512f,avx512bw,bmi2")]
-pub(super) fn run_avx512(job: impl Job, blend: Blend, target: &mut Bitmap) {
+pub(super) fn run_avx512(job: impl Job, blend: Blend, target: &mut Band) {
     // SAFETY: this function has the instruction set.
     unsafe { run_blended::<__m512i>(job, blend, target) }
 }
@@ -131,6 +137,11 @@ impl Lanes for __m256i {
     }
 
     #[inline(always)]
+    unsafe fn is_zero(self) -> bool {
+        unsafe { _mm256_testz_si256(self, self) == 1 }
+    }
+
+    #[inline(always)]
     unsafe fn transparency(self) -> Self {
         unsafe {
             let inverse = _mm256_xor_si256(self, _mm256_set1_epi8(-1));
@@ -188,6 +199,11 @@ impl Lanes for __m512i {
     #[inline(always)]
     unsafe fn plus(self, other: Self) -> Self {
         unsafe { _mm512_adds_epu8(self, other) }
+    }
+
+    #[inline(always)]
+    unsafe fn is_zero(self) -> bool {
+        unsafe { _mm512_test_epi32_mask(self, self) == 0 }
     }
 
     #[inline(always)]

@@ -12,6 +12,7 @@ use crate::core::{
     },
     math::vector::from_angle,
     raster::{Color, Graphics, Image, Level, Placement, Texture},
+    util::threads::Threads,
 };
 
 const SIZE: usize = 64;
@@ -118,7 +119,7 @@ fn tiles_leave_no_seam_at_any_zoom_or_angle() {
     let tile = Image::from(Texture::from_colors(4, 4, [HALF_WHITE; 16].into_iter()));
     for seed in 0..200 {
         let mut sampler = Sampler::new(seed, false);
-        let mut graphics = Graphics::new(24, 24, Level::choose(None));
+        let mut graphics = Graphics::new(24, 24, Level::choose(None), Threads::ONE);
         let zoom = sampler.between(0.6, 5.0);
         let angle = if seed % 2 == 0 { 0.0 } else { sampler.between(0.0, 7.0) };
         graphics.pen.transform =

@@ -7,6 +7,7 @@ use glam::{DAffine2, DVec2};
 use crate::core::{
     collide::{Aabb, tests::samples::Sampler},
     raster::{Bitmap, Blend, Color, Effect, Graphics, Image, Level, Placement, Texture},
+    util::threads::Threads,
 };
 
 const BLENDS: [Blend; 4] = [Blend::Normal, Blend::Add, Blend::Multiply, Blend::Replace];
@@ -17,7 +18,7 @@ fn color(sampler: &mut Sampler) -> Color {
 
 fn scribble(seed: u32, level: Level) -> Bitmap {
     let mut sampler = Sampler::new(seed, false);
-    let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level);
+    let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level, Threads::ONE);
     let image = Image::from(Texture::from_colors(19, 11, (0..209).map(|_| color(&mut sampler))));
     for _ in 0..40 {
         graphics.pen.blend = BLENDS[sampler.index(7) % 4];
@@ -64,7 +65,7 @@ fn every_level_gives_the_same_bytes() {
 /// Gradients, glows and effects, some of them through a mask.
 fn shade(seed: u32, level: Level) -> Bitmap {
     let mut sampler = Sampler::new(seed, false);
-    let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level);
+    let mut graphics = Graphics::new(1 + sampler.index(70), 1 + sampler.index(40), level, Threads::ONE);
     for _ in 0..12 {
         graphics.pen.blend = BLENDS[sampler.index(7) % 4];
         let inks = [color(&mut sampler), color(&mut sampler)];
@@ -110,7 +111,7 @@ fn each_blend_is_its_formula_rounded() {
     for (blend, _) in BLENDS.iter().flat_map(|&blend| [(blend, ()); 2000]) {
         let under = Color(color(&mut sampler).0 | 0xff00_0000);
         let over = color(&mut sampler);
-        let mut graphics = Graphics::new(1, 1, Level::choose(None));
+        let mut graphics = Graphics::new(1, 1, Level::choose(None), Threads::ONE);
         graphics.paint(|painter| painter.clear(under));
         graphics.pen.blend = blend;
         graphics.paint(|painter| painter.rect(&Aabb { min: DVec2::ZERO, max: DVec2::ONE }, over, None));

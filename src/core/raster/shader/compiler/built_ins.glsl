@@ -126,8 +126,8 @@ float pow(float x, float y) {
 
 float radians(float x) { return x * (PI / 180.0); }
 float degrees(float x) { return x * (180.0 / PI); }
-float sin(float x) { return __sin(x); }
-float cos(float x) { return __cos(x); }
+float sin(float x) { return __sine_of_reduced(__reduce_for_sine(x)); }
+float cos(float x) { return __sine_of_reduced(__reduce_for_cosine(x)); }
 float tan(float x) { return sin(x) / cos(x); }
 // The angle is brought within an eighth of a half turn of zero, where the Taylor series needs few terms.
 float atan(float y, float x) {

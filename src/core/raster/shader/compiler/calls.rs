@@ -19,15 +19,16 @@ use crate::core::{
 const MAX_OVERLOADS: usize = 64;
 
 /// What `built_ins.glsl` is written in. Each takes scalars, and leaves their types unchecked.
-const INTRINSICS: [(&str, Computed, Scalar); 18] = [
+const INTRINSICS: [(&str, Computed, Scalar); 19] = [
     ("__abs", Computed::Scalar(Operation::Abs), Scalar::Float),
     ("__min", Computed::Scalar(Operation::Min), Scalar::Float),
     ("__max", Computed::Scalar(Operation::Max), Scalar::Float),
     ("__floor", Computed::Scalar(Operation::Floor), Scalar::Float),
     ("__round", Computed::Scalar(Operation::Round), Scalar::Float),
     ("__sqrt", Computed::Scalar(Operation::Sqrt), Scalar::Float),
-    ("__sin", Computed::Scalar(Operation::Sin), Scalar::Float),
-    ("__cos", Computed::Scalar(Operation::Cos), Scalar::Float),
+    ("__reduce_for_sine", Computed::Scalar(Operation::ReduceForSine), Scalar::Float),
+    ("__reduce_for_cosine", Computed::Scalar(Operation::ReduceForCosine), Scalar::Float),
+    ("__sine_of_reduced", Computed::Scalar(Operation::SineOfReduced), Scalar::Float),
     ("__exp2", Computed::Scalar(Operation::Exp2), Scalar::Float),
     ("__log2", Computed::Scalar(Operation::Log2), Scalar::Float),
     ("__count_ones", Computed::Scalar(Operation::CountOnes), Scalar::Int),
