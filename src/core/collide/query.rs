@@ -16,6 +16,15 @@ pub struct Found {
     keep_all: bool,
 }
 
+/// How much of each end is left out of a line between two points.
+const END_MARGIN: f64 = 100.0 * TOLERANCE;
+
+/// Its origin, direction and range.
+fn ray_between(from: DVec2, to: DVec2) -> Option<(DVec2, DVec2, f64)> {
+    let (direction, length) = (to - from).normalize_and_length();
+    (length > 2.0 * END_MARGIN).then(|| (from + direction * END_MARGIN, direction, length - 2.0 * END_MARGIN))
+}
+
 impl Found {
     /// Starts a query that keeps every hit, or only the best.
     pub fn begin(&mut self, keep_all: bool) -> &mut Found {
@@ -104,10 +113,24 @@ impl Found {
 
     /// The items strictly between two points: one that stands on a floor is not hidden by it.
     pub fn between(&mut self, from: DVec2, to: DVec2, target: &Target) {
-        const MARGIN: f64 = 100.0 * TOLERANCE;
-        let (direction, length) = (to - from).normalize_and_length();
-        if length > 2.0 * MARGIN {
-            self.ray(from + direction * MARGIN, direction, length - 2.0 * MARGIN, target);
+        if let Some((origin, direction, range)) = ray_between(from, to) {
+            self.ray(origin, direction, range, target);
+        }
+    }
+
+    /// As `between`, for only the best hit. Each shape comes with its least distance from `from`, in that order, and
+    /// with its entry.
+    pub fn first_between<'a>(&mut self, from: DVec2, to: DVec2, shapes: impl Iterator<Item = (f64, u32, &'a Shape)>) {
+        self.begin(false);
+        let Some((origin, direction, range)) = ray_between(from, to) else { return };
+        let mut reach = range;
+        for (distance, entry, shape) in shapes {
+            if distance > reach + 2.0 * END_MARGIN {
+                return;
+            }
+            if let Some(hit) = narrow::raycast(origin, direction, range, shape) {
+                reach = reach.min(self.offer(hit.distance, Key { entry, ..Key::default() }, hit));
+            }
         }
     }
 
