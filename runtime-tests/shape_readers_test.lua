@@ -48,3 +48,29 @@ it("every reader takes a random table for the same shape, or refuses it", functi
   end
   assert.is_true(counts.refused > 1000 and counts.accepted > 4000)
 end)
+
+-- On the web, C reads a plain table of options, and Lua one that has a metatable.
+it("a sprite's random options draw the same, or are refused alike, whichever reader takes them", function()
+  local image = gfx.image { text = "ab.\n.ba", palette = { a = "red", b = "blue" } }
+  local names = { "angle", "scale", "scale_x", "flip_x", "flip_y", "origin", "tint", "alpha", "fill", "typo", 1 }
+  local values = { 0, 2, 0.5, -1, 2 ^ 24, 2 ^ 39, 2 ^ 40, 1 / 0, 0 / 0, true, false, "center", "teal", "7", { 1, 0 } }
+  local function picture(options)
+    local canvas = gfx.canvas(6, 6)
+    local pixels = {}
+    gfx.target(canvas)
+    local _, problem = pcall(gfx.sprite, image, 1, 2, options)
+    gfx.target()
+    for index = 0, 35 do
+      pixels[index + 1] = canvas:get_pixel(index % 6, math.floor(index / 6))
+    end
+    return problem or table.concat(pixels, " "), problem
+  end
+  local refused = 0
+  for _ = 1, 600 do
+    local options = { [dice:pick(names)] = dice:pick(values) }
+    local plain, problem = picture(options)
+    assert.equal(plain, (picture(setmetatable(options, {}))), carom.inspect(options))
+    refused = refused + (problem and 1 or 0)
+  end
+  assert.is_true(refused > 100 and refused < 500)
+end)

@@ -35,7 +35,7 @@ pub const RUNTIME: &[&[Source]] = &[
     sources!(["script" "api"] "globals"),
     sources!(["script" "stdlib"] "date" "debug" "files" "io" "modules" "package" "standard" "trusted" "utf8"),
     sources!(["script" "support"] "check" "contents" "data" "frames" "grid" "guard" "heap" "hints" "hits" "next"
-        "notation" "objects" "ordered" "pickable" "printer" "runs" "shapes" "sources" "targets" "vectors"),
+        "notation" "objects" "ordered" "pickable" "printer" "readers" "runs" "shapes" "sources" "targets" "vectors"),
     sources!(["script" "vm"] "buffers" "corrections" "dialect" "native" "stack"),
     sources!(["script" "vm" "lua52"] "dialect"),
     sources!(["script" "vm" "luajit"] "dialect"),

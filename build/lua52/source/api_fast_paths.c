@@ -1,4 +1,4 @@
-/* Fast paths for the parts of Carom's own Lua that run once for each entity. Each takes only clearly valid input, and does
+/* Fast paths for the parts of Carom's own Lua that read points and shapes. Each takes only clearly valid input, and does
    with it just what its function in `src/script` does. */
 
 #define LUA_CORE
@@ -55,22 +55,6 @@ CAROM_INLINE const TValue *field(lua_State *L, Table *table, enum Word word) {
 
 CAROM_INLINE int is_finite(const TValue *value) { return value && ttisnumber(value) && isfinite(nvalue(value)); }
 CAROM_INLINE int is_absent(const TValue *value) { return value && ttisnil(value); }
-
-/* A check returns its third argument. */
-#define CHECK(name, condition)                                 \
-  CAROM_FAST_PATH(name) {                                       \
-    if (count < 3 || !ttisnumber(f + 3)) return DECLINED;      \
-    double value = nvalue(f + 3);                              \
-    if (!(condition)) return DECLINED;                         \
-    setnvalue(f, value);                                       \
-    return 1;                                                  \
-  }
-
-CHECK(check_number, isfinite(value))
-CHECK(check_number_or_inf, value == value)
-CHECK(check_size, isfinite(value) && value >= 0)
-CHECK(check_size_or_inf, value >= 0)
-CHECK(color_read, value >= 0 && value < 0x1p40 && value == floor(value) && ((long long)value & 0xff000000) == 0)
 
 CAROM_FAST_PATH(vectors_read2) {
   if (count < 3 || !ttistable(f + 3)) return DECLINED;
@@ -146,11 +130,6 @@ CAROM_FAST_PATH(targets_put) {
 }
 
 const NamedFastPath carom_api_fast_paths[] = {
-    {"check.number", check_number},
-    {"check.number_or_inf", check_number_or_inf},
-    {"check.size", check_size},
-    {"check.size_or_inf", check_size_or_inf},
-    {"color.read", color_read},
     {"shapes.try_put", shapes_try_put},
     {"targets.put", targets_put},
     {"vectors.read2", vectors_read2},

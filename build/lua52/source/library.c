@@ -14,6 +14,7 @@ extern const luaL_Reg carom_live_functions[];
 
 int carom_bind(lua_State *L);
 int carom_add_fast_path(lua_State *L);
+int carom_attach_rules(lua_State *L);
 int carom_describe_shapes(lua_State *L);
 void carom_name_types(lua_State *L);
 void carom_make_words(lua_State *L);
@@ -177,7 +178,7 @@ int carom_open_library(lua_State *L) {
       ENTRY(getfenv),      ENTRY(setfenv),           ENTRY(copy_numbers), ENTRY(number_to_bytes),
       ENTRY(new_userdata), ENTRY(number_from_bytes), ENTRY(new_table),    ENTRY(is_yieldable),
       ENTRY(code_of),      ENTRY(serial_number),     {"bind", carom_bind}, {"add_fast_path", carom_add_fast_path},
-      {"describe_shapes", carom_describe_shapes}, {NULL, NULL}};
+      {"attach_rules", carom_attach_rules}, {"describe_shapes", carom_describe_shapes}, {NULL, NULL}};
   static const luaL_Reg bit[] = {ENTRY(tobit),  ENTRY(bnot),   ENTRY(bswap),   ENTRY(band), ENTRY(bor), ENTRY(bxor),
                                  ENTRY(lshift), ENTRY(rshift), ENTRY(arshift), ENTRY(rol),  ENTRY(ror), {NULL, NULL}};
   carom_name_types(L);

@@ -1,8 +1,8 @@
 -- Colours. One is a number: `0xRRGGBB`, plus its transparency from 0 to 255 times 2^32.
 
 local check = require "script.support.check"
-local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
+local readers = require "script.support.readers"
 
 local type = type
 local floor = math.floor
@@ -31,7 +31,9 @@ local function parse(name, arg, value)
   end
   local colour = check.succeeded(name, native.parse_color(value))
   if parsed_count == MAX_REMEMBERED then
-    parsed = {}
+    for text in next, parsed do
+      parsed[text] = nil
+    end
     parsed_count = 0
   end
   parsed[value] = colour
@@ -39,18 +41,9 @@ local function parse(name, arg, value)
   return colour
 end
 
----@param name string
----@param arg Argument
----@param value any
----@return number
-local function read(name, arg, value)
-  if type(value) == "number" then
-    if value >= 0 and value < 2 ^ 40 and value % 2 ^ 32 <= WHITE and value == floor(value) then return value end
-  elseif value == nil then
-    return WHITE
-  end
-  return parsed[value] or parse(name, arg, value)
-end
+---@type Rule
+color.RULE = { default = WHITE, low = 0, high = 2 ^ 40 - 1, max_low_word = WHITE, known = parsed, otherwise = parse }
+local read = readers.value(color.RULE)
 color.read = read
 
 ---A colour from red, green and blue, 0 to 255, and alpha, 0 to 1.
@@ -102,7 +95,5 @@ function gfx.split(colour)
   native.split(channels, read("gfx.split", 1, colour))
   return channels.red, channels.green, channels.blue, channels.alpha
 end
-
-dialect.with_fast_path("color.read", read)
 
 return color

@@ -5,6 +5,7 @@ local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
 local color = require "script.api.color"
 local native = require "script.vm.native"
+local readers = require "script.support.readers"
 local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 local vectors = require "script.support.vectors"
@@ -19,14 +20,20 @@ local NONE = native.NONE
 
 local gfx = {}
 
----@param name string
----@param arg integer
----@param width any
----@return number
-local function outline(name, arg, width)
-  if width == nil then return NONE end
-  return size(name, arg, width)
-end
+local NUMBER = check.NUMBER
+local SIZE = check.SIZE
+local COLOR = color.RULE
+local OUTLINE = readers.with(SIZE, { default = NONE })
+local LINE_WIDTH = readers.with(SIZE, { default = 1 })
+
+local outline = readers.value(OUTLINE)
+local read_pixel = readers.arguments("gfx.pixel", { NUMBER, NUMBER, COLOR })
+local read_line = readers.arguments("gfx.line", { NUMBER, NUMBER, NUMBER, NUMBER, COLOR, LINE_WIDTH })
+local read_rect = readers.arguments("gfx.rect", { NUMBER, NUMBER, SIZE, SIZE, COLOR, OUTLINE })
+local read_rounded = readers.arguments("gfx.rounded", { NUMBER, NUMBER, SIZE, SIZE, SIZE, COLOR, OUTLINE })
+local read_circle = readers.arguments("gfx.circle", { NUMBER, NUMBER, SIZE, COLOR, OUTLINE })
+local read_ellipse = readers.arguments("gfx.ellipse", { NUMBER, NUMBER, SIZE, SIZE, COLOR, OUTLINE })
+local read_sector = readers.arguments("gfx.sector", { NUMBER, NUMBER, SIZE, NUMBER, NUMBER, COLOR, OUTLINE })
 
 ---The screen's width.
 ---@return integer
@@ -57,8 +64,7 @@ end
 ---@param y number
 ---@param colour Color?
 function gfx.pixel(x, y, colour)
-  local name = "gfx.pixel"
-  native.pixel(number(name, 1, x), number(name, 2, y), ink_of(name, 3, colour))
+  native.pixel(read_pixel(x, y, colour))
 end
 
 ---The colour of one of the target's pixels, `0xRRGGBB` when opaque, or `nil` outside it.
@@ -78,12 +84,7 @@ end
 ---@param colour Color?
 ---@param width number?
 function gfx.line(x1, y1, x2, y2, colour, width)
-  local name = "gfx.line"
-  x1 = number(name, 1, x1)
-  y1 = number(name, 2, y1)
-  x2 = number(name, 3, x2)
-  y2 = number(name, 4, y2)
-  native.line(x1, y1, x2, y2, ink_of(name, 5, colour), optional(size, name, 6, width, 1))
+  native.line(read_line(x1, y1, x2, y2, colour, width))
 end
 
 ---Fills a rect. With a `width`, this and the other shapes draw an outline that lies inside the edge.
@@ -94,12 +95,7 @@ end
 ---@param colour Color?
 ---@param width number?
 function gfx.rect(x, y, w, h, colour, width)
-  local name = "gfx.rect"
-  x = number(name, 1, x)
-  y = number(name, 2, y)
-  w = size(name, 3, w)
-  h = size(name, 4, h)
-  native.rect(x, y, w, h, ink_of(name, 5, colour), outline(name, 6, width))
+  native.rect(read_rect(x, y, w, h, colour, width))
 end
 
 ---Draws a rect with round corners.
@@ -111,12 +107,7 @@ end
 ---@param colour Color?
 ---@param width number?
 function gfx.rounded(x, y, w, h, radius, colour, width)
-  local name = "gfx.rounded"
-  x = number(name, 1, x)
-  y = number(name, 2, y)
-  w = size(name, 3, w)
-  h = size(name, 4, h)
-  native.rounded(x, y, w, h, size(name, 5, radius), ink_of(name, 6, colour), outline(name, 7, width))
+  native.rounded(read_rounded(x, y, w, h, radius, colour, width))
 end
 
 ---Draws a circle about `x, y`.
@@ -126,11 +117,8 @@ end
 ---@param colour Color?
 ---@param width number?
 function gfx.circle(x, y, r, colour, width)
-  local name = "gfx.circle"
-  x = number(name, 1, x)
-  y = number(name, 2, y)
-  r = size(name, 3, r)
-  native.ellipse(x, y, r, r, ink_of(name, 4, colour), outline(name, 5, width))
+  x, y, r, colour, width = read_circle(x, y, r, colour, width)
+  native.ellipse(x, y, r, r, colour, width)
 end
 
 ---Draws an ellipse about `x, y`.
@@ -141,12 +129,7 @@ end
 ---@param colour Color?
 ---@param width number?
 function gfx.ellipse(x, y, rx, ry, colour, width)
-  local name = "gfx.ellipse"
-  x = number(name, 1, x)
-  y = number(name, 2, y)
-  rx = size(name, 3, rx)
-  ry = size(name, 4, ry)
-  native.ellipse(x, y, rx, ry, ink_of(name, 5, colour), outline(name, 6, width))
+  native.ellipse(read_ellipse(x, y, rx, ry, colour, width))
 end
 
 ---Draws a pie slice or a vision cone, clockwise between two angles.
@@ -158,13 +141,7 @@ end
 ---@param colour Color?
 ---@param width number?
 function gfx.sector(x, y, r, from, to, colour, width)
-  local name = "gfx.sector"
-  x = number(name, 1, x)
-  y = number(name, 2, y)
-  r = size(name, 3, r)
-  from = number(name, 4, from)
-  to = number(name, 5, to)
-  native.sector(x, y, r, from, to, ink_of(name, 6, colour), outline(name, 7, width))
+  native.sector(read_sector(x, y, r, from, to, colour, width))
 end
 
 ---@param name string

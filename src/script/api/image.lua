@@ -7,6 +7,7 @@ local grid = require "script.support.grid"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
 local ordered = require "script.support.ordered"
+local readers = require "script.support.readers"
 local shaders = require "script.api.shaders"
 local vectors = require "script.support.vectors"
 
@@ -200,7 +201,21 @@ end
 ---@field shader Shader? Gives each pixel its colour. It gets the tint as `color`.
 ---@field uniforms table<string, any>? The values for the shader.
 
-local SPRITE_OPTIONS = check.names "angle scale scale_x scale_y flip_x flip_y origin tint alpha fill shader uniforms"
+local read_sprite_options = check.options_reader("gfx.sprite", 4, {
+  readers.with(check.NUMBER, { key = "angle", default = 0 }),
+  readers.with(check.NUMBER, { key = "scale", default = 1 }),
+  readers.with(check.NUMBER, { key = "scale_x", default = 1 }),
+  readers.with(check.NUMBER, { key = "scale_y", default = 1 }),
+  readers.with(check.BOOLEAN, { key = "flip_x", default = false }),
+  readers.with(check.BOOLEAN, { key = "flip_y", default = false }),
+  { key = "origin" },
+  readers.with(color.RULE, { key = "tint" }),
+  readers.with(check.NUMBER, { key = "alpha", default = 1 }),
+  readers.with(color.RULE, { key = "fill", default = native.NONE }),
+  { key = "shader" },
+  { key = "uniforms" },
+})
+local NONE = native.NONE
 local ORIGINS = { center = 0.5 }
 local NO_SHADER = buffers.of {}
 
@@ -209,7 +224,6 @@ local NO_SHADER = buffers.of {}
 ---@return number, number
 local function read_origin(name, origin)
   local arg = 'option "origin"'
-  if origin == nil then return native.NONE, 0 end
   if type(origin) ~= "table" then return check.choice(name, arg, origin, ORIGINS), 0.5 end
   if origin[1] ~= nil then return number(name, arg, origin[1]), number(name, arg, origin[2]) end
   return vectors.read2(name, arg, origin)
@@ -222,31 +236,26 @@ end
 ---@param options SpriteOptions?
 function gfx.sprite(image, x, y, options)
   local name = "gfx.sprite"
-  local state = objects.check(name, 1, image, kind)
+  local state = states[image]
+  if not state or state.kind ~= kind then objects.check(name, 1, image, kind) end
   x, y = number(name, 2, x), number(name, 3, y)
   if options == nil then
     native.plain_sprite(name, state.id, x, y)
     return
   end
-  check.options(name, 4, options, SPRITE_OPTIONS)
-  local angle = optional(number, name, 'option "angle"', options.angle, 0)
-  local scale = optional(number, name, 'option "scale"', options.scale, 1)
-  local sx = scale * optional(number, name, 'option "scale_x"', options.scale_x, 1)
-  local sy = scale * optional(number, name, 'option "scale_y"', options.scale_y, 1)
-  if optional(check.type, name, 'option "flip_x"', options.flip_x, false, "boolean") then sx = -sx end
-  if optional(check.type, name, 'option "flip_y"', options.flip_y, false, "boolean") then sy = -sy end
-  local ox, oy = read_origin(name, options.origin)
-  local tint = color.read(name, 'option "tint"', options.tint)
-  local alpha = optional(number, name, 'option "alpha"', options.alpha, 1)
-  local fill = optional(color.read, name, 'option "fill"', options.fill, native.NONE)
-  sx = number(name, "the scale", sx)
-  sy = number(name, "the scale", sy)
-  if options.shader == nil then
-    if options.uniforms ~= nil then check.fail(name, 'option "uniforms" needs a shader') end
+  local angle, scale, sx, sy, flip_x, flip_y, origin, tint, alpha, fill, shader, uniforms = read_sprite_options(options)
+  local ox, oy = NONE, 0
+  if origin ~= nil then
+    ox, oy = read_origin(name, origin)
+  end
+  sx = number(name, "the scale", flip_x and -(scale * sx) or scale * sx)
+  sy = number(name, "the scale", flip_y and -(scale * sy) or scale * sy)
+  if shader == nil then
+    if uniforms ~= nil then check.fail(name, 'option "uniforms" needs a shader') end
     native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill, NO_SHADER)
     return
   end
-  local buffer = shaders.read(name, 'option "shader"', options.shader, 'option "uniforms"', options.uniforms)
+  local buffer = shaders.read(name, 'option "shader"', shader, 'option "uniforms"', uniforms)
   native.sprite(name, state.id, x, y, angle, sx, sy, ox, oy, tint, alpha, fill, buffers.seal(buffer))
   buffers.release(buffer)
 end

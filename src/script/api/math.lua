@@ -2,10 +2,10 @@
 
 local check = require "script.support.check"
 local native = require "script.vm.native"
+local readers = require "script.support.readers"
 
 local number = check.number
 local number_or_inf = check.number_or_inf
-local size = check.size
 local optional = check.optional
 local min = math.min
 local max = math.max
@@ -17,11 +17,21 @@ local table = {}
 local EASES = native.Ease
 local WAVES = native.Wave
 
+local NUMBER = check.NUMBER
+local NUMBER_OR_INF = check.NUMBER_OR_INF
+
+local read_clamp = readers.arguments("math.clamp", { NUMBER_OR_INF, NUMBER_OR_INF, NUMBER_OR_INF })
+local read_lerp = readers.arguments("math.lerp", { NUMBER, NUMBER, NUMBER })
+local read_remap = readers.arguments("math.remap", { NUMBER, NUMBER, NUMBER, NUMBER, NUMBER })
+local read_wrap = readers.arguments("math.wrap", { NUMBER, NUMBER, NUMBER })
+local read_approach = readers.arguments("math.approach", { NUMBER, NUMBER_OR_INF, check.SIZE_OR_INF })
+local read_damp = readers.arguments("math.damp", { NUMBER, NUMBER, check.SIZE, check.SIZE })
+
 ---@param name string
 ---@param lo number
 ---@param hi number
-local function check_order(name, lo, hi)
-  if lo > hi then check.fail(name, string.format("lo (%s) is above hi (%s)", lo, hi)) end
+local function refuse_order(name, lo, hi)
+  check.fail(name, string.format("lo (%s) is above hi (%s)", lo, hi))
 end
 
 ---Keeps `x` from `lo` to `hi`.
@@ -30,11 +40,8 @@ end
 ---@param hi number
 ---@return number
 function math.clamp(x, lo, hi)
-  local name = "math.clamp"
-  x = number_or_inf(name, 1, x)
-  lo = number_or_inf(name, 2, lo)
-  hi = number_or_inf(name, 3, hi)
-  check_order(name, lo, hi)
+  x, lo, hi = read_clamp(x, lo, hi)
+  if lo > hi then refuse_order("math.clamp", lo, hi) end
   return min(max(x, lo), hi)
 end
 
@@ -44,7 +51,7 @@ end
 ---@param t number
 ---@return number
 function math.lerp(a, b, t)
-  return native.lerp(number("math.lerp", 1, a), number("math.lerp", 2, b), number("math.lerp", 3, t))
+  return native.lerp(read_lerp(a, b, t))
 end
 
 ---Takes `x` from the range `a` to `b` into the range `c` to `d`, without clamping.
@@ -55,9 +62,7 @@ end
 ---@param d number
 ---@return number
 function math.remap(x, a, b, c, d)
-  local name = "math.remap"
-  x = number(name, 1, x)
-  return native.remap(x, number(name, 2, a), number(name, 3, b), number(name, 4, c), number(name, 5, d))
+  return native.remap(read_remap(x, a, b, c, d))
 end
 
 ---The sign: -1, 0 or 1.
@@ -81,11 +86,8 @@ end
 ---@param hi number
 ---@return number
 function math.wrap(x, lo, hi)
-  local name = "math.wrap"
-  x = number(name, 1, x)
-  lo = number(name, 2, lo)
-  hi = number(name, 3, hi)
-  check_order(name, lo, hi)
+  x, lo, hi = read_wrap(x, lo, hi)
+  if lo > hi then refuse_order("math.wrap", lo, hi) end
   return native.wrap(x, lo, hi)
 end
 
@@ -95,8 +97,7 @@ end
 ---@param step number
 ---@return number
 function math.approach(x, goal, step)
-  local name = "math.approach"
-  return native.approach(number(name, 1, x), number_or_inf(name, 2, goal), check.size_or_inf(name, 3, step))
+  return native.approach(read_approach(x, goal, step))
 end
 
 ---Eases `x` toward the goal, the same at any frame rate. The gap shrinks by a factor of e every `1 / rate` seconds.
@@ -106,8 +107,7 @@ end
 ---@param dt number
 ---@return number
 function math.damp(x, goal, rate, dt)
-  local name = "math.damp"
-  return native.damp(number(name, 1, x), number(name, 2, goal), size(name, 3, rate), size(name, 4, dt))
+  return native.damp(read_damp(x, goal, rate, dt))
 end
 
 ---The shortest turn between two angles: above -pi, and up to pi.

@@ -3,6 +3,7 @@
 local bodies = require "script.api.bodies"
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local joints = require "script.api.joints"
 local native = require "script.vm.native"
 local objects = require "script.support.objects"
@@ -92,6 +93,8 @@ function PhysicsWorld:add(shape, options)
   bodies.enter(state, shape, bodies.create(name, state, shape, material))
   return shape
 end
+-- A loop that adds many bodies would spend longer in the compiler than it could save.
+dialect.never_compile(PhysicsWorld.add)
 
 ---Removes a body and its joints. Returns whether it was there.
 ---@param shape Shape|Map

@@ -79,7 +79,8 @@ local function read_solid_names(name, solid)
   if type(solid) == "string" then return { solid } end
   local names = {}
   for i = 1, check.optional(check.list, name, arg, solid, 0) do
-    names[i] = tostring(type(solid[i]) == "number" and solid[i] or check.type(name, "each of " .. arg, solid[i], "string"))
+    local item = solid[i]
+    names[i] = tostring(type(item) == "number" and item or check.type(name, "each of " .. arg, item, "string"))
   end
   return names
 end
@@ -193,7 +194,8 @@ local GRID_SHAPES = native.GridShape
 local function read_cell_size(name, size, shape)
   local arg = 'option "size"'
   if type(size) == "table" then
-    return check.within(name, arg, size[1] or size.w, 0.001, 1e6), check.within(name, arg, size[2] or size.h, 0.001, 1e6)
+    local w = check.within(name, arg, size[1] or size.w, 0.001, 1e6)
+    return w, check.within(name, arg, size[2] or size.h, 0.001, 1e6)
   end
   local w = check.optional(check.within, name, arg, size, 16, 0.001, 1e6)
   return w, shape == GRID_SHAPES.isometric and w / 2 or w
@@ -273,7 +275,7 @@ function carom.tilemap(source, options)
   if type(source) ~= "string" then
     check.wrong("carom.tilemap", 1, "a path, or a table with text and a legend", source)
   end
-  return from_file("carom.tilemap", source, options)
+  return from_file("carom.tilemap", source --[[@as string]], options)
 end
 
 -- The indices, from 1, of the layers that a number, a name or a group's name stands for; or of all.

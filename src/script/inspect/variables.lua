@@ -27,7 +27,9 @@ end
 ---@param key any
 ---@return string?
 function variables.accessor(key)
-  if type(key) == "string" and string.find(key, "^[%a_][%w_]*$") and load("return " .. key .. ".x") then return "." .. key end
+  if type(key) == "string" and string.find(key, "^[%a_][%w_]*$") and load("return " .. key .. ".x") then
+    return "." .. key
+  end
   local is_plain = type(key) == "string" or type(key) == "number" or type(key) == "boolean"
   return is_plain and "[" .. variables.text(key) .. "]" or nil
 end
@@ -58,7 +60,9 @@ function variables.children(value)
     children[index] = { name = name, value = rawget(fields, key), key = key }
   end
   if #keys > MAX_CHILDREN then children[#children + 1] = { name = "(not shown)", value = #keys - MAX_CHILDREN } end
-  if debug.getmetatable(fields) then children[#children + 1] = { name = "(metatable)", value = debug.getmetatable(fields) } end
+  if debug.getmetatable(fields) then
+    children[#children + 1] = { name = "(metatable)", value = debug.getmetatable(fields) }
+  end
   return children
 end
 

@@ -1,8 +1,8 @@
 -- Argument checks, and errors at the script's line. Carom's Lua never calls a string's methods, since a script
 -- can replace those.
 
-local dialect = require "script.vm.dialect"
 local native = require "script.vm.native"
+local readers = require "script.support.readers"
 local stack = require "script.vm.stack"
 
 local type = type
@@ -87,56 +87,30 @@ function check.suggestion(text, known)
   return type(text) == "string" and native.did_you_mean(text, names) or ""
 end
 
----@param name string
----@param arg Argument
----@param value any
----@return number
-function check.number(name, arg, value)
-  if type(value) ~= "number" or value - value ~= 0 then wrong(name, arg, "a finite number", value) end
-  return value
-end
-
--- May be infinite.
----@param name string
----@param arg Argument
----@param value any
----@return number
-function check.number_or_inf(name, arg, value)
-  if type(value) ~= "number" or value ~= value then wrong(name, arg, "a number", value) end
-  return value
-end
-
----@param name string
----@param arg Argument
----@param value any
----@return number
-function check.size(name, arg, value)
-  if type(value) ~= "number" or value - value ~= 0 or value < 0 then
-    wrong(name, arg, "a finite number, 0 or more", value)
+---@param expected string
+---@param rule Rule
+---@return Rule
+local function expecting(expected, rule)
+  function rule.otherwise(name, arg, value)
+    wrong(name, arg, expected, value)
   end
-  return value
+  return rule
 end
 
----@param name string
----@param arg Argument
----@param value any
----@return number
-function check.positive(name, arg, value)
-  if type(value) ~= "number" or value - value ~= 0 or value <= 0 then
-    wrong(name, arg, "a finite number above 0", value)
-  end
-  return value
-end
+local LARGEST = 1.7976931348623157e308
+local SMALLEST = 2 ^ -1074
+check.NUMBER = expecting("a finite number", { low = -LARGEST, high = LARGEST })
+check.NUMBER_OR_INF = expecting("a number", { low = -math.huge, high = math.huge })
+check.SIZE = expecting("a finite number, 0 or more", { low = 0, high = LARGEST })
+check.SIZE_OR_INF = expecting("a number, 0 or more", { low = 0, high = math.huge })
+check.POSITIVE = expecting("a finite number above 0", { low = SMALLEST, high = LARGEST })
+check.BOOLEAN = expecting("a boolean", { known = { [true] = true, [false] = false } })
 
--- A size that may be infinite.
----@param name string
----@param arg Argument
----@param value any
----@return number
-function check.size_or_inf(name, arg, value)
-  if type(value) ~= "number" or value ~= value or value < 0 then wrong(name, arg, "a number, 0 or more", value) end
-  return value
-end
+check.number = readers.value(check.NUMBER)
+check.number_or_inf = readers.value(check.NUMBER_OR_INF)
+check.size = readers.value(check.SIZE)
+check.size_or_inf = readers.value(check.SIZE_OR_INF)
+check.positive = readers.value(check.POSITIVE)
 
 -- How far something reaches: endless unless given.
 ---@param name string
@@ -276,6 +250,19 @@ function check.options(name, arg, options, known)
   return options
 end
 
+-- A reader of a hot call's options.
+---@param name string
+---@param arg Argument
+---@param rules Rule[] Each has a `key`.
+---@return function
+function check.options_reader(name, arg, rules)
+  local known = {}
+  for _, rule in ipairs(rules) do
+    known[rule.key] = true
+  end
+  return readers.options(name, rules, function(options) check.options(name, arg, options, known) end)
+end
+
 -- For the results of a native call that returns `nil` and a message on failure.
 ---@generic T
 ---@param name string
@@ -285,10 +272,6 @@ end
 function check.succeeded(name, result, message)
   if message then stack.fail_native(name, message) end
   return result
-end
-
-for _, name in ipairs { "number", "number_or_inf", "size", "size_or_inf" } do
-  dialect.with_fast_path("check." .. name, check[name])
 end
 
 return check

@@ -32,6 +32,7 @@
 ---@field number_from_bytes fun(bytes: string): number
 ---@field bind fun(native: table, raise: fun(name: string)) Makes the FFI functions in `native` callable.
 ---@field with_fast_path fun(name: string, fn: function) Lets C do the function's common case, where there is no JIT.
+---@field attach_rules fun(reader: function, mode: string, rules: table[]) The same, for what `readers.lua` makes.
 ---@field describe_shapes fun(rect: integer, circle: integer, size: integer, farthest: number) For those fast paths.
 local dialect = require(jit and "script.vm.luajit.dialect" or "script.vm.lua52.dialect")
 require "script.vm.corrections"

@@ -79,6 +79,7 @@ local lua52 = {
   number_from_bytes = c.number_from_bytes,
   number_to_bytes = c.number_to_bytes,
   with_fast_path = c.add_fast_path,
+  attach_rules = c.attach_rules,
   describe_shapes = c.describe_shapes,
   HAS_JIT = false,
   forget_traces = function() end,

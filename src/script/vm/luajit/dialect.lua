@@ -28,6 +28,7 @@ local luajit = {
   new_numbers = ffi.typeof "double[?]",
   forget_traces = function() jit.flush() end,
   with_fast_path = function() end,
+  attach_rules = function() end,
   describe_shapes = function() end,
 }
 
