@@ -15,6 +15,7 @@ mod samples;
 #[path = "../../src/core/collide/tests/twins.rs"]
 mod twins;
 
+mod box2d;
 mod drawing;
 mod narrow_phase;
 mod scripts;

@@ -4,7 +4,7 @@ use std::{path::Path, process::Command};
 
 use carom::{Game, Input};
 
-use crate::race;
+use crate::{box2d, race};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/benchmarks");
 /// A scene changes as it plays, so Carom and its peers all time the same frames of a fresh one.
@@ -75,6 +75,7 @@ pub fn frames() {
                 let larger = (0..3).map(|_| milliseconds("frames.lua", name, 10)).fold(f64::MAX, f64::min);
                 print!("; ten times as many take {:.1} times as long", larger / ours)
             }
+            "pile" => print!(", {}", ratio((0..5).map(|_| box2d::pile(WARM_UP, FRAMES)).reduce(f64::min), "Box2D")),
             _ => {}
         }
         println!();
