@@ -22,16 +22,19 @@ struct FileCounts {
     calls: Vec<u64>,
 }
 
+type RealPath = Box<dyn Fn(&Path) -> Option<PathBuf>>;
+type SharedCounts = Rc<RefCell<FileCounts>>;
+
 /// The counts of any number of games, by each file's real path.
 #[derive(Clone, Default)]
-pub struct Coverage(Rc<RefCell<BTreeMap<PathBuf, Rc<RefCell<FileCounts>>>>>);
+pub struct Coverage(Rc<RefCell<BTreeMap<PathBuf, SharedCounts>>>);
 
 /// Counts for one game.
 struct Counter {
     coverage: Coverage,
-    real_path: Box<dyn Fn(&Path) -> Option<PathBuf>>,
+    real_path: RealPath,
     /// By name in the game. Text that is not on disk has no counts.
-    files: HashMap<Vec<u8>, Option<Rc<RefCell<FileCounts>>>>,
+    files: HashMap<Vec<u8>, Option<SharedCounts>>,
     /// The function, the line and the instruction that were last counted at each depth.
     last_seen: HashMap<u32, (u32, u32, u32)>,
 }

@@ -19,5 +19,5 @@ mod session;
 pub use commands::{Console, is_command};
 pub use coverage::Coverage;
 pub use probe::{Frame, Root, Variable};
-pub use scan::{Breakpoints, Goal, LineBreakpoint, Reason};
+pub use scan::{Breakpoints, LineBreakpoint, Reason, StepKind};
 pub use session::{Debugger, Notification};

@@ -29,12 +29,12 @@ pub struct Breakpoints {
     pub data: Vec<String>,
 }
 
-/// Where a step ends.
+/// A step ends at the next line: of any function, of the same function, or of its caller.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Goal {
-    NextLine,
-    NextLineOfFunction,
-    NextLineOfCaller,
+pub enum StepKind {
+    Into,
+    Over,
+    Out,
 }
 
 #[derive(Clone)]
@@ -72,7 +72,7 @@ struct Origin {
 pub struct Scan {
     breakpoints: Breakpoints,
     /// What to look for after this position, besides breakpoints.
-    goal: Option<(Position, Goal)>,
+    step: Option<(Position, StepKind)>,
     origin: Option<Origin>,
     tracker: Tracker,
     /// Those of the watched expressions, once they have been read.
@@ -104,7 +104,7 @@ impl Scan {
     pub fn new(breakpoints: Breakpoints) -> Scan {
         Scan {
             breakpoints,
-            goal: None,
+            step: None,
             origin: None,
             tracker: Tracker::new(0),
             values: None,
@@ -118,8 +118,8 @@ impl Scan {
         }
     }
 
-    pub fn with_goal(self, after: Position, goal: Option<Goal>) -> Scan {
-        Scan { goal: goal.map(|goal| (after, goal)), ..self }
+    pub fn with_step(self, after: Position, step_kind: Option<StepKind>) -> Scan {
+        Scan { step: step_kind.map(|step_kind| (after, step_kind)), ..self }
     }
 
     pub fn with_limit(self, limit: Position) -> Scan {
@@ -185,8 +185,8 @@ impl Scan {
         }
     }
 
-    fn check_goal(&mut self, line: &Line, event: Option<&Event>) {
-        let Some((after, goal)) = self.goal else { return };
+    fn check_step(&mut self, line: &Line, event: Option<&Event>) {
+        let Some((after, step_kind)) = self.step else { return };
         if let Some(origin) = self.origin.as_mut().filter(|origin| origin.thread.0 == line.thread) {
             origin.has_returned |= line.depth < origin.depth;
         }
@@ -198,10 +198,10 @@ impl Scan {
         let is_reached = self.origin.as_ref().is_none_or(|origin| {
             let is_same_call = origin.thread.0 == line.thread && origin.depth == line.depth;
             let has_returned = origin.has_returned || line.has_ended(&origin.thread);
-            goal == Goal::NextLine || has_returned || goal == Goal::NextLineOfFunction && is_same_call
+            step_kind == StepKind::Into || has_returned || step_kind == StepKind::Over && is_same_call
         });
         if is_reached && !event.is_resumed {
-            self.goal = None;
+            self.step = None;
             self.stops.push(Stop { position: event.position, reason: Reason::Step });
         }
     }
@@ -226,6 +226,6 @@ impl LineObserver for Scan {
             self.stops.extend(self.unplaced.drain(..).map(|change| Stop { position, reason: Reason::Data(change) }));
             self.check_breakpoints(line, event);
         }
-        self.check_goal(line, event.as_ref());
+        self.check_step(line, event.as_ref());
     }
 }

@@ -5,7 +5,7 @@ use std::{cell::RefCell, ffi::CStr, rc::Rc};
 use super::{
     positions::{Position, Tracker},
     probe::{self, Frame, Root, Variable},
-    scan::{Breakpoints, Goal, Reason, Scan, Stop},
+    scan::{Breakpoints, Reason, Scan, StepKind, Stop},
 };
 use crate::{
     core::storage::Files,
@@ -38,7 +38,7 @@ enum State {
     /// Everything up to the position has been searched for stops. A step began at its own position.
     Running {
         searched: Position,
-        step: Option<(Position, Goal)>,
+        step: Option<(Position, StepKind)>,
     },
     Stopped {
         position: Position,
@@ -92,7 +92,7 @@ impl Debugger {
             launch.settings.line_observer.replace(Some(live.clone()));
         }
         let start = Position::start_of(0);
-        let state = State::Running { searched: start, step: stops_on_entry.then_some((start, Goal::NextLine)) };
+        let state = State::Running { searched: start, step: stops_on_entry.then_some((start, StepKind::Into)) };
         Debugger { breakpoints, state, shortcut: None, live, notifications: Vec::new() }
     }
 
@@ -169,7 +169,7 @@ impl Debugger {
         &mut self,
         player: &mut Player,
         after: Position,
-        step: Option<(Position, Goal)>,
+        step: Option<(Position, StepKind)>,
         progress: Progress,
     ) {
         let last = player.game().steps();
@@ -188,7 +188,7 @@ impl Debugger {
         &mut self,
         player: &mut Player,
         after: Position,
-        step: Option<(Position, Goal)>,
+        step: Option<(Position, StepKind)>,
         progress: Progress,
     ) -> Result<Option<Stop>, Fault> {
         let game = player.game_mut();
@@ -201,7 +201,7 @@ impl Debugger {
         let is_new = |stop: &Stop| stop.position > after || matches!(stop.reason, Reason::Step);
         if step.is_some() || !self.breakpoints.is_empty() {
             let scan =
-                Scan::new(self.breakpoints.clone()).with_goal(step.map_or(after, |it| it.0), step.map(|it| it.1));
+                Scan::new(self.breakpoints.clone()).with_step(step.map_or(after, |it| it.0), step.map(|it| it.1));
             let scan =
                 scan.run(game, first..=last, &mut self.shortcut, progress, |scan| scan.stops.iter().any(is_new))?;
             let stop = scan.stops.into_iter().find(is_new);
@@ -254,10 +254,10 @@ impl Debugger {
         self.notifications.push(Notification::Stopped { reason, thread });
     }
 
-    /// Goes on to the end of a step, or with no goal to the next breakpoint.
-    pub fn resume(&mut self, player: &mut Player, goal: Option<Goal>, progress: Progress) {
+    /// Goes on to the end of a step, or with none to the next breakpoint.
+    pub fn resume(&mut self, player: &mut Player, step_kind: Option<StepKind>, progress: Progress) {
         if let State::Stopped { position, .. } = self.state {
-            self.search_forward(player, position, goal.map(|goal| (position, goal)), progress);
+            self.search_forward(player, position, step_kind.map(|step_kind| (position, step_kind)), progress);
         }
     }
 

@@ -20,7 +20,7 @@ use serde_json::{Value, json};
 pub use transport::Incoming;
 
 use crate::{
-    debugger::{self, Console, Debugger, Goal, Notification, Reason},
+    debugger::{self, Console, Debugger, Notification, Reason, StepKind},
     runtime::{Launch, player::Player},
     script::Interrupt,
 };
@@ -168,11 +168,11 @@ impl Session {
 
     /// Does what has to come after a request's response.
     fn act(&mut self, command: &str, player: &mut Player) {
-        let goal = match command {
+        let step_kind = match command {
             "continue" => None,
-            "next" => Some(Goal::NextLineOfFunction),
-            "stepIn" => Some(Goal::NextLine),
-            "stepOut" => Some(Goal::NextLineOfCaller),
+            "next" => Some(StepKind::Over),
+            "stepIn" => Some(StepKind::Into),
+            "stepOut" => Some(StepKind::Out),
             "stepBack" | "reverseContinue" => {
                 let is_one_line = command == "stepBack";
                 return self
@@ -187,8 +187,8 @@ impl Session {
             _ => return,
         };
         // No step leads on from an error.
-        let goal = goal.filter(|_| self.error.is_none());
-        self.search(|debugger, progress| debugger.resume(player, goal, &mut progress.callback()));
+        let step_kind = step_kind.filter(|_| self.error.is_none());
+        self.search(|debugger, progress| debugger.resume(player, step_kind, &mut progress.callback()));
     }
 
     fn run_command(&mut self, line: &str, player: &mut Player, console: &mut Console) -> Result<Value, String> {
