@@ -12,7 +12,8 @@ end
 -- The corner of the floor at the screen's left or right edge, so far ahead.
 local function corner(side, z, color)
   local place = position + vec2(z, side * z):rotate(heading)
-  return { x = 160 + side * FOCUS, y = HORIZON + EYE_HEIGHT * FOCUS / z, u = place.x, v = place.y, z = z, color = color }
+  local x, y = 160 + side * FOCUS, HORIZON + EYE_HEIGHT * FOCUS / z
+  return { x = x, y = y, u = place.x, v = place.y, z = z, color = color }
 end
 
 function draw()

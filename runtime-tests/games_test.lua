@@ -175,6 +175,22 @@ describe("Slingshot", function()
   end)
 end)
 
+describe("sumo", function()
+  it("lets a third player join with a pad, and gives the round to the last one on the ice", function()
+    local game = load("sumo.lua")
+    game:step(10)
+    assert.equal(2, game:get("#on_ice"))
+    game:tap("pad3_a")
+    assert.equal(3, game:get("#on_ice"))
+    game:press("a")
+    game:press("right")
+    game:step_until("banner", 600)
+    assert.same({ "Gold wins the round", 1 }, game:get("{ banner, players[3].wins }"))
+    game:step(125)
+    assert.same({ 3, true }, game:get("{ #on_ice, banner == nil }"))
+  end)
+end)
+
 describe("a scripted play", function()
   local CHECKSUMS = {
     ["asteroids.lua"] = "441e93bdcf581c78",
@@ -183,6 +199,7 @@ describe("a scripted play", function()
     ["platformer"] = "b011a4e28d7d152c",
     ["slingshot.lua"] = physics and "eaf21a251a5275b7",
     ["stealth.lua"] = "41ae51796055f9af",
+    ["sumo.lua"] = "78b50031452e0994",
     ["survivors.lua"] = "1f09e1b46c863e0f",
     ["twenty_one.lua"] = "34cc9e470a7338f0",
   }

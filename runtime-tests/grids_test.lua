@@ -115,8 +115,10 @@ describe("an LDtk level", function()
 
   it("has its values, entities, fields and neighbours", function()
     local map = carom.tilemap(PATH, { solid = { "rock" } })
-    assert.same({ "Entrance", "The entrance", 96, 48, 0x201838 }, { map.level, map.properties.title, map.w, map.h, map.background })
-    assert.same({ name = "Depths", x = 96, y = 0, w = 24, h = 16, depth = 0, neighbors = { "Entrance" } }, map.levels[2])
+    assert.same({ "Entrance", "The entrance" }, { map.level, map.properties.title })
+    assert.same({ 96, 48, 0x201838 }, { map.w, map.h, map.background })
+    local depths = { name = "Depths", x = 96, y = 0, w = 24, h = 16, depth = 0, neighbors = { "Entrance" } }
+    assert.same(depths, map.levels[2])
     assert.same({ "rock", "water" }, { map:get(1, 1), map:get(9, 5) })
     assert.is_nil(collide.first(map:center(9, 5), map))
     assert.equal(2, collide.first(map:center(9, 5), map:tiles "water").value)

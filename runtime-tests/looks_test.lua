@@ -22,7 +22,8 @@ describe("triangles", function()
   end)
 
   it("mix their corners' colours, repeat their image, and follow perspective", function()
-    gfx.triangles { { x = 0.5, y = 0, color = "red" }, { x = 100.5, y = 0, color = "blue" }, { x = 0.5, y = 1e9, color = "red" } }
+    local far = { x = 0.5, y = 1e9, color = "red" }
+    gfx.triangles { { x = 0.5, y = 0, color = "red" }, { x = 100.5, y = 0, color = "blue" }, far }
     assert.equal(0xcc0033, gfx.get_pixel(20, 0))
     local stripes = gfx.image { text = "rb", palette = { r = "red", b = "blue" } }
     gfx.triangles({ { x = 0, y = 0, u = -2 }, { x = 80, y = 0, u = 2 }, { x = 0, y = 1e9, u = -2 } }, stripes)
@@ -45,7 +46,8 @@ it("a camera centres in its view and clips to it, until the next camera", functi
   gfx.clear "red"
   gfx.camera()
   gfx.pixel(0, 0, "blue")
-  assert.same({ 0, 0xff0000, 0, 0x0000ff }, { gfx.get_pixel(99, 0), gfx.get_pixel(139, 19), gfx.get_pixel(139, 20), gfx.get_pixel(0, 0) })
+  assert.same({ 0, 0xff0000 }, { gfx.get_pixel(99, 0), gfx.get_pixel(139, 19) })
+  assert.same({ 0, 0x0000ff }, { gfx.get_pixel(139, 20), gfx.get_pixel(0, 0) })
 end)
 
 it("a font takes the characters that it lacks from its fallbacks", function()

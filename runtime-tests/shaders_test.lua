@@ -50,7 +50,8 @@ describe("the language", function()
       { 6, "transpose(mat2x3(1, 2, 3, 4, 5, x * 3.))[2].y" },
       { 24, "determinant(mat4(1, 5, 6, 7, 0, x, 8, 9, 0, 0, 3, 1, 0, 0, 0, 4))" },
       { 1, "mat3 m = mat3(x, 1, 0, 4, 5, 1, 7, 2, 9); mat3 p = inverse(m) * m; return p[2][2] + p[0][1];" },
-      { 1, "mat4 m = mat4(x, 1, 0, 3, 4, 5, 1, 1, 7, 2, 9, 0, 1, 1, 2, 8), p = m * inverse(m); return p[3].w + p[1].x;" },
+      { 1, "mat4 m = mat4(x, 1, 0, 3, 4, 5, 1, 1, 7, 2, 9, 0, 1, 1, 2, 8), "
+        .. "p = m * inverse(m); return p[3].w + p[1].x;" },
       { 8, "outerProduct(vec2(1, x), vec3(3, 4, 5))[1][1]" },
       { 5, "matrixCompMult(mat2(x), mat2(x) + 0.5)[0][0]" },
     }
@@ -88,7 +89,8 @@ describe("the language", function()
       { 16, "SQUARE(SQUARE(x))", "#define SQUARE(a) \\\n ((a) * (a))" },
       { 3, "float JOIN(a, 1) = 3.; return a1;", "#define JOIN(a, b) a##b" },
       { 4, "ALIAS(x)", "#define TWICE(a) a * 2.\n#define ALIAS TWICE" },
-      { 2, "N", "#define A 3\n#if A > 4\n#define N 1.\n#elif defined(A) && !defined B\n#define N 2.\n#else\nno\n#endif" },
+      { 2, "N", "#define A 3\n#if A > 4\n#define N 1.\n"
+        .. "#elif defined(A) && !defined B\n#define N 2.\n#else\nno\n#endif" },
       { 1, "1.", "#pragma language glsl3\n#ifdef GL_ES\nprecision highp float;\n#endif\n/* é */ // 字" },
     }
   end)
@@ -109,13 +111,15 @@ describe("the language", function()
 
   it("has loops and switches, and evaluates only what it has to", function()
     check_all {
-      { 9, "float s; for (int k = 0; k < 9; k++) { if (k == i) continue; if (k > 4) break; s += float(k); } return s + 1.;" },
+      { 9, "float s; for (int k = 0; k < 9; k++) { if (k == i) continue; "
+        .. "if (k > 4) break; s += float(k); } return s + 1.;" },
       { 128, "while (x < 100.) x *= 2.; return x;" },
       { 3, "do x++; while (x < 0.); return x;" },
       { 4950, "int s; for (int k = 0; k < 100; k++) s += k; return float(s);" },
       { 21, "float a = 1., b = 1.; for (int k = i; k < 8; k++) { float c = a; a = b; b += c; } return b;" },
       { 23, "for (int a = 0; ; a++) for (int b = 0; b < 4; b++) if (a * b == 3 * i) return float(a * 10 + b);" },
-      { 110, "float s; switch (i) { case 1: s++; case 1 + 1: s += 10.; default: s += 100.; break; case 3: s = 0.; } return s;" },
+      { 110, "float s; switch (i) { case 1: s++; case 1 + 1: s += 10.; "
+        .. "default: s += 100.; break; case 3: s = 0.; } return s;" },
       { 2, "bool b = x < 0. && x++ > 0.; b = x > 0. || x++ > 0.; return x > 0. ? x : x--;" },
     }
   end)
@@ -145,7 +149,8 @@ describe("the language", function()
   end)
 
   it("gives hashes of large numbers that look random", function()
-    gfx.effect(shader_of "return vec4(vec3(step(0.5, fract(sin(dot(screen + 1e4, vec2(12.9898, 78.233))) * 43758.5453))), 1);")
+    local hash = "fract(sin(dot(screen + 1e4, vec2(12.9898, 78.233))) * 43758.5453)"
+    gfx.effect(shader_of("return vec4(vec3(step(0.5, " .. hash .. ")), 1);"))
     local white = 0
     for i = 0, 9999 do
       white = white + (gfx.get_pixel(i % 100, math.floor(i / 100)) == 0xffffff and 1 or 0)
@@ -160,7 +165,8 @@ describe("uniforms", function()
     check_all {
       { 3.5, "a + b", "extern number a; uniform float b = 1.5;", { a = 2 } },
       { -4, "on ? float(n) : 0.", "uniform bool on; uniform int n;", { on = true, n = -4 } },
-      { 9, "a.y + b.z + c.x", "uniform vec2 a, c; uniform vec3 b;", { a = vec2(1, 2), b = vec3(3, 4, 5), c = { 2, 0 } } },
+      { 9, "a.y + b.z + c.x", "uniform vec2 a, c; uniform vec3 b;",
+        { a = vec2(1, 2), b = vec3(3, 4, 5), c = { 2, 0 } } },
       { 1.2, "a.r + a.b + b.a", "uniform vec3 a; uniform vec4 b;", { a = "red", b = "#00000033" } },
       { 6, "p[i].y", "uniform vec2 p[8];", { p = { { 1, 2 }, { 3, 4 }, { 5, 6 } } } },
       { 4, "(m * vec2(0, x)).x", "uniform mat2 m;", { m = { { 1, 2 }, { 3, 4 } } } },
@@ -196,7 +202,8 @@ describe("drawing", function()
   end
 
   it("with the plain shader is the same as with none", function()
-    for _, options in ipairs { {}, { scale = 5, flip_x = true }, { scale = 8, angle = math.pi / 2, origin = "center" } } do
+    local turned = { scale = 8, angle = math.pi / 2, origin = "center" }
+    for _, options in ipairs { {}, { scale = 5, flip_x = true }, turned } do
       for _, mode in ipairs { "normal", "add", "replace" } do
         gfx.blend(mode)
         local expected = picture(function() gfx.sprite(flag, 10, 12, options) end)
@@ -216,7 +223,8 @@ describe("drawing", function()
     gfx.effect(shader_of "if (screen.x > 3.) discard; return Texel(tex, uv - vec2(1, 0) / love_ScreenSize.xy).rbga;")
     gfx.mask()
     gfx.clip()
-    local row = { gfx.get_pixel(1, 1), gfx.get_pixel(2, 1), gfx.get_pixel(3, 1), gfx.get_pixel(2, 0), gfx.get_pixel(2, 3) }
+    local pixel = gfx.get_pixel
+    local row = { pixel(1, 1), pixel(2, 1), pixel(3, 1), pixel(2, 0), pixel(2, 3) }
     assert.same({ 0xff0000, 0x00ff00, 0x0000ff, 0x0000ff, 0x0000ff }, row)
   end)
 
@@ -229,7 +237,9 @@ describe("drawing", function()
 
   it("runs Shadertoy's mainImage, whose y goes up", function()
     local game = sim.source [[
-      local toy = gfx.shader "void mainImage(out vec4 o, vec2 p) { o = vec4(p.y < 1., iTime, texture(iChannel0, p / iResolution.xy).b, 0); }"
+      local toy = gfx.shader [=[void mainImage(out vec4 o, vec2 p) {
+        o = vec4(p.y < 1., iTime, texture(iChannel0, p / iResolution.xy).b, 0);
+      }]=]
       function draw() gfx.rect(0, 0, 1, 1, "blue") gfx.effect(toy) end]]
     game:step(13)
     assert.same({ 0x0033ff, 0xff3300 }, { game:pixel(0, 0), game:pixel(0, 359) })
@@ -282,7 +292,8 @@ describe("an error", function()
     local compiled = 0
     for _ = 1, 300 do
       local at, from = random:int(1, #text), random:int(1, #text)
-      local is_fine, result = pcall(gfx.shader, text:sub(1, at) .. text:sub(from, from + 3) .. text:sub(at + random:int(1, 4)))
+      local damaged = text:sub(1, at) .. text:sub(from, from + 3) .. text:sub(at + random:int(1, 4))
+      local is_fine, result = pcall(gfx.shader, damaged)
       assert(is_fine or result:find "shader:%d+: " and not result:find "internal", result)
       compiled = compiled + (is_fine and 1 or 0)
     end

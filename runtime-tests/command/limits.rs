@@ -14,6 +14,7 @@ fn an_endless_loop_is_an_error_at_its_line_wherever_it_hides() {
         "table.sort({ 1, 2 }, function() while true do end end)",
         "local function again() return again() end again()",
         "while true do collide.overlaps(vec2(), vec2()) gfx.clear() end",
+        "gfx.effect(gfx.shader 'void mainImage(out vec4 o, vec2 p) { while (p.x > 0.) o += 1.; }')",
         "error(setmetatable({}, { __tostring = function() while true do end end }))",
     ] {
         for source in [format!("\n{code}"), format!("function update()\n{code} end")] {

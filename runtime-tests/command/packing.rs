@@ -151,3 +151,16 @@ fn a_pack_has_its_limits_and_no_folder_of_the_builder_s() {
         assert!(!holds(&folder.read(&program("play")), path), "{path}");
     }
 }
+
+#[test]
+fn a_packed_game_lists_the_same_files() {
+    let folder = Folder::with(&[
+        ("game.lua", "print(table.concat(carom.files 'levels', ' '))"),
+        ("levels/b.txt", ""),
+        ("levels/a.txt", ""),
+        ("levels/.hidden", ""),
+    ]);
+    assert_eq!(folder.carom("game.lua --headless").succeeds(), "a.txt b.txt\n");
+    folder.carom("pack game.lua -o packed").succeeds();
+    assert_eq!(start(&folder, &program("packed")).succeeds(), "a.txt b.txt\n");
+}

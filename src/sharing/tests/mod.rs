@@ -152,7 +152,7 @@ fn a_guest_that_differs_says_so_and_rejoins() {
     let source = "function draw() gfx.clear(carom.frame() == 99 and math.floor(carom.clock() * 60) or 0) end";
     let mut network = Network::new(source);
     network.play(20);
-    network.join(Seat::Pad(0), 3);
+    network.join(Seat::Watch, 3);
     network.play(200);
     let guest = &network.peers[0].guest;
     assert_eq!(guest.rejoins, 1);
