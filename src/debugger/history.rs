@@ -1,5 +1,5 @@
 //! Finds the lines that changed a value, going back in time. It first finds the frames after which the value differs, a
-//! checkpoint at a time and with the JIT on. Only those frames are then played with a line hook.
+//! checkpoint at a time. Only those frames are then played with a line hook.
 
 use mlua::BString;
 

@@ -9,6 +9,9 @@ use crate::{
     script::{Fault, FrameOptions, SharedObserver},
 };
 
+/// What the JIT compiles for the past is lost when the present is restored, so it stays off for this long.
+const JIT_DELAY_SECONDS: f64 = 0.2;
+
 /// How to play the past again. Step 0 is the top level and `init`.
 pub struct Revisit<'a> {
     pub steps: RangeInclusive<u64>,
@@ -42,7 +45,16 @@ impl Game {
             }
             simulation.checkpoints = None;
             simulation.set_frame_options(frame_options);
+            let mut is_jit_delayed = present.is_some() && slot.borrow().is_none();
+            if is_jit_delayed {
+                simulation.set_compiling(false);
+            }
+            let began = game.now();
             for step in steps {
+                if is_jit_delayed && game.now() > began + JIT_DELAY_SECONDS {
+                    is_jit_delayed = false;
+                    simulation.set_compiling(true);
+                }
                 simulation.play_to(step, progress)?;
                 if simulation.steps() != step || !after_step(&simulation) {
                     break;
