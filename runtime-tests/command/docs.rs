@@ -28,7 +28,12 @@ fn run_command(folder: &Folder, line: &str) {
     let flags = ["--headless", "--frames", "60"].into_iter().filter(|_| opens_window);
     let listens_everywhere = arguments.starts_with("share") && !arguments.contains("--listen");
     let flags = flags.chain(["--listen", "127.0.0.1:0"].into_iter().filter(|_| listens_everywhere));
-    Ran::from(folder.command(CAROM, "").args(words.chain(flags)).output().unwrap()).succeeds();
+    let ran = Ran::from(folder.command(CAROM, "").args(words.chain(flags)).output().unwrap());
+    if arguments.contains("--coverage") {
+        ran.ends_with(0, "lines ran");
+    } else {
+        ran.succeeds();
+    }
 }
 
 /// The tutorial's blocks add up to one game, in `jam`. Elsewhere, each block is a whole game, a whole suite, or

@@ -156,6 +156,7 @@ fn a_pack_has_its_limits_and_no_folder_of_the_builder_s() {
 fn a_packed_game_lists_the_same_files() {
     let folder = Folder::with(&[
         ("game.lua", "print(table.concat(carom.files 'levels', ' '))"),
+        ("game.id", "0123456789abcdef0123456789abcdef"),
         ("levels/b.txt", ""),
         ("levels/a.txt", ""),
         ("levels/.hidden", ""),

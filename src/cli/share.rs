@@ -84,8 +84,9 @@ impl Options {
         let connections = server.serve(page).map_err(cannot_listen)?;
         print_link(&link);
         if self.public_url.is_some() {
-            terminal::tell(format_args!("Point the tunnel or the proxy at {own_url}"));
+            terminal::say(format_args!("Point the tunnel or the proxy at {own_url}"));
         }
+        Desktop.flush();
         let select = move |files: &Files| select(files).map(|it| it.included).map_err(|error| error.to_string());
         Ok(Sharing { connections, packed: pack.files, select: Box::new(select) })
     }
@@ -98,7 +99,6 @@ fn print_link(link: &str) {
         terminal::say(code.render().dark_color(Dense1x2::Light).light_color(Dense1x2::Dark).build());
     }
     terminal::say("Whoever opens this link joins the game, and can read its files.");
-    Desktop.flush();
 }
 
 pub fn run(options: Options) -> CommandResult {

@@ -105,7 +105,7 @@ test("a game is played through nginx, with TLS and under a path", async (context
   const port = await freePort();
   const host = await share("echo", "--public-url", `https://127.0.0.1:${port}/games/`);
   context.after(host.stop);
-  await until("the host's own address", () => host.errors.length > 0);
+  await until("the host's own address", () => host.lines.at(-1).startsWith("Point"));
   const subject = ["-subj", "/CN=localhost", "-keyout", "key.pem", "-out", "certificate.pem"];
   execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", ...subject], { cwd: folder, stdio: "pipe" });
   // The settings for the proxy are those in the guide.
@@ -116,7 +116,7 @@ test("a game is played through nginx, with TLS and under a path", async (context
       access_log off; ${temporaryFolders.join(" ")}
       server {
         listen 127.0.0.1:${port} ssl; ssl_certificate certificate.pem; ssl_certificate_key key.pem;
-        ${location.replace("http://127.0.0.1:7000", host.errors[0].match(/http\S+/)[0])}
+        ${location.replace("http://127.0.0.1:7000", host.lines.at(-1).match(/http\S+/)[0])}
       }
     }`);
   const nginx = spawn("/usr/sbin/nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], { stdio: "inherit" });
