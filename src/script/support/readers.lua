@@ -32,13 +32,6 @@ function readers.with(rule, fields)
   return copy
 end
 
----@param number number
----@return string
-local function numeral(number)
-  if math.abs(number) == math.huge then return number > 0 and "1e999" or "-1e999" end
-  return format("%.17g", number)
-end
-
 -- The statement that replaces the variable `value` with its result.
 ---@param rule Rule
 ---@param label string An expression for the argument, for an error.
@@ -46,8 +39,7 @@ end
 local function statement_for(rule, label)
   local branches = {}
   if rule.low then
-    local bounds = format("value >= %s and value <= %s", numeral(rule.low), numeral(rule.high))
-    local test = 'type(value) == "number" and ' .. bounds
+    local test = 'type(value) == "number" and value >= low and value <= high'
     if rule.max_low_word then
       test = test .. " and value == floor(value) and value % 2 ^ 32 <= " .. rule.max_low_word
     end
@@ -71,11 +63,9 @@ local function compile(mode, rules, opening, name, check_keys)
   local statements = {}
   local values = {}
   for index, rule in ipairs(rules) do
-    local numbered = {}
-    for _, word in ipairs { "value", "default", "known", "otherwise" } do
-      numbered[word] = word .. index
-    end
-    for _, field in ipairs { "default", "known", "otherwise" } do
+    local numbered = { value = "value" .. index }
+    for _, field in ipairs { "default", "low", "high", "known", "otherwise" } do
+      numbered[field] = field .. index
       upvalues[#upvalues + 1] = format("local %s = rules[%d].%s", numbered[field], index, field)
     end
     local statement = string.gsub(statement_for(rule, "$"), "%a+", numbered)
