@@ -25,7 +25,7 @@ const RECENT_CHECKPOINTS: usize = 3;
 const MAX_CHECKPOINTS: usize = 16;
 const MAX_CHECKPOINT_BYTES: usize = 128 << 20;
 /// While catching up, one frame in this many is painted, and so checked.
-const PAINT_INTERVAL: u64 = 60;
+const PAINT_INTERVAL: u64 = 300;
 /// For a guess, and for a frame that failed on the host, which may be an endless loop.
 const TIMEOUT_SECONDS: f64 = 0.5;
 
@@ -258,7 +258,9 @@ impl Follower {
         // An edit is slow to play again, and a drag in the tuner takes one back at each move.
         let is_next_to_edit = !is_frame || is_last_frame && self.played < self.entries.len();
         let is_due = is_last_frame && self.steps_since_checkpoint() >= CHECKPOINT_STEPS;
-        if (is_next_to_edit || is_due || step.is_multiple_of(OLD_CHECKPOINT_STEPS))
+        let would_last = self.entries.len() - self.played < MAX_CHECKPOINTS * OLD_CHECKPOINT_STEPS as usize;
+        if would_last
+            && (is_next_to_edit || is_due || step.is_multiple_of(OLD_CHECKPOINT_STEPS))
             && let Some(checkpoint) = self.game.checkpoint(true)
         {
             self.keep(checkpoint);

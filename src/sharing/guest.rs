@@ -20,6 +20,9 @@ const PING_SECONDS: f64 = 0.25;
 const ROUND_TRIP_SAMPLES: usize = 9;
 /// One update works for no longer than this, so that the page stays alive while it catches up.
 const UPDATE_SECONDS: f64 = 0.04;
+/// The same, for a guest that is more than a few seconds behind and shows only its progress.
+const JOINING_UPDATE_SECONDS: f64 = 0.15;
+const JOINING_STEPS: u64 = 600;
 /// More events than this wait for the next frame, which keeps a paste within the host's limits.
 const MAX_EVENTS: usize = 48;
 /// The weight of the latest frame in the average distance from where the guest should be.
@@ -261,7 +264,8 @@ impl Guest {
     pub fn update(&mut self, frames: u32) -> bool {
         self.ping_if_due();
         let machine = self.launch.settings.machine;
-        let deadline = self.now() + UPDATE_SECONDS;
+        let steps_behind = self.host.steps.saturating_sub(self.follower().map_or(0, Follower::confirmed_steps));
+        let deadline = self.now() + if steps_behind > JOINING_STEPS { JOINING_UPDATE_SECONDS } else { UPDATE_SECONDS };
         let has_time = || machine.clock() < deadline;
         let Some(mut follower) = self.follower.take().or_else(|| self.start_follower()) else { return false };
         follower.read_entries(&self.timeline);

@@ -63,13 +63,9 @@ CAROM_INLINE int is_less_or_equal(lua_State *L, const TValue *a, const TValue *b
   return ttisnumber(a) && ttisnumber(b) ? nvalue(a) <= nvalue(b) : luaV_lessequal(L, a, b);
 }
 
-/* Follows a jump. An error has the line from before it. */
-#define use_fuel_in_loop(jump)                \
-  if (__builtin_expect(--carom_fuel < 0, 0)) { \
-    ci->u.l.savedpc -= (jump);                 \
-    Protect(carom_check_limits(L));            \
-    ci->u.l.savedpc += (jump);                 \
-  }
+/* Follows a jump. An error has the line from before it, where `savedpc` still is. */
+#define use_fuel_in_loop() \
+  if (__builtin_expect(--carom_fuel < 0, 0)) Protect(carom_check_limits(L))
 
 /* `size` counts the function and its arguments, or is 0 if they reach the top of the stack. */
 CAROM_INLINE int call_fast_path(lua_State *L, CallInfo *ci, TValue *function, int size, int wanted) {
