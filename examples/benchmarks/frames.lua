@@ -76,6 +76,16 @@ function scenes.movers()
   end
 end
 
+for _, name in ipairs { "ripple", "plasma" } do
+  scenes[name] = function()
+    local shader = gfx.shader("examples/benchmarks/love/" .. name .. ".glsl")
+    function draw()
+      gfx.clear("teal")
+      gfx.effect(shader, { time = carom.time() })
+    end
+  end
+end
+
 function scenes.pile()
   local world = physics.world()
   for _, wall in ipairs { { 0, 700, 640, 20 }, { -20, 0, 20, 720 }, { 640, 0, 20, 720 } } do

@@ -80,6 +80,13 @@ pub fn frames() {
         }
         println!();
     }
+    for name in ["ripple", "plasma"] {
+        let ours = (0..5).map(|_| milliseconds("frames.lua", name, 1)).fold(f64::MAX, f64::min);
+        match peer("xvfb-run", &["-a", "love", "love", name]) {
+            Some(theirs) => println!("  {name}: {ours:.2} ms, LÖVE {theirs:.2} ms ({:.1}x)", theirs / ours),
+            None => println!("  {name}: {ours:.2} ms, LÖVE is not installed"),
+        }
+    }
 }
 
 pub fn maps() {
