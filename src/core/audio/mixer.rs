@@ -2,15 +2,13 @@
 
 use super::{
     channel::Channel,
-    voices::{Audio, MAX_VOICES, Voice},
+    voices::{Audio, MAX_VOICES},
 };
 
 struct Playing {
     /// The voice's id and its sound's checksum. A channel that is fading out belongs to no voice.
     voice: Option<(u64, u64)>,
     channel: Channel,
-    /// Whether the game's voice was about to end when it was last seen.
-    is_near_end: bool,
 }
 
 #[derive(Default)]
@@ -19,11 +17,6 @@ pub struct Mixer {
     last_started: u64,
     /// The voices that have no channel until they are resumed.
     paused: Vec<u64>,
-}
-
-fn is_near_end(voice: &Voice) -> bool {
-    const SECONDS: f64 = 0.25;
-    voice.position + SECONDS * voice.settings.pitch >= voice.sound.seconds
 }
 
 impl Playing {
@@ -48,12 +41,11 @@ impl Mixer {
         for playing in &mut self.playing {
             let Some((id, checksum)) = playing.voice else { continue };
             match audio.voices.get_key_value(&id) {
-                // A voice that ran out by game time is left to finish, since the device lags a little. One that has
-                // gone before its end was taken back by a rollback.
-                None if !playing.channel.is_looping() && playing.is_near_end => {}
+                // A voice that ran out by game time is left to finish, since the device lags a little, and so is one from
+                // before `carom.restart`. One that the game has yet to start was taken back by a rollback.
+                None if !playing.channel.is_looping() && id <= audio.last_voice => {}
                 Some((_, voice)) if !voice.stopped && !voice.is_paused && voice.sound.checksum == checksum => {
                     playing.channel.set(&voice.settings, audio.gain_of(voice));
-                    playing.is_near_end = is_near_end(voice);
                 }
                 ended => {
                     swapped.extend(ended);
@@ -67,11 +59,7 @@ impl Mixer {
                 self.paused.push(id);
             } else if !voice.stopped {
                 let channel = Channel::new(voice, audio.gain_of(voice));
-                self.playing.push(Playing {
-                    voice: Some((id, voice.sound.checksum)),
-                    channel,
-                    is_near_end: is_near_end(voice),
-                });
+                self.playing.push(Playing { voice: Some((id, voice.sound.checksum)), channel });
             }
         }
         self.last_started = audio.last_voice;

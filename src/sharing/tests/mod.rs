@@ -266,3 +266,25 @@ fn ordinary_play_sends_a_guest_under_ten_kilobytes_a_second() {
     let bytes = network.peers[0].wire.lock().unwrap().bytes_to_guest;
     assert!(bytes < 100_000, "{bytes}");
 }
+
+#[test]
+fn a_restart_is_no_rollback_and_lets_a_sound_finish() {
+    let source = r#"function update()
+      if not carom.load "has_died" then
+        carom.save("has_died", true)
+        carom.after(0.1, function() audio.tone { length = 1 }:play() end)
+        carom.after(0.2, carom.restart)
+      end
+    end"#;
+    let mut network = Network::new(source);
+    let mut mixer = Mixer::default();
+    let mut loud_frames = 0;
+    for _ in 0..100 {
+        network.play(1);
+        let mut samples = [0.0; 1600];
+        mixer.follow(&network.player.game().audio());
+        mixer.render(&mut samples);
+        loud_frames += u32::from(samples.iter().any(|sample| *sample != 0.0));
+    }
+    assert!((59..=61).contains(&loud_frames), "{loud_frames}");
+}
