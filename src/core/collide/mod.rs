@@ -11,6 +11,7 @@ mod minkowski;
 pub mod movement;
 pub mod narrow;
 mod outline;
+mod outline_cache;
 pub mod pairs;
 mod parts;
 pub mod query;
@@ -27,7 +28,8 @@ mod world;
 pub mod tests;
 
 pub use aabb::Aabb;
-pub use outline::{Outline, OutlineCache};
+pub use outline::Outline;
+pub use outline_cache::OutlineCache;
 pub use shape::Shape;
 pub use target::{Index, Item, Key, Target};
 pub use world::World;

@@ -3,14 +3,9 @@
 //! A concave polygon is cut by trapezoidal decomposition, with a sweep line from top to bottom. Neighbouring trapezoids
 //! are then merged for as long as they stay convex.
 
-use std::{
-    cell::OnceCell,
-    collections::{BTreeMap, HashMap},
-    rc::Rc,
-};
+use std::{cell::OnceCell, collections::BTreeMap};
 
 use glam::DVec2;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     Aabb, TOLERANCE,
@@ -270,33 +265,3 @@ fn stacked(sides: &[Side], trapezoids: Vec<(usize, usize, f64, f64)>) -> Vec<Poi
 
 /// A scribble can cross itself millions of times. Past this many steps, crossings no longer cut slabs.
 const MAX_WORK: usize = 20_000_000;
-
-/// Scripts pass a polygon's vertices anew on every call; this keeps the parts from being cut anew too.
-#[derive(Default)]
-pub struct OutlineCache {
-    outlines: HashMap<u64, Rc<Outline>>,
-    vertices_held: usize,
-    key: Vec<u8>,
-}
-
-impl OutlineCache {
-    const MAX_VERTICES: usize = 200_000;
-
-    /// `coordinates` holds x and y for at least one vertex.
-    pub fn get(&mut self, coordinates: &[f64]) -> Rc<Outline> {
-        let vertices = || coordinates.chunks_exact(2).map(DVec2::from_slice);
-        self.key.clear();
-        self.key.extend(coordinates.iter().flat_map(|number| number.to_ne_bytes()));
-        let hash = xxh3_64(&self.key);
-        if let Some(known) = self.outlines.get(&hash).filter(|known| known.vertices.iter().copied().eq(vertices())) {
-            return known.clone();
-        }
-        if self.vertices_held > Self::MAX_VERTICES {
-            *self = OutlineCache::default();
-        }
-        self.vertices_held += coordinates.len() / 2 + 8;
-        let outline = Rc::new(Outline::new(vertices().collect()));
-        self.outlines.insert(hash, outline.clone());
-        outline
-    }
-}

@@ -332,6 +332,7 @@ impl Instance {
     pub fn frame(&self, events: &[Event]) -> Result<Timings, Fault> {
         self.host_mut().state.begin_frame(events);
         self.host_mut().debug_draw.clear();
+        self.host_mut().scratch.outlines.begin_frame();
         let generators = self.state().generators;
         let effects = self.state().effects;
         let outcome = self.store_files(self.enter::<(f64, f64)>(&self.entries, "frame", ()));
