@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::run::{self, Source};
 use crate::desktop::{
     self, CommandResult,
-    dap::{self, Attachment, Client},
+    dap::{self, Client, DebugConnection},
 };
 
 #[derive(Parser)]
@@ -47,6 +47,6 @@ pub fn run() -> CommandResult {
         return Ok(0);
     };
     let source = Source::Path(program.into());
-    let debug_client = Some(Attachment { client, inbox, stops_on_entry });
+    let debug_client = Some(DebugConnection { client, inbox, stops_on_entry });
     desktop::play(desktop::Options { debug_client, ..options.for_desktop(&source) }, || options.launch(source))
 }

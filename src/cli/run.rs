@@ -208,7 +208,7 @@ impl Options {
             wants_console: self.console,
             capture: self.capture_files(),
             command: words.join(" ") + &self.sandbox.to_arguments(),
-            pace: if self.headless { desktop::Pace::Unpaced } else { desktop::Pace::Window },
+            run_mode: if self.headless { desktop::RunMode::AsFastAsPossible } else { desktop::RunMode::Window },
             debug_client: None,
             sharing: None,
         }

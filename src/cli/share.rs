@@ -13,7 +13,7 @@ use crate::{
         machine::Machine,
         storage::{Files, pack::Pack},
     },
-    desktop::{self, CommandError, CommandResult, Desktop, Pace, Server, Sharing, on_deep_stack, terminal},
+    desktop::{self, CommandError, CommandResult, Desktop, RunMode, Server, Sharing, on_deep_stack, terminal},
     runtime::{Game, Launch},
 };
 
@@ -111,6 +111,6 @@ pub fn run(options: Options) -> CommandResult {
         Ok(0)
     })?;
     let usual = options.run.for_desktop(&Source::Path(options.game.clone()));
-    let pace = if usual.pace == Pace::Window { Pace::Window } else { Pace::RealTime };
-    desktop::play(desktop::Options { sharing, pace, ..usual }, || options.launch())
+    let run_mode = if usual.run_mode == RunMode::Window { RunMode::Window } else { RunMode::RealTime };
+    desktop::play(desktop::Options { sharing, run_mode, ..usual }, || options.launch())
 }

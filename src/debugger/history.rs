@@ -5,7 +5,7 @@ use mlua::BString;
 
 use super::scan::{Breakpoints, Change, MODULE, Reason, Scan};
 use crate::{
-    runtime::{Game, Progress, Revisit},
+    runtime::{Game, Progress, ReplayOptions},
     script::Fault,
 };
 
@@ -39,11 +39,11 @@ pub fn find_changes(
 ) -> Result<(), Fault> {
     let mut last = last_step;
     loop {
-        let first = game.stretch_start(last.saturating_sub(1));
+        let first = game.range_start(last.saturating_sub(1));
         let progress = &mut |_, _| progress(last_step - last, last_step);
         let mut values = Vec::new();
-        let revisit = Revisit { steps: first..=last, observer: None, paints: false, shortcut: &mut None };
-        game.revisit(revisit, progress, &mut |past| {
+        let options = ReplayOptions { steps: first..=last, observer: None, paints: false, cached_start: &mut None };
+        game.replay_steps(options, progress, &mut |past| {
             values.push((past.steps(), call_between_frames(past, "values", expression).unwrap_or_default().concat()));
             true
         })?;

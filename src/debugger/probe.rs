@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     core::{raster::Bitmap, storage::Files},
-    runtime::{Checkpoint, Game, Revisit},
+    runtime::{Checkpoint, Game, ReplayOptions},
     script::{Line, LineObserver, RunningScript},
 };
 
@@ -86,15 +86,19 @@ impl LineObserver for Probe {
 pub fn ask(
     game: &mut Game,
     position: Position,
-    shortcut: &mut Option<Checkpoint>,
+    cached_start: &mut Option<Checkpoint>,
     function: &'static CStr,
     arguments: Vec<String>,
 ) -> Result<Answer, String> {
     let tracker = Tracker::new(position.step);
     let probe = Rc::new(RefCell::new(Probe { position, tracker, function, arguments, answer: None }));
-    let revisit =
-        Revisit { steps: position.step..=position.step, observer: Some(probe.clone()), paints: true, shortcut };
-    game.revisit(revisit, &mut |_, _| true, &mut |_| false).map_err(|fault| fault.message)?;
+    let options = ReplayOptions {
+        steps: position.step..=position.step,
+        observer: Some(probe.clone()),
+        paints: true,
+        cached_start,
+    };
+    game.replay_steps(options, &mut |_, _| true, &mut |_| false).map_err(|fault| fault.message)?;
     let unrepeatable = || format!("the frame did not run the same way again{}", game.inspector().unrepeatable_calls());
     probe.borrow_mut().answer.take().unwrap_or_else(|| Err(unrepeatable()))
 }

@@ -5,7 +5,7 @@ use std::{cell::RefCell, ffi::CStr, ops::RangeInclusive, rc::Rc};
 
 use super::positions::{Event, Position, Tracker};
 use crate::{
-    runtime::{Checkpoint, Game, Progress, Revisit},
+    runtime::{Checkpoint, Game, Progress, ReplayOptions},
     script::{Fault, Line, LineObserver, PinnedThread, RunningScript},
 };
 
@@ -131,14 +131,14 @@ impl Scan {
         mut self,
         game: &mut Game,
         steps: RangeInclusive<u64>,
-        shortcut: &mut Option<Checkpoint>,
+        cached_start: &mut Option<Checkpoint>,
         progress: Progress,
         is_done: impl Fn(&Scan) -> bool,
     ) -> Result<Scan, Fault> {
         self.tracker = Tracker::new(*steps.start());
         let scan = Rc::new(RefCell::new(self));
-        let revisit = Revisit { steps, observer: Some(scan.clone()), paints: false, shortcut };
-        game.revisit(revisit, progress, &mut |past| {
+        let options = ReplayOptions { steps, observer: Some(scan.clone()), paints: false, cached_start };
+        game.replay_steps(options, progress, &mut |past| {
             let scan = &mut *scan.borrow_mut();
             scan.tracker = Tracker::new(past.steps() + 1);
             scan.must_read_values = true;

@@ -49,7 +49,7 @@ enum State {
 pub struct Debugger {
     pub breakpoints: Breakpoints,
     state: State,
-    shortcut: Option<Checkpoint>,
+    cached_start: Option<Checkpoint>,
     live: Rc<RefCell<LiveObserver>>,
     notifications: Vec<Notification>,
 }
@@ -93,7 +93,7 @@ impl Debugger {
         }
         let start = Position::start_of(0);
         let state = State::Running { searched: start, step: stops_on_entry.then_some((start, StepKind::Into)) };
-        Debugger { breakpoints, state, shortcut: None, live, notifications: Vec::new() }
+        Debugger { breakpoints, state, cached_start: None, live, notifications: Vec::new() }
     }
 
     pub fn take_notifications(&mut self) -> Vec<Notification> {
@@ -122,7 +122,7 @@ impl Debugger {
         // A condition is tested in a replay, which is quickest from here.
         let has_conditions = self.breakpoints.lines.iter().any(|it| it.condition.is_some() || it.log_message.is_some());
         let is_replayed = has_conditions || !self.breakpoints.data.is_empty();
-        self.shortcut = if is_replayed { game.checkpoint(false) } else { None };
+        self.cached_start = if is_replayed { game.checkpoint(false) } else { None };
         let live = &mut *self.live.borrow_mut();
         live.breakpoints.clone_from(&self.breakpoints);
         live.tracker = Tracker::new(game.steps() + 1);
@@ -203,7 +203,7 @@ impl Debugger {
             let scan =
                 Scan::new(self.breakpoints.clone()).with_step(step.map_or(after, |it| it.0), step.map(|it| it.1));
             let scan =
-                scan.run(game, first..=last, &mut self.shortcut, progress, |scan| scan.stops.iter().any(is_new))?;
+                scan.run(game, first..=last, &mut self.cached_start, progress, |scan| scan.stops.iter().any(is_new))?;
             let stop = scan.stops.into_iter().find(is_new);
             let until = stop.as_ref().map_or(Position::end_of(last), |stop| stop.position);
             let logs = scan.logs.into_iter().filter(|(position, _)| after < *position && *position <= until);
@@ -218,7 +218,8 @@ impl Debugger {
         let Some(fault) = game.fault().filter(|_| game.has_failed_frame() || !game.has_started()).cloned() else {
             return Ok(None);
         };
-        let scan = Scan::new(Breakpoints::default()).run(game, last..=last, &mut self.shortcut, progress, |_| true)?;
+        let scan =
+            Scan::new(Breakpoints::default()).run(game, last..=last, &mut self.cached_start, progress, |_| true)?;
         let shown = |end: Position| {
             if fault.is_hang() { Position { index: end.index.min(MAX_HANG_INDEX), ..end } } else { end }
         };
@@ -242,7 +243,7 @@ impl Debugger {
         let has_ended = matches!(reason, Reason::Error(_) | Reason::Pause);
         self.release_output(if has_ended { Position::end_of(u64::MAX) } else { position });
         let (thread, files, screen) =
-            match probe::ask(player.game_mut(), position, &mut self.shortcut, c"threads", Vec::new()) {
+            match probe::ask(player.game_mut(), position, &mut self.cached_start, c"threads", Vec::new()) {
                 Ok(answer) => (answer.texts[0].parse().unwrap_or(1), answer.files, answer.screen),
                 Err(problem) => {
                     self.notifications.push(Notification::Logged(problem));
@@ -264,7 +265,7 @@ impl Debugger {
     /// Stops at the last line that has run.
     pub fn pause(&mut self, player: &mut Player, progress: Progress) {
         if !self.is_stopped() {
-            self.shortcut = None;
+            self.cached_start = None;
             let end = Position::end_of(player.game().steps());
             self.search_backward(player, end, Some(Reason::Pause), progress);
         }
@@ -283,10 +284,11 @@ impl Debugger {
         let mut last = Some(before.step).filter(|_| any_line.is_some() || !breakpoints.is_empty());
         while let Some(last_step) = last {
             // What is looked for is most often in the same frame, or in the one before.
-            let first = if last_step + 1 >= before.step { last_step } else { player.game().stretch_start(last_step) };
+            let first = if last_step + 1 >= before.step { last_step } else { player.game().range_start(last_step) };
             let scan = Scan::new(breakpoints.clone()).with_limit(before);
             let progress = &mut |_, _| progress(before.step - last_step, before.step);
-            let scan = match scan.run(player.game_mut(), first..=last_step, &mut self.shortcut, progress, |_| false) {
+            let scan = match scan.run(player.game_mut(), first..=last_step, &mut self.cached_start, progress, |_| false)
+            {
                 Ok(scan) => scan,
                 Err(fault) => return self.give_up(player, before, &fault),
             };
@@ -308,7 +310,7 @@ impl Debugger {
         let State::Stopped { position, .. } = self.state else {
             return Err("the game is running; pause it first".into());
         };
-        let answer = probe::ask(player.game_mut(), position, &mut self.shortcut, function, arguments);
+        let answer = probe::ask(player.game_mut(), position, &mut self.cached_start, function, arguments);
         answer.map(|answer| answer.texts).map_err(|problem| problem.replace("[debugger]:1: ", ""))
     }
 

@@ -34,22 +34,22 @@ pub struct Options {
     pub wants_console: bool,
     /// How to start this game again, for the line that tells how to replay it.
     pub command: String,
-    pub pace: Pace,
-    pub debug_client: Option<dap::Attachment>,
+    pub run_mode: RunMode,
+    pub debug_client: Option<dap::DebugConnection>,
     pub sharing: Option<Sharing>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Pace {
+pub enum RunMode {
     Window,
     /// With no window and no sound.
     RealTime,
     /// The same, as fast as possible, and only until the end of a replay or an error.
-    Unpaced,
+    AsFastAsPossible,
 }
 
 struct Driver {
-    pace: Pace,
+    run_mode: RunMode,
     /// Edits, function keys and console lines that came while the debugger had stopped the game.
     held_messages: Vec<Message>,
     link: Link,
@@ -68,9 +68,9 @@ struct Driver {
 pub fn run(mut options: Options, mut launch: Launch, link: Link) -> CommandResult {
     launch.settings.purpose = options.purpose;
     launch.settings.interrupt = link.interrupt.clone();
-    let mut session = options.debug_client.take().map(|attachment| {
+    let mut session = options.debug_client.take().map(|connection| {
         let sender = link.sender.clone();
-        dap::Session::new(attachment, &mut launch, link.interrupt.clone(), move || _ = sender.send(Message::Wake))
+        dap::Session::new(connection, &mut launch, link.interrupt.clone(), move || _ = sender.send(Message::Wake))
     });
     let outcome = play(options, launch, link, &mut session);
     if let Some(session) = session {
@@ -110,7 +110,7 @@ fn play(options: Options, launch: Launch, link: Link, session: &mut Option<dap::
     }
     let mut bench = Workbench::new(Player::new(game, options.player));
     let mut driver = Driver {
-        pace: options.pace,
+        run_mode: options.run_mode,
         held_messages: Vec::new(),
         link,
         command: options.command,
@@ -151,9 +151,9 @@ impl Driver {
     fn play(&mut self, bench: &mut Workbench, session: &mut Option<dap::Session>) {
         let screen = self.link.screen();
         let mut console = Console::default();
-        let ends_with_replay = self.pace == Pace::Unpaced && bench.player.game().is_replaying();
+        let ends_with_replay = self.run_mode == RunMode::AsFastAsPossible && bench.player.game().is_replaying();
         let has_frames = bench.player.game().has_frames() || bench.player.game().fault().is_some();
-        if self.pace != Pace::Window {
+        if self.run_mode != RunMode::Window {
             self.take(Message::Opened, bench, &mut console);
         }
         if let Some(session) = session {
@@ -162,13 +162,13 @@ impl Driver {
         loop {
             let is_stopped = session.as_ref().is_some_and(|session| session.debugger.is_stopped());
             let game = bench.player.game();
-            let has_run_out =
-                self.pace == Pace::Unpaced && game.fault().is_some() || ends_with_replay && !game.is_replaying();
+            let has_run_out = self.run_mode == RunMode::AsFastAsPossible && game.fault().is_some()
+                || ends_with_replay && !game.is_replaying();
             if !is_stopped && (bench.player.is_over() || has_run_out || !has_frames) {
                 return;
             }
             self.watch_new_files(bench.player.game());
-            if self.pace == Pace::Window {
+            if self.run_mode == RunMode::Window {
                 bench.present(self, &screen);
             }
             if std::mem::take(&mut self.link.has_shown_progress) {
@@ -202,8 +202,9 @@ impl Driver {
                 self.take(message, bench, console);
             }
         }
-        let is_unpaced = self.pace == Pace::Unpaced && !is_stopped;
-        let wait = |player: &Player| Duration::from_secs_f64(if is_unpaced { 0.0 } else { player.seconds_to_wait() });
+        let skips_waiting = self.run_mode == RunMode::AsFastAsPossible && !is_stopped;
+        let wait =
+            |player: &Player| Duration::from_secs_f64(if skips_waiting { 0.0 } else { player.seconds_to_wait() });
         while let Some(message) = self.link.next_within(wait(&bench.player)) {
             let is_slow = matches!(message, Message::Player(Command::Edited(_)) | Message::Line(..));
             match message {
@@ -232,7 +233,7 @@ impl Driver {
         if let Some(session) = session {
             session.debugger.before_frame(player);
         }
-        if self.pace == Pace::Unpaced && !is_stopped {
+        if self.run_mode == RunMode::AsFastAsPossible && !is_stopped {
             player.tick(self);
         } else {
             player.advance_by(1, self);
@@ -257,7 +258,7 @@ impl Driver {
         let sender = self.link.sender.clone();
         match message {
             Message::Opened => {
-                if self.pace == Pace::Window {
+                if self.run_mode == RunMode::Window {
                     pads::listen(move |event| sender.send(Message::Player(Command::Event(event))).is_ok());
                 }
                 bench.handle(Command::Begin, self);
@@ -304,7 +305,7 @@ impl Driver {
 
 impl FrontEnd for Driver {
     fn after_step(&mut self, game: &Game) -> FrontEndResult {
-        if self.pace == Pace::Window {
+        if self.run_mode == RunMode::Window {
             self.speaker.follow(&game.audio());
         }
         self.capture.after_step(game).map_err(|problem| self.capture.give_up(problem).into())

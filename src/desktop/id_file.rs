@@ -20,10 +20,15 @@ pub struct IdFile {
     main: PathBuf,
 }
 
-pub fn random_id() -> GameId {
+/// It is good enough for a secret.
+pub fn random_number() -> u128 {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).expect("the system gives random numbers");
-    GameId::from_number(u128::from_le_bytes(bytes))
+    u128::from_le_bytes(bytes)
+}
+
+pub fn random_id() -> GameId {
+    GameId::from_number(random_number())
 }
 
 impl IdFile {

@@ -33,7 +33,7 @@ use std::{sync::mpsc, thread::Scope};
 
 pub use capture::{Capture, CaptureFiles};
 pub use error::{CommandError, CommandResult};
-pub use game_thread::{Options, Pace};
+pub use game_thread::{Options, RunMode};
 pub use guests::Sharing;
 pub use machine::Desktop;
 pub use saves::{DiskSaves, Identity};
@@ -53,7 +53,7 @@ pub fn play(options: Options, launch: impl FnOnce() -> Result<Launch, CommandErr
     let interrupt = Interrupt::default();
     let has_tools = options.purpose == Purpose::Develop;
     let link = link::Link::new(inbox, outbox, commands.clone(), interrupt.clone());
-    if options.pace != Pace::Window {
+    if options.run_mode != RunMode::Window {
         return on_deep_stack(move || game_thread::run(options, launch()?, link));
     }
     std::thread::scope(|scope| {

@@ -14,7 +14,7 @@ mod timeline;
 
 pub use checkpoints::Checkpoint;
 #[cfg(not(target_family = "wasm"))]
-pub use game::revisit::Revisit;
+pub use game::replay_steps::ReplayOptions;
 pub use game::{Game, Progress, Reloaded};
 pub use launch::Launch;
 pub use picture::write_png;

@@ -1,8 +1,8 @@
-//! A game that follows another's timeline, and can run ahead of it on guesses.
+//! A game that follows another's timeline, and can run ahead of it on predictions.
 //!
 //! How it works:
-//! 1. The game has played some of the timeline's entries, which are *confirmed*, and then some *guesses*.
-//! 2. A new entry that equals the oldest guess confirms it, at no cost.
+//! 1. The game has played some of the timeline's entries, which are *confirmed*, and then some *predictions*.
+//! 2. A new entry that equals the oldest prediction confirms it, at no cost.
 //! 3. Any other new entry causes a rollback: a checkpoint is restored, and the entries after it are played.
 //! 4. Only confirmed frames print. Those that were painted are compared with the host's checksum of them.
 
@@ -26,10 +26,10 @@ const MAX_CHECKPOINTS: usize = 16;
 const MAX_CHECKPOINT_BYTES: usize = 128 << 20;
 /// While catching up, one frame in this many is painted, and so checked.
 const PAINT_INTERVAL: u64 = 300;
-/// For a guess, and for a frame that failed on the host, which may be an endless loop.
+/// For a prediction, and for a frame that failed on the host, which may be an endless loop.
 const TIMEOUT_SECONDS: f64 = 0.5;
 
-struct Guess {
+struct PredictedFrame {
     events: Vec<Event>,
     check: FrameCheck,
     printed: Vec<u8>,
@@ -50,11 +50,11 @@ pub struct Follower {
     /// How many of those the game has played, and the steps that they come to.
     played: usize,
     confirmed_steps: u64,
-    guesses: VecDeque<Guess>,
+    predictions: VecDeque<PredictedFrame>,
     /// Each with the number of entries before it.
     checkpoints: Vec<(usize, Checkpoint)>,
     needs_rollback: bool,
-    /// An entry whose guess had the right input and another picture.
+    /// An entry whose prediction had the right input and another picture.
     frame_to_check: Option<usize>,
 
     /// What confirmed frames have printed, and how many entries have had their turn.
@@ -82,7 +82,7 @@ impl Follower {
             entries: Vec::new(),
             played: 0,
             confirmed_steps: 0,
-            guesses: VecDeque::new(),
+            predictions: VecDeque::new(),
             checkpoints: Vec::new(),
             needs_rollback: false,
             frame_to_check: None,
@@ -112,8 +112,9 @@ impl Follower {
 
     /// Whether the game is at a whole frame that has been painted. An error counts only once the host has had it too.
     pub fn is_showable(&self) -> bool {
-        let has_guess_failed = self.guesses.back().is_some_and(|guess| guess.check == FrameCheck::Failed);
-        self.is_caught_up() && self.game.is_painted() && !has_guess_failed
+        let has_prediction_failed =
+            self.predictions.back().is_some_and(|prediction| prediction.check == FrameCheck::Failed);
+        self.is_caught_up() && self.game.is_painted() && !has_prediction_failed
     }
 
     /// Takes up the entries that have been added to the timeline.
@@ -137,8 +138,8 @@ impl Follower {
         self.needs_rollback = true;
     }
 
-    pub fn forget_guesses(&mut self) {
-        self.needs_rollback |= !self.guesses.is_empty();
+    pub fn forget_predictions(&mut self) {
+        self.needs_rollback |= !self.predictions.is_empty();
     }
 
     /// Plays the game again from its start.
@@ -149,7 +150,7 @@ impl Follower {
 
     /// Brings the game into line with the timeline, for as long as `has_time` says.
     pub fn catch_up(&mut self, has_time: &dyn Fn() -> bool) -> Result<(), Desync> {
-        self.confirm_guesses();
+        self.confirm_predictions();
         if std::mem::take(&mut self.needs_rollback) {
             self.roll_back()?;
         }
@@ -176,19 +177,19 @@ impl Follower {
         is_first_time
     }
 
-    fn confirm_guesses(&mut self) {
+    fn confirm_predictions(&mut self) {
         while !self.needs_rollback
             && let Some(entry) = self.entries.get(self.played)
-            && let Some(guess) = self.guesses.pop_front()
+            && let Some(prediction) = self.predictions.pop_front()
         {
             let is_right = |events: &Vec<Event>, check: FrameCheck| {
-                let is_same_picture = guess.check == check || guess.check == FrameCheck::Unchecked;
-                *events == guess.events && check != FrameCheck::Failed && is_same_picture
+                let is_same_picture = prediction.check == check || prediction.check == FrameCheck::Unchecked;
+                *events == prediction.events && check != FrameCheck::Failed && is_same_picture
             };
             match entry {
-                Entry::Frame(events, check) if is_right(events, *check) => self.confirm(guess),
+                Entry::Frame(events, check) if is_right(events, *check) => self.confirm(prediction),
                 // The rollback paints this frame again, and only then does a wrong picture count.
-                Entry::Frame(events, _) if *events == guess.events && guess.check != FrameCheck::Failed => {
+                Entry::Frame(events, _) if *events == prediction.events && prediction.check != FrameCheck::Failed => {
                     self.frame_to_check = Some(self.played);
                     self.needs_rollback = true;
                 }
@@ -197,12 +198,12 @@ impl Follower {
         }
     }
 
-    fn confirm(&mut self, guess: Guess) {
+    fn confirm(&mut self, prediction: PredictedFrame) {
         self.played += 1;
         self.confirmed_steps += 1;
-        self.checked_frames += u64::from(guess.check != FrameCheck::Unchecked);
-        self.print(guess.printed);
-        if let Some(checkpoint) = guess.checkpoint {
+        self.checked_frames += u64::from(prediction.check != FrameCheck::Unchecked);
+        self.print(prediction.printed);
+        if let Some(checkpoint) = prediction.checkpoint {
             self.keep(checkpoint);
         }
     }
@@ -217,7 +218,7 @@ impl Follower {
 
     fn roll_back(&mut self) -> Result<(), Desync> {
         self.rollbacks += 1;
-        self.guesses.clear();
+        self.predictions.clear();
         match self.checkpoints.last() {
             Some((entries, checkpoint)) if self.game.restore_checkpoint(checkpoint) => self.played = *entries,
             _ => {
@@ -269,8 +270,8 @@ impl Follower {
     }
 
     fn steps_since_checkpoint(&self) -> u64 {
-        let of_guesses = self.guesses.iter().rev().find_map(|guess| guess.checkpoint.as_ref());
-        let last = of_guesses.or(self.checkpoints.last().map(|(_, checkpoint)| checkpoint));
+        let of_predictions = self.predictions.iter().rev().find_map(|prediction| prediction.checkpoint.as_ref());
+        let last = of_predictions.or(self.checkpoints.last().map(|(_, checkpoint)| checkpoint));
         last.map_or(u64::MAX, |checkpoint| self.game.steps() - checkpoint.steps())
     }
 
@@ -288,12 +289,12 @@ impl Follower {
         self.checkpoints.drain(..self.checkpoints.len().saturating_sub(max_count));
     }
 
-    pub fn can_guess(&self) -> bool {
+    pub fn can_predict(&self) -> bool {
         self.is_caught_up() && self.game.fault().is_none() && self.game.exit_code().is_none()
     }
 
     /// Plays a frame that the host has yet to play.
-    pub fn guess(&mut self, input: Input, paints: bool) {
+    pub fn predict(&mut self, input: Input, paints: bool) {
         let frame_options =
             FrameOptions { skip_render: !paints, debug_draw: false, timeout_seconds: Some(TIMEOUT_SECONDS) };
         self.game.set_frame_options(frame_options);
@@ -307,7 +308,12 @@ impl Follower {
         };
         let wants_checkpoint = paints && !has_stopped && self.steps_since_checkpoint() >= CHECKPOINT_STEPS;
         let checkpoint = wants_checkpoint.then(|| self.game.checkpoint(true)).flatten();
-        self.guesses.push_back(Guess { events: input.events, check, printed: self.output.take(), checkpoint });
+        self.predictions.push_back(PredictedFrame {
+            events: input.events,
+            check,
+            printed: self.output.take(),
+            checkpoint,
+        });
         self.start_over_if_screen_was_read();
     }
 }

@@ -221,7 +221,7 @@ impl Guest {
             self.launch.files.preset(&name, contents.map(Into::into));
             self.read_file_bytes = self.files.len() - reader.0.len();
             if let Some(follower) = &mut self.follower {
-                follower.forget_guesses();
+                follower.forget_predictions();
             }
         }
     }
@@ -270,7 +270,7 @@ impl Guest {
         let Some(mut follower) = self.follower.take().or_else(|| self.start_follower()) else { return false };
         follower.read_entries(&self.timeline);
         if self.host.speed == 0.0 {
-            follower.forget_guesses();
+            follower.forget_predictions();
         }
         if self.rejoins <= MAX_REJOINS
             && let Err(Desync(step)) = follower.catch_up(&has_time)
@@ -302,7 +302,7 @@ impl Guest {
         follower.start_over();
     }
 
-    /// Sends the input, and guesses the frames up to the one that is to be shown.
+    /// Sends the input, and predicts the frames up to the one that is to be shown.
     fn run_ahead(&mut self, follower: &mut Follower, frames: u32, has_time: &dyn Fn() -> bool) {
         let confirmed = follower.confirmed_steps();
         self.step = self.step.max(confirmed);
@@ -316,10 +316,10 @@ impl Guest {
             self.send_input(self.step + 1);
             self.step = next;
         }
-        while follower.game().steps() < self.step && follower.can_guess() {
+        while follower.game().steps() < self.step && follower.can_predict() {
             let step = follower.game().steps() + 1;
             let is_last = step == self.step || !has_time();
-            follower.guess(self.input_for(step, step == confirmed + 1), is_last);
+            follower.predict(self.input_for(step, step == confirmed + 1), is_last);
             if is_last {
                 break;
             }

@@ -49,7 +49,7 @@ struct Identity {
     number: usize,
 }
 
-struct Member {
+struct GuestConnection {
     connection: Box<dyn Connection>,
     identity: Option<Identity>,
     heard_at: f64,
@@ -70,7 +70,7 @@ struct Member {
 }
 
 /// Why a guest is removed.
-enum Departure {
+enum DisconnectReason {
     /// It may come back by itself.
     Dropped(&'static str),
     /// It is told this, and stays away.
@@ -79,7 +79,7 @@ enum Departure {
 
 pub struct Host {
     broadcast: Broadcast,
-    members: Vec<Member>,
+    guests: Vec<GuestConnection>,
     updated_at: f64,
     /// Why the game cannot be shared now, and when that was found.
     problem: Option<(String, f64)>,
@@ -89,20 +89,26 @@ fn now(player: &Player) -> f64 {
     player.game().settings().machine.clock()
 }
 
-impl Member {
+impl GuestConnection {
     /// The next message. An empty one only keeps the connection alive.
-    fn receive(&mut self, now: f64) -> Result<Option<ToHost>, Departure> {
-        while let Some(bytes) = self.connection.receive().map_err(|Closed| Departure::Dropped("has left"))? {
+    fn receive(&mut self, now: f64) -> Result<Option<ToHost>, DisconnectReason> {
+        while let Some(bytes) = self.connection.receive().map_err(|Closed| DisconnectReason::Dropped("has left"))? {
             self.heard_at = now;
             self.allowance_bytes -= bytes.len() as f64 + MESSAGE_OVERHEAD_BYTES;
             if self.allowance_bytes < 0.0 {
-                return Err(Departure::Dropped("was dropped for sending too much"));
+                return Err(DisconnectReason::Dropped("was dropped for sending too much"));
             }
             if !bytes.is_empty() {
-                return ToHost::decode(&bytes).map(Some).ok_or(Departure::Dropped("was dropped for a bad message"));
+                return ToHost::decode(&bytes)
+                    .map(Some)
+                    .ok_or(DisconnectReason::Dropped("was dropped for a bad message"));
             }
         }
-        if now - self.heard_at > MAX_SILENCE_SECONDS { Err(Departure::Dropped("has gone silent")) } else { Ok(None) }
+        if now - self.heard_at > MAX_SILENCE_SECONDS {
+            Err(DisconnectReason::Dropped("has gone silent"))
+        } else {
+            Ok(None)
+        }
     }
 
     /// An input that is further ahead than any guest runs was stamped before a rewind, and is due too.
@@ -161,14 +167,14 @@ impl Member {
 impl Host {
     /// `packed` are the files in the guests' page.
     pub fn new(packed: FileContents, select: SelectFiles) -> Host {
-        Host { broadcast: Broadcast::new(packed, select), members: Vec::new(), updated_at: 0.0, problem: None }
+        Host { broadcast: Broadcast::new(packed, select), guests: Vec::new(), updated_at: 0.0, problem: None }
     }
 
     pub fn accept(&mut self, mut connection: Box<dyn Connection>, player: &Player) {
-        if self.members.len() == MAX_GUESTS {
+        if self.guests.len() == MAX_GUESTS {
             return connection.send(ToGuest::Goodbye(format!("This game has {MAX_GUESTS} guests already.")).encode());
         }
-        self.members.push(Member {
+        self.guests.push(GuestConnection {
             connection,
             identity: None,
             heard_at: now(player),
@@ -189,55 +195,56 @@ impl Host {
     pub fn before_frame(&mut self, player: &mut Player) {
         let now = now(player);
         let seconds = now - std::mem::replace(&mut self.updated_at, now);
-        for member in &mut self.members {
-            member.allowance_bytes = BURST_BYTES.min(member.allowance_bytes + seconds * BYTES_PER_SECOND);
+        for guest in &mut self.guests {
+            guest.allowance_bytes = BURST_BYTES.min(guest.allowance_bytes + seconds * BYTES_PER_SECOND);
             if seconds > RETRY_SECONDS {
-                member.heard_at = now;
+                guest.heard_at = now;
             }
         }
         // A guest that has come back replaces its old connection, which is earlier in the list.
-        let mut unread: VecDeque<Member> = std::mem::take(&mut self.members).into();
-        while let Some(mut member) = unread.pop_front() {
-            match self.read_messages(&mut member, &unread, player) {
-                Ok(()) => self.members.push(member),
-                Err(departure) => remove(member, departure, player),
+        let mut unread: VecDeque<GuestConnection> = std::mem::take(&mut self.guests).into();
+        while let Some(mut guest) = unread.pop_front() {
+            match self.read_messages(&mut guest, &unread, player) {
+                Ok(()) => self.guests.push(guest),
+                Err(reason) => remove(guest, reason, player),
             }
         }
-        for member in &mut self.members {
-            member.give_due_inputs(player);
+        for guest in &mut self.guests {
+            guest.give_due_inputs(player);
         }
-        let with_delay = |member: &Member| Some(format!("{} {} ms", member.description()?, member.delay_milliseconds));
-        let lines: Vec<String> = self.members.iter().filter_map(with_delay).collect();
+        let with_delay =
+            |guest: &GuestConnection| Some(format!("{} {} ms", guest.description()?, guest.delay_milliseconds));
+        let lines: Vec<String> = self.guests.iter().filter_map(with_delay).collect();
         player.set_guest_list((!lines.is_empty()).then(|| lines.join("\n")));
     }
 
     fn read_messages(
         &mut self,
-        member: &mut Member,
-        unread: &VecDeque<Member>,
+        guest: &mut GuestConnection,
+        unread: &VecDeque<GuestConnection>,
         player: &mut Player,
-    ) -> Result<(), Departure> {
+    ) -> Result<(), DisconnectReason> {
         /// Only a guest that stamps its inputs wrongly has more than this many waiting.
         const MAX_WAITING_INPUTS: usize = 512;
         const MAX_SHOWN_DELAY_MILLISECONDS: u64 = 9999;
 
-        while let Some(message) = member.receive(self.updated_at)? {
-            match (message, member.identity) {
+        while let Some(message) = guest.receive(self.updated_at)? {
+            match (message, guest.identity) {
                 (ToHost::Hello { id, seat }, None) => {
-                    member.identity = Some(self.admit(id, seat, unread, player)?);
-                    player.announce(format!("{} has joined", member.description().unwrap_or_default()));
+                    guest.identity = Some(self.admit(id, seat, unread, player)?);
+                    player.announce(format!("{} has joined", guest.description().unwrap_or_default()));
                 }
-                (ToHost::Input { step, mut events }, Some(identity)) if member.inputs.len() < MAX_WAITING_INPUTS => {
+                (ToHost::Input { step, mut events }, Some(identity)) if guest.inputs.len() < MAX_WAITING_INPUTS => {
                     events.retain(|&event| identity.seat.allows(event));
-                    member.inputs.push_back((step, events));
+                    guest.inputs.push_back((step, events));
                 }
                 (ToHost::Ping { time, delay_milliseconds }, Some(_)) => {
-                    member.delay_milliseconds = delay_milliseconds.min(MAX_SHOWN_DELAY_MILLISECONDS);
-                    if member.connection.has_room() {
-                        member.connection.send(ToGuest::Pong { time }.encode());
+                    guest.delay_milliseconds = delay_milliseconds.min(MAX_SHOWN_DELAY_MILLISECONDS);
+                    if guest.connection.has_room() {
+                        guest.connection.send(ToGuest::Pong { time }.encode());
                     }
                 }
-                _ => return Err(Departure::Dropped("was dropped for a bad message")),
+                _ => return Err(DisconnectReason::Dropped("was dropped for a bad message")),
             }
         }
         Ok(())
@@ -247,28 +254,28 @@ impl Host {
         &mut self,
         id: u64,
         seat: Seat,
-        unread: &VecDeque<Member>,
+        unread: &VecDeque<GuestConnection>,
         player: &mut Player,
-    ) -> Result<Identity, Departure> {
-        if let Some(old) = self.take_member(|identity| identity.id == id) {
-            remove(old, Departure::Refused("You have joined this game in another tab.".into()), player);
+    ) -> Result<Identity, DisconnectReason> {
+        if let Some(old) = self.take_guest(|identity| identity.id == id) {
+            remove(old, DisconnectReason::Refused("You have joined this game in another tab.".into()), player);
         }
-        let others = self.members.iter().chain(unread).filter_map(|member| member.identity);
+        let others = self.guests.iter().chain(unread).filter_map(|guest| guest.identity);
         let taken: Vec<usize> = others.map(|identity| identity.number).collect();
         let Seat::Pad(pad) = seat else {
             let number = (PADS + 1..).find(|number| !taken.contains(number)).unwrap_or_default();
             return Ok(Identity { id, seat, number });
         };
         if taken.contains(&(pad + 1)) {
-            return Err(Departure::Refused(format!("Pad {} is taken. Choose another seat.", pad + 1)));
+            return Err(DisconnectReason::Refused(format!("Pad {} is taken. Choose another seat.", pad + 1)));
         }
         player.add_guest_event(Event::Pad(pad as u8, true));
         Ok(Identity { id, seat, number: pad + 1 })
     }
 
-    fn take_member(&mut self, is_wanted: impl Fn(Identity) -> bool) -> Option<Member> {
-        let index = self.members.iter().position(|member| member.identity.is_some_and(&is_wanted))?;
-        Some(self.members.remove(index))
+    fn take_guest(&mut self, is_wanted: impl Fn(Identity) -> bool) -> Option<GuestConnection> {
+        let index = self.guests.iter().position(|guest| guest.identity.is_some_and(&is_wanted))?;
+        Some(self.guests.remove(index))
     }
 
     /// Sends the guests what has happened to the game.
@@ -278,11 +285,11 @@ impl Host {
             self.update_broadcast(player, now);
         }
         let speed = if self.problem.is_some() { 0.0 } else { player.speed() };
-        for member in self.members.iter_mut().filter(|member| member.identity.is_some()) {
-            while member.connection.has_room()
-                && let Some(message) = member.next_message(&self.broadcast, speed, now)
+        for guest in self.guests.iter_mut().filter(|guest| guest.identity.is_some()) {
+            while guest.connection.has_room()
+                && let Some(message) = guest.next_message(&self.broadcast, speed, now)
             {
-                member.connection.send(message.encode());
+                guest.connection.send(message.encode());
             }
         }
     }
@@ -291,8 +298,8 @@ impl Host {
         let old_problem = self.problem.take().map(|(text, _)| text);
         match self.broadcast.update(player.game()) {
             Ok(Change::None) => {}
-            Ok(Change::Cut(offset)) => self.rewind_members(offset),
-            Ok(Change::NewRun) => self.rewind_members(0),
+            Ok(Change::Cut(offset)) => self.rewind_guests(offset),
+            Ok(Change::NewRun) => self.rewind_guests(0),
             Err(text) => {
                 if old_problem.as_ref() != Some(&text) {
                     player.announce(format!("guests have to wait: {text}"));
@@ -302,10 +309,10 @@ impl Host {
         }
     }
 
-    fn rewind_members(&mut self, offset: usize) {
-        for member in &mut self.members {
-            member.timeline_bytes = member.timeline_bytes.min(offset);
-            for (step, _) in &mut member.inputs {
+    fn rewind_guests(&mut self, offset: usize) {
+        for guest in &mut self.guests {
+            guest.timeline_bytes = guest.timeline_bytes.min(offset);
+            for (step, _) in &mut guest.inputs {
                 *step = 0;
             }
         }
@@ -313,30 +320,30 @@ impl Host {
 
     /// Returns whether there was such a guest.
     pub fn kick(&mut self, number: usize, player: &mut Player) -> bool {
-        let Some(member) = self.take_member(|identity| identity.number == number) else { return false };
-        remove(member, Departure::Refused("The host has removed you from the game.".into()), player);
+        let Some(guest) = self.take_guest(|identity| identity.number == number) else { return false };
+        remove(guest, DisconnectReason::Refused("The host has removed you from the game.".into()), player);
         true
     }
 
     pub fn close(mut self, player: &mut Player) {
         self.after_frame(player);
-        for member in &mut self.members {
-            member.connection.send(ToGuest::Goodbye("The host has ended the game.".into()).encode());
+        for guest in &mut self.guests {
+            guest.connection.send(ToGuest::Goodbye("The host has ended the game.".into()).encode());
         }
     }
 }
 
 /// Lets go of all that the guest was holding.
-fn remove(mut member: Member, departure: Departure, player: &mut Player) {
-    let what_happened = match departure {
-        Departure::Dropped(what_happened) => what_happened,
-        Departure::Refused(reason) => {
-            member.connection.send(ToGuest::Goodbye(reason).encode());
+fn remove(mut guest: GuestConnection, reason: DisconnectReason, player: &mut Player) {
+    let what_happened = match reason {
+        DisconnectReason::Dropped(what_happened) => what_happened,
+        DisconnectReason::Refused(message) => {
+            guest.connection.send(ToGuest::Goodbye(message).encode());
             "was removed"
         }
     };
-    let Some((identity, description)) = member.identity.zip(member.description()) else { return };
-    for event in member.held.releases() {
+    let Some((identity, description)) = guest.identity.zip(guest.description()) else { return };
+    for event in guest.held.releases() {
         player.add_guest_event(event);
     }
     if let Seat::Pad(pad) = identity.seat {

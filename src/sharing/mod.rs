@@ -4,8 +4,8 @@
 //! 1. The host is the only writer of the timeline. `Broadcast` keeps a copy of it, with the files that the game has read.
 //! 2. `Host` sends each guest what it lacks of that copy, and gives the player each guest's input at the frame that it
 //!    is stamped with. Late input counts in the next frame.
-//! 3. A `Guest` runs ahead of the host by its delay, so that its input arrives in time. It guesses that no one else's
-//!    input changes. `Follower` rolls back when the host's frames differ from those guesses.
+//! 3. A `Guest` runs ahead of the host by its delay, so that its input arrives in time. It predicts that no one else's
+//!    input changes. `Follower` rolls back when the host's frames differ from those predictions.
 //!
 //! A save, a restart or a rewind needs no message of its own, since each only changes the timeline.
 

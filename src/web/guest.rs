@@ -12,14 +12,18 @@ use crate::{
     sharing::{Guest, Seat},
 };
 
+fn transmit(guest: &mut Guest) {
+    for message in guest.take_messages() {
+        host::send("transmit", "", &message);
+    }
+}
+
 /// Whatever the work gives the guest to say goes to the socket.
 fn with_guest(work: impl FnOnce(&mut Guest)) {
     with_page(|page| {
         if let Runner::Guest(guest) = &mut page.runner {
             work(guest);
-            for message in guest.take_messages() {
-                host::send("transmit", "", &message);
-            }
+            transmit(guest);
         }
     });
 }
@@ -37,9 +41,7 @@ pub fn step(guest: &mut Guest, speaker: &mut Speaker, frames: u32) -> bool {
     } else if let Some(game) = guest.game().filter(|_| is_showable) {
         _ = speaker.after_step(game);
     }
-    for message in guest.take_messages() {
-        host::send("transmit", "", &message);
-    }
+    transmit(guest);
     let printed = guest.take_printed();
     if !printed.is_empty() {
         Browser.write(Stream::Output, &printed);

@@ -40,7 +40,7 @@ pub struct Session {
 }
 
 /// What a session is made from, on the game's thread.
-pub struct Attachment {
+pub struct DebugConnection {
     pub client: Client,
     pub inbox: Receiver<Incoming>,
     pub stops_on_entry: bool,
@@ -61,12 +61,12 @@ pub fn listen() -> Receiver<Incoming> {
 impl Session {
     /// `wake` is called whenever a request has come.
     pub fn new(
-        attachment: Attachment,
+        connection: DebugConnection,
         launch: &mut Launch,
         interrupt: Interrupt,
         wake: impl Fn() + Send + 'static,
     ) -> Session {
-        let Attachment { client, inbox, stops_on_entry } = attachment;
+        let DebugConnection { client, inbox, stops_on_entry } = connection;
         let folder = std::path::absolute(launch.files.path_of(".")).unwrap_or_default();
         Session {
             debugger: Debugger::new(launch, client.breakpoints_for(&folder), stops_on_entry),

@@ -18,9 +18,10 @@ use std::{
 use request::Request;
 pub use websocket::LINGER;
 
+use super::id_file::random_number;
 use crate::sharing::Connection;
 
-const MAX_STRANGERS: usize = 64;
+const MAX_PENDING_REQUESTS: usize = 64;
 /// Downloads of the page and WebSockets, together.
 const MAX_CONNECTIONS: usize = 48;
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -31,11 +32,11 @@ pub struct Server {
 }
 
 /// What the threads share.
-struct Site {
+struct ServerState {
     secret: String,
     page: Vec<u8>,
     /// The connections that have yet to send their request, the oldest first.
-    strangers: Mutex<VecDeque<Weak<TcpStream>>>,
+    pending: Mutex<VecDeque<Weak<TcpStream>>>,
     /// Each connection that has shown the secret holds a clone.
     permit: Arc<()>,
     guests: mpsc::Sender<Box<dyn Connection>>,
@@ -51,9 +52,7 @@ fn own_address() -> io::Result<IpAddr> {
 
 impl Server {
     pub fn bind(address: &str) -> io::Result<Server> {
-        let mut secret = [0; 16];
-        getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
-        Ok(Server { listener: TcpListener::bind(address)?, secret: format!("{:032x}", u128::from_le_bytes(secret)) })
+        Ok(Server { listener: TcpListener::bind(address)?, secret: format!("{:032x}", random_number()) })
     }
 
     /// Where others can reach it.
@@ -72,12 +71,13 @@ impl Server {
     /// Serves until the process ends. Returns the guests' connections, as they come.
     pub fn serve(self, page: Vec<u8>) -> io::Result<mpsc::Receiver<Box<dyn Connection>>> {
         let (guests, connections) = mpsc::channel();
-        let site = Site { secret: self.secret, page, strangers: Mutex::default(), permit: Arc::default(), guests };
-        let site = Arc::new(site);
+        let state =
+            ServerState { secret: self.secret, page, pending: Mutex::default(), permit: Arc::default(), guests };
+        let state = Arc::new(state);
         thread::Builder::new().spawn(move || {
             loop {
                 // Failing is most likely a lack of file descriptors, which passes.
-                if site.accept(&self.listener).is_err() {
+                if state.accept(&self.listener).is_err() {
                     thread::sleep(Duration::from_millis(50));
                 }
             }
@@ -86,34 +86,34 @@ impl Server {
     }
 }
 
-impl Site {
-    fn accept(self: &Arc<Site>, listener: &TcpListener) -> io::Result<()> {
-        let stranger = Arc::new(listener.accept()?.0);
-        let mut strangers = self.strangers.lock().unwrap_or_else(PoisonError::into_inner);
-        strangers.retain(|stream| stream.strong_count() > 0);
-        if strangers.len() == MAX_STRANGERS
-            && let Some(oldest) = strangers.pop_front().and_then(|stream| stream.upgrade())
+impl ServerState {
+    fn accept(self: &Arc<ServerState>, listener: &TcpListener) -> io::Result<()> {
+        let client = Arc::new(listener.accept()?.0);
+        let mut pending = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        pending.retain(|stream| stream.strong_count() > 0);
+        if pending.len() == MAX_PENDING_REQUESTS
+            && let Some(oldest) = pending.pop_front().and_then(|stream| stream.upgrade())
         {
             _ = oldest.shutdown(Shutdown::Both);
         }
-        strangers.push_back(Arc::downgrade(&stranger));
-        let site = self.clone();
-        thread::Builder::new().spawn(move || site.answer(stranger))?;
+        pending.push_back(Arc::downgrade(&client));
+        let state = self.clone();
+        thread::Builder::new().spawn(move || state.answer(client))?;
         Ok(())
     }
 
-    fn answer(&self, stranger: Arc<TcpStream>) -> io::Result<()> {
-        stranger.set_write_timeout(Some(WRITE_TIMEOUT))?;
-        let request = Request::read(&stranger)?;
+    fn answer(&self, client: Arc<TcpStream>) -> io::Result<()> {
+        client.set_write_timeout(Some(WRITE_TIMEOUT))?;
+        let request = Request::read(&client)?;
         if !request.has_secret(&self.secret) {
-            return respond(&stranger, "404 Not Found", b"There is no game here. Ask for a new link.");
+            return respond(&client, "404 Not Found", b"There is no game here. Ask for a new link.");
         }
         let permit = self.permit.clone();
         if Arc::strong_count(&permit) > MAX_CONNECTIONS + 1 {
-            return respond(&stranger, "503 Service Unavailable", b"This game has too many connections.");
+            return respond(&client, "503 Service Unavailable", b"This game has too many connections.");
         }
-        let stream = stranger.try_clone()?;
-        drop(stranger);
+        let stream = client.try_clone()?;
+        drop(client);
         match request.websocket_key {
             Some(key) => websocket::run(stream, &key, request.rest, permit, &self.guests),
             None => respond(&stream, "200 OK", &self.page),

@@ -11,9 +11,9 @@
 
 mod checkpointing;
 mod getters;
-mod resimulate;
 #[cfg(not(target_family = "wasm"))]
-pub mod revisit;
+pub mod replay_steps;
+mod resimulate;
 #[cfg(test)]
 mod tests;
 mod undo;

@@ -29,6 +29,26 @@ use crate::{
 /// Is told the steps done and the steps in all, and returns whether to go on.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
 
+/// Keeps the JIT off at the start of a simulation. What it compiles there is lost, so only a long simulation gains by it.
+#[derive(Default)]
+pub(super) struct JitDelay {
+    ends_at: Option<f64>,
+}
+
+impl JitDelay {
+    pub fn start(&mut self, simulation: &mut Game, seconds: f64) {
+        simulation.set_compiling(false);
+        self.ends_at = Some(simulation.now() + seconds);
+    }
+
+    pub fn end_if_due(&mut self, simulation: &mut Game) {
+        if self.ends_at.is_some_and(|end| simulation.now() > end) {
+            self.ends_at = None;
+            simulation.set_compiling(true);
+        }
+    }
+}
+
 pub(super) fn history_fault(message: impl std::fmt::Display) -> Fault {
     Fault::new(FaultKind::History, message)
 }
@@ -93,7 +113,6 @@ impl Game {
     ) -> Result<(), Fault> {
         /// A frame that takes longer than this ends the prediction.
         const TIMEOUT_SECONDS: f64 = 0.5;
-        /// What the JIT compiles for a prediction is lost with it, so the JIT stays off for this long.
         const JIT_DELAY_SECONDS: f64 = 0.05;
         self.preserving_present(|game, present| {
             let mut simulation = Game::without_history(game.script.clone(), game.status.clone(), game.seeds);
@@ -107,9 +126,8 @@ impl Game {
                 debug_draw: false,
                 timeout_seconds: Some(TIMEOUT_SECONDS),
             });
-            simulation.set_compiling(false);
-            let mut is_compiling = false;
-            let began = game.now();
+            let mut jit_delay = JitDelay::default();
+            jit_delay.start(&mut simulation, JIT_DELAY_SECONDS);
             while simulation.exit_code().is_none()
                 && let Some(input) = inputs.next()
             {
@@ -117,10 +135,7 @@ impl Game {
                 if !visit(&simulation) {
                     break;
                 }
-                if !is_compiling && game.now() > began + JIT_DELAY_SECONDS {
-                    is_compiling = true;
-                    simulation.set_compiling(true);
-                }
+                jit_delay.end_if_due(&mut simulation);
             }
             simulation.check()
         })

@@ -222,7 +222,7 @@ fn guests_show_the_host_s_error_and_go_on_with_its_fix() {
 }
 
 #[test]
-fn a_sound_is_heard_once_through_rollbacks_and_a_wrong_guess_at_one_ends() {
+fn a_sound_is_heard_once_through_rollbacks_and_a_wrong_prediction_at_one_ends() {
     // The hum starts at frame 100, unless pad 2's button is held by then.
     let source = r#"
       local beep, hum = audio.tone { length = 0.5 }, audio.tone { length = 5 }
