@@ -7,6 +7,7 @@ pub mod console;
 mod controls;
 pub mod dap;
 pub mod disk;
+mod driver;
 mod embedding;
 mod error;
 mod exports;
@@ -32,8 +33,9 @@ mod window;
 use std::{sync::mpsc, thread::Scope};
 
 pub use capture::{Capture, CaptureFiles};
+pub use driver::RunMode;
 pub use error::{CommandError, CommandResult};
-pub use game_thread::{Options, RunMode};
+pub use game_thread::Options;
 pub use guests::Sharing;
 pub use machine::Desktop;
 pub use saves::{DiskSaves, Identity};
