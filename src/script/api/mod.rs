@@ -53,7 +53,7 @@ macro_rules! module {
 /// The one list of the API's modules, in the order of the reference. The globals, the reference, the editor's stubs and
 /// `.luacheckrc` all follow it.
 pub const MANIFEST: &[Module] = &[
-    module!("carom": "types" "carom" "data" "timers" "tasks" "tilemap" "cells" "tiles" "paths"; records runtime edits carom data tilemap paths),
+    module!("carom": "types" "carom" "data" "timers" "tasks" "map_loading" "tilemap" "cells" "tiles" "paths"; records runtime edits carom data tilemap paths),
     module!("gfx": "color" "gfx" "text" "image" "animation" "shaders" "effects" "triangles" "particles"; gfx text image shaders effects triangles particles),
     module!("input": "input" "keys" "touch_controls"; input),
     module!("ui": "ui" "ui_state" "ui_layout" "ui_theme" "ui_widgets" "ui_field" "pause_menu";),
