@@ -2,6 +2,7 @@
 -- plain Lua functions that run one pixel at a time, and the two must agree bit for bit.
 
 local WIDTH, HEIGHT = 23, 7
+local PROGRAMS = tonumber(os.getenv "CAROM_FUZZ_PROGRAMS" or 50)
 local VARIABLES = { "a", "b", "c", "d" }
 
 -- To the nearest number of 32 bits. Veltkamp's splitting does that for a double.
@@ -147,6 +148,18 @@ vec4 effect(vec4 color, Image tex, vec2 uv, vec2 screen) {
   return vec4(vec3(uvec3(bits) >> uvec3(16, 8, 0) & 255u) / 255., 1.);
 }]]
 
+-- The text of a shader, and the function that gives what its `f3` does.
+local function random_shader(seed)
+  local generate = new_generator(rng.new(seed))
+  local text = "float list[3];\n"
+  for index = 1, 3 do
+    local body, run = generate.block(index == 3 and 3 or 2)
+    text = text .. ("float f%d(inout float a, float b) { float c = 1., d; %s return d; }\n"):format(index, body)
+    generate.functions[index] = run
+  end
+  return text .. ENTRY, generate.functions[3]
+end
+
 local function expected_pixel(run, x, y)
   local list = { [0] = 0, 0, 0 }
   local vars = { a = (x + 0.5) / 4 - 2, b = y + 0.5 - 3, c = 1, d = 0, list = list }
@@ -160,19 +173,13 @@ end
 it("random shaders give what a scalar interpreter gives", function()
   local different_pixels = {}
   gfx.clip(0, 0, WIDTH, HEIGHT)
-  for seed = 1, tonumber(os.getenv "CAROM_FUZZ_PROGRAMS" or 50) do
-    local generate = new_generator(rng.new(seed))
-    local text = "float list[3];\n"
-    for index = 1, 3 do
-      local body, run = generate.block(index == 3 and 3 or 2)
-      text = text .. ("float f%d(inout float a, float b) { float c = 1., d; %s return d; }\n"):format(index, body)
-      generate.functions[index] = run
-    end
-    gfx.effect(gfx.shader(text .. ENTRY))
+  for seed = 1, PROGRAMS do
+    local text, run = random_shader(seed)
+    gfx.effect(gfx.shader(text))
     for i = 0, WIDTH * HEIGHT - 1 do
       local x, y = i % WIDTH, math.floor(i / WIDTH)
       local pixel = gfx.get_pixel(x, y)
-      if pixel ~= expected_pixel(generate.functions[3], x, y) then
+      if pixel ~= expected_pixel(run, x, y) then
         error(("seed %d at %d, %d:\n%s"):format(seed, x, y, text))
       end
       different_pixels[pixel] = true
@@ -184,4 +191,25 @@ it("random shaders give what a scalar interpreter gives", function()
     count = count + 1
   end
   assert(count > 400)
+end)
+
+-- A wide rectangle computes some values once for each row or column, and a narrow one computes all for each pixel.
+it("random shaders give the same pixels in one wide draw as in narrow ones", function()
+  local wide, narrow = gfx.canvas(150, HEIGHT), gfx.canvas(150, HEIGHT)
+  for seed = 1, PROGRAMS do
+    local shader = gfx.shader((random_shader(seed)))
+    gfx.target(wide)
+    gfx.effect(shader)
+    gfx.target(narrow)
+    for left = 0, wide.w - 1, 10 do
+      gfx.clip(left, 0, 10, HEIGHT)
+      gfx.effect(shader)
+    end
+    gfx.clip()
+    gfx.target()
+    for i = 0, wide.w * HEIGHT - 1 do
+      local x, y = i % wide.w, math.floor(i / wide.w)
+      if wide:get_pixel(x, y) ~= narrow:get_pixel(x, y) then error(("seed %d at %d, %d"):format(seed, x, y)) end
+    end
+  end
 end)

@@ -215,6 +215,13 @@ describe("drawing", function()
     gfx.blend()
   end)
 
+  it("with the plain shader is the same as with none when it is wide, flipped and partly off the screen", function()
+    local options = { scale = 70, flip_x = true, flip_y = true }
+    local expected = picture(function() gfx.sprite(flag, -60, -65, options) end)
+    options.shader = plain
+    assert.same(expected, picture(function() gfx.sprite(flag, -60, -65, options) end))
+  end)
+
   it("reads the target as it was, and keeps to the clip, the mask and what is not discarded", function()
     gfx.clear "blue"
     gfx.rect(0, 0, 1, 9, "red")

@@ -15,7 +15,7 @@ use crate::core::raster::{
 };
 
 /// The pixels that run together.
-const BATCH: usize = CHUNKS * LANES;
+pub const BATCH: usize = CHUNKS * LANES;
 /// About how many instructions run between two looks at the time limit.
 const INSTRUCTIONS_PER_CHECK: usize = 100_000;
 
@@ -35,9 +35,21 @@ pub struct Bindings<'a> {
     pub must_stop: &'a (dyn Fn() -> bool + Sync),
 }
 
+/// The registers' memory. It starts at a cache line, since a vector that lies across two is slow to store.
+#[derive(Default)]
+pub struct Memory(Vec<u32>);
+
+impl Memory {
+    fn zeroed_chunks(&mut self, count: usize) -> &mut [Chunk] {
+        self.0 = vec![0; (count + 1) * LANES];
+        let padding = self.0.as_ptr().align_offset(size_of::<Chunk>());
+        self.0[padding..].as_chunks_mut().0
+    }
+}
+
 pub struct Interpreter<'a> {
     bindings: Bindings<'a>,
-    chunks: Vec<Chunk>,
+    chunks: &'a mut [Chunk],
     instructions_since_check: usize,
 }
 
@@ -49,9 +61,9 @@ struct Batch {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(bindings: Bindings<'a>) -> Result<Interpreter<'a>, Stopped> {
+    pub fn new(bindings: Bindings<'a>, memory: &'a mut Memory) -> Result<Interpreter<'a>, Stopped> {
         let program = bindings.program;
-        let mut chunks = vec![[0; LANES]; program.chunk_count];
+        let chunks = memory.zeroed_chunks(program.chunk_count);
         for (register, word) in &program.constants {
             chunks[register.at(0)] = [*word; LANES];
         }
@@ -84,6 +96,37 @@ impl<'a> Interpreter<'a> {
             }
         }
         if batch.count > 0 { self.flush(&mut batch, &mut out) } else { Ok(()) }
+    }
+
+    /// As `shade`, for a program with stages. It goes down strips of columns, with a batch for each row of a strip.
+    pub fn shade_upright(&mut self, area: Region, out: &mut [u32]) -> Result<(), Stopped> {
+        let Bindings { program, level, to_image, .. } = self.bindings;
+        let [x, y, u, v] = program.interface.coordinates;
+        for left in (area.left..area.right).step_by(BATCH) {
+            let width = BATCH.min(area.right - left);
+            let count = width.div_ceil(LANES);
+            for lane in 0..BATCH {
+                // As in `shade_batch`, the lanes to spare repeat a real pixel.
+                let center = (left + lane.min(width - 1)) as f32 + 0.5;
+                let in_image = center * to_image.matrix2.x_axis.x + to_image.translation.x;
+                self.chunks[x.at(lane / LANES)][lane % LANES] = center.to_bits();
+                self.chunks[u.at(lane / LANES)][lane % LANES] = in_image.to_bits();
+            }
+            self.run(&program.per_column, count)?;
+            for (row, out) in (area.top..area.bottom).zip(out.chunks_exact_mut(area.width())) {
+                let center = row as f32 + 0.5;
+                let in_image = center * to_image.matrix2.y_axis.y + to_image.translation.y;
+                self.chunks[y.at(0)] = [center.to_bits(); LANES];
+                self.chunks[v.at(0)] = [in_image.to_bits(); LANES];
+                self.run(&program.per_row, 1)?;
+                self.run(&program.body, count)?;
+                level.widen(
+                    #[inline(always)]
+                    || self.store_colors(&mut out[left - area.left..][..width]),
+                );
+            }
+        }
+        Ok(())
     }
 
     fn flush(&mut self, batch: &mut Batch, out: &mut &mut [u32]) -> Result<(), Stopped> {

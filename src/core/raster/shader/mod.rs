@@ -2,8 +2,9 @@
 //!
 //! 1. `syntax` parses the text.
 //! 2. `compiler` checks its types, inlines its calls, and gives `builder` an operation for each scalar.
-//! 3. `program` drops what is not needed, and allocates registers.
-//! 4. `interpreter` runs each operation over a batch of pixels at a time, for `painting`.
+//! 3. `stages` finds what has to be computed only once for each column or row.
+//! 4. `program` drops what is not needed, and allocates registers.
+//! 5. `interpreter` runs each operation over a batch of pixels at a time, for `painting`.
 
 mod builder;
 mod compiler;
@@ -14,6 +15,7 @@ mod operations;
 mod painting;
 mod program;
 mod sampling;
+mod stages;
 mod syntax;
 mod types;
 mod uniforms;
@@ -26,16 +28,20 @@ use uniforms::Uniforms;
 
 pub struct Shader {
     program: Program,
+    /// The same program, made faster for a rectangle that is not turned.
+    upright_program: Program,
     pub uniforms: Uniforms,
 }
 
 impl Shader {
     pub fn compile(text: &str) -> Result<Shader, ShaderError> {
-        let (program, uniforms) = compiler::compile(text)?;
-        Ok(Shader { program, uniforms })
+        let (builder, interface, uniforms) = compiler::compile(text)?;
+        let program = Program::new(&builder, &interface, &stages::for_any_draw(&builder));
+        let upright_program = Program::new(&builder, &interface, &stages::for_upright_draw(&builder, &interface));
+        Ok(Shader { program, upright_program, uniforms })
     }
 
     pub fn bytes(&self) -> usize {
-        self.program.bytes()
+        self.program.bytes() + self.upright_program.bytes()
     }
 }

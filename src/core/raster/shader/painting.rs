@@ -9,7 +9,8 @@ use glam::{DAffine2, DVec2};
 
 use super::{
     Shader,
-    interpreter::{Bindings, Interpreter, Stopped},
+    interpreter::{BATCH, Bindings, Interpreter, Memory, Stopped},
+    program::Program,
     uniforms::Arguments,
 };
 use crate::core::raster::{
@@ -120,6 +121,26 @@ fn fill_unchanged(target: &Band, blend: Blend, rows: &[Region], mut out: &mut [u
     }
 }
 
+/// The rectangle that the rows make up, if they do and it is wide enough to fill most of each batch.
+fn wide_rectangle(rows: &[Region]) -> Option<Region> {
+    let first = *rows.first()?;
+    let row_at = |index: usize| Region { top: first.top + index, bottom: first.top + index + 1, ..first };
+    let is_rectangle = rows.iter().enumerate().all(|(index, row)| *row == row_at(index));
+    (is_rectangle && first.width() >= BATCH / 2).then_some(Region { bottom: first.top + rows.len(), ..first })
+}
+
+fn shade_part(upright_program: &Program, bindings: Bindings, rows: &[Region], out: &mut [u32]) -> Result<(), Stopped> {
+    let memory = &mut Memory::default();
+    let matrix = bindings.to_image.matrix2;
+    let is_upright = matrix.x_axis.y == 0.0 && matrix.y_axis.x == 0.0;
+    match wide_rectangle(rows).filter(|_| is_upright && !bindings.program.has_derivatives) {
+        Some(area) => {
+            Interpreter::new(Bindings { program: upright_program, ..bindings }, memory)?.shade_upright(area, out)
+        }
+        None => Interpreter::new(bindings, memory)?.shade(rows, out),
+    }
+}
+
 /// `out` has the pixels of each row in turn.
 fn shade_rows(
     shading: &Shading,
@@ -155,10 +176,11 @@ fn shade_rows(
         let length = rows.iter().map(Region::width).sum();
         (rows, out.split_off_mut(..length).expect("there is room for each pixel of the rows"))
     });
+    let upright_program = &shading.shader.upright_program;
     let has_stopped = AtomicBool::new(false);
     threads.for_each(parts, |(rows, out)| {
         fill_unchanged(target, pen.blend, rows, out);
-        if Interpreter::new(bindings).and_then(|mut interpreter| interpreter.shade(rows, out)).is_err() {
+        if shade_part(upright_program, bindings, rows, out).is_err() {
             has_stopped.store(true, Relaxed);
         }
     });

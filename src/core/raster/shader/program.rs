@@ -2,7 +2,8 @@
 
 use super::{
     builder::{Builder, Function, Node, Step, Value},
-    operations::{Operation, Register},
+    operations::{Chunk, Operation, Register},
+    stages::Stage,
 };
 
 /// The chunks in a register that varies from pixel to pixel. The usual shader's registers then fit the fastest cache.
@@ -31,6 +32,8 @@ pub struct Program {
     /// Each with its index among the uniforms' scalars.
     pub uniforms: Vec<(Register, usize)>,
     pub prologue: Vec<Instruction>,
+    pub per_column: Vec<Instruction>,
+    pub per_row: Vec<Instruction>,
     pub body: Vec<Instruction>,
     pub interface: Interface<Register>,
     pub chunk_count: usize,
@@ -71,6 +74,10 @@ fn values_of<'a>(builder: &'a Builder, step: &'a Step) -> (&'a [Value], Option<V
     }
 }
 
+fn stage_of(step: &Step, stages: &[Stage]) -> Stage {
+    if let Step::Compute(value) = step { stages[value.0] } else { Stage::Pixel }
+}
+
 /// For each node, the last step that needs its register. A value from before a loop is needed to that loop's end.
 fn find_last_uses(builder: &Builder, steps: &[&Step]) -> Vec<usize> {
     let mut loop_ends = vec![None; builder.label_count];
@@ -106,6 +113,7 @@ fn allocate(
     steps: &[&Step],
     interface: &Interface<Value>,
     needed: &[bool],
+    stages: &[Stage],
 ) -> (Vec<Register>, usize) {
     let mut registers = vec![None; builder.nodes.len()];
     let mut chunk_count = 0;
@@ -115,13 +123,20 @@ fn allocate(
         register
     };
     for (index, node) in builder.nodes.iter().enumerate() {
-        if needed[index] && (!builder.is_varying[index] || *node == Node::Input) {
-            registers[index] = Some(new_register(builder.is_varying[index]));
+        let is_varying = matches!(stages[index], Stage::Column | Stage::Pixel);
+        if needed[index] && (!is_varying || *node == Node::Input) {
+            registers[index] = Some(new_register(is_varying));
         }
     }
     let mut last_uses = find_last_uses(builder, steps);
     for value in interface.results.iter().chain(&interface.coordinates) {
         last_uses[value.0] = steps.len();
+    }
+    // What a column's steps leave for the others has to last for all the rows.
+    for step in steps.iter().filter(|step| stage_of(step, stages) != Stage::Column) {
+        for value in values_of(builder, step).0.iter().filter(|value| stages[value.0] == Stage::Column) {
+            last_uses[value.0] = steps.len();
+        }
     }
     let mut freed_after = vec![Vec::new(); steps.len() + 1];
     let mut free = Vec::new();
@@ -174,12 +189,15 @@ fn instructions(builder: &Builder, steps: &[&Step], registers: &[Register]) -> V
 }
 
 impl Program {
-    pub fn new(builder: &Builder, interface: &Interface<Value>) -> Program {
+    pub fn new(builder: &Builder, interface: &Interface<Value>, stages: &[Stage]) -> Program {
         let is_needed = find_needed(builder, interface);
         let is_kept = |step: &&Step| values_of(builder, step).1.is_none_or(|value| is_needed[value.0]);
         let prologue: Vec<&Step> = builder.prologue.iter().filter(is_kept).collect();
-        let steps: Vec<&Step> = builder.steps.iter().filter(is_kept).collect();
-        let (registers, chunk_count) = allocate(builder, &steps, interface, &is_needed);
+        let [per_column, per_row, per_pixel] = [Stage::Column, Stage::Row, Stage::Pixel].map(|stage| {
+            builder.steps.iter().filter(is_kept).filter(|step| stage_of(step, stages) == stage).collect::<Vec<_>>()
+        });
+        let steps = [&per_column[..], &per_row, &per_pixel].concat();
+        let (registers, chunk_count) = allocate(builder, &steps, interface, &is_needed, stages);
         let mut constants = Vec::new();
         let mut uniforms = Vec::new();
         for (index, node) in builder.nodes.iter().enumerate().filter(|(index, _)| is_needed[*index]) {
@@ -189,11 +207,13 @@ impl Program {
                 _ => {}
             }
         }
-        let body = instructions(builder, &steps, &registers);
+        let body = instructions(builder, &per_pixel, &registers);
         Program {
             constants,
             uniforms,
             prologue: instructions(builder, &prologue, &registers),
+            per_column: instructions(builder, &per_column, &registers),
+            per_row: instructions(builder, &per_row, &registers),
             has_derivatives: body.iter().any(|instruction| matches!(instruction, Instruction::Derivative { .. })),
             body,
             interface: Interface {
@@ -206,6 +226,7 @@ impl Program {
 
     /// Roughly what it takes, with the registers that running it needs.
     pub fn bytes(&self) -> usize {
-        (self.prologue.len() + self.body.len()) * size_of::<Instruction>() + self.chunk_count * 64
+        let instruction_count = self.prologue.len() + self.per_column.len() + self.per_row.len() + self.body.len();
+        instruction_count * size_of::<Instruction>() + self.chunk_count * size_of::<Chunk>()
     }
 }

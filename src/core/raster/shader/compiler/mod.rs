@@ -16,7 +16,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::{
     builder::{Builder, FALSE, TRUE, Value, ZERO},
     error::{ShaderError, ShaderResult, fail},
-    program::{Interface, Program},
+    program::Interface,
     syntax::{
         self,
         ast::{Function, Name, Unit},
@@ -107,7 +107,7 @@ struct Compiler<'a> {
 /// The slot with the mask of the pixels that have been discarded.
 const DISCARDED: usize = 0;
 
-pub fn compile(text: &str) -> ShaderResult<(Program, Uniforms)> {
+pub fn compile(text: &str) -> ShaderResult<(Builder, Interface<Value>, Uniforms)> {
     let unit = syntax::parse(text)?;
     let find = |name: &str| unit.functions.iter().find(|function| &*function.name == name);
     let Some(entry) = find("effect").or(find("mainImage")) else {
@@ -126,7 +126,7 @@ pub fn compile(text: &str) -> ShaderResult<(Program, Uniforms)> {
     let built_ins = syntax::parse(&(defines + BUILT_INS))?;
     let mut compiler = Compiler::new();
     let interface = compiler.compile_units(&built_ins, &unit, entry)?;
-    Ok((Program::new(&compiler.builder, &interface), compiler.uniforms))
+    Ok((compiler.builder, interface, compiler.uniforms))
 }
 
 impl<'a> Compiler<'a> {
