@@ -201,6 +201,49 @@ describe("move", function()
   end)
 end)
 
+describe("a move whose hits are not always read", function()
+  local wall = rect(10, -50, 10, 100)
+  local world = collide.world { wall }
+
+  for _, call in ipairs { "move", "walk" } do
+    for kind, target in pairs { list = { wall, rect(90, 0, 1) }, world = world } do
+      it(("gives them to each caller of %s that takes them, against a %s"):format(call, kind), function()
+        local move = collide[call]
+        local function tail_call(body) return move(body, 9, 0, target) end
+        -- The JIT compiles this function by itself before it compiles the loops that call it.
+        for _ = 1, 300 do
+          assert.equal(wall, select(2, pcall(tail_call, rect(0, 0, 4))).right)
+          pcall(function() tail_call(rect(0, 0, 4)) end)
+        end
+        for round = 1, 600 do
+          local body = { x = 0, y = 0, w = 4, h = 4, vx = 5 }
+          if round % 3 == 0 then
+            move(body, 9, 0, target)
+          elseif round % 3 == 1 then
+            tail_call(body)
+          elseif tail_call(body)[1].item ~= wall then
+            error("the wrong hit in round " .. round)
+          end
+          if body.x ~= 6 or body.vx ~= 0 then error("the wrong end in round " .. round) end
+        end
+      end)
+    end
+  end
+
+  -- A hit makes a table for its tile, which the map keeps. That has to happen in the same frames on every run.
+  it("leaves a map in the same state, compiled or not", function()
+    local game = sim.source([[
+      local map = carom.tilemap { text = ("#"):rep(400), legend = { ["#"] = { solid = true } } }
+      local function fall(x) return collide.move({ x = x * 16 + 4, y = -9, w = 4, h = 4 }, 0, 9, { map }) end
+      function update()
+        for x = 0, 199 do fall(x) end
+        ground = fall(200 + carom.frame()).ground
+      end]], { sync_test = true })
+    game:step(20)
+    assert.equal(220, game:get "ground.column")
+  end)
+end)
+
 describe("measures", function()
   it("are rects and points", function()
     assert.same(rect(5, 6, 5, 4), collide.overlap_rect(rect(0, 0, 10), rect(5, 6, 10)))

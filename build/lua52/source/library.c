@@ -107,6 +107,12 @@ static int serial_number(lua_State *L) {
   return 1;
 }
 
+static int is_result_used(lua_State *L) {
+  const CallInfo *asker = L->ci->previous;
+  lua_pushboolean(L, !isLua(asker->previous) || asker->nresults != 0);
+  return 1;
+}
+
 static int is_yieldable(lua_State *L) {
   lua_pushboolean(L, L->nny == 0);
   return 1;
@@ -178,7 +184,8 @@ int carom_open_library(lua_State *L) {
       ENTRY(getfenv),      ENTRY(setfenv),           ENTRY(copy_numbers), ENTRY(number_to_bytes),
       ENTRY(new_userdata), ENTRY(number_from_bytes), ENTRY(new_table),    ENTRY(is_yieldable),
       ENTRY(code_of),      ENTRY(serial_number),     {"bind", carom_bind}, {"add_fast_path", carom_add_fast_path},
-      {"attach_rules", carom_attach_rules}, {"describe_shapes", carom_describe_shapes}, {NULL, NULL}};
+      {"attach_rules", carom_attach_rules}, {"describe_shapes", carom_describe_shapes}, ENTRY(is_result_used),
+      {NULL, NULL}};
   static const luaL_Reg bit[] = {ENTRY(tobit),  ENTRY(bnot),   ENTRY(bswap),   ENTRY(band), ENTRY(bor), ENTRY(bxor),
                                  ENTRY(lshift), ENTRY(rshift), ENTRY(arshift), ENTRY(rol),  ENTRY(ror), {NULL, NULL}};
   carom_name_types(L);

@@ -74,6 +74,12 @@ int carom_call_from_hook(lua_State *L, int argument_count, int result_count) {
   return status;
 }
 
+int carom_is_result_used(lua_State *L) {
+  cTValue *frame = frame_prev(L->base - 1);
+  /* A call's operand B is one more than the number of results that it takes. */
+  return !frame_islua(frame) || bc_b(frame_pc(frame)[-1]) != 1;
+}
+
 static int serial_number(lua_State *L) {
   lua_Number serial = 0;
 #if LJ_GC64

@@ -1,14 +1,19 @@
 -- The calls of `collide` that move shapes. The native move pauses whenever it needs the script's response to an item.
 -- This file calls the response function, resumes the move, and writes the result into the shape.
+--
+-- Making the hits takes about a third of a move's time, so a call that is a statement makes none. One with a response
+-- function always does, since a reload can change its caller while that function waits.
 
 local buffers = require "script.vm.buffers"
 local check = require "script.support.check"
+local dialect = require "script.vm.dialect"
 local hits = require "script.support.hits"
 local native = require "script.vm.native"
 local shapes = require "script.support.shapes"
 local targets = require "script.support.targets"
 
-local new_table = require("script.vm.dialect").new_table
+local is_result_used = dialect.is_result_used
+local new_table = dialect.new_table
 
 local type = type
 local seal = buffers.seal
@@ -125,7 +130,7 @@ end
 ---@param buffer Buffer
 ---@param shape any
 ---@param found table<number, table<number, any>>?
----@param count number
+---@param count number Of the numbers in the results, or 0 to make no hits.
 ---@param vx number
 ---@param vy number
 ---@return Hits
@@ -169,6 +174,7 @@ end
 ---@return Hits
 function collide.move(shape, dx, dy, target, response)
   local name = "collide.move"
+  local wants_hits = is_result_used()
   local buffer = targets.query(name, shape, 4, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   local mode, found = read_response(name, 5, response)
@@ -178,7 +184,7 @@ function collide.move(shape, dx, dy, target, response)
   if count < 0 then
     count = resume_until_done(name, buffer, response --[[@as function]], found --[[@as table]])
   end
-  return finish(name, buffer, shape, found, count, vx, vy)
+  return finish(name, buffer, shape, found, (wants_hits or found) and count or 0, vx, vy)
 end
 
 local WALK_OPTIONS = check.names "slope step snap response"
@@ -232,6 +238,7 @@ end
 ---@return Hits
 function collide.walk(shape, dx, dy, target, options)
   local name = "collide.walk"
+  local wants_hits = is_result_used()
   local buffer = targets.query(name, shape, 4, target)
   dx, dy = shapes.step(name, 2, dx), shapes.step(name, 3, dy)
   local given = check.options(name, 5, options, WALK_OPTIONS)
@@ -252,7 +259,7 @@ function collide.walk(shape, dx, dy, target, options)
   walk_record.response = mode
   local count = found and walk_by_answers(name, buffer, response, found)
     or native.walk(name, move, seal(buffer), walk_record, no_answers)
-  return finish(name, buffer, shape, found, count, vx, vy)
+  return finish(name, buffer, shape, found, (wants_hits or found) and count or 0, vx, vy)
 end
 
 ---Moves a platform. It carries the bodies that stand on it and pushes those in its way, and `target` stops them.

@@ -16,6 +16,7 @@
 ---@field set_compiling fun(is_on: boolean) Has the JIT compile sooner than usual, or only run what it has.
 ---@field bytecode_of fun(fn: function): string Without its lines, its names or where its upvalues come from.
 ---@field serial_number fun(value: table|function): integer Is higher for one that was made later.
+---@field is_result_used fun(): boolean False in a function that was called as a statement.
 ---@field never_compile fun(fn: function) Leaves its code to the interpreter.
 ---@field prototype_id fun(fn: function): number? Is equal for closures of the same code, and nil for a C function.
 ---@field watch_calls fun(is_on: boolean) `has_run` is sure to notice a call only while this is on.

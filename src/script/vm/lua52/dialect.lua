@@ -64,6 +64,7 @@ local lua52 = {
   ALLOCATION_FAILED = "not enough memory",
   bytecode_of = c.code_of,
   serial_number = c.serial_number,
+  is_result_used = c.is_result_used,
   prototype_id = c.prototype_id,
   has_run = c.has_run,
   nested_functions = c.nested_functions,

@@ -16,6 +16,7 @@ local luajit = {
   new_table = require "table.new",
   new_userdata = newproxy,
   serial_number = c.serial_number,
+  is_result_used = require("jit.util").isresultused,
   prototype_id = c.prototype_id,
   has_run = c.has_run,
   nested_functions = c.nested_functions,
