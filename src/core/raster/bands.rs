@@ -1,15 +1,14 @@
 //! Paints a draw list. Each thread takes a band of rows at a time, and runs that band's commands in order.
 
-use std::cell::Ref;
+use std::{cell::Ref, collections::VecDeque, ops::Range};
 
 use super::{
-    Bitmap, Level, Painter,
+    Bitmap, Level, Painter, Region,
     bitmap::Band,
-    draw_list::{BandCommands, Command, DrawList, Quad},
-    ellipse::ellipse_spans,
+    draw_list::{BandCommands, Command, DrawList, Ellipse, Quad, SmallRegion},
     painter::{Scratch, Surface},
     pen::Pen,
-    simd::Source,
+    simd::{Source, Span},
 };
 
 /// What commands refer to, in a form that threads can share.
@@ -17,6 +16,42 @@ struct Resources<'a> {
     level: Level,
     bitmaps: Vec<&'a Bitmap>,
     quads: &'a [Quad],
+}
+
+/// Gives the spans of a band's ellipses in turn. It works out several at a time, so that their square roots overlap.
+#[derive(Default)]
+struct EllipseSpans<'a> {
+    /// Those that have yet to be worked out.
+    ellipses: &'a [(Ellipse, SmallRegion)],
+    spans: Vec<Span>,
+    ranges: VecDeque<Range<usize>>,
+}
+
+impl EllipseSpans<'_> {
+    const BATCH: usize = 16;
+
+    #[inline]
+    fn next(&mut self, band: Region, level: Level) -> &[Span] {
+        if self.ranges.is_empty() {
+            level.widen(
+                #[inline(always)]
+                || self.refill(band),
+            );
+        }
+        &self.spans[self.ranges.pop_front().expect("each such command has an ellipse")]
+    }
+
+    #[inline(always)]
+    fn refill(&mut self, band: Region) {
+        let (batch, rest) = self.ellipses.split_at(self.ellipses.len().min(Self::BATCH));
+        self.ellipses = rest;
+        self.spans.clear();
+        for (ellipse, area) in batch {
+            let start = self.spans.len();
+            ellipse.add_spans(area.in_rows_of(band), band.width(), &mut self.spans);
+            self.ranges.push_back(start..self.spans.len());
+        }
+    }
 }
 
 impl DrawList {
@@ -42,7 +77,7 @@ impl Resources<'_> {
         let level = self.level;
         let rows = band.region();
         let scratch = &mut Scratch::default();
-        let mut ellipses = ellipses.iter();
+        let mut ellipse_spans = EllipseSpans { ellipses, ..EllipseSpans::default() };
         for command in commands {
             match *command {
                 Command::Fill { region, pixel, blend } => level.fill(&mut band, region.in_rows_of(rows), pixel, blend),
@@ -52,10 +87,8 @@ impl Resources<'_> {
                     let pixels = &bitmap.pixels[first_texel as usize + (part.top - region.top()) * bitmap.width..];
                     level.blit(&mut band, part, Source { pixels, stride: bitmap.width, tint }, blend);
                 }
-                Command::Ellipse { clip, pixel, blend } => {
-                    let ellipse = ellipses.next().expect("each such command has an ellipse");
-                    ellipse_spans(ellipse, clip.in_rows_of(rows), &band, level, &mut scratch.spans);
-                    level.fill_spans(&mut band, &scratch.spans, pixel, blend);
+                Command::Ellipse { pixel, blend } => {
+                    level.fill_spans(&mut band, ellipse_spans.next(rows, level), pixel, blend)
                 }
                 Command::Quad { clip, texture, index } => {
                     let pen = &Pen::new(clip.in_rows_of(rows), level);

@@ -20,7 +20,7 @@ const WARM_UP_COST: usize = 50_000;
 /// This bounds the list's memory, and how long the time limit has to wait for it.
 const MAX_COST: usize = 16_000_000;
 /// A band of this many pixels stays in a core's own cache.
-const MAX_BAND_PIXELS: usize = 64 << 10;
+const MAX_BAND_PIXELS: usize = 128 << 10;
 const MIN_BAND_ROWS: usize = 16;
 
 /// A `Region`, in less memory.
@@ -53,14 +53,15 @@ pub struct Quad {
 pub enum Command {
     Fill { region: SmallRegion, pixel: u32, blend: Blend },
     Copy { region: SmallRegion, texture: u32, first_texel: u32, tint: u32, blend: Blend },
-    Ellipse { clip: SmallRegion, pixel: u32, blend: Blend },
+    Ellipse { pixel: u32, blend: Blend },
     Quad { clip: SmallRegion, texture: u32, index: u32 },
 }
 
 #[derive(Clone, Default)]
 pub struct BandCommands {
     pub commands: Vec<Command>,
-    pub ellipses: Vec<Ellipse>,
+    /// Each with the area that `add_spans` takes.
+    pub ellipses: Vec<(Ellipse, SmallRegion)>,
 }
 
 /// Another core has last read a list's memory, and taking it back is slow unless that is asked for early.
@@ -80,8 +81,9 @@ pub struct DrawList {
     pub bands: Vec<BandCommands>,
     pub textures: Vec<Rc<Texture>>,
     pub quads: Vec<Quad>,
-    /// Of what is recorded, and of what was painted at once before that.
+    /// Of what is recorded.
     pub cost: usize,
+    /// Of what was painted at once before the recording began.
     warm_up_cost: usize,
 }
 

@@ -5,8 +5,8 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::{
-    Color, Level, Painter, Region,
-    bitmap::{Band, first_pixel},
+    Color, Painter, Region,
+    bitmap::first_pixel,
     color::{saturate, to_byte},
     coverage::mask_for,
     draw_list::{Command, Ellipse, push_ahead},
@@ -43,13 +43,24 @@ impl Painter<'_> {
         let Pen { clip, level, blend, .. } = *self.pen;
         let pixel = color.to_pixel();
         let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
+        let area = Region { top: region.top, bottom: region.bottom, ..clip };
         if let Some(list) = self.draw_list_for(region, 2) {
             for band in list.bands_of(region) {
-                push_ahead(&mut band.commands, Command::Ellipse { clip: clip.into(), pixel, blend });
-                push_ahead(&mut band.ellipses, ellipse);
+                push_ahead(&mut band.commands, Command::Ellipse { pixel, blend });
+                push_ahead(&mut band.ellipses, (ellipse, area.into()));
             }
         } else if !region.is_empty() {
-            ellipse_spans(&ellipse, clip, self.target.pixels(), level, &mut self.scratch.spans);
+            let target = self.target.pixels();
+            if region.height() <= SMALL {
+                // The pixels arrive while the square roots are worked out.
+                target.prefetch_region(region);
+            }
+            let spans = &mut self.scratch.spans;
+            spans.clear();
+            level.widen(
+                #[inline(always)]
+                || ellipse.add_spans(area, target.width, spans),
+            );
             self.fill_spans(pixel);
         }
     }
@@ -87,54 +98,41 @@ impl Painter<'_> {
     }
 }
 
-/// The spans of an ellipse within a clip, for painting on that band.
-#[inline(always)]
-pub(super) fn ellipse_spans(ellipse: &Ellipse, clip: Region, target: &Band, level: Level, spans: &mut Vec<Span>) {
-    let Ellipse { center, radii: size, hole } = *ellipse;
-    let stride = target.width as u32;
-    let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
-    spans.clear();
-    if region.is_empty() {
-        return;
-    }
-    if region.height() <= SMALL {
-        // The pixels arrive while the square roots are worked out.
-        for y in region.top as u32..region.bottom as u32 {
-            target.prefetch([y.wrapping_mul(stride).wrapping_add(region.left as u32), region.width() as u32]);
-        }
-    }
-    let half_chord = move |y: u32, size: DVec2, aspect: f64| {
-        let rise = f64::from(y as i32) + 0.5 - center.y;
-        let squared = (size.y - rise) * (size.y + rise);
-        squared.max(0.0).sqrt() * aspect
-    };
-    let column = move |x: f64| first_pixel(x, clip.left, clip.right) as u32;
-    let chord = |y, size, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, size, aspect)));
-    let top = region.top as u32;
-    let aspect = if size.x == size.y { 1.0 } else { size.x / size.y };
-    if hole == DVec2::ZERO {
-        // Rows go in fours, which compile to one vector square root.
-        return level.widen(
-            #[inline(always)]
-            move || {
-                spans.resize(region.height().next_multiple_of(4), [0; 2]);
-                for (four, first) in spans.as_chunks_mut::<4>().0.iter_mut().zip((top..).step_by(4)) {
-                    let rows = [0, 1, 2, 3].map(|lane| first.wrapping_add(lane));
-                    let halves = rows.map(|y| half_chord(y, size, aspect));
-                    let lefts = halves.map(|half| column(center.x - half));
-                    let rights = halves.map(|half| column(center.x + half));
-                    for lane in 0..4 {
-                        let offset = rows[lane].wrapping_mul(stride).wrapping_add(lefts[lane]);
-                        four[lane] = [offset, rights[lane].wrapping_sub(lefts[lane])];
-                    }
+impl Ellipse {
+    /// Adds its spans, for a bitmap of that width. `area` has the columns of the clip, and the ellipse's rows within it.
+    #[inline(always)]
+    pub(super) fn add_spans(&self, area: Region, width: usize, spans: &mut Vec<Span>) {
+        let Ellipse { center, radii, hole } = *self;
+        let stride = width as u32;
+        let half_chord = |y: u32, radii: DVec2, aspect: f64| {
+            let rise = f64::from(y as i32) + 0.5 - center.y;
+            let squared = (radii.y - rise) * (radii.y + rise);
+            squared.max(0.0).sqrt() * aspect
+        };
+        let column = |x: f64| first_pixel(x, area.left, area.right) as u32;
+        let aspect = if radii.x == radii.y { 1.0 } else { radii.x / radii.y };
+        let rows = area.top as u32..area.bottom as u32;
+        if hole == DVec2::ZERO {
+            let count = spans.len() + rows.len();
+            // Rows go in fours, which compile to one vector square root.
+            for first in rows.step_by(4) {
+                let mut four = [[0; 2]; 4];
+                for (span, lane) in four.iter_mut().zip(0..4) {
+                    let y = first.wrapping_add(lane);
+                    let half = half_chord(y, radii, aspect);
+                    let left = column(center.x - half);
+                    let right = column(center.x + half);
+                    *span = [y.wrapping_mul(stride).wrapping_add(left), right.wrapping_sub(left)];
                 }
-                spans.truncate(region.height());
-            },
-        );
-    }
-    for y in top..region.bottom as u32 {
-        let [left, right] = chord(y, size, aspect);
-        let [gap_left, gap_right] = chord(y, hole, hole.x / hole.y).map(|x| x.clamp(left, right));
-        spans.extend([[y * stride + left, gap_left - left], [y * stride + gap_right, right - gap_right]]);
+                spans.extend_from_slice(&four);
+            }
+            return spans.truncate(count);
+        }
+        let chord = |y, radii, aspect| [-1.0, 1.0].map(|side| column(center.x + side * half_chord(y, radii, aspect)));
+        for y in rows {
+            let [left, right] = chord(y, radii, aspect);
+            let [gap_left, gap_right] = chord(y, hole, hole.x / hole.y).map(|x| x.clamp(left, right));
+            spans.extend([[y * stride + left, gap_left - left], [y * stride + gap_right, right - gap_right]]);
+        }
     }
 }

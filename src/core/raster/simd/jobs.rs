@@ -134,18 +134,27 @@ impl Job for Fill {
 /// A multiple of every `Lanes::COUNT`.
 const SHORT: usize = 16;
 
-/// Takes the steps of a span that is `longest` along every span.
+/// Fills each span. A span of up to `steps` registers takes just that many, so the processor has no lengths to guess.
 ///
 /// # Safety
-/// As for `Lanes`. `pixels` is where the bitmap would start, and the band must have room for those steps.
+/// As for `Lanes`.
 #[inline(always)]
-unsafe fn fill_short_spans<L: Lanes, const BLEND: u8>(pixels: *mut u32, spans: &[Span], longest: usize, color: L) {
-    for &[offset, length] in spans {
-        for first in (0..longest).step_by(L::COUNT) {
-            let count = (length as usize).saturating_sub(first).min(L::COUNT);
-            // SAFETY: the caller's promises are passed on.
-            unsafe {
-                let address = pixels.wrapping_add(offset as usize + first);
+unsafe fn fill_spans<L: Lanes, const BLEND: u8>(target: &mut Band, spans: &[Span], steps: usize, color: L) {
+    let size = target.pixels.len();
+    let start = target.start();
+    let pixels = target.pixels.as_mut_ptr_range();
+    // A span above the band gets a huge offset, and so fails the checks.
+    for [offset, length] in spans.iter().map(|span| [span[0].wrapping_sub(start as u32) as usize, span[1] as usize]) {
+        // SAFETY: each span is checked, and the caller's promise is passed on.
+        unsafe {
+            if steps == 0 || length > steps * L::COUNT || offset >= size.saturating_sub(steps * L::COUNT) {
+                assert!(offset <= size && length <= size - offset);
+                blend_run::<L, BLEND>(pixels.start.add(offset), length, pixels.end, |_, _| (color, None));
+                continue;
+            }
+            for first in (0..steps).map(|step| step * L::COUNT) {
+                let count = length.saturating_sub(first).min(L::COUNT);
+                let address = pixels.start.add(offset).add(first);
                 let under = L::load(address, L::COUNT);
                 blended::<L, BLEND>(under, (color, None)).spliced(under, count).store(address, L::COUNT);
             }
@@ -158,29 +167,19 @@ pub struct FillSpans<'a>(pub &'a [Span], pub u32);
 impl Job for FillSpans<'_> {
     #[inline(always)]
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
-        // SAFETY: each span is checked.
+        let FillSpans(spans, pixel) = self;
+        // A shape is mostly at its widest in the middle.
+        let typical_length = spans.get(spans.len() / 2).map_or(0, |span| span[1] as usize);
+        // SAFETY: the caller's promise is passed on.
         unsafe {
-            let color = L::splat(self.1);
-            let size = target.pixels.len();
-            let start = target.start();
-            let pixels = target.pixels.as_mut_ptr_range();
-            // A span above the band gets a huge offset, and so fails the checks.
-            let in_band = |offset: u32| offset.wrapping_sub(start as u32);
-            let [last, longest] =
-                self.0.iter().fold([0; 2], |all, span| [all[0].max(in_band(span[0])), all[1].max(span[1])]);
-            let longest = longest as usize;
-            // Short spans all take the same steps, so that the processor has no lengths to guess.
-            if L::COUNT > 1 && longest <= SHORT && (last as usize).saturating_add(SHORT) <= size {
-                // With a constant, the steps along a span are unrolled.
-                return if longest + L::COUNT > SHORT {
-                    fill_short_spans::<L, BLEND>(pixels.start.wrapping_sub(start), self.0, SHORT, color)
-                } else {
-                    fill_short_spans::<L, BLEND>(pixels.start.wrapping_sub(start), self.0, longest, color)
-                };
-            }
-            for [offset, length] in self.0.iter().map(|span| [in_band(span[0]) as usize, span[1] as usize]) {
-                assert!(offset <= size && length <= size - offset);
-                blend_run::<L, BLEND>(pixels.start.add(offset), length, pixels.end, |_, _| (color, None));
+            let color = L::splat(pixel);
+            // Each call has a constant, so that the steps along a span are unrolled.
+            if L::COUNT == 1 || typical_length > SHORT {
+                fill_spans::<L, BLEND>(target, spans, 0, color);
+            } else if typical_length > L::COUNT {
+                fill_spans::<L, BLEND>(target, spans, SHORT / L::COUNT, color);
+            } else {
+                fill_spans::<L, BLEND>(target, spans, 1, color);
             }
         }
     }

@@ -190,6 +190,13 @@ impl Band<'_> {
             x86::prefetch(self.pixels.as_ptr().wrapping_add(pixel as usize).wrapping_sub(self.start()));
         }
     }
+
+    #[inline(always)]
+    pub(super) fn prefetch_region(&self, region: Region) {
+        for y in region.top..region.bottom {
+            self.prefetch([y.wrapping_mul(self.width).wrapping_add(region.left) as u32, region.width() as u32]);
+        }
+    }
 }
 
 impl Blend {

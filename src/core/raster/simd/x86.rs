@@ -54,8 +54,9 @@ unsafe fn shuffle([a, b, c, d]: [i32; 4]) -> __m128i {
 
 #[inline(always)]
 unsafe fn first_lanes(count: usize) -> __m256i {
-    // SAFETY: callers have AVX2.
-    unsafe { _mm256_cmpgt_epi32(_mm256_set1_epi32(count as i32), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)) }
+    static MASKS: [i32; 16] = [-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0];
+    // SAFETY: callers have AVX2, and their count is at most 8.
+    unsafe { _mm256_loadu_si256(MASKS.as_ptr().add(8).sub(count).cast()) }
 }
 
 // SAFETY, for each block in both implementations: callers promise the instruction set and valid pointers,
