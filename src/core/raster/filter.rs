@@ -1,9 +1,12 @@
 //! Texture sampling along a span, by nearest neighbour or with a bilinear filter, in fixed-point coordinates.
 
+use std::ops::Range;
+
+use glam::{DAffine2, DVec2};
+
 use super::{
     Bitmap, Region,
     color::{saturate, scale_pixel, to_byte},
-    simd::Span,
 };
 
 /// Coordinates in an image are fixed-point, with this many bits of fraction.
@@ -180,58 +183,51 @@ impl Upright {
     }
 }
 
-/// Spans that are to get the nearest texels along lines through an image. A turned tile has many short ones, so each
-/// stage is done for many at once.
+/// Finds the nearest texels for the rows of a turned image. A tile has many short rows, so each stage is done for many at
+/// once.
 #[derive(Default)]
 pub struct Nearest {
-    pub spans: Vec<Span>,
-    /// The place of each span's first pixel.
-    starts: Vec<[i32; 2]>,
+    /// Each with its row, its first column and the column after its last.
+    pub runs: Vec<[u32; 3]>,
     /// The indices of the texels, and then the texels.
     pixels: Vec<u32>,
-    pub pixel_count: usize,
 }
 
 impl Nearest {
-    /// No place along the span may overflow.
-    #[inline]
-    pub fn add(&mut self, span: Span, start: [i32; 2]) {
-        self.spans.push(span);
-        self.starts.push(start);
-        self.pixel_count += span[1] as usize;
-    }
+    /// Up to here, a place in an image fits 32 bits in fixed point, and so does the distance between two.
+    pub const MAX_COORDINATE: DVec2 = DVec2::splat(16_000.0);
 
-    pub fn clear(&mut self) {
-        self.spans.clear();
-        self.starts.clear();
-        self.pixel_count = 0;
-    }
-
-    /// The spans, and the pixels of each in turn.
+    /// The pixels of some of the runs in turn, which come to that count.
     #[inline(always)]
-    pub fn read(&mut self, texels: Texels, step: [i32; 2]) -> (&[Span], &[u32]) {
+    pub fn read(&mut self, runs: Range<usize>, pixel_count: usize, texels: Texels, to_image: &DAffine2) -> &[u32] {
         const WIDE: usize = 3 * RUN;
-        if self.pixels.len() < self.pixel_count + WIDE {
-            self.pixels.resize(self.pixel_count + WIDE, 0);
+        if self.pixels.len() < pixel_count + WIDE {
+            self.pixels.resize(pixel_count + WIDE, 0);
         }
-        let texel = |start: i32, axis: usize, pixel: usize| {
-            (start.wrapping_add(step[axis].wrapping_mul(pixel as i32)) >> FRACTION_BITS).max(0).min(texels.last[axis])
+        let fixed = |place: DVec2| (place * f64::from(1 << FRACTION_BITS)).to_array().map(|number| number as i32);
+        let step = fixed(to_image.matrix2.x_axis);
+        let lane_steps = step.map(|step| std::array::from_fn::<_, WIDE, _>(|lane| step.wrapping_mul(lane as i32)));
+        let texel = |start: [i32; 2], axis: usize, lane: usize| {
+            (start[axis].wrapping_add(lane_steps[axis][lane]) >> FRACTION_BITS).max(0).min(texels.last[axis])
         };
         let mut offset = 0;
-        for (&[_, length], &[u, v]) in self.spans.iter().zip(&self.starts) {
-            // The last run spills over into the next span, which is written later.
-            for first in (0..length as usize).step_by(WIDE) {
+        for &[y, left, right] in &self.runs[runs] {
+            let mut start = fixed(to_image.transform_point2(DVec2::new(left.into(), y.into()) + 0.5));
+            let length = right.wrapping_sub(left) as usize;
+            // The last lanes spill over into the next run, which is written later.
+            for first in (0..length).step_by(WIDE) {
                 for (lane, index) in self.pixels[offset + first..][..WIDE].iter_mut().enumerate() {
-                    let pixel = first.wrapping_add(lane);
-                    *index =
-                        texel(v, 1, pixel).wrapping_mul(texels.stride as i32).wrapping_add(texel(u, 0, pixel)) as u32;
+                    let row_start = texel(start, 1, lane).wrapping_mul(texels.stride as i32);
+                    *index = row_start.wrapping_add(texel(start, 0, lane)) as u32;
                 }
+                start = [0, 1].map(|axis| start[axis].wrapping_add(step[axis].wrapping_mul(WIDE as i32)));
             }
-            offset += length as usize;
+            offset += length;
         }
-        for pixel in &mut self.pixels[..offset] {
-            *pixel = texels.pixels[*pixel as usize];
+        // Fetching a fixed number at a time unrolls the loop.
+        for pixels in self.pixels[..offset.next_multiple_of(RUN)].as_chunks_mut::<RUN>().0 {
+            *pixels = each(|lane| texels.pixels.get(pixels[lane] as usize).copied().unwrap_or(0));
         }
-        (&self.spans, &self.pixels)
+        &self.pixels
     }
 }

@@ -4,7 +4,6 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::{
     Bitmap, Blend, Color, Image, Painter, Region,
-    bitmap::Band,
     draw_list::{Command, Quad, push_ahead},
     filter::{FRACTION_BITS, Nearest, RUN, Texels},
     painter::Scratch,
@@ -177,9 +176,19 @@ impl Painter<'_> {
         let texels = Texels::new(bitmap, quad.source);
         if right.y == origin.y && bottom.x == origin.x && !quad.is_smooth {
             self.stretch(texels, &Aabb::around(quad.corners), &to_image, quad.tint, quad.blend);
+        } else if !quad.is_smooth && self.pen.stencil == StencilUse::None && self.has_small_coordinates(quad, &to_image)
+        {
+            self.resample_nearest(texels, quad, &to_image);
         } else {
             self.resample(texels, quad, &to_image);
         }
+    }
+
+    /// Whether the pixels around the quad all map to places in the image that `Nearest` can hold.
+    fn has_small_coordinates(&self, quad: &Quad, to_image: &DAffine2) -> bool {
+        let area = Aabb::around(quad.corners).shared(&self.pen.clip.to_aabb()).grown(1.0);
+        let is_small = |corner: &DVec2| to_image.transform_point2(*corner).abs().cmplt(Nearest::MAX_COORDINATE).all();
+        area.corners().iter().all(is_small)
     }
 
     /// Upright and unfiltered.
@@ -215,8 +224,45 @@ impl Painter<'_> {
         }
     }
 
+    /// Turned and unfiltered.
+    fn resample_nearest(&mut self, texels: Texels, quad: &Quad, to_image: &DAffine2) {
+        let Scratch { path, spans, nearest, .. } = &mut *self.scratch;
+        let level = self.pen.level;
+        let target = self.target.pixels();
+        let width = target.width as u32;
+        path.clear();
+        path.polygon_in_pixels(&quad.outline());
+        nearest.runs.clear();
+        path.scan(
+            self.pen.clip,
+            #[inline(always)]
+            |y, left, right| nearest.runs.push([y as u32, left as u32, right as u32]),
+        );
+        let mut first = 0;
+        while first < nearest.runs.len() {
+            spans.clear();
+            let mut pixel_count = 0;
+            for &[y, left, right] in &nearest.runs[first..] {
+                let span = [y.wrapping_mul(width).wrapping_add(left), right.wrapping_sub(left)];
+                target.prefetch(span);
+                spans.push(span);
+                pixel_count += span[1] as usize;
+                if pixel_count > BATCH_PIXELS {
+                    break;
+                }
+            }
+            let runs = first..first + spans.len();
+            first = runs.end;
+            let pixels = level.widen(
+                #[inline(always)]
+                || nearest.read(runs, pixel_count, texels, to_image),
+            );
+            level.blit_spans(target, spans, Source { pixels, stride: 0, tint: quad.tint }, quad.blend);
+        }
+    }
+
     fn resample(&mut self, texels: Texels, quad: &Quad, to_image: &DAffine2) {
-        let Scratch { path, texels: row, stencil, nearest, upright, .. } = &mut *self.scratch;
+        let Scratch { path, texels: row, stencil, upright, .. } = &mut *self.scratch;
         let pen = self.pen;
         let target = self.target.pixels();
         let Quad { tint, blend, is_smooth, .. } = *quad;
@@ -227,30 +273,10 @@ impl Painter<'_> {
         let du = fixed(to_image.matrix2.x_axis.x);
         let dv = fixed(to_image.matrix2.x_axis.y);
         let fringe = quad.soft_corners.is_some().then(|| pixels_per_texel(to_image).as_vec2().to_array());
-        // With these, no place along a row of pixels overflows 32 bits.
-        let is_small = |numbers: [i64; 2]| numbers.iter().all(|number| number.abs() < 1 << 30);
-        let is_plain = !is_smooth && pen.stencil == StencilUse::None;
-        let flush = |nearest: &mut Nearest, target: &mut Band| {
-            let (spans, pixels) = pen.level.widen(
-                #[inline(always)]
-                || nearest.read(texels, [du as i32, dv as i32]),
-            );
-            pen.level.blit_spans(target, spans, Source { pixels, stride: 0, tint }, blend);
-            nearest.clear();
-        };
         path.scan(pen.clip, |y, left, right| {
             let start = to_image.transform_point2(DVec2::new(f64::from(left as i32) + 0.5, f64::from(y as i32) + 0.5));
             let u = fixed(start.x);
             let v = fixed(start.y);
-            if is_plain && is_small([u, v]) && is_small([du, dv].map(|step| step * (right - left) as i64)) {
-                let span = [(y * target.width + left) as u32, (right - left) as u32];
-                target.prefetch(span);
-                nearest.add(span, [u as i32, v as i32]);
-                if nearest.pixel_count > BATCH_PIXELS {
-                    flush(nearest, target);
-                }
-                return;
-            }
             let coordinates = (0..(right - left) as i64).map(|step| (u + du * step, v + dv * step));
             row.clear();
             if is_smooth {
@@ -271,8 +297,5 @@ impl Painter<'_> {
             let region = Region { left, top: y, right, bottom: y + 1 };
             pen.blit(target, stencil, region, Source { pixels: row, stride: 0, tint }, blend);
         });
-        if nearest.pixel_count > 0 {
-            flush(nearest, target);
-        }
     }
 }
