@@ -13,17 +13,17 @@ fn polynomial<const COUNT: usize>(x: f32, coefficients: [f32; COUNT]) -> f32 {
     sum
 }
 
-/// The angle within a quarter turn of zero that has the same sine. Whole turns are taken off in double precision, since hashes such as
+/// The angle within a quarter turn of zero that has the same sine. It is found in double precision, since hashes such as
 /// `fract(sin(x) * 43758.5453)` take large angles.
 #[inline(always)]
 fn reduce(turns: f64) -> f32 {
     /// Adding this rounds to a whole number.
     const ROUNDER: f64 = (3_u64 << 51) as f64;
-    let rest = (turns - (turns + ROUNDER - ROUNDER)) as f32;
+    let rest = turns - (turns + ROUNDER - ROUNDER);
     let mirrored = 0.5 - rest.abs();
     let folded = if mirrored < rest.abs() { mirrored } else { rest.abs() };
     let folded = if folded < 0.0 { 0.0 } else { folded };
-    folded.copysign(rest) * TAU as f32
+    (folded.copysign(rest) * TAU) as f32
 }
 
 #[inline(always)]
