@@ -37,7 +37,8 @@ impl Shader {
     pub fn compile(text: &str) -> Result<Shader, ShaderError> {
         let (builder, interface, uniforms) = compiler::compile(text)?;
         let program = Program::new(&builder, &interface, &stages::for_any_draw(&builder));
-        let upright_program = Program::new(&builder, &interface, &stages::for_upright_draw(&builder, &interface));
+        let upright_program =
+            Program::new(&builder, &interface, &stages::for_upright_draw(&builder, interface.coordinates));
         Ok(Shader { program, upright_program, uniforms })
     }
 

@@ -3,10 +3,7 @@
 //! In an upright draw, `uv.x` depends only on the column and `uv.y` only on the row. So does whatever is computed from
 //! one of them and from uniforms, such as the `sin(uv.y * 40.0 + time)` of a ripple.
 
-use super::{
-    builder::{Builder, Function, Node, Step, Value},
-    program::Interface,
-};
+use super::builder::{Builder, Function, Node, Step, Value};
 
 /// How often a value has to be computed.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,10 +30,10 @@ pub fn for_any_draw(builder: &Builder) -> Vec<Stage> {
     builder.is_varying.iter().map(|&is_varying| if is_varying { Stage::Pixel } else { Stage::Draw }).collect()
 }
 
-/// Each node's stage, for a draw that is not turned.
-pub fn for_upright_draw(builder: &Builder, interface: &Interface<Value>) -> Vec<Stage> {
+/// Each node's stage, for a draw that is not turned. The coordinates are two pairs of x and y.
+pub fn for_upright_draw(builder: &Builder, coordinates: [Value; 4]) -> Vec<Stage> {
     let mut stages = for_any_draw(builder);
-    for (value, stage) in interface.coordinates.iter().zip([Stage::Column, Stage::Row, Stage::Column, Stage::Row]) {
+    for (value, stage) in coordinates.iter().zip([Stage::Column, Stage::Row, Stage::Column, Stage::Row]) {
         stages[value.0] = stage;
     }
     // The result of a branch is written in two places, so it has to stay where it is.
