@@ -80,7 +80,9 @@ impl Painter<'_> {
     fn rounded_by_rows(&mut self, area: &Aabb, radius: f64, color: Color) {
         let whole = self.pen.clip.covered_by(area);
         let pixel = color.to_pixel();
-        for row in whole.top..whole.bottom {
+        let middle = whole.covered_by(&Aabb { min: area.min + DVec2::Y * radius, max: area.max - DVec2::Y * radius });
+        self.fill_region(middle, pixel);
+        for row in (whole.top..whole.bottom).filter(|row| !(middle.top..middle.bottom).contains(row)) {
             let y = row as f64 + 0.5;
             let into_corner = (area.min.y + radius - y).max(y + radius - area.max.y).clamp(0.0, radius);
             let inset = DVec2::X * (radius - (radius * radius - into_corner * into_corner).sqrt());
