@@ -190,6 +190,22 @@ describe("particles", function()
     game:step(30)
     assert.equal(1, game:get("sparks:count()"))
   end)
+
+  it("of size 1 are pixels, which keep to the clip and the mask, also when larger ones join them", function()
+    local sparks = gfx.particles { life = 1, speed = 0, size = 1, colors = "white" }
+    for x = -2, 7 do sparks:emit(x + 0.5, 0.5, 1) end
+    gfx.clip(1, 0, 4, 3)
+    sparks:draw()
+    assert.equal(".####. ......", picture(6, 2))
+    gfx.clear()
+    gfx.mask { x = 2, y = 0, w = 2, h = 3 }
+    sparks:draw()
+    gfx.mask()
+    assert.equal("..##.. ......", picture(6, 2))
+    sparks:emit(2, 2, 1, { size = 2 })
+    sparks:draw()
+    assert.equal(".####. .##... .##...", picture(6, 3))
+  end)
 end)
 
 it("the built-in font has a glyph of its own for the punctuation of prose", function()

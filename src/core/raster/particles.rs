@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use super::{Color, Image, Painter, Placement};
+use super::{Color, Image, Painter, Placement, stencil::StencilUse};
 use crate::core::{
     collide::Aabb,
     math::{rng::Generator, vector::from_angle},
@@ -43,6 +43,8 @@ struct Batch {
     shades: Vec<Color>,
     image: Option<Image>,
     particles: Vec<Particle>,
+    /// Whether each has a size of 1 and no image.
+    has_only_pixels: bool,
 }
 
 #[derive(Default, Clone)]
@@ -66,7 +68,14 @@ impl Batch {
             let position = index as f64 / (SHADES - 1) as f64 * (colors.len() - 1) as f64;
             colors[position as usize].mix(colors[(position as usize + 1).min(colors.len() - 1)], position.fract())
         };
-        Batch { shades: (0..SHADES).map(shade).collect(), colors, image: burst.image.cloned(), particles: Vec::new() }
+        let shades = (0..SHADES).map(shade).collect();
+        let image = burst.image.cloned();
+        Batch { shades, colors, has_only_pixels: image.is_none(), image, particles: Vec::new() }
+    }
+
+    #[inline]
+    fn color_of(&self, particle: &Particle) -> Color {
+        self.shades[usize::from((particle.age / particle.life * SHADES as f32) as u8)]
     }
 
     fn has_same_style(&self, burst: &Burst) -> bool {
@@ -85,6 +94,7 @@ impl Emitter {
         }
         let index = self.batches.len() - 1 - known.unwrap_or(0);
         let ranges = &burst.ranges;
+        self.batches[index].has_only_pixels &= ranges.size == [1.0; 2];
         let mut pick = |[low, high]: [f64; 2]| if low == high { low } else { random.between(low, high) };
         let narrow = |v: DVec2| Vec2::new(v.x as f32, v.y as f32);
         self.batches[index].particles.extend((0..burst.count).map(|_| Particle {
@@ -137,8 +147,12 @@ impl Emitter {
     pub fn draw(&self, painter: &mut Painter) {
         let is_plain = painter.pen.is_unscaled() && !painter.pen.smooth;
         for batch in &self.batches {
-            for &Particle { position, size, age, life, .. } in &batch.particles {
-                let tint = batch.shades[usize::from((age / life * SHADES as f32) as u8)];
+            if batch.has_only_pixels && is_plain && painter.pen.stencil == StencilUse::None {
+                painter.plain_pixels(batch.particles.iter().map(|it| (it.position, batch.color_of(it))));
+                continue;
+            }
+            for particle @ &Particle { position, size, .. } in &batch.particles {
+                let tint = batch.color_of(particle);
                 match &batch.image {
                     Some(image) => {
                         let scale = DVec2::splat(size.into());

@@ -22,16 +22,25 @@ impl Painter<'_> {
         if !self.pen.is_unscaled() {
             return self.rect(&Aabb { min: point.floor(), max: point.floor() + 1.0 }, color, None);
         }
-        let point = point + self.pen.transform.translation;
-        let clip = self.pen.clip;
-        let x = point.x as i32 as usize;
-        let y = point.y as i32 as usize;
-        if point.min_element() >= 0.0 && (clip.left..clip.right).contains(&x) && (clip.top..clip.bottom).contains(&y) {
-            if self.pen.stencil != StencilUse::None {
-                return self.fill_region(Region { left: x, top: y, right: x + 1, bottom: y + 1 }, color.to_pixel());
+        if self.pen.stencil != StencilUse::None {
+            let min = (point + self.pen.transform.translation).floor();
+            return self.fill_region(self.pen.clip.covered_by(&Aabb { min, max: min + 1.0 }), color.to_pixel());
+        }
+        self.plain_pixels([(point, color)]);
+    }
+
+    /// As `pixel` for each, where the pen has no scale and no stencil.
+    #[inline]
+    pub(super) fn plain_pixels(&mut self, points: impl IntoIterator<Item = (DVec2, Color)>) {
+        let Pen { clip, blend, transform, .. } = *self.pen;
+        let Aabb { min, max } = clip.to_aabb();
+        let target = self.target.pixels();
+        for (point, color) in points {
+            let point = point + transform.translation;
+            if (point.cmpge(min) & point.cmplt(max)).all() {
+                let [x, y] = point.to_array().map(|coordinate| coordinate as i32 as usize);
+                blend.onto(&mut target.pixels[y * target.width + x], color.to_pixel());
             }
-            let target = self.target.pixels();
-            self.pen.blend.onto(&mut target.pixels[y * target.width + x], color.to_pixel());
         }
     }
 
