@@ -1,56 +1,56 @@
-//! Paints a draw list. Each thread takes a band of rows at a time, and runs that band's commands in order.
+//! Paints a draw list. Each thread takes a band of rows at a time, and runs the commands that reach into it, in order.
 
-use std::{cell::Ref, collections::VecDeque, ops::Range};
+use std::cell::Ref;
 
 use super::{
     Bitmap, Level, Painter, Region,
     bitmap::Band,
-    draw_list::{BandCommands, Command, DrawList, Ellipse, Quad, SmallRegion},
+    draw_list::{Command, CommandKind, DrawList, Ellipse, Quad},
     painter::{Scratch, Surface},
     pen::Pen,
     simd::{Source, Span},
 };
 
-/// What commands refer to, in a form that threads can share.
-struct Resources<'a> {
+/// A band of this many pixels stays in a core's own cache.
+const MAX_BAND_PIXELS: usize = 128 << 10;
+const MIN_BAND_ROWS: usize = 16;
+/// A band selects its commands from this many at a time.
+const BATCH: usize = 128;
+
+/// A draw list, in a form that threads can share.
+struct SharedList<'a> {
     level: Level,
+    commands: &'a [Command],
     bitmaps: Vec<&'a Bitmap>,
+    ellipses: &'a [Ellipse],
     quads: &'a [Quad],
 }
 
-/// Gives the spans of a band's ellipses in turn. It works out several at a time, so that their square roots overlap.
+/// The spans of some commands' ellipses. To work out several before painting any lets their square roots overlap.
 #[derive(Default)]
-struct EllipseSpans<'a> {
-    /// Those that have yet to be worked out.
-    ellipses: &'a [(Ellipse, SmallRegion)],
+struct EllipseSpans {
     spans: Vec<Span>,
-    ranges: VecDeque<Range<usize>>,
+    /// Where each command's spans start, and then where the last one's end.
+    starts: Vec<usize>,
 }
 
-impl EllipseSpans<'_> {
-    const BATCH: usize = 16;
-
-    #[inline]
-    fn next(&mut self, band: Region, level: Level) -> &[Span] {
-        if self.ranges.is_empty() {
-            level.widen(
-                #[inline(always)]
-                || self.refill(band),
-            );
+impl EllipseSpans {
+    #[inline(always)]
+    fn compute(&mut self, commands: &[&Command], ellipses: &[Ellipse], band: Region) {
+        self.spans.clear();
+        self.starts.clear();
+        self.starts.push(0);
+        for command in commands {
+            if let CommandKind::Ellipse { index, .. } = command.kind {
+                ellipses[index as usize].add_spans(command.region.in_rows_of(band), band.width(), &mut self.spans);
+            }
+            self.starts.push(self.spans.len());
         }
-        &self.spans[self.ranges.pop_front().expect("each such command has an ellipse")]
     }
 
-    #[inline(always)]
-    fn refill(&mut self, band: Region) {
-        let (batch, rest) = self.ellipses.split_at(self.ellipses.len().min(Self::BATCH));
-        self.ellipses = rest;
-        self.spans.clear();
-        for (ellipse, area) in batch {
-            let start = self.spans.len();
-            ellipse.add_spans(area.in_rows_of(band), band.width(), &mut self.spans);
-            self.ranges.push_back(start..self.spans.len());
-        }
+    #[inline]
+    fn of_command(&self, position: usize) -> &[Span] {
+        &self.spans[self.starts[position]..self.starts[position + 1]]
     }
 }
 
@@ -60,40 +60,58 @@ impl DrawList {
     pub fn flush(&mut self, screen: &mut Band) {
         let borrowed: Vec<Ref<Bitmap>> = self.textures.iter().map(|texture| texture.bitmap.borrow()).collect();
         let bitmaps = borrowed.iter().map(|bitmap| &**bitmap).collect();
-        let resources = Resources { level: self.level, bitmaps, quads: &self.quads };
+        let DrawList { level, commands, ellipses, quads, .. } = &*self;
+        let list = SharedList { level: *level, commands, bitmaps, ellipses, quads };
+        let threads = self.threads.for_cost(self.cost);
         let width = screen.width;
-        let tops = (0..).step_by(self.band_rows);
-        let bands = screen.pixels.chunks_mut(self.band_rows * width).zip(tops).zip(&self.bands);
-        self.threads.for_cost(self.cost).for_each(bands, |((pixels, top), commands)| {
-            resources.paint(Band { pixels, width, top }, commands);
-        });
+        let band_count = screen.pixels.len().div_ceil(MAX_BAND_PIXELS).next_multiple_of(2 * threads.count);
+        let band_rows = (screen.pixels.len() / width).div_ceil(band_count).max(MIN_BAND_ROWS);
+        let bands = screen.pixels.chunks_mut(band_rows * width).zip((0..).step_by(band_rows));
+        threads.for_each(bands, |(pixels, top)| list.paint(Band { pixels, width, top }));
         drop(borrowed);
         self.clear();
     }
 }
 
-impl Resources<'_> {
-    fn paint(&self, mut band: Band, BandCommands { commands, ellipses }: &BandCommands) {
+impl SharedList<'_> {
+    fn paint(&self, mut band: Band) {
         let level = self.level;
         let rows = band.region();
         let scratch = &mut Scratch::default();
-        let mut ellipse_spans = EllipseSpans { ellipses, ..EllipseSpans::default() };
-        for command in commands {
-            match *command {
-                Command::Fill { region, pixel, blend } => level.fill(&mut band, region.in_rows_of(rows), pixel, blend),
-                Command::Copy { region, texture, first_texel, tint, blend } => {
-                    let bitmap = self.bitmaps[texture as usize];
-                    let part = region.in_rows_of(rows);
-                    let pixels = &bitmap.pixels[first_texel as usize + (part.top - region.top()) * bitmap.width..];
-                    level.blit(&mut band, part, Source { pixels, stride: bitmap.width, tint }, blend);
-                }
-                Command::Ellipse { pixel, blend } => {
-                    level.fill_spans(&mut band, ellipse_spans.next(rows, level), pixel, blend)
-                }
-                Command::Quad { clip, texture, index } => {
-                    let pen = &Pen::new(clip.in_rows_of(rows), level);
-                    let mut painter = Painter { target: Surface::from(band.reborrow()), pen, scratch };
-                    painter.paint_quad(self.bitmaps[texture as usize], &self.quads[index as usize]);
+        let mut ellipse_spans = EllipseSpans::default();
+        for batch in self.commands.chunks(BATCH) {
+            // The processor cannot guess which commands reach into the band. So each is written, and only those count.
+            let mut selected = [&batch[0]; BATCH];
+            let mut count = 0;
+            for command in batch {
+                selected[count] = command;
+                count += usize::from(command.region.reaches_rows_of(rows));
+            }
+            let selected = &selected[..count];
+            if !self.ellipses.is_empty() {
+                level.widen(
+                    #[inline(always)]
+                    || ellipse_spans.compute(selected, self.ellipses, rows),
+                );
+            }
+            for (position, command) in selected.iter().enumerate() {
+                let part = command.region.in_rows_of(rows);
+                match command.kind {
+                    CommandKind::Fill { pixel, blend } => level.fill(&mut band, part, pixel, blend),
+                    CommandKind::Copy { texture, first_texel, tint, blend } => {
+                        let bitmap = self.bitmaps[texture as usize];
+                        let start = first_texel as usize + (part.top - command.region.top()) * bitmap.width;
+                        let source = Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint };
+                        level.blit(&mut band, part, source, blend);
+                    }
+                    CommandKind::Ellipse { pixel, blend, .. } => {
+                        level.fill_spans(&mut band, ellipse_spans.of_command(position), pixel, blend);
+                    }
+                    CommandKind::Quad { index, texture } => {
+                        let pen = &Pen::new(part, level);
+                        let mut painter = Painter { target: Surface::from(band.reborrow()), pen, scratch };
+                        painter.paint_quad(self.bitmaps[texture as usize], &self.quads[index as usize]);
+                    }
                 }
             }
         }

@@ -3,7 +3,7 @@
 //! How it works:
 //! 1. Only the screen has a list, and only on a machine with several cores.
 //! 2. Rects, upright ellipses and images are recorded, since each of their rows comes out the same whatever is painted
-//!    with it. A command is added to each band that it reaches into.
+//!    with it.
 //! 3. Anything else that touches the screen's pixels first has the list painted, which `bands.rs` does.
 //! 4. Recording starts only after some drawing has been done at once, so a list that would stay short costs nothing.
 
@@ -19,9 +19,6 @@ const COST_OF_A_COMMAND: usize = 100;
 const WARM_UP_COST: usize = 50_000;
 /// This bounds the list's memory, and how long the time limit has to wait for it.
 const MAX_COST: usize = 16_000_000;
-/// A band of this many pixels stays in a core's own cache.
-const MAX_BAND_PIXELS: usize = 128 << 10;
-const MIN_BAND_ROWS: usize = 16;
 
 /// A `Region`, in less memory.
 #[derive(Clone, Copy)]
@@ -48,25 +45,25 @@ pub struct Quad {
     pub is_smooth: bool,
 }
 
-/// `texture` and `index` are indices in the list's own vectors. An `Ellipse` takes the next of its band's ellipses.
 #[derive(Clone, Copy)]
-pub enum Command {
-    Fill { region: SmallRegion, pixel: u32, blend: Blend },
-    Copy { region: SmallRegion, texture: u32, first_texel: u32, tint: u32, blend: Blend },
-    Ellipse { pixel: u32, blend: Blend },
-    Quad { clip: SmallRegion, texture: u32, index: u32 },
+pub struct Command {
+    /// For an ellipse or a quad, this has its rows and the columns of the clip.
+    pub region: SmallRegion,
+    pub kind: CommandKind,
 }
 
-#[derive(Clone, Default)]
-pub struct BandCommands {
-    pub commands: Vec<Command>,
-    /// Each with the area that `add_spans` takes.
-    pub ellipses: Vec<(Ellipse, SmallRegion)>,
+/// `texture` and `index` are indices in the list's own vectors.
+#[derive(Clone, Copy)]
+pub enum CommandKind {
+    Fill { pixel: u32, blend: Blend },
+    Copy { texture: u32, first_texel: u32, tint: u32, blend: Blend },
+    Ellipse { index: u32, pixel: u32, blend: Blend },
+    Quad { index: u32, texture: u32 },
 }
 
 /// Another core has last read a list's memory, and taking it back is slow unless that is asked for early.
 #[inline(always)]
-pub fn push_ahead<T>(list: &mut Vec<T>, item: T) {
+fn push_ahead<T>(list: &mut Vec<T>, item: T) {
     const BYTES_AHEAD: usize = 512;
     prefetch_for_writing(list.as_ptr_range().end.cast::<u8>().wrapping_add(BYTES_AHEAD));
     list.push(item);
@@ -75,11 +72,9 @@ pub fn push_ahead<T>(list: &mut Vec<T>, item: T) {
 pub struct DrawList {
     pub level: Level,
     pub threads: Threads,
-    pub band_rows: usize,
-    /// The band that each row is in.
-    band_of_row: Vec<u16>,
-    pub bands: Vec<BandCommands>,
+    pub commands: Vec<Command>,
     pub textures: Vec<Rc<Texture>>,
+    pub ellipses: Vec<Ellipse>,
     pub quads: Vec<Quad>,
     /// Of what is recorded.
     pub cost: usize,
@@ -100,6 +95,13 @@ impl SmallRegion {
         self.0[1].into()
     }
 
+    /// Whether it has any of the rows of another region.
+    #[inline]
+    pub fn reaches_rows_of(self, band: Region) -> bool {
+        let [_, top, _, bottom] = self.0.map(usize::from);
+        (top < band.bottom) & (bottom > band.top)
+    }
+
     /// Its part in the rows of another region.
     #[inline]
     pub fn in_rows_of(self, band: Region) -> Region {
@@ -114,15 +116,12 @@ impl DrawList {
         if threads.count == 1 || width.max(height) > u16::MAX.into() {
             return None;
         }
-        let band_count = (width * height).div_ceil(MAX_BAND_PIXELS).next_multiple_of(2 * threads.count);
-        let band_rows = height.div_ceil(band_count).max(MIN_BAND_ROWS);
         Some(DrawList {
             level,
             threads,
-            band_rows,
-            band_of_row: (0..height).map(|row| (row / band_rows) as u16).collect(),
-            bands: vec![BandCommands::default(); height.div_ceil(band_rows)],
+            commands: Vec::new(),
             textures: Vec::new(),
+            ellipses: Vec::new(),
             quads: Vec::new(),
             cost: 0,
             warm_up_cost: 0,
@@ -130,11 +129,9 @@ impl DrawList {
     }
 
     pub fn clear(&mut self) {
-        for band in &mut self.bands {
-            band.commands.clear();
-            band.ellipses.clear();
-        }
+        self.commands.clear();
         self.textures.clear();
+        self.ellipses.clear();
         self.quads.clear();
         // After a long list, the next is likely to be long too.
         if self.threads.for_cost(self.cost).count == 1 {
@@ -160,19 +157,22 @@ impl DrawList {
         has_room
     }
 
-    /// The bands that a region reaches into. It must not be empty.
     #[inline(always)]
-    pub fn bands_of(&mut self, region: Region) -> &mut [BandCommands] {
-        let first = usize::from(self.band_of_row[region.top]);
-        let last = usize::from(self.band_of_row[region.bottom - 1]);
-        &mut self.bands[first..last + 1]
+    pub fn add(&mut self, region: Region, kind: CommandKind) {
+        push_ahead(&mut self.commands, Command { region: region.into(), kind });
     }
 
     #[inline(always)]
-    pub fn add(&mut self, region: Region, command: Command) {
-        for band in self.bands_of(region) {
-            push_ahead(&mut band.commands, command);
-        }
+    pub fn add_ellipse(&mut self, region: Region, ellipse: Ellipse, pixel: u32, blend: Blend) {
+        self.add(region, CommandKind::Ellipse { index: self.ellipses.len() as u32, pixel, blend });
+        push_ahead(&mut self.ellipses, ellipse);
+    }
+
+    #[inline(always)]
+    pub fn add_quad(&mut self, region: Region, quad: Quad, texture: &Rc<Texture>) {
+        let texture = self.hold(texture);
+        self.add(region, CommandKind::Quad { index: self.quads.len() as u32, texture });
+        push_ahead(&mut self.quads, quad);
     }
 
     /// Keeps the texture until the list is painted, and returns its index.

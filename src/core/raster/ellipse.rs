@@ -9,7 +9,7 @@ use super::{
     bitmap::first_pixel,
     color::{saturate, to_byte},
     coverage::mask_for,
-    draw_list::{Command, Ellipse, push_ahead},
+    draw_list::Ellipse,
     pen::{FAR, Pen},
     simd::Span,
 };
@@ -45,10 +45,7 @@ impl Painter<'_> {
         let region = clip.covered_by(&Aabb { min: center - size, max: center + size });
         let area = Region { top: region.top, bottom: region.bottom, ..clip };
         if let Some(list) = self.draw_list_for(region, 2) {
-            for band in list.bands_of(region) {
-                push_ahead(&mut band.commands, Command::Ellipse { pixel, blend });
-                push_ahead(&mut band.ellipses, (ellipse, area.into()));
-            }
+            list.add_ellipse(area, ellipse, pixel, blend);
         } else if !region.is_empty() {
             let target = self.target.pixels();
             if region.height() <= SMALL {

@@ -4,7 +4,7 @@
 use super::{
     Bitmap, Blend, Color, Level, Region,
     bitmap::Band,
-    draw_list::{Command, DrawList},
+    draw_list::{CommandKind, DrawList},
     filter::{Nearest, Upright},
     path::Path,
     pen::Pen,
@@ -121,7 +121,7 @@ impl Painter<'_> {
         }
         let Pen { level, blend, .. } = *self.pen;
         if let Some(list) = self.draw_list_for(region, 1) {
-            list.add(region, Command::Fill { region: region.into(), pixel, blend });
+            list.add(region, CommandKind::Fill { pixel, blend });
         } else if !region.is_empty() {
             level.fill(self.target.pixels(), region, pixel, blend);
         }

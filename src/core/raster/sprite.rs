@@ -4,7 +4,7 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::{
     Bitmap, Blend, Color, Image, Painter, Region,
-    draw_list::{Command, Quad, push_ahead},
+    draw_list::{CommandKind, Quad},
     filter::{FRACTION_BITS, Nearest, RUN, Texels},
     painter::Scratch,
     pen::FAR,
@@ -95,37 +95,36 @@ impl Painter<'_> {
         if image.is_opaque() { self.pen.blend.for_solid(tint.0) } else { self.pen.blend }
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy(&mut self, image: &Image, corner: DVec2, tint: Color) {
         // As in `first_pixel`, adding this rounds to a whole number in the low bits.
         const SHIFT: f64 = (3_u64 << 51) as f64;
         let whole_pixel = |edge: f64| {
             let position = (edge - 0.5).clamp(-1e9, 1e9);
             let shifted = position + SHIFT;
-            i64::from(shifted.to_bits() as i32) + i64::from(shifted - SHIFT < position)
+            (shifted.to_bits() as i32).wrapping_add(i32::from(shifted - SHIFT < position))
         };
         let x = whole_pixel(corner.x);
         let y = whole_pixel(corner.y);
         let clip = self.pen.clip;
-        let within = |at: i64, low: usize, high: usize| at.max(low as i64).min(high as i64) as usize;
+        let within = |at: i32, low: usize, high: usize| at.max(low as i32).min(high as i32) as usize;
         let region = Region {
             left: within(x, clip.left, clip.right),
             top: within(y, clip.top, clip.bottom),
-            right: within(x + image.region.width() as i64, clip.left, clip.right),
-            bottom: within(y + image.region.height() as i64, clip.top, clip.bottom),
+            right: within(x + image.region.width() as i32, clip.left, clip.right),
+            bottom: within(y + image.region.height() as i32, clip.top, clip.bottom),
         };
         if region.is_empty() {
             return;
         }
         let blend = self.blend_for(image, tint);
         let bitmap = image.texture.bitmap.borrow();
-        let row = image.region.top + (region.top as i64 - y) as usize;
-        let start = row * bitmap.width + image.region.left + (region.left as i64 - x) as usize;
+        let row = image.region.top + (region.top as i32 - y) as usize;
+        let start = row * bitmap.width + image.region.left + (region.left as i32 - x) as usize;
         let tint = tint.to_pixel();
         if let Some(list) = self.draw_list_for(region, 1) {
             let texture = list.hold(&image.texture);
-            return list
-                .add(region, Command::Copy { region: region.into(), texture, first_texel: start as u32, tint, blend });
+            return list.add(region, CommandKind::Copy { texture, first_texel: start as u32, tint, blend });
         }
         self.blit(region, Source { pixels: &bitmap.pixels[start..], stride: bitmap.width, tint }, blend);
     }
@@ -159,9 +158,7 @@ impl Painter<'_> {
         }
         let reach = pen.clip.touched_by(&Aabb::around(quad.outline()).grown(1.0));
         if let Some(list) = self.draw_list_for(reach, if pen.smooth { 16 } else { 4 }) {
-            let texture = list.hold(&image.texture);
-            list.add(reach, Command::Quad { clip: pen.clip.into(), texture, index: list.quads.len() as u32 });
-            return push_ahead(&mut list.quads, quad);
+            return list.add_quad(Region { top: reach.top, bottom: reach.bottom, ..pen.clip }, quad, &image.texture);
         }
         self.paint_quad(&image.texture.bitmap.borrow(), &quad);
     }
