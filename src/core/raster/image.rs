@@ -74,11 +74,15 @@ impl Image {
 
     #[inline]
     pub fn is_opaque(&self) -> bool {
-        self.opaque.get().unwrap_or_else(|| {
-            let all_solid = || self.texture.bitmap.borrow().rows(self.region).flatten().all(|pixel| pixel >> 24 == 255);
-            self.opaque.set(Some(!self.texture.is_canvas && all_solid()));
-            self.opaque.get() == Some(true)
-        })
+        self.opaque.get().unwrap_or_else(|| self.check_opaque())
+    }
+
+    #[cold]
+    fn check_opaque(&self) -> bool {
+        let all_solid = || self.texture.bitmap.borrow().rows(self.region).flatten().all(|pixel| pixel >> 24 == 255);
+        let is_opaque = !self.texture.is_canvas && all_solid();
+        self.opaque.set(Some(is_opaque));
+        is_opaque
     }
 
     /// A copy in which each pixel is a square, so many on a side.

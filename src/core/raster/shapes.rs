@@ -44,7 +44,7 @@ impl Painter<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn rect(&mut self, area: &Aabb, color: Color, width: Option<f64>) {
         if width.is_none() && self.pen.is_unscaled() && !self.pen.smooth {
             let region = self.pen.clip.covered_by(&area.moved(self.pen.transform.translation));

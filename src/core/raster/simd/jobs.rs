@@ -31,6 +31,12 @@ pub(super) unsafe fn blended<L: Lanes, const BLEND: u8>(under: L, (color, covera
     }
 }
 
+/// A pixel's index in rows of that stride. It has no check for overflow, which would cost a multiplication in each step.
+#[inline(always)]
+fn index_of(x: usize, y: usize, stride: usize) -> usize {
+    y.wrapping_mul(stride).wrapping_add(x)
+}
+
 /// Blends `length` pixels of a bitmap that ends at `end`. `source` gives the colours and the coverage from an offset
 /// on, for a count of pixels.
 ///
@@ -106,12 +112,12 @@ unsafe fn blend_region<L: Lanes, const BLEND: u8>(
         let rest = width % L::COUNT;
         for offset in (0..whole).step_by(L::COUNT) {
             for y in 0..height {
-                let address = corner.add(y * stride + offset);
+                let address = corner.add(index_of(offset, y, stride));
                 blended::<L, BLEND>(L::load(address, L::COUNT), source(y, offset, L::COUNT)).store(address, L::COUNT);
             }
         }
         for y in 0..if rest > 0 { height } else { 0 } {
-            let address = corner.add(y * stride + whole);
+            let address = corner.add(index_of(whole, y, stride));
             let under = L::load(address, L::COUNT);
             blended::<L, BLEND>(under, source(y, whole, rest)).spliced(under, rest).store(address, L::COUNT);
         }
@@ -200,7 +206,7 @@ impl Job for FillMask<'_> {
                 region,
                 #[inline(always)]
                 |y, offset, _| {
-                    let coverage = L::load_coverage(mask.as_ptr().add(y * stride + offset));
+                    let coverage = L::load_coverage(mask.as_ptr().add(index_of(offset, y, stride)));
                     (color.fade(coverage), Some(coverage))
                 },
             );
@@ -223,7 +229,7 @@ impl Job for Blit<'_> {
     unsafe fn run<L: Lanes, const BLEND: u8>(self, target: &mut Band) {
         let Blit(region, Source { pixels, stride, tint }) = self;
         assert!(pixels.len() >= (region.height() - 1) * stride + region.width());
-        let address = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(y * stride + offset);
+        let address = |y: usize, offset: usize| pixels.as_ptr().wrapping_add(index_of(offset, y, stride));
         // SAFETY: the source's length was checked.
         unsafe {
             if tint == u32::MAX {
