@@ -1,10 +1,6 @@
 //! The rasterizer beside tiny-skia and vello_cpu on one thread, and beside plain copies of the same pixels.
 
-use std::{
-    f64::consts::TAU,
-    hint::black_box,
-    sync::{Arc, Barrier},
-};
+use std::{f64::consts::TAU, hint::black_box, sync::Arc};
 
 use glam::DVec2;
 use tiny_skia::{FillRule, FilterQuality, Paint, PathBuilder, PixmapPaint, Transform};
@@ -17,7 +13,6 @@ use vello_cpu::{
 
 use crate::{
     core::{
-        collide::Aabb,
         raster::{Color, Graphics, Image, Level, Placement, Texture},
         util::threads::Threads,
     },
@@ -182,7 +177,6 @@ pub fn run() {
         );
     }
     against_copies(&things(20_000));
-    against_bands(&things(20_000));
 }
 
 fn against_copies(things: &[Thing]) {
@@ -205,36 +199,4 @@ fn against_copies(things: &[Thing]) {
     };
     let [blend, copy] = race(60, [&mut blend, &mut copy]);
     println!("  20,000 blended sprites: {:.2} ms; plain copies of the same pixels: {:.2} ms", blend * 1e3, copy * 1e3);
-}
-
-/// The best that bands could do: the list of sprites is ready, and a second thread waits to draw the lower half.
-fn against_bands(things: &[Thing]) {
-    const ROUNDS: usize = 60;
-    let band = |top: usize, height: usize| {
-        let mut graphics = Graphics::new(WIDTH, HEIGHT, Level::choose(None), Threads::ONE);
-        let image = our_ball();
-        graphics.set_clip(Some(Aabb::new(0.0, top as f64, WIDTH as f64, height as f64)));
-        move || {
-            for &(at, _) in things.iter() {
-                graphics.paint(|painter| painter.plain_sprite(&image, at, Color::WHITE));
-            }
-        }
-    };
-    let barrier = Barrier::new(2);
-    let in_step = |draw: &mut dyn FnMut()| _ = (barrier.wait(), draw(), barrier.wait());
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            let mut lower = band(HEIGHT / 2, HEIGHT / 2);
-            for _ in 0..ROUNDS {
-                in_step(&mut lower);
-            }
-        });
-        let mut upper = band(0, HEIGHT / 2);
-        let [whole, halves] = race(ROUNDS, [&mut band(0, HEIGHT), &mut || in_step(&mut upper)]);
-        println!(
-            "  the same sprites in two bands on two threads: {:.2} ms, {:.1}x one thread",
-            halves * 1e3,
-            whole / halves
-        );
-    });
 }
