@@ -1,7 +1,7 @@
 -- The calls of `collide` that move shapes. The native move pauses whenever it needs the script's response to an item.
 -- This file calls the response function, resumes the move, and writes the result into the shape.
 --
--- Making the hits takes about a third of a move's time, so a call that is a statement makes none. One with a response
+-- Making the hits takes up to half of a move's time, so a call that is a statement makes none. One with a response
 -- function always does, since a reload can change its caller while that function waits.
 
 local buffers = require "script.vm.buffers"
