@@ -30,6 +30,15 @@ it("a loop that starts at -0 keeps its sign, compiled or not", function()
   end
 end)
 
+it("rounding without an argument is an error, whatever the call before it was given", function()
+  for _, round in ipairs { math.floor, math.ceil } do
+    assert.error_matches(function()
+      round(2.5)
+      round()
+    end, "number expected, got no value")
+  end
+end)
+
 it("table.remove cuts the fraction off a position", function()
   local list = { 10, 20, 30 }
   assert.equal(10, table.remove(list, 1.5))
