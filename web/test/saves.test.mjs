@@ -94,16 +94,20 @@ test("on_quit saves when the page closes, and counts once however often the play
 });
 
 test("a save that the database never hears of is recovered from the journal", chromiumOnly, async () => {
-  const address = serve("journal");
-  const page = await open(address);
+  // The site's other games may have left journals of their own.
+  const page = await open(serve("journal"), () => {
+    window.countJournals = () => Object.values(localStorage).filter((text) => text.includes("unheard.save")).length;
+    window.journalsAtStart = window.countJournals();
+  });
   await page.evaluate(() => {
     IDBObjectStore.prototype.put = () => {};
     IDBTransaction.prototype.commit = IDBTransaction.prototype.abort;
   });
-  await run(page, `carom.save("a", 7)`);
+  await run(page, `carom.save("unheard", 7)`);
   await reload(page);
-  assert.equal(await run(page, `return carom.load "a"`), "7");
-  await until("the journal's removal", () => page.evaluate(() => localStorage.length === 0));
+  assert.equal(await page.evaluate(() => window.journalsAtStart), 1);
+  assert.equal(await run(page, `return carom.load "unheard"`), "7");
+  await until("the journal's removal", () => page.evaluate(() => window.countJournals() === 0));
 });
 
 test("full storage is reported, keeps the old file through a rename, and is tried again", chromiumOnly, async () => {
